@@ -1,0 +1,34 @@
+"""Compile the kernels. Everything else is declared in pyproject.toml."""
+
+import os
+import sys
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# Without fused multiply-add, every vector width rounds alike and so gives the same labels.
+FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+
+kernels = [
+    Extension(
+        ".".join(path.with_suffix("").parts),
+        [path.as_posix()],
+        include_dirs=["spacy_classic/core"],
+        depends=["spacy_classic/core/vector.h"],
+        extra_compile_args=FLAGS,
+    )
+    for path in sorted(Path("spacy_classic").rglob("*.pyx"))
+]
+directives = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "auto_pickle": False,
+}
+setup(
+    ext_modules=cythonize(kernels, compiler_directives=directives),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,37 @@
+"""`spacy-classic convert`: rewrite a corpus in another format."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.vocab import Vocab
+
+from ..core.batch import batches
+from ..formats.corpus import corpus_files, read_docs
+from .output import Chunk, EncodingOption, FormatOption, OutputOption, write_docs
+
+CHUNK_DOCS = 200
+
+
+def convert(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            exists=True,
+            allow_dash=True,
+            help="CoNLL-U or .spacy files, folders of them, or - for CoNLL-U on standard input.",
+        ),
+    ],
+    output: OutputOption = None,
+    format: FormatOption = None,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Check a corpus, and write it as CoNLL-U, JSONL or a .spacy file."""
+    vocab = Vocab()
+    chunks = (
+        Chunk(docs, str(file), i == 0)
+        for path in files
+        for file in corpus_files(path)
+        for i, docs in enumerate(batches(read_docs(file, vocab, encoding), CHUNK_DOCS))
+    )
+    write_docs(chunks, output, format)

@@ -1,0 +1,97 @@
+"""What the commands share: their options, and the writing of Docs."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, BinaryIO, NamedTuple
+
+import srsly
+import typer
+from spacy.tokens import Doc
+
+from ..core.files import STDIN, replacing
+from ..core.progress import progress
+from ..errors import ClassicError
+from ..formats.conllu_writer import ConlluWriter
+from ..formats.docbin import docbin_part, join_docbins
+
+
+class Format(StrEnum):
+    conllu = "conllu"
+    jsonl = "jsonl"
+    docbin = "docbin"
+
+
+SUFFIXES = {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
+
+OutputOption = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
+]
+FormatOption = Annotated[
+    Format | None,
+    typer.Option(
+        "--format",
+        "-f",
+        case_sensitive=False,
+        help="The output format. By default the output's suffix decides, or else it is conllu.",
+    ),
+]
+EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
+
+
+class Chunk(NamedTuple):
+    """Some Docs from one source, and whether they are its first."""
+
+    docs: list[Doc]
+    source: str
+    is_first: bool
+
+
+def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format | None) -> None:
+    """Each chunk is done with before the next is asked for."""
+    path = None if path == STDIN else path
+    format = format or SUFFIXES.get(path.suffix.lower() if path else "", Format.conllu)
+    if format == Format.docbin and path is None and sys.stdout.isatty():
+        raise ClassicError("docbin is not text. Name a file with --output.")
+    parts = map(_encoder(format), _counted(chunks))
+    with _opened(path) as file:
+        if format == Format.docbin:
+            join_docbins(parts, file)
+        else:
+            file.writelines(parts)
+
+
+def _encoder(format: Format) -> Callable[[Chunk], bytes]:
+    writer = ConlluWriter()
+
+    def conllu(chunk: Chunk) -> bytes:
+        return writer.format(chunk.docs, opens=chunk.source if chunk.is_first else None).encode()
+
+    def jsonl(chunk: Chunk) -> bytes:
+        records = (doc.to_json() | {"source": chunk.source} for doc in chunk.docs)
+        return "".join(f"{srsly.json_dumps(record)}\n" for record in records).encode()
+
+    def docbin(chunk: Chunk) -> bytes:
+        return docbin_part(chunk.docs)
+
+    return {Format.conllu: conllu, Format.jsonl: jsonl, Format.docbin: docbin}[format]
+
+
+def _counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    with progress(unit=" tokens", unit_scale=True, disable=None) as bar:
+        for chunk in chunks:
+            bar.update(sum(map(len, chunk.docs)))
+            yield chunk
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[BinaryIO]:
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as file:
+            yield file

@@ -1,0 +1,326 @@
+"""The weights of a linear model over hashed features, and the steps that learn them.
+
+A feature's key finds its row in an open hash table. A row is a run of cells, each the weight of
+one output: sparse for a rare feature, and dense, in the order of the outputs, for a common one.
+A label's score is the sum of its parts, parts[:, label], which are outputs. Labels that share a
+part (NN+NOUN and NNS+NOUN) thus share what is learned about it.
+
+Keys are uint32, and 0 stands for no feature. Scoring is safe from any thread; learning is not.
+"""
+
+from libc.math cimport copysignf, fabsf, sqrtf
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from ._memory cimport resized
+from ._vector cimport prefetch, vector_add
+
+import numpy as np
+
+cdef enum:
+    GROUP = 128  # how many lookups wait for memory together
+
+cpdef enum Rule:
+    PERCEPTRON
+    ADAGRAD
+    ACCUMULATE
+
+# An online step ignores a smaller slope, and makes a new cell only for a larger one.
+cdef float FAINT = 0.005
+cdef float NOTABLE = 0.1
+
+
+cdef class Weights:
+    def __init__(self, parts):
+        """Start with every weight at 0. parts is int32[P, labels]."""
+        self.part_table = self.parts = parts
+        self.n_labels = parts.shape[1]
+        self.n_outputs = parts.max() + 1
+        self.rehash(16)
+
+    def __dealloc__(self):
+        free(self.slots)
+        free(self.outputs)
+        free(self.values)
+
+    cdef Row* find(self, uint32_t key) noexcept nogil:
+        """The key's row, or the free slot where it would go, whose size is 0."""
+        cdef int64_t i = key & (self.n_slots - 1)
+        while self.slots[i].key != key and self.slots[i].key != 0:
+            i = (i + 1) & (self.n_slots - 1)
+        return &self.slots[i]
+
+    cdef int rehash(self, int64_t n_slots) except -1 nogil:
+        cdef Row* old = self.slots
+        cdef int64_t i, n_old = self.n_slots
+        self.slots = <Row*>resized(NULL, n_slots * sizeof(Row))
+        self.n_slots = n_slots
+        memset(self.slots, 0, n_slots * sizeof(Row))
+        for i in range(n_old):
+            if old[i].key:
+                self.find(old[i].key)[0] = old[i]
+        free(old)
+        return 0
+
+    cdef Row* insert(self, uint32_t key) except NULL nogil:
+        if 2 * self.n_rows >= self.n_slots:
+            self.rehash(2 * self.n_slots)
+        cdef Row* row = self.find(key)
+        self.n_rows += row.key == 0
+        row.key = key
+        return row
+
+    cdef int reserve(self, int64_t n_cells) except -1 nogil:
+        self.outputs = <uint16_t*>resized(self.outputs, n_cells * sizeof(uint16_t))
+        self.values = <float*>resized(self.values, n_cells * sizeof(float))
+        self.cell_capacity = n_cells
+        return 0
+
+    cdef int64_t allocate(self, int size) except -1 nogil:
+        """Return the first of `size` new cells, set up as a dense row of zeros."""
+        cdef int64_t i, start = self.n_cells
+        if start + size > 0xFFFFFFFFLL:
+            with gil:
+                raise MemoryError("a linear model holds at most 2^32 weights")
+        if start + size > self.cell_capacity:
+            self.reserve((start + size) * 3 // 2)
+        for i in range(size):
+            self.outputs[start + i] = i
+            self.values[start + i] = 0
+        self.n_cells += size
+        return start
+
+    cdef void add(
+        self, const uint32_t* keys, int64_t n_lists, int n, float* totals
+    ) noexcept nogil:
+        """Add the rows of keys[n_lists, n] to totals[n_lists, outputs]."""
+        cdef Row rows[GROUP]
+        cdef float* targets[GROUP]
+        cdef int i, found, count, column = 0
+        cdef int64_t cell, left = n_lists * n
+        while left > 0:
+            count = min(left, <int>GROUP)
+            for i in range(count):
+                prefetch(&self.slots[keys[i] & (self.n_slots - 1)])
+            found = 0
+            for i in range(count):
+                rows[found], targets[found] = self.find(keys[i])[0], totals
+                prefetch(self.values + rows[found].start)
+                prefetch(self.outputs + rows[found].start)
+                found += rows[found].size > 0
+                column += 1
+                if column == n:
+                    column, totals = 0, totals + self.n_outputs
+            for i in range(found):
+                if rows[i].size == self.n_outputs:
+                    vector_add(targets[i], self.values + rows[i].start, self.n_outputs)
+                else:
+                    for cell in range(rows[i].start, rows[i].start + rows[i].size):
+                        targets[i][self.outputs[cell]] += self.values[cell]
+            keys += count
+            left -= count
+
+    cdef void compose(self, const float* totals, float* scores) noexcept nogil:
+        """Turn totals[outputs] into scores[labels]."""
+        cdef const int32_t* part = &self.part_table[0, 0]
+        cdef int p, label, n = self.n_labels
+        for label in range(n):
+            scores[label] = totals[part[label]]
+        for p in range(1, self.part_table.shape[0]):
+            part = &self.part_table[p, 0]
+            for label in range(n):
+                scores[label] += totals[part[label]]
+
+    def totals(self, const uint32_t[:, ::1] keys):
+        """Return float32[N, outputs], the summed rows of each of N lists of keys."""
+        result = np.zeros((keys.shape[0], self.n_outputs), np.float32)
+        cdef float[:, ::1] totals = result
+        with nogil:
+            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0])
+        return result
+
+    def scores(self, const uint32_t[:, ::1] keys, float[:, ::1] totals=None):
+        """Return float32[N, labels]. `totals` brings the sums of further keys, and is used up."""
+        if totals is None:
+            totals = np.zeros((keys.shape[0], self.n_outputs), np.float32)
+        result = np.empty((keys.shape[0], self.n_labels), np.float32)
+        cdef float[:, ::1] scores = result
+        cdef int64_t t
+        with nogil:
+            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0])
+            for t in range(keys.shape[0]):
+                self.compose(&totals[t, 0], &scores[t, 0])
+        return result
+
+    def fill(
+        self,
+        const uint32_t[::1] keys,
+        const uint16_t[::1] sizes,
+        const uint16_t[::1] outputs,
+        const float[::1] values,
+    ):
+        """Set the rows of distinct keys. Row i is the next sizes[i] outputs and values."""
+        cdef int64_t i, j, cell, first = 0
+        cdef Row* row
+        cdef bint dense
+        self.rehash(2 << int(keys.shape[0] + self.n_rows).bit_length())
+        for i in range(keys.shape[0]):
+            dense = 8 * sizes[i] > self.n_outputs
+            row = self.insert(keys[i])
+            row.size = row.capacity = self.n_outputs if dense else sizes[i]
+            row.start = self.allocate(row.size)
+            for j in range(first, first + sizes[i]):
+                cell = row.start + (outputs[j] if dense else j - first)
+                self.outputs[cell] = outputs[j]
+                self.values[cell] = values[j]
+            first += sizes[i]
+
+
+cdef class Learner(Weights):
+    """Weights that follow gradients, by one of three rules.
+
+    PERCEPTRON subtracts the gradient. ADAGRAD gives each weight a rate that falls with its
+    squared gradients, and applies L1 and L2 in closed form (FTRL-Proximal, McMahan et al. 2013),
+    so that a step touches only the features of its example. Both make cells as they need them.
+    ACCUMULATE moves nothing, and sums the exact gradient of the cells there are.
+    """
+
+    def __init__(self, parts):
+        super().__init__(parts)
+        self.slopes = np.zeros(self.n_outputs, np.float32)
+        self.active = np.zeros(self.n_outputs + 1, np.int32)
+        self.gradient = np.zeros(0)
+
+    def __dealloc__(self):
+        free(self.history)
+
+    cdef int reserve(self, int64_t n_cells) except -1 nogil:
+        self.history = <History*>resized(self.history, n_cells * sizeof(History))
+        return Weights.reserve(self, n_cells)
+
+    cdef int64_t append(self, Row* row, int output) except -1 nogil:
+        """Give a sparse row a cell for one more output. A full row moves to a larger place."""
+        cdef int64_t i, cell, start
+        cdef int capacity = max(2 * row.capacity, 2)
+        cdef bint dense = 4 * capacity > self.n_outputs
+        if row.size == row.capacity:
+            if dense:
+                capacity = self.n_outputs
+            start = self.allocate(capacity)
+            memset(self.history + start, 0, capacity * sizeof(History))
+            for i in range(row.size):
+                cell = start + (self.outputs[row.start + i] if dense else i)
+                self.outputs[cell] = self.outputs[row.start + i]
+                self.values[cell] = self.values[row.start + i]
+                self.history[cell] = self.history[row.start + i]
+            row.start = start
+            row.capacity = capacity
+            if dense:
+                row.size = capacity
+                return start + output
+        cell = row.start + row.size
+        self.outputs[cell] = output
+        row.size += 1
+        return cell
+
+    cdef void step(self, int64_t cell, float slope) noexcept nogil:
+        cdef History* past = &self.history[cell]
+        cdef float before, after, old = self.values[cell], new = old - slope
+        if self.rule == ADAGRAD:
+            before = sqrtf(past.squares)
+            past.squares += slope * slope
+            after = sqrtf(past.squares)
+            past.pull += slope - (after - before) / self.rate * old
+            new = max(fabsf(past.pull) - self.l1, <float>0) / ((1 + after) / self.rate + self.l2)
+            new = copysignf(new, -past.pull)
+        self.values[cell] = new
+        past.lag += self.clock * (new - old)
+
+    cdef int learn(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil:
+        """Take one step for n keys, given the gradient of the loss by each label's score."""
+        cdef float* slopes = &self.slopes[0]
+        cdef int i, j, n_active = 0
+        cdef int64_t cell
+        cdef Row* row
+        memset(slopes, 0, self.n_outputs * sizeof(float))
+        for i in range(self.part_table.shape[0]):
+            for j in range(self.n_labels):
+                slopes[self.part_table[i, j]] += gradient[j]
+        if self.rule == ACCUMULATE:
+            for i in range(n):
+                row = self.find(keys[i])
+                for cell in range(row.start, row.start + row.size):
+                    self.gradient[cell] += slopes[self.outputs[cell]]
+            return 0
+        for j in range(self.n_outputs):
+            self.active[n_active] = j
+            n_active += fabsf(slopes[j]) > FAINT
+        for i in range(n if n_active else 0):
+            if keys[i]:
+                self.step_row(keys[i], n_active)
+        self.clock += 1
+        return 0
+
+    cdef int step_row(self, uint32_t key, int n_active) except -1 nogil:
+        cdef Row* row = self.find(key)
+        cdef int64_t cell, end
+        cdef int j, output
+        for j in range(n_active):
+            output = self.active[j]
+            cell, end = row.start, row.start + row.size
+            if row.size == self.n_outputs:
+                cell += output
+            while cell < end and self.outputs[cell] != output:
+                cell += 1
+            if cell == end:
+                if fabsf(self.slopes[output]) < NOTABLE:
+                    continue
+                row = self.insert(key)
+                cell = self.append(row, output)
+            self.step(cell, self.slopes[output])
+        return 0
+
+    def update(self, const uint32_t[:, ::1] keys, const float[:, ::1] gradient):
+        """Take a step for each of N lists of keys. gradient is float32[N, labels]."""
+        cdef int64_t t
+        with nogil:
+            for t in range(keys.shape[0]):
+                self.learn(&keys[t, 0], keys.shape[1], &gradient[t, 0])
+
+    def cells(self, bint averaged):
+        """Return the key, output and weight of every cell, as three arrays.
+
+        An averaged weight is its mean over all steps, unless it has ended at exactly 0 by L1.
+        """
+        cdef uint32_t[::1] keys = np.empty(self.n_cells, np.uint32)
+        cdef uint16_t[::1] outputs = np.empty(self.n_cells, np.uint16)
+        cdef float[::1] values = np.empty(self.n_cells, np.float32)
+        cdef int64_t i, cell, n = 0
+        for i in range(self.n_slots):
+            for cell in range(self.slots[i].start, self.slots[i].start + self.slots[i].size):
+                keys[n] = self.slots[i].key
+                outputs[n] = self.outputs[cell]
+                values[n] = self.values[cell]
+                if averaged and (values[n] != 0 or self.rule == PERCEPTRON):
+                    values[n] -= self.history[cell].lag / self.clock
+                n += 1
+        return np.asarray(keys)[:n], np.asarray(outputs)[:n], np.asarray(values)[:n]
+
+    def vector(self):
+        """Return the weights as one float64 vector, with unused places among them."""
+        cdef double[::1] vector = np.zeros(self.n_cells)
+        cdef int64_t i, cell
+        for i in range(self.n_slots):
+            for cell in range(self.slots[i].start, self.slots[i].start + self.slots[i].size):
+                vector[cell] = self.values[cell]
+        return np.asarray(vector)
+
+    def accumulate(self, const double[::1] vector, double[::1] gradient):
+        """Take `vector` as the weights, and from now on add their gradient to `gradient`."""
+        cdef int64_t cell
+        if not vector.shape[0] == gradient.shape[0] == self.n_cells:
+            raise ValueError("the vectors must be as long as that of the weights")
+        for cell in range(self.n_cells):
+            self.values[cell] = vector[cell]
+        self.gradient = gradient
+        self.rule = ACCUMULATE

@@ -1,0 +1,24 @@
+"""What all models have in common: settings, and a state that they can be rebuilt from."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from .storage import State
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The `model` block of a component's config. Subclasses are registered as architectures."""
+
+    def to_state(self) -> State:
+        return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
+
+
+class Model:
+    """A fitted model. It is always built from its state, so that saving cannot change it."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.state,)

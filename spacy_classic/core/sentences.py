@@ -1,0 +1,79 @@
+"""Sentences as flat arrays: what a model sees of a batch of Docs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import numpy as np
+from numpy import ndarray
+
+
+class Strings(Protocol):
+    def __getitem__(self, key: int, /) -> str: ...
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Words end to end, without whitespace tokens. Sentence s is offsets[s]:offsets[s + 1].
+
+    words holds uint64 ids, which `strings` spells. An id depends on the spelling alone. Each of
+    the columns holds another token attribute, such as "TAG", as uint64 with 0 for unset.
+    """
+
+    words: ndarray
+    offsets: ndarray
+    strings: Strings
+    columns: dict[str, ndarray] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def spell(self, ids: ndarray) -> list[str]:
+        return [self.strings[id] for id in ids.tolist()]
+
+    def with_columns(self, **columns: ndarray) -> "Sentences":
+        return replace(self, columns=self.columns | columns)
+
+    def select(self, chosen: ndarray) -> tuple["Sentences", ndarray]:
+        """Return the sentences with these indices, and the positions of their words here."""
+        lengths = self.offsets[chosen + 1] - self.offsets[chosen]
+        offsets = np.concatenate([[0], np.cumsum(lengths)])
+        positions = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], lengths)
+        return self._take(positions, offsets), positions
+
+    def runs(self, n_words: int) -> Iterator[tuple["Sentences", slice]]:
+        """Cut into runs of whole sentences of about n_words, each with its place here."""
+        first = 0
+        while first < len(self):
+            last = min(len(self), int(self.offsets.searchsorted(self.offsets[first] + n_words)))
+            place = slice(self.offsets[first], self.offsets[last])
+            yield self._take(place, self.offsets[first : last + 1] - place.start), place
+            first = last
+
+    def folds(self, n: int) -> Iterator[tuple[ndarray, ndarray]]:
+        """Yield the indices of all other sentences, and of each nth in turn.
+
+        A fold is one stretch, so that its rare words are as new as those of another document.
+        """
+        everything = np.arange(len(self))
+        for fold in np.array_split(everything, min(n, len(self))):
+            yield np.delete(everything, fold), fold
+
+    def _take(self, positions: ndarray | slice, offsets: ndarray) -> "Sentences":
+        columns = {name: column[positions] for name, column in self.columns.items()}
+        return Sentences(self.words[positions], offsets, self.strings, columns)
+
+
+def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray]:
+    """Group the words that agree in all of these uint64 columns, in order of appearance.
+
+    Returns each group's first word, each word's group, and each group's size.
+    """
+    joined = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        joined = (joined ^ (joined >> np.uint64(32)) ^ column) * np.uint64(0x9E3779B97F4A7C15)
+    _, firsts, groups, sizes = np.unique(
+        joined, return_index=True, return_inverse=True, return_counts=True
+    )
+    order = np.argsort(firsts)
+    return firsts[order], np.argsort(order)[groups], sizes[order]

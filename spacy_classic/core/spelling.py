@@ -1,0 +1,86 @@
+"""What a word's spelling says about it."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from operator import itemgetter
+
+# Treebanks mostly have typewriter punctuation, and books do not.
+_TYPEWRITER = str.maketrans(
+    {"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "—": "--", "–": "-", "…": "..."}
+)
+_DOTTED_I_LANGUAGES = ("tr", "az")
+_DIGIT = re.compile(r"\d")
+
+
+def plain(word: str) -> str:
+    """The word with typewriter punctuation and composed accents."""
+    return word if word.isascii() else unicodedata.normalize("NFC", word.translate(_TYPEWRITER))
+
+
+def lower(word: str, lang: str) -> str:
+    if lang in _DOTTED_I_LANGUAGES:
+        word = word.replace("I", "ı").replace("İ", "i")
+    return word.lower()
+
+
+def capitalize(word: str, lang: str) -> str:
+    if lang in _DOTTED_I_LANGUAGES and word.startswith("i"):
+        return "İ" + word[1:]
+    return word[:1].upper() + word[1:]
+
+
+def fold(word: str, lang: str) -> str:
+    """The form under which a word is looked up: plain, in lower case, with 0 for every digit."""
+    word = lower(plain(word), lang)
+    return word if word.isalpha() else _DIGIT.sub("0", word)
+
+
+def shape(word: str) -> str:
+    """Each run of capitals, other letters or digits as one sign: "McCoy-12" is "XxXx-d"."""
+    if word.isascii() and word.isalpha() and word[1:].islower():  # most words
+        return "Xx" if word[0].isupper() else "x"
+    signs = (
+        "X" if char.isupper() else "x" if char.isalpha() else "d" if char.isdigit() else char
+        for char in word[:24]
+    )
+    return "".join(sign for sign, _ in groupby(signs))[:8]
+
+
+def word_class(word: str) -> str:
+    """One of a few kinds of spelling that behave differently when a word is rare."""
+    if not word.isalpha():
+        if "@" in word[1:] or "://" in word or word.startswith("www."):
+            return "address"
+        if not any(map(str.isalpha, word)):
+            return "number" if _DIGIT.search(word) else "symbol"
+        if _DIGIT.search(word):
+            return "alphanumeric"
+    if word.isupper():
+        return "capitals"
+    if word[0].isupper():
+        return "capitalised"
+    return "hyphenated" if "-" in word else "plain"
+
+
+# Each takes many words, plain and folded, so that the loop over them runs in C.
+Attribute = Callable[[list[str], list[str]], Iterable[str]]
+
+_ATTRIBUTES: dict[str, Attribute] = {
+    "word": lambda words, folded: words,
+    "lower": lambda words, folded: folded,
+    "shape": lambda words, folded: map(shape, words),
+    "class": lambda words, folded: map(word_class, words),
+    "length": lambda words, folded: (str(len(word[:12])) for word in words),
+}
+ATTRIBUTE_NAMES = (*_ATTRIBUTES, "prefixN", "suffixN")
+
+
+def attribute(name: str) -> Attribute | None:
+    """The function behind an attribute of a feature template, if it is one of spelling."""
+    if affix := re.fullmatch(r"(prefix|suffix)([1-9]\d*)", name):
+        size = int(affix[2])
+        part = slice(size) if affix[1] == "prefix" else slice(-size, None)
+        return lambda words, folded: map(itemgetter(part), folded)
+    return _ATTRIBUTES.get(name)

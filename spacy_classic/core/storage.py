@@ -1,0 +1,70 @@
+"""The model file: nested plain data and arrays, with a format number and a checksum.
+
+A file is the msgpack map {"format", "kind", "payload"}. The payload is msgpack too, compressed
+by zlib, whose checksum shows damage. An array is a map of its "dtype", its "shape" and its
+"planes": the first byte of every item, then the second, and so on, which compresses better.
+"""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import srsly
+
+from ..errors import ClassicError
+
+FORMAT = 1
+
+State = dict[str, Any]
+
+
+def dumps(kind: str, state: State) -> bytes:
+    payload = zlib.compress(srsly.msgpack_dumps(_encode(state)))
+    return srsly.msgpack_dumps({"format": FORMAT, "kind": kind, "payload": payload})
+
+
+def loads(kind: str, data: bytes) -> State:
+    """Read a file's state. Call it, and use the state, under `reading`."""
+    file = srsly.msgpack_loads(data)
+    if file["format"] > FORMAT:
+        raise ClassicError(
+            f"it has format {file['format']}, and this version of spacy-classic reads up to "
+            f"{FORMAT}. Upgrade spacy-classic"
+        )
+    if file["kind"] != kind:
+        raise ClassicError(f"it holds a {file['kind']}, not a {kind}")
+    return _decode(srsly.msgpack_loads(zlib.decompress(file["payload"])))
+
+
+@contextmanager
+def reading(source: str | Path) -> Iterator[None]:
+    """Turn whatever a bad file causes into one clear error."""
+    try:
+        yield
+    except (ClassicError, OSError) as error:
+        raise ClassicError(f"Cannot load {source}: {error}.") from None
+    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+        raise ClassicError(f"Cannot load {source}: the model is damaged ({error}).") from None
+
+
+def _encode(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _encode(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        flat = value.astype(value.dtype.newbyteorder("<")).ravel()
+        planes = flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes()
+        return {"dtype": flat.dtype.str, "shape": value.shape, "planes": planes}
+    return value
+
+
+def _decode(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("planes"), bytes):
+        dtype = np.dtype(value["dtype"])
+        planes = np.frombuffer(value["planes"], np.uint8).reshape(dtype.itemsize, -1)
+        return planes.T.copy().view(dtype).reshape(value["shape"])
+    return {key: _decode(item) for key, item in value.items()}

@@ -1,0 +1,125 @@
+"""The examples that a component is trained on, as arrays."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..errors import ClassicError
+from .batch import Batch, batches, set_starts
+from .scoring import word_pairs
+from .sentences import Sentences
+
+SAMPLE = 200  # how many examples show whether the tokenizer fits
+
+
+class TrainingData:
+    """Models learn from the gold tokens, so no annotation is lost where the tokenizer differs."""
+
+    def __init__(
+        self, get_examples: Callable[[], Iterable[Example]], nlp: Language | None, name: str
+    ) -> None:
+        self.examples = get_examples
+        self.name = name
+        self.sample = list(islice(get_examples(), SAMPLE))
+        self.seed: int = (nlp and nlp.config.interpolate()["training"]["seed"]) or 0
+        self._nlp = nlp
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether there is nothing, or only the dummy that `nlp.initialize()` makes up."""
+        if len(self.sample) != 1:
+            return not self.sample
+        doc = self.sample[0].reference
+        annotated = any(map(doc.has_annotation, ("TAG", "POS", "LEMMA", "DEP", "SENT_START")))
+        return doc.text.split() == ["x", "y", "z"] and not annotated
+
+    def check_tokenizer(self) -> None:
+        pairs = [pair for example in self.sample for pair in word_pairs(example)]
+        total = sum(gold is not None for _, gold in pairs)
+        found = sum(gold is not None and word is not None for word, gold in pairs)
+        if 2 * found < total:
+            raise ClassicError(
+                f"Cannot train {self.name}: the tokenizer finds only {found / total:.0%} of the "
+                "gold tokens. Set [nlp.tokenizer] to one for this language or, for text that "
+                "comes with spaces between its words, pass "
+                "--nlp.tokenizer.@tokenizers spacy_classic.Pretokenized.v1"
+            )
+
+    def gold(self, attributes: Sequence[str]) -> Sentences:
+        """The gold sentences with these attributes."""
+        return concatenate([batch.sentences() for batch in self.gold_batches(attributes)])
+
+    def gold_batches(self, attributes: Sequence[str]) -> Iterator[Batch]:
+        for docs in batches((example.reference for example in self.examples()), 1000):
+            yield Batch(docs, attributes)
+
+    def setter(self, attribute: str) -> Any:
+        """The last component before this one that sets "TAG", "POS" or the like, or None."""
+        for name, pipe in reversed(self._before(self.name)):
+            if self._nlp and f"token.{attribute.lower()}" in self._nlp.get_pipe_meta(name).assigns:
+                return pipe
+        return None
+
+    def supplies(self, attribute: str) -> bool:
+        """Whether Docs will reach this component with an attribute set."""
+        given = (len(eg.predicted) and eg.predicted.has_annotation(attribute) for eg in self.sample)
+        return self.setter(attribute) is not None or any(given)
+
+    def tagger_labels(self) -> set[str]:
+        """The fine tags that the pipeline's tagger can give, as far as it says."""
+        return set(getattr(self.setter("TAG"), "labels", ()))
+
+    def is_learning(self, pipe: Any) -> bool:
+        """Whether a component learns by updates, which come only after `initialize`."""
+        enabled = [other for _, other in self._nlp.pipeline] if self._nlp else []
+        return getattr(pipe, "is_trainable", False) and pipe in enabled
+
+    def inputs(self, attributes: Sequence[str], *, before: str) -> dict[str, np.ndarray]:
+        """These attributes of the gold words, as a component will meet them in use.
+
+        That is what the components before it set, and what the examples' input Docs came with.
+        """
+        pipes = [pipe for _, pipe in self._before(before) if not self.is_learning(pipe)]
+
+        def annotated(example: Example) -> Doc:
+            gold = example.reference
+            if np.array_equal(example.predicted.to_array("ORTH"), gold.to_array("ORTH")):
+                doc = example.predicted.copy()
+            else:
+                spaces = [bool(token.whitespace_) for token in gold]
+                doc = Doc(gold.vocab, [token.text for token in gold], spaces)
+            set_starts(doc, gold.to_array("SENT_START"))
+            for pipe in pipes:
+                doc = pipe(doc)
+            if len(doc) != len(gold):
+                raise ClassicError(f"Cannot train {self.name} after a pipe that changes tokens.")
+            return doc
+
+        if not attributes:
+            return {}
+        docs = map(annotated, self.examples())
+        parts = [Batch(batch, attributes).sentences() for batch in batches(docs, 1000)]
+        return concatenate(parts).columns
+
+    def lacks(self, annotation: str) -> ClassicError:
+        return ClassicError(f"Cannot train {self.name}: the examples have no {annotation}.")
+
+    def _before(self, name: str) -> list[tuple[str, Any]]:
+        """Frozen components count: they are disabled only during `initialize`."""
+        if self._nlp is None or name not in self._nlp.component_names:
+            return []
+        return self._nlp.components[: self._nlp.component_names.index(name)]
+
+
+def concatenate(parts: Sequence[Sentences]) -> Sentences:
+    if any(part.strings is not parts[0].strings for part in parts):
+        raise ClassicError("The training examples must all be made with one Vocab.")
+    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    columns = {k: np.concatenate([part.columns[k] for part in parts]) for k in parts[0].columns}
+    words = np.concatenate([part.words for part in parts])
+    return Sentences(words, np.cumsum(lengths), parts[0].strings, columns)

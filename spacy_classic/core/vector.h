@@ -1,0 +1,85 @@
+/* The loops that pay for vector instructions, in plain C that compilers vectorise.
+ *
+ * Where the loader can choose, each is built for AVX2 too. Sums are taken in a fixed order, so
+ * that every width gives the same bits.
+ */
+#ifndef SPACY_CLASSIC_VECTOR_H
+#define SPACY_CLASSIC_VECTOR_H
+
+#include <stdint.h>
+
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
+#define VECTORISED __attribute__((target_clones("avx2", "default"), unused)) static
+#else
+#define VECTORISED static inline
+#endif
+
+#if defined(__SSE2__) && defined(__GNUC__)
+#include <emmintrin.h>
+#endif
+
+#if defined(__GNUC__)
+#define prefetch(address) __builtin_prefetch(address)
+#else
+#define prefetch(address) ((void)0)
+#endif
+
+/* y += x */
+VECTORISED void vector_add(float *__restrict y, const float *__restrict x, int n) {
+    for (int i = 0; i < n; i++) y[i] += x[i];
+}
+
+/* y += a x */
+VECTORISED void vector_add_scaled(double *__restrict y, double a, const double *__restrict x,
+                                  int n) {
+    for (int i = 0; i < n; i++) y[i] += a * x[i];
+}
+
+VECTORISED double vector_dot(const double *x, const double *y, int n) {
+    double lanes[8] = {0}, total = 0;
+    int i = 0;
+    for (; i + 8 <= n; i += 8)
+        for (int k = 0; k < 8; k++) lanes[k] += x[i + k] * y[i + k];
+    for (; i < n; i++) total += x[i] * y[i];
+    for (int k = 0; k < 8; k++) total += lanes[k];
+    return total;
+}
+
+/* An integer that sorts as the float does. Compilers vectorise a maximum over integers only. */
+static inline int32_t sortable(float x) {
+    union { float real; int32_t bits; } number = {x};
+    return number.bits ^ ((number.bits >> 31) & INT32_MAX);
+}
+
+/* The first index of the largest of n > 0 numbers. */
+VECTORISED int vector_argmax(const float *x, int n) {
+    int32_t top = INT32_MIN;
+    int first = n;
+    for (int i = 0; i < n; i++) top = sortable(x[i]) > top ? sortable(x[i]) : top;
+    for (int i = 0; i < n; i++) {
+        int index = sortable(x[i]) == top ? i : n;
+        first = index < first ? index : first;
+    }
+    return first;
+}
+
+/* List the i where x[i] + y[i] > floor, and return how many there are. Fast when they are few. */
+static inline int vector_select(const float *x, const float *y, float floor, int n, int32_t *out) {
+    int i = 0, count = 0;
+#if defined(__SSE2__) && defined(__GNUC__)
+    while (i + 4 <= n) {
+        uint64_t mask = 0;
+        int base = i;
+        for (; i + 4 <= n && i < base + 64; i += 4) {
+            __m128 sum = _mm_add_ps(_mm_loadu_ps(x + i), _mm_loadu_ps(y + i));
+            mask |= (uint64_t)_mm_movemask_ps(_mm_cmpgt_ps(sum, _mm_set1_ps(floor))) << (i - base);
+        }
+        for (; mask; mask &= mask - 1) out[count++] = base + __builtin_ctzll(mask);
+    }
+#endif
+    for (; i < n; i++)
+        if (x[i] + y[i] > floor) out[count++] = i;
+    return count;
+}
+
+#endif

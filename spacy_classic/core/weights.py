@@ -1,0 +1,57 @@
+"""Learned weights in the compact form that is saved: pruned, sorted and rounded."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy import ndarray
+
+from ..errors import ClassicError
+from ._weights import Learner, Weights
+from .storage import State
+
+MAX_OUTPUTS = 30_000
+LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
+
+
+def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
+    """Number the parts of labels that all have P of them, as int32[P, labels]."""
+    outputs: dict[tuple[int, Hashable], int] = {}
+    table = [[outputs.setdefault(part, len(outputs)) for part in enumerate(y)] for y in labels]
+    if len(outputs) > MAX_OUTPUTS:
+        raise ClassicError(f"There are {len(outputs):,} labels; the limit is {MAX_OUTPUTS:,}.")
+    return np.array(table, np.int32).T.copy()
+
+
+def pack(learner: Learner, *, averaged: bool, scale: float = 1, prune: float = 0) -> State:
+    """Take a learner's weights times `scale`, without those smaller than `prune`."""
+    keys, outputs, values = learner.cells(averaged)
+    values *= scale
+    unit = float(np.abs(values).max(initial=0)) / LEVELS or 1.0
+    levels = np.rint(values / unit).astype(np.int16)
+    kept = np.flatnonzero((levels != 0) & (np.abs(values) >= prune))
+    kept = kept[np.lexsort((outputs[kept], keys[kept]))]
+    distinct, sizes = np.unique(keys[kept], return_counts=True)
+    return {
+        "key_gaps": np.diff(distinct, prepend=np.uint32(0)),  # small numbers compress well
+        "sizes": sizes.astype(np.uint16),
+        "outputs": outputs[kept],
+        "levels": levels[kept],
+        "unit": unit,
+    }
+
+
+def unpack(state: State, parts: ndarray) -> Weights:
+    weights = Weights(parts)
+    gaps, sizes, outputs, levels = (state[k] for k in ("key_gaps", "sizes", "outputs", "levels"))
+    values = (levels * state["unit"]).astype(np.float32)
+    if not (
+        len(gaps) == len(sizes)
+        and sizes.sum() == len(outputs) == len(values)
+        and gaps.all()
+        and gaps.sum(dtype=np.uint64) < 2**32
+        and (outputs < weights.n_outputs).all()
+        and np.isfinite(values).all()
+    ):
+        raise ValueError("its weights do not fit together")
+    weights.fill(np.cumsum(gaps, dtype=np.uint32), sizes, outputs, values)
+    return weights

@@ -1,0 +1,6 @@
+"""Dependency parsing."""
+
+from .component import DependencyParser
+from .greedy import ParserSettings
+
+__all__ = ["DependencyParser", "ParserSettings"]

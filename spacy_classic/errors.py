@@ -1,0 +1,26 @@
+"""The errors that users can put right, and how they reach a terminal."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class ClassicError(ValueError):
+    """A fault in a file, a setting or a pipeline. The message says what to do about it."""
+
+
+def line_error(source: str | Path, line: int, cause: str) -> ClassicError:
+    return ClassicError(f"{source}, line {line}: {cause}")
+
+
+@contextmanager
+def plain_in_spacy_command() -> Iterator[None]:
+    """Under `spacy train` and its kin, which catch nothing, exit with the message alone."""
+    try:
+        yield
+    except ClassicError as error:
+        program = Path(sys.argv[0])
+        if program.stem == "spacy" or program.parts[-2:] == ("spacy", "__main__.py"):
+            raise SystemExit(f"Error: {error}") from None
+        raise

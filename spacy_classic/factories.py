@@ -1,0 +1,104 @@
+"""The components' names, defaults and score keys.
+
+Every `spacy.load` and `spacy.blank` imports this file, so a component is imported only when it
+is made. `model` is the settings object of the architecture that the config names.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.pipeline import Pipe
+
+from .extensions import register_extensions
+
+_TAGGER: dict[str, Any] = {
+    "assigns": ["token.tag", "token.pos"],
+    "default_score_weights": {"tag_acc": 0.5, "pos_acc": 0.5},
+}
+
+
+def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]:
+    return {
+        "model": {"@architectures": f"spacy_classic.{architecture}.v1"},
+        "overwrite": False,
+        "scorer": {"@scorers": f"spacy_classic.{scorer}.v1"},
+        **settings,
+    }
+
+
+def _make(component: Callable[..., Pipe], nlp: Language, *args: Any, **settings: Any) -> Pipe:
+    register_extensions()
+    return component(nlp.lang, *args, **settings)
+
+
+@Language.factory(
+    "classic_senter",
+    assigns=["token.is_sent_start"],
+    default_config=_defaults("Senter", "SenterScorer"),
+    default_score_weights={"sents_f": 1.0, "sents_p": None, "sents_r": None},
+)
+def make_senter(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .text import Senter
+
+    return _make(Senter, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_hmm_tagger",
+    default_config=_defaults("HMMTagger", "TaggerScorer", beam=100.0),
+    **_TAGGER,
+)
+def make_hmm_tagger(
+    nlp: Language,
+    name: str,
+    model: Any,
+    beam: float | None,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .tagging import HMMTagger
+
+    return _make(HMMTagger, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_crf_tagger", default_config=_defaults("CRFTagger", "TaggerScorer"), **_TAGGER
+)
+def make_crf_tagger(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .tagging import CRFTagger
+
+    return _make(CRFTagger, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_lemmatizer",
+    assigns=["token.lemma"],
+    requires=["token.tag", "token.pos"],
+    default_config=_defaults("Lemmatizer", "LemmaScorer"),
+    default_score_weights={"lemma_acc": 1.0},
+)
+def make_lemmatizer(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .text import Lemmatizer
+
+    return _make(Lemmatizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_dep_parser",
+    assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"],
+    default_config=_defaults("GreedyParser", "ParserScorer"),
+    default_score_weights={"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
+)
+def make_dep_parser(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .dependency import DependencyParser
+
+    return _make(DependencyParser, nlp, name, model, overwrite=overwrite, scorer=scorer)

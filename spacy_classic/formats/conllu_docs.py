@@ -1,0 +1,111 @@
+"""CoNLL-U sentences as Docs.
+
+A Doc's tokens are the syntactic words. What a Doc has no place for (comments, multiword tokens,
+empty nodes, DEPS and MISC) is kept in the attrs of the span group "conllu", for the writer.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, SpanGroup
+from spacy.vocab import Vocab
+
+from ..core.batch import set_starts
+from .conllu import Row, Sentence
+
+GROUP = "conllu"
+MAX_SENTENCES = 50
+
+
+def paragraphs(
+    sentences: Iterable[Sentence], limit: int = MAX_SENTENCES
+) -> Iterator[list[Sentence]]:
+    """Start a new group at each `newpar` or `newdoc`, and after `limit` sentences."""
+    group: list[Sentence] = []
+    for sentence in sentences:
+        if group and (len(group) >= limit or sentence.has_comment("new(?:par|doc)")):
+            yield group
+            group = []
+        group.append(sentence)
+    if group:
+        yield group
+
+
+def without_annotation(sentence: Sentence) -> Sentence:
+    """Keep the comments, the tokens and MISC."""
+    rows = [Row(r.id, r.form, misc=r.misc) for r in sentence.rows if r.is_word or r.range]
+    return Sentence(sentence.comments, rows)
+
+
+def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
+    words: list[Row] = []
+    spaces: list[bool] = []
+    heads: list[int] = []
+    starts = []
+    for sentence in sentences:
+        first, own = len(words), sentence.words
+        starts.append(first)
+        words += own
+        spaces += _spaces(sentence)
+        heads += [
+            i if word.head == "_" or int(word.head) == 0 else first + int(word.head) - 1
+            for i, word in enumerate(own, first)
+        ]
+    doc = Doc(
+        vocab,
+        words=[word.form for word in words],
+        spaces=spaces,
+        lemmas=[
+            word.lemma if word.form == "_" != word.upos else _value(word.lemma) for word in words
+        ],
+        pos=[_value(word.upos) for word in words],
+        tags=[_value(word.xpos) for word in words],
+        morphs=[word.feats for word in words] if any(word.feats != "_" for word in words) else None,
+        heads=heads,
+        deps=[_relation(word) for word in words],
+    )
+    # Set last, since spaCy derives boundaries from the heads, which may be only partly known.
+    is_start = np.full(len(doc), -1)
+    is_start[starts] = 1
+    set_starts(doc, is_start)
+    records = [_record(s, doc[start].idx) for s, start in zip(sentences, starts, strict=True)]
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"sentences": records})
+    return doc
+
+
+def kept_sentences(doc: Doc) -> dict[int, Sentence]:
+    """What `to_doc` kept of each sentence, by the offset of its first character."""
+    records = doc.spans[GROUP].attrs.get("sentences", []) if GROUP in doc.spans else []
+    return {
+        record["start"]: Sentence(
+            list(record["comments"]), [Row(*row.split("\t")) for row in record["rows"]]
+        )
+        for record in records
+    }
+
+
+def _record(sentence: Sentence, start: int) -> dict[str, Any]:
+    rows = (Row(r.id, r.form, deps=r.deps, misc=r.misc) if r.is_word else r for r in sentence.rows)
+    return {"start": start, "comments": sentence.comments, "rows": list(map("\t".join, rows))}
+
+
+def _spaces(sentence: Sentence) -> list[bool]:
+    """The words of a multiword token touch if they spell it ("do", "n't"), and otherwise not."""
+    words = sentence.words
+    spaces = [word.space_after for word in words]
+    for row in sentence.rows:
+        if ids := row.range:
+            apart = "".join(words[i - 1].form for i in ids) != row.form
+            spaces[ids[0] - 1 : ids[-1]] = [apart] * (len(ids) - 1) + [row.space_after]
+    return spaces
+
+
+def _relation(word: Row) -> str:
+    if word.head == "_":
+        return ""
+    return "ROOT" if int(word.head) == 0 else _value(word.deprel) or "dep"
+
+
+def _value(text: str) -> str:
+    return "" if text == "_" else text

@@ -1,0 +1,73 @@
+"""The corpus reader of the training configs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..core.batch import set_starts
+from ..errors import ClassicError, plain_in_spacy_command
+from ..text import Pretokenized
+from .conllu import read_conllu
+from .conllu_docs import paragraphs, to_doc
+from .docbin import read_docbin
+
+SUFFIXES = (".conllu", ".spacy")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Examples from a CoNLL-U file, a .spacy file, or a folder of them.
+
+    With `gold_preproc`, the pipeline is given the gold words and sentences, not the text.
+    """
+
+    path: str | Path | None
+    encoding: str = "utf-8"
+    gold_preproc: bool = False
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        with plain_in_spacy_command():
+            if self.path is None:
+                raise ClassicError("No corpus was given. Pass --paths.train and --paths.dev.")
+            empty = True
+            for gold in read_docs(Path(self.path), nlp.vocab, self.encoding):
+                if len(gold):
+                    empty = False
+                    yield Example(self._input(nlp, gold), gold)
+            if empty:
+                raise ClassicError(f"{self.path} holds no sentences.")
+
+    def _input(self, nlp: Language, gold: Doc) -> Doc:
+        spaced_out = isinstance(nlp.tokenizer, Pretokenized)
+        if not (spaced_out or self.gold_preproc or gold.has_unknown_spaces):
+            return nlp.make_doc(gold.text)
+        spaces = [spaced_out or bool(token.whitespace_) for token in gold]
+        doc = Doc(nlp.vocab, [token.text for token in gold], spaces)
+        if self.gold_preproc:
+            set_starts(doc, gold.to_array("SENT_START"))
+        return doc
+
+
+def corpus_files(path: Path) -> list[Path]:
+    """The file itself, or the corpus files anywhere in a folder."""
+    if not path.is_dir():
+        return [path]
+    files = [p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES and p.is_file()]
+    if not files:
+        raise ClassicError(f"The folder {path} has no {' or '.join(SUFFIXES)} files.")
+    return sorted(files)
+
+
+def read_docs(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
+    """Yield the annotated Docs at a path. In CoNLL-U, each paragraph is one."""
+    for file in corpus_files(path):
+        if file.suffix.lower() == ".spacy":
+            yield from read_docbin(file, vocab)
+        else:
+            for sentences in paragraphs(read_conllu(file, encoding)):
+                yield to_doc(vocab, sentences)

@@ -1,0 +1,88 @@
+"""spaCy's .spacy files, written without holding them in memory.
+
+A DocBin is one compressed msgpack map, in which each field holds the data of all the Docs. So
+the fields are gathered in temporary files, and joined at the end.
+"""
+
+import gzip
+import struct
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+import srsly
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from ..errors import ClassicError
+
+MAX_FIELD_BYTES = 2**31 - 1  # what spaCy can read back: about 20 million tokens
+
+_BYTES, _LIST, _MAP = b"\xc6", b"\xdd", b"\xdf"  # msgpack types, each with a 32-bit length
+_CONSTANT_FIELDS = ("version", "attrs")
+
+
+def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    try:
+        yield from DocBin().from_disk(path).get_docs(vocab)
+    except OSError as error:
+        raise ClassicError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, LookupError, TypeError):
+        raise ClassicError(f"{path} is damaged, or is not a .spacy file.") from None
+
+
+def docbin_part(docs: Iterable[Doc]) -> bytes:
+    return DocBin(docs=docs).to_bytes()
+
+
+def join_docbins(parts: Iterable[bytes], output: BinaryIO) -> None:
+    """Write one DocBin with the Docs of all the parts."""
+    empty = _fields(docbin_part([]))
+    sizes: Counter[str] = Counter()
+    with ExitStack() as stack:
+        names = [name for name in empty if name not in _CONSTANT_FIELDS]
+        files = {name: stack.enter_context(TemporaryFile()) for name in names}
+        for part in parts:
+            fields = _fields(part)
+            for name, file in files.items():
+                value = fields[name]
+                sizes[name] += len(value)
+                if sizes[name] > MAX_FIELD_BYTES:
+                    raise ClassicError(
+                        "A .spacy file holds about 20 million tokens at most. Split the input, "
+                        "or write conllu or jsonl."
+                    )
+                data = value if isinstance(value, bytes) else _items(value)
+                file.write(gzip.compress(data, compresslevel=1))
+
+        compressor = zlib.compressobj()
+        output.write(compressor.compress(_header(_MAP, len(empty))))
+        for name, value in empty.items():
+            if name not in files:
+                output.write(compressor.compress(_items([name, value])))
+                continue
+            kind = _BYTES if isinstance(value, bytes) else _LIST
+            output.write(compressor.compress(_items([name]) + _header(kind, sizes[name])))
+            files[name].seek(0)
+            with gzip.open(files[name]) as gathered:
+                while block := gathered.read(1 << 20):
+                    output.write(compressor.compress(block))
+        output.write(compressor.flush())
+
+
+def _fields(part: bytes) -> dict:
+    return srsly.msgpack_loads(zlib.decompress(part))
+
+
+def _header(kind: bytes, length: int) -> bytes:
+    return kind + struct.pack(">I", length)
+
+
+def _items(values: list) -> bytes:
+    """The values in msgpack, one after another."""
+    packed = srsly.msgpack_dumps(values)
+    return packed[{0xDC: 3, 0xDD: 5}.get(packed[0], 1) :]  # without the list's own header

@@ -1,0 +1,33 @@
+"""The bundled pipelines."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy import util
+from spacy.language import Language
+
+from .errors import ClassicError
+
+MODELS = Path(__file__).parent / "models"
+
+
+def load(name: str = "en", **kwargs: Any) -> Language:
+    """Return a bundled pipeline. The keywords are those of `spacy.load`."""
+    from . import __version__
+
+    configs = {path.parent.name: path for path in MODELS.glob("*/config.cfg")}
+    if name not in configs:
+        raise ClassicError(
+            f"There is no bundled pipeline {name!r}, only {', '.join(map(repr, configs))}. "
+            "Open one that you trained with spacy.load."
+        )
+    overrides = util.dict_to_dot(kwargs.pop("config", {}), for_overrides=True)
+    config = util.load_config(configs[name])
+    for setting, value in overrides.items():
+        *sections, key = setting.split(".")
+        block = config
+        for section in sections:
+            block = block.setdefault(section, {})
+        block[key] = value
+    meta = {"name": "classic", "version": __version__, "license": "CC BY-SA 4.0"}
+    return util.load_model_from_config(config, meta=meta, auto_fill=True, **kwargs)

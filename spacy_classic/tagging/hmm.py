@@ -1,0 +1,173 @@
+"""The hidden Markov model tagger, with bigram or trigram transitions.
+
+    p(words, tags) = product over t of  q(y_t | y_t-2, y_t-1) e(x_t | y_t),  times q(END | ...)
+
+Transitions interpolate the trigram, bigram and unigram estimates. Each context keeps a share
+for the next shorter one that grows with the number of different tags seen after it.
+
+Emissions come by Bayes' rule, e(x | y) = p(y | x) p(x) / p(y), from a p(y | x) that backs off:
+from the word, to the word in any letter case, to the rare words of its class with its suffix
+(after Brants 2000). An unseen word is given the p(x) of a word that was seen once.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+from numpy import ndarray
+
+from ..core import spelling
+from ..core.cache import WordCache
+from ..core.chain import ChainModel
+from ..core.lattice import Lattice
+from ..core.model import Settings
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.suffixes import SuffixModel
+from ..errors import ClassicError
+from .tagset import Tagset, count_labels, known_labels
+
+GUESSES = 10_000  # how many suffixes keep their distribution
+CANDIDATE_RATIO = 0.003  # a word can have the tags that are this likely beside its likeliest
+
+
+@dataclass(frozen=True)
+class HMMSettings(Settings):
+    """
+    order: 2 for bigram transitions, 3 for trigrams.
+    rare: words seen at most this often teach the suffix model.
+    suffix_length: the longest suffix that it reads.
+    transition_smoothing, suffix_smoothing: pseudo-counts given to the next shorter context,
+        for each different tag that a context was seen with.
+    word_smoothing: pseudo-counts that a word's own tags give to the guess from its spelling.
+    """
+
+    order: int = 3
+    rare: int = 10
+    suffix_length: int = 5
+    transition_smoothing: float = 6.0
+    suffix_smoothing: float = 2.0
+    word_smoothing: float = 0.5
+
+    def __post_init__(self) -> None:
+        if self.order not in (2, 3):
+            raise ClassicError(f"order is {self.order}, but must be 2 (bigram) or 3 (trigram).")
+        smoothing = (self.transition_smoothing, self.suffix_smoothing, self.word_smoothing)
+        if min(self.suffix_length, *smoothing) <= 0:
+            raise ClassicError("suffix_length and the smoothing settings must be above 0.")
+
+
+def fit_hmm(sentences: Sentences, tagset: Tagset, lang: str) -> State:
+    """Count. The probabilities are worked out from the counts when the model is built."""
+    labels = known_labels(tagset.constraints(sentences))
+    edge = len(tagset.labels)  # the start and the end
+    padded = np.insert(labels, np.repeat(sentences.offsets, 2), edge)
+    trigrams = np.lib.stride_tricks.sliding_window_view(padded, 3)
+    between_sentences = (trigrams[:, 1] == edge) & (trigrams[:, 2] == edge)
+    trigrams, counts = np.unique(
+        trigrams[~between_sentences & (trigrams >= 0).all(axis=1)], axis=0, return_counts=True
+    )
+    words, word_labels, word_counts = zip(*sorted(count_labels(sentences, labels)), strict=True)
+    return {
+        "lang": lang,
+        "labels": [list(label) for label in tagset.labels],
+        "trigrams": trigrams.astype(np.uint16),
+        "trigram_counts": counts.astype(np.uint32),
+        "words": list(words),
+        "word_labels": np.array(word_labels, np.uint16),
+        "word_counts": np.array(word_counts, np.uint32),
+    }
+
+
+class HMM(ChainModel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.tagset = Tagset(state["labels"])
+        self._settings = settings = HMMSettings(**state["settings"])
+        self._lang = lang = state["lang"]
+        n_labels = len(self.tagset.labels)
+        self.lattice = _transitions(state["trigrams"], state["trigram_counts"], n_labels, settings)
+
+        labels, counts = state["word_labels"], state["word_counts"]
+        self._label_counts = np.ones(n_labels, np.float32)
+        self._label_counts[:] = np.bincount(labels, counts, n_labels).clip(min=1)
+        self._by_word: dict[str, dict[int, int]] = defaultdict(dict)
+        self._by_folded: dict[str, dict[int, int]] = defaultdict(dict)
+        for word, label, n in zip(state["words"], labels.tolist(), counts.tolist(), strict=True):
+            for seen in (
+                self._by_word[spelling.plain(word)],
+                self._by_folded[spelling.fold(word, lang)],
+            ):
+                seen[label] = seen.get(label, 0) + n
+        rare = (
+            (spelling.word_class(word), spelling.fold(word, lang), label)
+            for word, seen in self._by_word.items()
+            if sum(seen.values()) <= settings.rare
+            for label in seen
+        )
+        self._suffixes = SuffixModel(
+            rare, length=settings.suffix_length, smoothing=settings.suffix_smoothing
+        )
+        self._guess = lru_cache(GUESSES)(self._guess_from)
+        self._cache = WordCache(lambda words: (self._emissions_of(words),))
+
+    def emissions(self, sentences: Sentences) -> ndarray:
+        rows, (table,) = self._cache.lookup(sentences.words, sentences.strings)
+        return table.take(rows, axis=0)
+
+    def _emissions_of(self, words: list[str]) -> ndarray:
+        words = list(map(spelling.plain, words))
+        folded = [spelling.fold(word, self._lang) for word in words]
+        own = self._table([self._by_word.get(word, {}) for word in words])
+        other_cases = self._table([self._by_folded.get(word, {}) for word in folded]) - own
+        guesses = [
+            self._guess(kind, self._suffixes.longest_known(kind, word))
+            for kind, word in zip(map(spelling.word_class, words), folded, strict=True)
+        ]
+        guess = np.array(guesses, np.float32).reshape(own.shape)
+        guess = _normalised(guess + _normalised(other_cases))
+        p = _normalised(own + self._settings.word_smoothing * guess)
+        p[p < CANDIDATE_RATIO * p.max(axis=1, keepdims=True)] = 0
+        word_counts = own.sum(axis=1, keepdims=True).clip(min=1)
+        with np.errstate(divide="ignore"):
+            return np.log(p * word_counts / self._label_counts)
+
+    def _guess_from(self, word_class: str, suffix: str) -> ndarray:
+        p = self._table([self._suffixes.predict(word_class, suffix)])[0]
+        return p if p.any() else _normalised(self._label_counts)
+
+    def _table(self, rows: Sequence[Mapping[int, float]]) -> ndarray:
+        table = np.zeros((len(rows), len(self._label_counts)), np.float32)
+        for i, row in enumerate(rows):
+            for label, value in row.items():
+                table[i, label] = value
+        return table
+
+
+def _normalised(counts: ndarray) -> ndarray:
+    return counts / counts.sum(axis=-1, keepdims=True).clip(min=1e-30)
+
+
+def _transitions(
+    trigrams: ndarray, counts: ndarray, n_labels: int, settings: HMMSettings
+) -> Lattice:
+    def interpolate(counts: ndarray, shorter: ndarray) -> ndarray:
+        variety = np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
+        reserve = (settings.transition_smoothing * variety).astype(np.float32)
+        return (counts + reserve * shorter) / (counts.sum(axis=1, keepdims=True) + reserve)
+
+    bigram_counts = np.zeros((n_labels + 1, n_labels + 1), np.float32)
+    np.add.at(bigram_counts, (trigrams[:, 1], trigrams[:, 2]), counts)
+    unigram_counts = bigram_counts.sum(axis=0) + 1
+    bigram = interpolate(bigram_counts, unigram_counts / unigram_counts.sum())
+    if settings.order == 2:
+        return Lattice(np.log(bigram))
+
+    inside = trigrams[:, 1] != n_labels  # at the start, a bigram says all there is
+    pairs, rows = np.unique(trigrams[inside, :2], axis=0, return_inverse=True)
+    trigram_counts = np.zeros((len(pairs), n_labels + 1), np.float32)
+    trigram_counts[rows.ravel(), trigrams[inside, 2]] = counts[inside]
+    trigram = interpolate(trigram_counts, bigram[pairs[:, 1]])
+    return Lattice(np.log(np.concatenate([bigram, trigram])), pairs)

@@ -1,0 +1,41 @@
+"""The default features of the CRF tagger. `tags` is the set of tags that a word is known with."""
+
+TEMPLATES = (
+    # The word
+    "word[0]",
+    "lower[0]",
+    "shape[0]",
+    "class[0] length[0]",
+    "prefix1[0]",
+    "prefix2[0]",
+    "prefix3[0]",
+    "prefix4[0]",
+    "suffix1[0]",
+    "suffix2[0]",
+    "suffix3[0]",
+    "suffix4[0]",
+    "suffix5[0]",
+    "class[0] suffix2[0]",
+    "tags[0]",
+    "tags[0] class[0]",
+    # Its neighbours
+    "lower[-2]",
+    "lower[-1]",
+    "lower[1]",
+    "lower[2]",
+    "shape[-1]",
+    "shape[1]",
+    "suffix3[-1]",
+    "suffix3[1]",
+    "tags[-2]",
+    "tags[-1]",
+    "tags[1]",
+    "tags[2]",
+    # Words together
+    "lower[-1] lower[0]",
+    "lower[0] lower[1]",
+    "class[-1] class[0] class[1]",
+    "tags[-1] tags[0]",
+    "lower[0] tags[1]",
+    "tags[1] tags[2]",
+)

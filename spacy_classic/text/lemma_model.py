@@ -1,0 +1,118 @@
+"""Lemmas from a dictionary for known words, and from rules for the rest.
+
+A known word takes the lemma that it most often had with its tags. For any other, each rule is
+as likely as it is among the known words with the same tags, kind of spelling and ending. Rules
+that give the same lemma add up, and a lemma that is itself known is preferred.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from ..core import spelling
+from ..core.model import Model, Settings
+from ..core.sentences import Sentences, distinct_rows
+from ..core.storage import State
+from ..core.suffixes import SuffixModel
+from ..errors import ClassicError
+from .lemma_rules import Rule
+
+CACHE_SIZE = 100_000
+
+
+@dataclass(frozen=True)
+class LemmaSettings(Settings):
+    """
+    suffix_length: the longest ending that the choice of a rule looks at.
+    smoothing: pseudo-counts for the next shorter ending, for each rule seen with an ending.
+    known_bonus: how many times likelier a lemma is if training had it with this POS.
+    """
+
+    suffix_length: int = 6
+    smoothing: float = 3.0
+    known_bonus: float = 200.0
+
+    def __post_init__(self) -> None:
+        if min(self.suffix_length, self.smoothing, self.known_bonus) <= 0:
+            raise ClassicError("suffix_length, smoothing and known_bonus must be above 0.")
+
+
+def fit_lemmas(sentences: Sentences, lang: str) -> State:
+    """Count each word's rules by its tags. A tag column of zeros is one the model will not read."""
+    columns = [sentences.words, *(sentences.columns[name] for name in ("TAG", "POS", "LEMMA"))]
+    firsts, _, counts = distinct_rows(columns)
+    spelled = (sentences.spell(column[firsts]) for column in columns)
+    entries = sorted(row for row in zip(*spelled, counts.tolist(), strict=True) if row[3])
+    tags: dict[tuple[str, str], int] = {}
+    rules: dict[Rule, int] = {}
+    table = [
+        (
+            tags.setdefault((tag, pos), len(tags)),
+            rules.setdefault(Rule.between(word, lemma, lang), len(rules)),
+            count,
+        )
+        for word, tag, pos, lemma, count in entries
+    ]
+    return {
+        "lang": lang,
+        "tags": [list(pair) for pair in tags],
+        "rules": [list(rule) for rule in rules],
+        "words": [word for word, *_ in entries],
+        "entries": np.array(table, np.uint32).T,
+    }
+
+
+class LemmaModel(Model):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._settings = LemmaSettings(**state["settings"])
+        self._lang = lang = state["lang"]
+        self._rules = [Rule(*rule) for rule in state["rules"]]
+        halves = zip(("TAG", "POS"), zip(*state["tags"], strict=True), strict=True)
+        self.columns = [name for name, half in halves if any(half)]
+
+        self._spelled: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
+        self._any_case: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
+        self._lemmas: set[tuple[str, str]] = set()
+        self._examples: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
+        for word, pair, rule, count in zip(state["words"], *state["entries"].tolist(), strict=True):
+            tag, pos = state["tags"][pair]
+            whole = self._rules[rule]  # with no stem in common, a rule holds the whole lemma
+            lemma = whole.apply(word, lang) or whole.new_suffix
+            self._lemmas.add((lemma, pos))
+            self._examples[pos].append((word, tag, rule))
+            word = spelling.plain(word)
+            lower = spelling.lower(word, lang)
+            for seen in (self._spelled[word, tag, pos], self._any_case[lower, tag, pos]):
+                seen[lemma] = seen.get(lemma, 0) + count
+        self._suffixes = lru_cache(CACHE_SIZE)(self._learn_suffixes)
+        self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
+
+    def _lemma(self, word: str, tag: str, pos: str) -> str:
+        plain, lang = spelling.plain(word), self._lang
+        seen = self._spelled.get((plain, tag, pos))
+        if seen := seen or self._any_case.get((spelling.lower(plain, lang), tag, pos)):
+            return max(seen, key=seen.__getitem__)
+        kind, folded = spelling.word_class(word), spelling.fold(word, lang)
+        for same_tag in (tag, None):
+            scores: dict[str, float] = defaultdict(float)
+            for rule, p in self._suffixes(same_tag, pos).predict(kind, folded).items():
+                if lemma := self._rules[rule].apply(word, lang):
+                    known = (lemma, pos) in self._lemmas
+                    scores[lemma] += p * (self._settings.known_bonus if known else 1)
+            if scores:
+                return max(scores, key=scores.__getitem__)
+        return word
+
+    def _learn_suffixes(self, same_tag: str | None, pos: str) -> SuffixModel:
+        """The rules of the known words with this POS, and this tag unless it is None."""
+        examples = (
+            (spelling.word_class(word), spelling.fold(word, self._lang), rule)
+            for word, tag, rule in self._examples.get(pos, ())
+            if same_tag in (tag, None)
+        )
+        return SuffixModel(
+            examples, length=self._settings.suffix_length, smoothing=self._settings.smoothing
+        )

@@ -1,0 +1,95 @@
+"""Sentence splitting as a log-linear model: a CRF over a paragraph, with two labels.
+
+Any word may start a sentence, since real text often leaves out the full stop. Three lexicons
+are learned with the weights:
+
+    abbreviation   whether a full stop after the word usually leaves the sentence open
+    case           how the word is written where nothing forces a capital
+    edge           how often the word opens and closes sentences
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from ..core import spelling
+from ..core.crf import CRFSettings, fit_crf
+from ..core.lattice import Constraints
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.templates import Lexicons
+from ..core.weights import label_parts
+from .sentence_templates import TEMPLATES
+
+INSIDE, START = 0, 1
+
+
+@dataclass(frozen=True)
+class SenterSettings(CRFSettings):
+    templates: Sequence[str] = TEMPLATES
+    l1: float = 0.3
+    dropout: float = 0.2
+    prune: float = 0.02
+    lexicon_names: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
+
+
+def start_constraints(starts: np.ndarray) -> Constraints:
+    """From spaCy's notation: 1 for a start, -1 for none, and 0 for not known."""
+    return Constraints(starts + 1, np.array([[True, False], [True, True], [False, True]]))
+
+
+def fit_senter(
+    paragraphs: Sentences,
+    starts: np.ndarray,
+    settings: SenterSettings,
+    *,
+    lang: str,
+    seed: int,
+    title: str,
+) -> State:
+    return fit_crf(
+        paragraphs,
+        start_constraints(starts),
+        settings,
+        parts=label_parts([[INSIDE], [START]]),
+        learn_lexicons=partial(_learn_lexicons, lang=lang),
+        lang=lang,
+        seed=seed,
+        title=title,
+    )
+
+
+def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexicons:
+    words = paragraphs.spell(paragraphs.words)
+    folded = {word: spelling.fold(word, lang) for word in set(words)}
+    starts = [*(~gold.allowed[gold.rows, INSIDE]).tolist(), True, True]
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for i, word in enumerate(words):
+        counts = seen[folded[word]]
+        counts["all"] += 1
+        counts["opens"] += starts[i]
+        counts["closes"] += starts[i + 1]
+        if not starts[i]:
+            counts["capital" if word[0].isupper() else "small"] += 1
+        if not starts[i + 1] and words[i + 1] == ".":
+            counts["stop"] += 1
+            counts["stop inside"] += not starts[i + 2]
+
+    lexicons: Lexicons = {name: {} for name in SenterSettings.lexicon_names}
+    for word, n in sorted(seen.items()):
+        if n["stop inside"]:
+            lexicons["abbreviation"][word] = _share(n["stop inside"], n["stop"])
+        if n["capital"] + n["small"]:
+            lexicons["case"][word] = _share(n["capital"], n["capital"] + n["small"])
+        if n["all"] > 2:
+            lexicons["edge"][word] = _share(n["opens"], n["all"]) + _share(n["closes"], n["all"])
+    return lexicons
+
+
+def _share(part: int, whole: int) -> str:
+    """A digit from 0, for never, to 4, for nearly always."""
+    return str(sum(part > limit * whole for limit in (0.01, 0.1, 0.4, 0.8)))
