@@ -1,0 +1,100 @@
+title: spacy-classic
+description: >-
+  `demo` trains a small pipeline offline. `bundle` rebuilds the English weights that ship with
+  the package.
+
+# Commands start Python with -P, so that they import the installed package, whose kernels are
+# compiled, and not the source folder.
+vars:
+  ewt: assets/ud-english-ewt/en_ewt-ud
+  ewt_url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud
+
+directories: [assets, training]
+
+assets:
+  - dest: ${vars.ewt}-train.conllu
+    url: ${vars.ewt_url}-train.conllu
+    checksum: fa9865539033efcf99ea90f8b93d6646
+  - dest: ${vars.ewt}-dev.conllu
+    url: ${vars.ewt_url}-dev.conllu
+    checksum: cb1da95ff28a449cb9bc286c922e15e1
+  - dest: ${vars.ewt}-test.conllu
+    url: ${vars.ewt_url}-test.conllu
+    checksum: 01630da0129f8600ef761dbcfd18b9e2
+
+workflows:
+  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate]
+  bundle: [fetch, train-english, install-english, evaluate-english]
+
+commands:
+  - name: demo-convert
+    help: Check the sample treebank and convert it to .spacy files
+    script:
+      - python -P -m spacy_classic convert assets/demo/train.conllu -o training/demo/train.spacy
+      - python -P -m spacy_classic convert assets/demo/dev.conllu -o training/demo/dev.spacy
+    deps: [assets/demo/train.conllu, assets/demo/dev.conllu]
+    outputs: [training/demo/train.spacy, training/demo/dev.spacy]
+
+  - name: demo-train
+    help: Train a sentence splitter, a tagger, a lemmatizer and a parser on the sample
+    script:
+      - >-
+        python -P -m spacy train configs/pipeline.cfg -o training/demo
+        --paths.train training/demo/train.spacy --paths.dev training/demo/dev.spacy
+    deps: [configs/pipeline.cfg, training/demo/train.spacy, training/demo/dev.spacy]
+    outputs: [training/demo/model-best]
+
+  - name: demo-evaluate
+    help: Score that pipeline
+    script:
+      - >-
+        python -P -m spacy evaluate training/demo/model-best training/demo/dev.spacy
+        -o training/demo/scores.json
+    deps: [training/demo/model-best, training/demo/dev.spacy]
+    outputs: [training/demo/scores.json]
+
+  - name: demo-annotate
+    help: Annotate a story with it, into training/demo/story.conllu
+    script:
+      - >-
+        python -P -m spacy_classic annotate assets/demo/story.txt
+        --model training/demo/model-best -o training/demo/story.conllu
+    deps: [training/demo/model-best, assets/demo/story.txt]
+    outputs: [training/demo/story.conllu]
+
+  - name: fetch
+    help: Download the corpora that are not yet in assets/, and verify all of them
+    script:
+      - python -P -m spacy project assets
+      - python -P scripts/verify_assets.py
+    no_skip: true
+
+  - name: train-english
+    help: Train the English components on UD English-EWT
+    script:
+      - >-
+        python -P -m spacy train configs/pipeline.cfg -o training/en/pipeline
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - >-
+        python -P -m spacy train configs/hmm_tagger.cfg -o training/en/hmm_tagger
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+    deps: ["${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu"]
+    no_skip: true  # the weights depend on the code too
+
+  - name: install-english
+    help: Copy the trained weights into the package's source
+    script:
+      - >-
+        python -P scripts/install_weights.py spacy_classic/models/en
+        training/en/pipeline/model-best training/en/hmm_tagger/model-best
+    no_skip: true
+
+  - name: evaluate-english
+    help: Score the trained pipeline on the test set, from raw text
+    script:
+      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/en/test.spacy
+      - >-
+        python -P -m spacy evaluate training/en/pipeline/model-best training/en/test.spacy
+        -o training/en/scores.json
+    deps: [training/en/pipeline/model-best, "${vars.ewt}-test.conllu"]
+    outputs: [training/en/scores.json]

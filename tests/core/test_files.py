@@ -1,0 +1,43 @@
+import pytest
+
+from spacy_classic import ClassicError
+from spacy_classic.core.files import read_lines, replacing
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    path = tmp_path / "out"
+    path.write_text("old")
+
+    def interrupted():
+        with replacing(path) as file:
+            file.write(b"half")
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        interrupted()
+    assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_replacing_keeps_links_and_permissions(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.touch(0o600)
+    link.symlink_to(target)
+    with replacing(link) as file:
+        file.write(b"new")
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.parametrize(
+    ("data", "line"),
+    [
+        (b"fine\n" * 5000 + "café".encode("latin-1"), 5001),
+        ("hello".encode("utf-16"), 1),
+        ("hello".encode("utf-16-le"), 1),
+    ],
+    ids=["latin-1", "utf-16", "utf-16 without a mark"],
+)
+def test_another_encoding_is_refused_with_its_line(tmp_path, data, line):
+    path = tmp_path / "text.txt"
+    path.write_bytes(data)
+    with pytest.raises(ClassicError, match=rf"text\.txt, line {line}: .*--encoding"):
+        list(read_lines(path, "utf-8", limit=100))

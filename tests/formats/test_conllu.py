@@ -1,0 +1,123 @@
+import pytest
+import spacy
+from spacy.tokens import DocBin
+
+from helpers import DEMO, STORY, assert_valid_conllu
+from spacy_classic import ClassicError
+from spacy_classic.formats.conllu_writer import ConlluWriter
+from spacy_classic.formats.corpus import read_docs
+
+SAMPLE = """\
+# newdoc id = d
+# sent_id = a
+# text = I can't, Bo can.
+# a free comment
+1	I	I	PRON	PRP	Case=Nom|Person=1	2	nsubj	2:nsubj	_
+2-3	can't	_	_	_	_	_	_	_	SpaceAfter=No
+2	ca	can	AUX	MD	_	0	root	0:root	_
+3	n't	not	PART	RB	_	2	advmod	2:advmod	_
+4	,	,	PUNCT	,	_	6	punct	6:punct	_
+5	Bo	Bo	PROPN	NNP	_	6	nsubj	6.1:nsubj	Gloss=name
+6	can	can	AUX	MD	_	2	conj	2:conj	SpaceAfter=No
+6.1	go	go	VERB	VB	_	_	_	2:conj	_
+7	.	.	PUNCT	.	_	2	punct	2:punct	_
+
+# sent_id = b
+# text = du vin 10 000 #
+1-2	du	_	_	_	_	_	_	_	_
+1	de	de	ADP	_	_	3	case	_	_
+2	le	le	DET	_	_	_	_	_	_
+3	vin	_	NOUN	_	_	0	root	_	_
+4	10 000	10 000	NUM	_	_	_	_	_	_
+5	#	#	SYM	_	_	3	dep	_	_
+
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text):
+        (tmp_path / "t.conllu").write_bytes(text.encode())
+        return list(read_docs(tmp_path / "t.conllu", spacy.blank("xx").vocab))
+
+    return read
+
+
+def test_what_the_doc_holds(read):
+    (doc,) = read(SAMPLE)
+    assert [sent.text for sent in doc.sents] == ["I can't, Bo can.", "de le vin 10 000 #"]
+    assert (doc[0].tag_, doc[0].pos_, str(doc[0].morph)) == ("PRP", "PRON", "Case=Nom|Person=1")
+    assert (doc[1].lemma_, doc[1].dep_, doc[2].head.text) == ("can", "ROOT", "ca")
+    assert not doc[8].has_head()
+
+
+def test_a_round_trip_through_a_docbin_loses_nothing(read):
+    packed = DocBin(docs=read(SAMPLE)).to_bytes()
+    docs = list(DocBin().from_bytes(packed).get_docs(spacy.blank("xx").vocab))
+    assert ConlluWriter().format(docs) == SAMPLE
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SAMPLE.replace("\n", "\r\n"),
+        "\ufeff" + SAMPLE,
+        SAMPLE.rstrip("\n"),
+        "\n\n" + SAMPLE.replace("\n\n", "\n\n \n\t\t\n"),
+        SAMPLE.replace("\n", "\t \n"),
+        SAMPLE.replace("PRON", "pron"),
+    ],
+    ids=["crlf", "bom", "no last line", "blank lines", "trailing space", "lower case"],
+)
+def test_how_it_was_saved_changes_nothing(read, saved):
+    assert ConlluWriter().format(read(saved)) == SAMPLE
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "line", "cause"),
+    [
+        ("\tnot\t", "\t", 8, "expected 10 columns separated by tabs, but found 9"),
+        ("RB\t_\t2", "RB\t_\t9", 8, "the head 9 is out of range"),
+        ("RB\t_\t2", "RB\t_\t-1", 8, "the head -1 is out of range"),
+        ("RB\t_\t2", "RB\t_\tx", 8, "the head 'x' is not a number"),
+        ("RB\t_\t2", "RB\t_\t3", 8, "cycle: 3 -> 3"),
+        ("MD\t_\t2", "MD\t_\t5", 11, "cycle: 6 -> 5 -> 6"),
+        ("RB\t_\t2", "RB\t_\t0", 8, "second root"),
+        ("3\tn't", "4\tn't", 8, "the ID is '4', but word 3 comes next"),
+        ("3\tn't", "3\t", 8, "FORM column is empty"),
+        ("PART", "RB", 8, "not a universal part of speech"),
+        ("Case=Nom|", "Nom|", 5, "FEATS"),
+        ("2-3", "2-9", 6, "runs past the last word"),
+        ("2-3", "3-4", 6, "must cover the next words"),
+        ("\n\n# sent_id = b", "\n# sent_id = b", 14, "blank line missing"),
+    ],
+)
+def test_a_fault_gives_the_file_the_line_and_the_cause(read, old, new, line, cause):
+    with pytest.raises(ClassicError, match=rf"t\.conllu, line {line}: .*{cause}"):
+        read(SAMPLE.replace(old, new))
+
+
+def test_paragraphs_become_docs():
+    path = DEMO / "train.conllu"
+    docs = list(read_docs(path, spacy.blank("en").vocab))
+    assert len(docs) == path.read_text(encoding="utf-8").count("# newpar")
+
+
+def test_after_retokenizing_kept_lines_never_point_at_other_words(read):
+    (doc,) = read(SAMPLE.split("# sent_id = b")[0])
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[1:3])
+    text = ConlluWriter().format([doc])
+    assert "2\tcan't\t" in text
+    assert "2-3" not in text
+    assert "6.1" not in text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [STORY, "\n  Odd\u00a0 spaces\there.\r\n\r\n#1 _ | cafe\u0301\u2028end\x0c.\n"],
+    ids=["story", "odd"],
+)
+def test_what_we_write_is_valid(english, text, tmp_path):
+    (tmp_path / "out.conllu").write_text(english(text)._.conllu, encoding="utf-8")
+    assert_valid_conllu(tmp_path / "out.conllu")

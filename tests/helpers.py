@@ -1,0 +1,90 @@
+"""What many tests need."""
+
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pytest
+import spacy
+from spacy.strings import StringStore
+from spacy.tokens import Doc
+
+from spacy_classic.core.sentences import Sentences
+from spacy_classic.formats.corpus import Corpus
+
+ROOT = Path(__file__).parents[1]
+DEMO = ROOT / "assets" / "demo"
+STORY = (DEMO / "story.txt").read_text(encoding="utf-8")
+ATTRIBUTES = ["ORTH", "SENT_START", "TAG", "POS", "LEMMA", "HEAD", "DEP"]
+
+
+def annotations(doc):
+    return doc.to_array(ATTRIBUTES).tolist()
+
+
+def examples(nlp, path=DEMO / "train.conllu", **settings):
+    return list(Corpus(path, **settings)(nlp))
+
+
+def blank(*factories, lang="en", **config):
+    """A pipeline whose last component has this config."""
+    nlp = spacy.blank(lang)
+    for factory in factories:
+        nlp.add_pipe(factory, config=config if factory == factories[-1] else {})
+    return nlp
+
+
+def trained(*factories, lang="xx", **config):
+    nlp = blank(*factories, lang=lang, **config)
+    nlp.initialize(lambda: examples(nlp))
+    return nlp
+
+
+def sentence(nlp, text, **annotation):
+    """A Doc that is one sentence of these words."""
+    words = text.split(" ")
+    return Doc(nlp.vocab, words, sent_starts=[i == 0 for i in range(len(words))], **annotation)
+
+
+def arrays(*texts, **columns):
+    """Sentences for a model. Each column is its values for all the words, between spaces."""
+    strings = StringStore()
+
+    def ids(text):
+        return np.array([strings.add(word.strip("_")) for word in text.split()], np.uint64)
+
+    offsets = np.cumsum([0, *(len(text.split()) for text in texts)])
+    return Sentences(
+        ids(" ".join(texts)), offsets, strings, {k: ids(v) for k, v in columns.items()}
+    )
+
+
+@cache
+def corpus(name, split):
+    for path in (ROOT / "assets" / name).glob(f"*-{split}.conllu"):
+        return path
+    pytest.skip(f"assets/{name} is not there")
+
+
+def run(module, *arguments, cwd=None, input=b"", check=True):
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
+    result = subprocess.run(command, cwd=cwd, input=input, capture_output=True, check=False)
+    assert not check or result.returncode == 0, (result.stdout + result.stderr).decode()
+    return result
+
+
+def assert_valid_conllu(path):
+    run("udtools.cli", "--lang", "ud", "--level", "2", path)
+
+
+def assert_trees(doc):
+    """Each sentence has one root, which all its tokens lead to."""
+    for sent in doc.sents:
+        heads = {token.i: token.head.i for token in sent}
+        assert [t.dep_ for t in sent if t.head.i == t.i] == ["ROOT"]
+        assert sum(token.dep_ == "ROOT" for token in sent) == 1
+        for _ in range(len(sent).bit_length()):
+            heads = {i: heads[head] for i, head in heads.items()}
+        assert len(set(heads.values())) == 1

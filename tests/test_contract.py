@@ -1,0 +1,316 @@
+"""The promises of docs/architecture.md, held against every factory in the entry points."""
+
+import multiprocessing
+import pickle
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import distribution
+
+import numpy as np
+import pytest
+import spacy
+import srsly
+from spacy.cli.evaluate import evaluate
+from spacy.cli.train import train
+from spacy.tokens import Doc, DocBin
+from spacy.training import Example
+
+from helpers import DEMO, ROOT, STORY, annotations, assert_trees, blank, examples, trained
+from spacy_classic import ClassicError
+
+ENTRY_POINTS = distribution("spacy-classic").entry_points
+FACTORIES = sorted(ENTRY_POINTS.select(group="spacy_factories").names)
+
+# For each factory: the attributes that it writes, and a setting that is not the bundled model's.
+PROFILES = {
+    "classic_senter": (["SENT_START"], {"epochs": 3}),
+    "classic_hmm_tagger": (["TAG", "POS"], {"order": 2}),
+    "classic_crf_tagger": (["TAG", "POS"], {"epochs": 3}),
+    "classic_lemmatizer": (["LEMMA"], {"suffix_length": 3}),
+    "classic_dep_parser": (["HEAD", "DEP"], {"epochs": 3}),
+}
+NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
+EXEMPT = {
+    ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
+}
+TEXTS = [
+    "",
+    "Hi",
+    " ",
+    "\n\n",
+    "  Leading space.\n\nA\tsecond\nparagraph.  \n",
+    "Zorblaxes frumpily 🎉 👩‍👩‍👧 گربه 猫 ﬁ \u200b \x00 _",
+    '(((( ... "" ))',
+    *STORY.split("\n\n"),
+]
+
+
+@pytest.fixture(params=FACTORIES)
+def factory(request):
+    if reason := EXEMPT.get((request.param, request.function.__name__)):
+        pytest.skip(reason)
+    return request.param
+
+
+def chain(factory):
+    return [*NEEDS.get(factory, []), factory]
+
+
+def predictions(nlp):
+    return [annotations(nlp(text)) for text in TEXTS]
+
+
+def assert_annotated(doc, factory):
+    for attribute in PROFILES[factory][0]:
+        assert doc.has_annotation(attribute, require_complete=True)
+    if "DEP" in PROFILES[factory][0]:
+        assert_trees(doc)
+
+
+def test_every_entry_point_loads():
+    assert all(callable(entry_point.load()) for entry_point in ENTRY_POINTS)
+
+
+def test_the_factories_import_no_component():
+    code = (
+        "import spacy, sys; spacy.blank('en'); print(*(m for m in sys.modules if 'classic' in m))"
+    )
+    loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True).split()
+    light = {"", "errors", "extensions", "factories", "loading"}
+    assert {name.partition(".")[2] for name in loaded} == light
+
+
+# 1. Works at once
+
+
+def test_works_alone(factory):
+    assert_annotated(blank(factory)(STORY), factory)
+
+
+def test_other_settings_or_languages_need_training(factory):
+    for nlp, reason in [
+        (blank(*chain(factory), model=PROFILES[factory][1]), "other `model` settings"),
+        (blank(factory, lang="de"), "language 'de'"),
+    ]:
+        with pytest.raises(ClassicError, match=f"{reason}.*spacy train configs/{factory[8:]}.cfg"):
+            nlp("Some text.")
+
+
+def test_training_starts_from_nothing(factory):
+    used, fresh = blank(*chain(factory)), blank(*chain(factory))
+    bundled = predictions(used)
+    for nlp in (used, fresh):
+        nlp.initialize(lambda nlp=nlp: examples(nlp))
+    assert predictions(used) == predictions(fresh) != bundled
+    assert predictions(blank(*chain(factory))) == bundled
+
+
+# 2. Says what it needs
+
+
+@pytest.mark.parametrize("needy", NEEDS)
+def test_names_the_missing_pipe(needy):
+    with pytest.raises(ClassicError, match=f"add_pipe.*{NEEDS[needy][0]}"):
+        blank(needy)("Some text.")
+
+
+def test_sentences_are_annotated_apart(factory):
+    nlp = blank(*chain(factory))
+    texts = ["The tide turned at noon.", "Book that flight!", "Who saw her duck?"]
+    written = [name for name in PROFILES[factory][0] if name != "SENT_START"] or ["ORTH"]
+    apart = np.concatenate([nlp(text).to_array(written) for text in texts])
+    assert nlp(" ".join(texts)).to_array(written).tolist() == apart.tolist()
+
+
+# 3. Respects what is there
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_preset_annotation_stays_unless_overwritten(factory, overwrite):
+    nlp = blank(*chain(factory), overwrite=overwrite)
+    written = PROFILES[factory][0]
+    doc = nlp.make_doc("The old man sold the boat.")
+    if "SENT_START" in written:
+        doc[2].is_sent_start = True
+    if "TAG" in written:
+        doc[2].tag_, doc[2].pos_ = "VBP", "VERB"
+    if "LEMMA" in written:
+        doc[2].lemma_ = "person"
+    if "DEP" in written:
+        doc[2].head, doc[2].dep_ = doc[1], "appos"
+    before = doc.to_array(written)[2].tolist()
+    assert (nlp(doc).to_array(written)[2].tolist() != before) == overwrite
+
+
+def test_preset_boundaries_and_entities_stay(factory):
+    nlp = blank(*chain(factory))
+    nlp.add_pipe("entity_ruler", first=True).add_patterns([{"label": "PER", "pattern": "Ada"}])
+    starts = [True, False, False, False, True, False]
+    doc = nlp(Doc(nlp.vocab, ["Ada", "left", ".", "Then", "we", "ate"], sent_starts=starts))
+    assert [token.is_sent_start for token in doc] == starts
+    assert [(entity.text, entity.label_) for entity in doc.ents] == [("Ada", "PER")]
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_a_second_run_changes_nothing(factory, overwrite):
+    nlp = blank(*chain(factory), overwrite=overwrite)
+    assert [annotations(nlp(nlp(text))) for text in TEXTS] == predictions(nlp)
+
+
+# 4. Survives any text
+
+
+def test_survives_odd_texts(factory):
+    nlp = blank(*chain(factory))
+    for text, doc in zip(TEXTS, nlp.pipe(TEXTS), strict=True):
+        assert doc.text == text
+        assert_annotated(doc, factory)
+
+
+def test_survives_a_long_sentence(factory):
+    nlp = blank(*chain(factory))
+    words = ["the", "cat", "saw", "rats", "and"] * 1000
+    doc = nlp(Doc(nlp.vocab, words, sent_starts=[True] + [False] * 4999))
+    assert len(list(doc.sents)) == 1
+    assert_annotated(doc, factory)
+
+
+def test_survives_a_million_characters(factory):
+    text = (STORY * (1_000_000 // len(STORY) + 1))[:1_000_000]
+    assert_annotated(blank(*chain(factory))(text), factory)
+
+
+# 5. Travels
+
+
+def test_annotation_travels(factory):
+    nlp = blank(*chain(factory))
+    doc, vocab = nlp(STORY), spacy.blank("en").vocab
+    (unpacked,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(vocab)
+    for copy in (doc.copy(), Doc(vocab).from_bytes(doc.to_bytes()), unpacked):
+        assert annotations(copy) == annotations(doc)
+        assert copy._.conllu == doc._.conllu
+
+
+@pytest.mark.parametrize("method", {"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+def test_all_run_in_other_processes(method, monkeypatch):
+    monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
+    nlp = blank(*sorted(FACTORIES, key=NEEDS.__contains__), overwrite=True)
+    expected = predictions(nlp)
+    assert [annotations(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=3)] == expected
+
+
+def test_works_across_memory_zones_and_vocabularies(factory):
+    def spelled(nlp):
+        return [(t.tag_, t.pos_, t.lemma_, t.dep_, t.is_sent_start) for t in nlp(STORY)]
+
+    nlp, borrower = blank(*chain(factory)), spacy.blank("en")
+    with nlp.memory_zone():
+        expected = spelled(nlp)
+    for name in nlp.pipe_names:
+        borrower.add_pipe(name, source=nlp)
+    assert spelled(nlp) == spelled(borrower) == expected
+
+
+def test_another_packages_attribute_is_not_replaced(factory):
+    Doc.set_extension("conllu", default="theirs", force=True)
+    try:
+        assert blank(*chain(factory))("Hi")._.conllu == "theirs"
+    finally:
+        Doc.remove_extension("conllu")
+        blank(factory)
+
+
+# 6. Reloads the same
+
+
+@pytest.mark.parametrize("make", [blank, trained])
+def test_reloads_the_same(factory, make, tmp_path, monkeypatch):
+    nlp = make(*chain(factory))
+    nlp.to_disk(tmp_path)
+    data, expected = nlp.to_bytes(), predictions(nlp)
+    pickled = pickle.dumps(nlp)
+    monkeypatch.setattr("spacy_classic.core.component._bundled", lambda *_: None)
+    assert predictions(spacy.load(tmp_path)) == expected
+    assert predictions(blank(*chain(factory), lang=nlp.lang).from_bytes(data)) == expected
+    monkeypatch.undo()
+    assert predictions(pickle.loads(pickled)) == expected
+
+
+def test_a_bad_model_file_is_a_clear_error(factory, tmp_path):
+    trained(*chain(factory)).to_disk(tmp_path)
+    file = tmp_path / factory / "weights.model"
+    good = file.read_bytes()
+    middle = len(good) // 2
+    for data, cause in [
+        (b"", "damaged"),
+        (good[:middle], "damaged"),
+        (good[:middle] + bytes([good[middle] ^ 1]) + good[middle + 1 :], "damaged"),
+        (srsly.msgpack_dumps(srsly.msgpack_loads(good) | {"format": 99}), "Upgrade"),
+        (srsly.msgpack_dumps(srsly.msgpack_loads(good) | {"kind": "toaster"}), "holds a toaster"),
+    ]:
+        file.write_bytes(data)
+        with pytest.raises(ClassicError, match=f"weights.model: .*{cause}"):
+            spacy.load(tmp_path)
+
+
+# 7. Is repeatable
+
+
+def test_the_same_data_gives_the_same_model(factory):
+    first, second = (trained(*chain(factory)).get_pipe(factory).to_bytes() for _ in range(2))
+    assert first == second
+
+
+def test_batches_and_threads_change_nothing(factory):
+    nlp = blank(*chain(factory))
+    expected = predictions(nlp)
+
+    def piped(batch_size):
+        docs = [Doc(nlp.vocab).from_bytes(data) for data in tokenized]
+        return [annotations(doc) for doc in nlp.pipe(docs, batch_size=batch_size)]
+
+    tokenized = [nlp.make_doc(text).to_bytes() for text in TEXTS]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(piped, [1, 2, 3, 1000] * 2)) == [expected] * 8
+
+
+# 8. Trains anywhere
+
+
+def test_its_config_trains_and_evaluates(factory, tmp_path):
+    data = DEMO / "train.conllu"
+    overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
+    train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
+    nlp = spacy.load(tmp_path / "model-best")
+    DocBin(docs=[eg.reference for eg in examples(nlp)]).to_disk(tmp_path / "dev.spacy")
+    scores = evaluate(str(tmp_path / "model-best"), tmp_path / "dev.spacy")
+    weights = nlp.get_pipe_meta(factory).default_score_weights
+    assert all(scores[key] > 0.85 for key, weight in weights.items() if weight)
+
+
+def test_trains_on_one_paragraph(factory):
+    nlp = blank(*chain(factory), lang="xx")
+    nlp.initialize(lambda: examples(nlp)[:1])
+    assert_annotated(nlp(STORY), factory)
+
+
+def test_initialize_without_data_changes_nothing(factory):
+    for nlp in (blank(*chain(factory)), trained(*chain(factory))):
+        expected = predictions(nlp)
+        nlp.initialize()
+        assert predictions(nlp) == expected
+
+
+def test_examples_without_gold_are_an_error(factory):
+    nlp = blank(factory)
+    with pytest.raises(ClassicError, match=f"Cannot train {factory}: the examples have no"):
+        nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("No gold here. None."), {})])
+
+
+def test_a_tokenizer_that_misses_the_gold_tokens_is_an_error(factory):
+    nlp = blank(factory, lang="xx")
+    gold = Doc(nlp.vocab, ["แมว", "กิน", "ปลา"], [False] * 3)
+    with pytest.raises(ClassicError, match=r"nlp\.tokenizer.*spacy_classic\.Pretokenized\.v1"):
+        nlp.initialize(lambda: [Example(nlp.make_doc(gold.text), gold)])

@@ -1,0 +1,67 @@
+"""spaCy's own commands, on our configs and pipelines."""
+
+import re
+import shutil
+
+import pytest
+import spacy
+import srsly
+
+import spacy_classic
+from helpers import DEMO, ROOT, STORY, annotations, assert_valid_conllu, run, trained
+
+
+def test_the_demo_runs(tmp_path):
+    shutil.copy(ROOT / "project.yml", tmp_path)
+    shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    shutil.copytree(DEMO, tmp_path / "assets" / "demo")
+    run("spacy", "project", "run", "demo", cwd=tmp_path)
+    assert srsly.read_json(tmp_path / "training/demo/scores.json")["dep_las"] > 0.5
+    assert_valid_conllu(tmp_path / "training/demo/story.conllu")
+
+
+def test_a_bad_treebank_stops_spacy_train_without_a_traceback(tmp_path):
+    bad = tmp_path / "bad.conllu"
+    bad.write_text("1\tHi\t_\tINTJ\t_\t_\t7\troot\t_\t_\n")
+    paths = ("--paths.train", bad, "--paths.dev", bad, "-o", tmp_path / "out")
+    result = run("spacy", "train", ROOT / "configs/dep_parser.cfg", *paths, check=False)
+    assert result.returncode == 1
+    assert result.stderr.decode().startswith(f"Error: {bad}, line 1: the head 7 is out of range")
+
+
+def test_assemble_keeps_a_sourced_model_and_package_requires_us(tmp_path):
+    nlp = trained("classic_crf_tagger")
+    nlp.to_disk(tmp_path / "source")
+    config = nlp.config.copy()
+    config["components"]["classic_crf_tagger"] = {"source": str(tmp_path / "source")}
+    config.to_disk(tmp_path / "config.cfg")
+    run("spacy", "assemble", tmp_path / "config.cfg", tmp_path / "assembled")
+    assert annotations(spacy.load(tmp_path / "assembled")(STORY)) == annotations(nlp(STORY))
+    run("spacy", "package", tmp_path / "assembled", tmp_path, "--build", "none")
+    meta = srsly.read_json(next(tmp_path.glob("xx_*/meta.json")))
+    assert any(re.match("spacy.classic", requirement) for requirement in meta["requirements"])
+
+
+def test_load_takes_the_keywords_of_spacy_load():
+    config = {"components.classic_crf_tagger.overwrite": True, "nlp": {"batch_size": 7}}
+    nlp = spacy_classic.load(
+        exclude=["classic_dep_parser"], disable="classic_senter", config=config
+    )
+    assert nlp.pipe_names == ["classic_crf_tagger", "classic_lemmatizer"]
+    assert (nlp.get_pipe("classic_crf_tagger").overwrite, nlp.batch_size) == (True, 7)
+    with pytest.raises(spacy_classic.ClassicError, match="only 'en'"):
+        spacy_classic.load("tlh")
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+)
+def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
+    """The examples of a page run in order, in a folder with a small treebank."""
+    for split in ("train", "dev"):
+        shutil.copy(DEMO / f"{split}.conllu", tmp_path)
+    monkeypatch.chdir(tmp_path)
+    text = page.read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
+    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
+        assert (page.parent / link).exists()
