@@ -1,0 +1,62 @@
+"""Timing and memory, the same way for every system."""
+
+import gc
+import resource
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).parents[1]
+PASSES = 7
+ENOUGH_SECONDS = 10
+
+
+@dataclass
+class Result:
+    """Scores are fractions. Speeds are in words a CPU second."""
+
+    scores: dict[str, Any] = field(default_factory=dict)
+    speed: float | None = None
+    first_speed: float | None = None
+    raw_speed: float | None = None
+    seconds: float | None = None
+    megabytes: float | None = None
+
+
+def treebank(corpus: str, split: str) -> Path:
+    folder = ROOT / "assets" / corpus
+    for path in folder.glob(f"*-{split}.conllu"):
+        return path
+    raise FileNotFoundError(f"{folder} has no {split} file. See docs/benchmarks.md.")
+
+
+def cpu_seconds(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    gc.collect()
+    start = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - start, result
+
+
+def speeds(
+    run: Callable[[Any], Any], inputs: Callable[[], Any], n_words: int
+) -> tuple[float, float]:
+    """Words a second on the first pass and on the best, each over inputs made beforehand."""
+    gc.freeze()  # the corpora that the benchmark holds should not slow anyone's collector
+    times = [cpu_seconds(run, inputs())[0]]
+    while len(times) < PASSES and (len(times) < 2 or sum(times) < ENOUGH_SECONDS):
+        times.append(cpu_seconds(run, inputs())[0])
+    return n_words / times[0], n_words / min(times)
+
+
+def peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def in_new_process(benchmark: Callable[..., Result], *arguments: Any) -> Result:
+    """So that each system's peak memory is its own."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(benchmark, *arguments).result()

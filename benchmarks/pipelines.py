@@ -1,0 +1,122 @@
+"""Benchmarks of spaCy pipelines: ours, and spaCy's own."""
+
+from collections import deque
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import spacy
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.training.initialize import init_nlp
+
+import spacy_classic
+import spacy_peer
+from measure import ROOT, Result, cpu_seconds, peak_megabytes, speeds, treebank
+from spacy_classic.dependency.scorer import score_arcs
+from spacy_classic.formats.conllu import read_conllu
+from spacy_classic.formats.conllu_docs import paragraphs, to_doc
+from spacy_classic.formats.corpus import Corpus
+from spacy_classic.tagging.scorer import score_tags
+from spacy_classic.text.scorer import score_lemmas, score_sentences
+
+EWT = "ud-english-ewt"
+
+
+def ours(pipes: dict[str, dict[str, Any]]) -> Result:
+    """Train some components on EWT, and measure them as a user would load them."""
+    nlp = spacy.blank("en")
+    for factory, config in pipes.items():
+        nlp.add_pipe(factory, config=config)
+    examples = list(Corpus(treebank(EWT, "train"))(nlp))
+    seconds, _ = cpu_seconds(nlp.initialize, lambda: examples)
+    megabytes = peak_megabytes()
+    with TemporaryDirectory() as folder:
+        nlp.to_disk(folder)
+        return _measure(spacy.load(folder), Result(seconds=seconds, megabytes=megabytes))
+
+
+def bundled() -> Result:
+    return _measure(spacy_classic.load(), Result())
+
+
+def spacys() -> Result:
+    folder = ROOT / "training" / "peers" / "spacy"
+    path, cost = spacy_peer.train(treebank(EWT, "train"), treebank(EWT, "dev"), folder)
+    return _measure(spacy.load(path), Result(**cost))
+
+
+def raw_text() -> Result:
+    """Score the bundled pipeline on the test set as one text, with a blank line at each newpar."""
+    nlp = spacy_classic.load()
+    groups = paragraphs(read_conllu(treebank(EWT, "test")), limit=10**9)
+    gold = [to_doc(nlp.vocab, group) for group in groups]
+    text = "\n\n".join(doc.text.strip() for doc in gold)
+    example = Example(nlp(text), Doc.from_docs(gold, exclude=["spans"]))
+    return Result(_scores([example]) | score_sentences([example]))
+
+
+def golden_rules() -> Result:
+    nlp = spacy_classic.load(enable="classic_senter")
+    rules = srsly.read_jsonl(ROOT / "assets" / "golden-rules" / "golden_rules.jsonl")
+    passed = [
+        ["".join(sent.text.split()) for sent in nlp(rule["text"]).sents]
+        == ["".join(sentence.split()) for sentence in rule["sentences"]]
+        for rule in rules
+        if rule["lang"] == "en"
+    ]
+    return Result({"passed": sum(passed), "rules": len(passed)})
+
+
+def language(corpus: str, config: str, overrides: dict[str, str]) -> Result:
+    """Train a config as `spacy train` does, and score it on gold words and sentences."""
+    train = str(treebank(corpus, "train"))
+    overrides = overrides | {"paths.train": train, "paths.dev": train}
+    seconds, nlp = cpu_seconds(
+        init_nlp, spacy.util.load_config(ROOT / "configs" / config, overrides)
+    )
+    scores = _scores_on_gold_words(nlp, treebank(corpus, "test"))
+    return Result(scores, seconds=seconds, megabytes=peak_megabytes())
+
+
+def _measure(nlp: Language, result: Result) -> Result:
+    def run(inputs: list[Doc] | list[str]) -> None:
+        deque(nlp.pipe(inputs), maxlen=0)
+
+    run([_unannotated(doc) for doc in _sentences(nlp, treebank(EWT, "dev"))])
+    gold = _sentences(nlp, treebank(EWT, "test"))
+    n_words = sum(map(len, gold))
+    result.first_speed, result.speed = speeds(run, lambda: list(map(_unannotated, gold)), n_words)
+    _, result.raw_speed = speeds(run, lambda: [doc.text for doc in gold], n_words)
+    result.scores = _scores_on_gold_words(nlp, treebank(EWT, "test"))
+    return result
+
+
+def _sentences(nlp: Language, path: Path) -> list[Doc]:
+    return [to_doc(nlp.vocab, [sentence]) for sentence in read_conllu(path)]
+
+
+def _unannotated(gold: Doc) -> Doc:
+    words, spaces = [t.text for t in gold], [bool(t.whitespace_) for t in gold]
+    return Doc(gold.vocab, words, spaces, sent_starts=[t.i == 0 for t in gold])
+
+
+def _scores_on_gold_words(nlp: Language, path: Path) -> dict[str, Any]:
+    gold = _sentences(nlp, path)
+    return _scores(list(map(Example, nlp.pipe(map(_unannotated, gold)), gold)))
+
+
+def _scores(examples: list[Example]) -> dict[str, Any]:
+    """The scores of whatever the pipeline set."""
+    scores = score_tags(examples) | score_lemmas(examples) | score_arcs(examples)
+    needs = {
+        "tag_acc": "TAG",
+        "pos_acc": "POS",
+        "lemma_acc": "LEMMA",
+        "dep_uas": "DEP",
+        "dep_las": "DEP",
+    }
+    doc = examples[0].predicted
+    return {key: scores[key] for key, attribute in needs.items() if doc.has_annotation(attribute)}
