@@ -10,6 +10,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.pipeline import Pipe
 
+from .errors import plain_in_spacy_command
 from .extensions import register_extensions
 
 _TAGGER: dict[str, Any] = {
@@ -29,7 +30,8 @@ def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]
 
 def _make(component: Callable[..., Pipe], nlp: Language, *args: Any, **settings: Any) -> Pipe:
     register_extensions()
-    return component(nlp.lang, *args, **settings)
+    with plain_in_spacy_command():
+        return component(nlp.lang, *args, **settings)
 
 
 @Language.factory(

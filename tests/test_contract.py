@@ -314,3 +314,13 @@ def test_a_tokenizer_that_misses_the_gold_tokens_is_an_error(factory):
     gold = Doc(nlp.vocab, ["แมว", "กิน", "ปลา"], [False] * 3)
     with pytest.raises(ClassicError, match=r"nlp\.tokenizer.*spacy_classic\.Pretokenized\.v1"):
         nlp.initialize(lambda: [Example(nlp.make_doc(gold.text), gold)])
+
+
+def test_examples_that_would_be_cut_short_are_an_error(factory):
+    nlp = blank(factory)
+    once = iter(examples(nlp))
+    with pytest.raises(ClassicError, match="only once"):
+        nlp.initialize(lambda: once)
+    nlp.config["training"]["max_epochs"] = -1
+    with pytest.raises(ClassicError, match="max_epochs = -1"):
+        nlp.initialize(lambda: examples(nlp)[:1] * 100)

@@ -20,13 +20,22 @@ def test_the_demo_runs(tmp_path):
     assert_valid_conllu(tmp_path / "training/demo/story.conllu")
 
 
-def test_a_bad_treebank_stops_spacy_train_without_a_traceback(tmp_path):
-    bad = tmp_path / "bad.conllu"
-    bad.write_text("1\tHi\t_\tINTJ\t_\t_\t7\troot\t_\t_\n")
-    paths = ("--paths.train", bad, "--paths.dev", bad, "-o", tmp_path / "out")
-    result = run("spacy", "train", ROOT / "configs/dep_parser.cfg", *paths, check=False)
+@pytest.mark.parametrize(
+    ("option", "value", "message"),
+    [
+        ("--paths.train", "bad.conllu", "bad.conllu, line 1: the head 7 is out of range"),
+        ("--paths.dev", "absent.conllu", "Cannot read absent.conllu"),
+        ("--components.classic_crf_tagger.model.algorithm", "adam", "algorithm is 'adam'"),
+    ],
+)
+def test_spacy_train_stops_without_a_traceback(option, value, message, tmp_path):
+    (tmp_path / "bad.conllu").write_text("1\tHi\t_\tINTJ\t_\t_\t7\troot\t_\t_\n")
+    options = dict.fromkeys(["--paths.train", "--paths.dev"], DEMO / "dev.conllu") | {option: value}
+    arguments = [f"{name}={setting}" for name, setting in options.items()]
+    config = ROOT / "configs" / "dep_parser.cfg"
+    result = run("spacy", "train", config, *arguments, cwd=tmp_path, check=False)
     assert result.returncode == 1
-    assert result.stderr.decode().startswith(f"Error: {bad}, line 1: the head 7 is out of range")
+    assert result.stderr.decode().startswith(f"Error: {message}")
 
 
 def test_assemble_keeps_a_sourced_model_and_package_requires_us(tmp_path):

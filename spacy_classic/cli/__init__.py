@@ -22,7 +22,9 @@ app.command()(convert)
 
 def main() -> None:
     # Unwind when asked to stop, so that an unfinished output file is removed.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    for stop in signal.Signals:
+        if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, lambda number, frame: sys.exit(128 + number))
     try:
         app(prog_name="spacy-classic")
     except (ClassicError, OSError) as error:

@@ -13,7 +13,7 @@ from spacy.language import Language
 from ..core.files import STDIN, source_name
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
-from ..formats.conllu_docs import paragraphs, to_doc, without_annotation
+from ..formats.conllu_docs import paragraphs, to_doc
 from ..formats.text import read_paragraphs
 from ..loading import load
 from .output import Chunk, EncodingOption, FormatOption, OutputOption, write_docs
@@ -74,10 +74,13 @@ def _pipeline(model: str | None) -> Language:
 
 
 def _read(path: Path, format: InputFormat | None, encoding: str, keep: bool) -> Iterable[Paragraph]:
+    if path.suffix.lower() == ".spacy":
+        raise ClassicError(
+            f"{path} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
+        )
     if format == InputFormat.text or (format is None and path.suffix.lower() != ".conllu"):
         return read_paragraphs(path, encoding)
-    sentences = read_conllu(path, encoding)
-    return paragraphs(sentences if keep else map(without_annotation, sentences))
+    return paragraphs(read_conllu(path, encoding, annotation=keep))
 
 
 def _annotated(nlp: Language, paragraphs: Iterable[Paragraph], source: str) -> Iterator[Chunk]:

@@ -28,6 +28,7 @@ cdef class Weights:
 
 
 cdef struct History:
+    float pending  # the gradient of the examples since the last step
     float pull  # the sum of the gradients, less what has been acted on
     float squares  # the sum of the squared gradients
     float lag  # the sum of each change times its time, from which the average follows
@@ -41,8 +42,11 @@ cdef class Learner(Weights):
     cdef float[::1] slopes
     cdef int32_t[::1] active
     cdef double[::1] gradient
+    cdef int64_t* touched  # the cells with a pending gradient
+    cdef int64_t n_touched, touched_capacity
 
     cdef int64_t append(self, Row* row, int output) except -1 nogil
-    cdef void step(self, int64_t cell, float slope) noexcept nogil
-    cdef int step_row(self, uint32_t key, int n_active) except -1 nogil
-    cdef int learn(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil
+    cdef void move(self, int64_t cell) noexcept nogil
+    cdef void step(self) noexcept nogil
+    cdef int note_row(self, uint32_t key, int n_active) except -1 nogil
+    cdef int note(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil

@@ -193,6 +193,7 @@ cdef class Learner(Weights):
 
     def __dealloc__(self):
         free(self.history)
+        free(self.touched)
 
     cdef int reserve(self, int64_t n_cells) except -1 nogil:
         self.history = <History*>resized(self.history, n_cells * sizeof(History))
@@ -209,6 +210,7 @@ cdef class Learner(Weights):
             start = self.allocate(capacity)
             memset(self.history + start, 0, capacity * sizeof(History))
             for i in range(row.size):
+                self.move(row.start + i)  # now, since `touched` points at its old place
                 cell = start + (self.outputs[row.start + i] if dense else i)
                 self.outputs[cell] = self.outputs[row.start + i]
                 self.values[cell] = self.values[row.start + i]
@@ -223,9 +225,13 @@ cdef class Learner(Weights):
         row.size += 1
         return cell
 
-    cdef void step(self, int64_t cell, float slope) noexcept nogil:
+    cdef void move(self, int64_t cell) noexcept nogil:
+        """Follow a cell's pending gradient."""
         cdef History* past = &self.history[cell]
-        cdef float before, after, old = self.values[cell], new = old - slope
+        cdef float before, after, slope = past.pending, old = self.values[cell], new = old - slope
+        if slope == 0:
+            return
+        past.pending = 0
         if self.rule == ADAGRAD:
             before = sqrtf(past.squares)
             past.squares += slope * slope
@@ -236,8 +242,16 @@ cdef class Learner(Weights):
         self.values[cell] = new
         past.lag += self.clock * (new - old)
 
-    cdef int learn(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil:
-        """Take one step for n keys, given the gradient of the loss by each label's score."""
+    cdef void step(self) noexcept nogil:
+        """Follow the summed gradient of the examples that were noted since the last step."""
+        cdef int64_t i
+        for i in range(self.n_touched):
+            self.move(self.touched[i])
+        self.n_touched = 0
+        self.clock += 1
+
+    cdef int note(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil:
+        """Note an example: n keys, and the gradient of its loss by each label's score."""
         cdef float* slopes = &self.slopes[0]
         cdef int i, j, n_active = 0
         cdef int64_t cell
@@ -255,13 +269,15 @@ cdef class Learner(Weights):
         for j in range(self.n_outputs):
             self.active[n_active] = j
             n_active += fabsf(slopes[j]) > FAINT
+        if self.n_touched + n * n_active > self.touched_capacity:
+            self.touched_capacity = 2 * (self.n_touched + n * n_active)
+            self.touched = <int64_t*>resized(self.touched, self.touched_capacity * sizeof(int64_t))
         for i in range(n if n_active else 0):
             if keys[i]:
-                self.step_row(keys[i], n_active)
-        self.clock += 1
+                self.note_row(keys[i], n_active)
         return 0
 
-    cdef int step_row(self, uint32_t key, int n_active) except -1 nogil:
+    cdef int note_row(self, uint32_t key, int n_active) except -1 nogil:
         cdef Row* row = self.find(key)
         cdef int64_t cell, end
         cdef int j, output
@@ -277,15 +293,18 @@ cdef class Learner(Weights):
                     continue
                 row = self.insert(key)
                 cell = self.append(row, output)
-            self.step(cell, self.slopes[output])
+            self.touched[self.n_touched] = cell
+            self.n_touched += self.history[cell].pending == 0
+            self.history[cell].pending += self.slopes[output]
         return 0
 
     def update(self, const uint32_t[:, ::1] keys, const float[:, ::1] gradient):
-        """Take a step for each of N lists of keys. gradient is float32[N, labels]."""
+        """Take one step for N lists of keys together. gradient is float32[N, labels]."""
         cdef int64_t t
         with nogil:
             for t in range(keys.shape[0]):
-                self.learn(&keys[t, 0], keys.shape[1], &gradient[t, 0])
+                self.note(&keys[t, 0], keys.shape[1], &gradient[t, 0])
+            self.step()
 
     def cells(self, bint averaged):
         """Return the key, output and weight of every cell, as three arrays.

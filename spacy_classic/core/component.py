@@ -21,7 +21,7 @@ from .storage import State
 from .training import TrainingData
 
 MODEL_FILE = "weights.model"
-STRAYS = 2  # so few unknown labels in a Doc do not show another scheme
+STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
 
 _SET_BY = {
     "TAG": "classic_crf_tagger",
@@ -134,13 +134,14 @@ class Component(Pipe, Generic[S, M]):
             return
         tags = batch.column("TAG")
         foreign = ~np.isin(tags, batch.string_ids(["", *scheme]))
-        if foreign.any():
-            limits = np.maximum(np.bincount(batch.doc_of_word) / 2, STRAYS)
-            if (np.bincount(batch.doc_of_word, foreign) > limits).any():
+        for doc in np.unique(batch.doc_of_word[foreign]):
+            own = slice(*batch.doc_of_word.searchsorted([doc, doc + 1]))
+            unknown = list(dict.fromkeys(tags[own][foreign[own]].tolist()))
+            if foreign[own].mean() > 0.5 and len(unknown) > STRAYS:
                 raise ClassicError(
                     f"{self.name} was trained with another scheme of TAG labels, which has no "
-                    f"{batch.strings[int(tags[foreign][0])]!r}. Use the tagger that it was "
-                    "trained with, or retrain it."
+                    f"{batch.strings[unknown[0]]!r}. Use the tagger that it was trained with, or "
+                    "retrain it."
                 )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -54,8 +54,8 @@ class CRFSettings(LinearSettings):
     templates: Sequence[str] = ()
     lexicon_names: ClassVar[tuple[str, ...]] = ()
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check(self) -> None:
+        super().check()
         self.parsed()
 
     def parsed(self) -> list[Template]:

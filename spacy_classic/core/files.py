@@ -24,13 +24,11 @@ def read_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
     try:
         source = sys.stdin.fileno() if path == STDIN else path
         with open(source, encoding=encoding, closefd=path != STDIN) as file:
-            line = file.readline(limit).removeprefix("\ufeff")
-            while line:
+            while line := file.readline(limit):
                 if "\0" in line:
                     raise line_error(name, number, f"a null byte is not {encoding} text. {advice}")
-                yield line
+                yield line.replace("\ufeff", "")  # `cat` leaves each file's mark in the stream
                 number += line.endswith("\n")
-                line = file.readline(limit)
     except UnicodeDecodeError as error:
         number += error.object.count(b"\n", 0, error.start)
         raise line_error(name, number, f"this is not {encoding} text. {advice}") from None

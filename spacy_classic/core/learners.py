@@ -47,7 +47,7 @@ class LinearSettings(Settings):
     dropout: float = 0.0
     prune: float = 0.0
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.algorithm not in ALGORITHMS:
             raise ClassicError(f"algorithm is {self.algorithm!r}, but must be one of {ALGORITHMS}.")
         if min(self.epochs, self.iterations, self.rate) <= 0:

@@ -3,12 +3,20 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from ..errors import plain_in_spacy_command
 from .storage import State
 
 
 @dataclass(frozen=True)
 class Settings:
     """The `model` block of a component's config. Subclasses are registered as architectures."""
+
+    def __post_init__(self) -> None:
+        with plain_in_spacy_command():
+            self.check()
+
+    def check(self) -> None:
+        """Raise a ClassicError for a value that is out of range."""
 
     def to_state(self) -> State:
         return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}

@@ -15,6 +15,7 @@ from .scoring import word_pairs
 from .sentences import Sentences
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
+STREAMED_EXAMPLES = 100
 
 
 class TrainingData:
@@ -25,8 +26,19 @@ class TrainingData:
     ) -> None:
         self.examples = get_examples
         self.name = name
-        self.sample = list(islice(get_examples(), SAMPLE))
-        self.seed: int = (nlp and nlp.config.interpolate()["training"]["seed"]) or 0
+        examples = get_examples()
+        if isinstance(examples, Iterator) and examples is get_examples():
+            raise ClassicError(
+                f"Cannot train {name}: the examples can be read only once. Put them in a list."
+            )
+        self.sample = list(islice(examples, SAMPLE))
+        training = nlp.config.interpolate()["training"] if nlp else {}
+        if training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES:
+            raise ClassicError(
+                f"Cannot train {name} with max_epochs = -1: spaCy would give it only "
+                f"{STREAMED_EXAMPLES} examples. Set max_epochs = 0."
+            )
+        self.seed: int = training.get("seed") or 0
         self._nlp = nlp
 
     @property
@@ -84,7 +96,6 @@ class TrainingData:
 
         That is what the components before it set, and what the examples' input Docs came with.
         """
-        pipes = [pipe for _, pipe in self._before(before) if not self.is_learning(pipe)]
 
         def annotated(example: Example) -> Doc:
             gold = example.reference
@@ -94,8 +105,7 @@ class TrainingData:
                 spaces = [bool(token.whitespace_) for token in gold]
                 doc = Doc(gold.vocab, [token.text for token in gold], spaces)
             set_starts(doc, gold.to_array("SENT_START"))
-            for pipe in pipes:
-                doc = pipe(doc)
+            doc = self.run_pipes(doc, before=before)
             if len(doc) != len(gold):
                 raise ClassicError(f"Cannot train {self.name} after a pipe that changes tokens.")
             return doc
@@ -105,6 +115,13 @@ class TrainingData:
         docs = map(annotated, self.examples())
         parts = [Batch(batch, attributes).sentences() for batch in batches(docs, 1000)]
         return concatenate(parts).columns
+
+    def run_pipes(self, doc: Doc, *, before: str) -> Doc:
+        """Run those of the components before the named one that are ready."""
+        for _, pipe in self._before(before):
+            if not self.is_learning(pipe):
+                doc = pipe(doc)
+        return doc
 
     def lacks(self, annotation: str) -> ClassicError:
         return ClassicError(f"Cannot train {self.name}: the examples have no {annotation}.")

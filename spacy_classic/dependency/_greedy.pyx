@@ -114,7 +114,8 @@ cdef class Machine:
                     normalise(self.right_scores, right, perceptron)
                     for a in range(self.scores.shape[0]):
                         self.scores[a] -= self.right_scores[a]
-                    learner.learn(&self.keys[0], self.keys.shape[0], &self.scores[0])
+                    learner.note(&self.keys[0], self.keys.shape[0], &self.scores[0])
+                    learner.step()
                     self.act(guess if self.draw() < explore else right)
         return wrong
 

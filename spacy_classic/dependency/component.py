@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
-from numpy import ndarray
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
@@ -13,11 +12,10 @@ from ..core.component import Component
 from ..core.storage import State
 from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
-from ..tagging import CRFTagger, CRFTaggerSettings, Tagger
-from .greedy import Arcs, GreedyParser, ParserSettings, fit_parser
-
-TAGS = ("TAG", "POS")
-ROOT, WHITESPACE = "ROOT", "dep"
+from ..tagging import CRFTagger
+from .arcs import ROOT, to_arcs, token_arcs
+from .greedy import GreedyParser, ParserSettings, fit_parser
+from .inputs import TAGS, default_tagger, training_inputs
 
 
 class ParserModel(GreedyParser):
@@ -29,7 +27,7 @@ class ParserModel(GreedyParser):
         saved = self.state["tagger"]
         if saved is None:
             return None
-        tagger = _default_tagger(self.state["lang"], "the parser's tagger")
+        tagger = default_tagger(self.state["lang"], "the parser's tagger")
         return tagger if saved == "bundled" else tagger.from_bytes(saved)
 
 
@@ -54,11 +52,11 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         if not len(ids):
             raise data.lacks("dependency arcs")
         ids = ids[np.argsort(-counts, kind="stable")]
-        inputs, tagger = self._training_inputs(data)
+        inputs, tagger = training_inputs(data, self.settings.columns, self.lang)
         sentences = replace(gold, columns=inputs)
         state = fit_parser(
             sentences,
-            _arcs(offsets, deps, ids),
+            to_arcs(offsets, deps, ids),
             gold.spell(ids),
             self.settings,
             lang=self.lang,
@@ -84,77 +82,28 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         self.require_scheme(batch, model.state["tag_scheme"])
 
         ids = batch.string_ids([*model.relations, ROOT])
-        preset = (batch.tokens["DEP"] != 0) & (not self.overwrite)
-        old_deps = batch.column("DEP") * preset[batch.words]
-        given = _arcs(batch.head_offsets(), old_deps, ids[:-1])
+        old_heads, old_deps = batch.tokens["HEAD"], batch.tokens["DEP"] * (not self.overwrite)
+        # An unset head looks like that of a root, so only the relation can tell them apart.
+        is_root = np.isin(old_deps, batch.string_ids([ROOT, ROOT.lower()]))
+        has_head = (old_deps != 0) & ((old_heads != 0) | is_root)
+        given = to_arcs(batch.head_offsets(), (old_deps * has_head)[batch.words], ids[:-1])
         sentences = batch.sentences()
         parsed = model.parse(sentences, given)
         # A sentence that has all its arcs stays as it is, even if they cross.
-        gaps = np.add.reduceat(np.append(old_deps == 0, False), sentences.offsets)[:-1]
+        gaps = np.add.reduceat(np.append(given.heads < 0, False), sentences.offsets)[:-1]
         unfinished = np.repeat(gaps > 0, np.diff(sentences.offsets))
         if (unfinished & (given.heads >= 0) & (given.heads != parsed.heads)).any():
             raise ClassicError(
                 f"{self.name} cannot complete the preset heads to one tree without crossing arcs. "
                 "Unset some, or set overwrite=True."
             )
-        heads, deps = _token_arcs(batch, parsed.heads, ids[parsed.relations])
+        heads, deps = token_arcs(batch, parsed.heads, ids[parsed.relations])
         batch.write(
-            HEAD=np.where(preset, batch.tokens["HEAD"], heads.astype(np.uint64)),
-            DEP=np.where(preset, batch.tokens["DEP"], deps),
+            HEAD=np.where(has_head, old_heads, heads.astype(np.uint64)),
+            DEP=np.where(old_deps != 0, old_deps, deps),
         )
-
-    def _training_inputs(self, data: TrainingData) -> tuple[dict[str, ndarray], Tagger | None]:
-        """The attributes to learn from, and a tagger to keep if the pipeline has none."""
-        columns = self.settings.columns
-        tagger, own, tags = data.setter("TAG") or data.setter("POS"), None, None
-        if isinstance(tagger, Tagger):
-            tags = tagger.jackknife(data)
-        elif set(TAGS) & set(columns) and (tagger is None or data.is_learning(tagger)):
-            supplied = [name for name in TAGS if data.supplies(name)]
-            has_gold = any(column.any() for column in data.gold(TAGS).columns.values())
-            if has_gold and (tagger or not supplied):
-                stand_in = _default_tagger(self.lang, f"{self.name}'s tagger")
-                stand_in.train(data)
-                tags = stand_in.jackknife(data)
-                if not supplied:
-                    own = stand_in
-                elif tags:
-                    tags = {name: tags[name] * (name in supplied) for name in tags}
-        inputs = {name: column for name, column in (tags or {}).items() if name in columns}
-        rest = [name for name in columns if name not in inputs]
-        return inputs | data.inputs(rest, before=self.name), own
-
-
-def _default_tagger(lang: str, name: str) -> CRFTagger:
-    return CRFTagger(lang, name, CRFTaggerSettings())
 
 
 def _lacking(batch: Batch, attributes: Iterable[str]) -> list[int]:
     """The Docs in which some word lacks one of these."""
     return sorted({i for k in attributes for i in batch.doc_of_word[batch.column(k) == 0].tolist()})
-
-
-def _arcs(offsets: ndarray, deps: ndarray, relation_ids: ndarray) -> Arcs:
-    """A word's head is known where its DEP is set."""
-    order = np.argsort(relation_ids)
-    found = order[np.searchsorted(relation_ids, deps, sorter=order) % len(order)]
-    relations = np.where((relation_ids[found] == deps) & (offsets != 0), found, -1)
-    return Arcs(np.where(deps != 0, np.arange(len(deps)) + offsets, -1), relations)
-
-
-def _token_arcs(batch: Batch, heads: ndarray, deps: ndarray) -> tuple[ndarray, ndarray]:
-    """HEAD and DEP for all tokens. Whitespace hangs from the word before it in its sentence, or
-    else the word after it, or else the sentence's first token.
-    """
-    n = len(batch.is_space)
-    positions = np.arange(n)
-    starts = batch.token_starts(batch.starts)
-    first = np.maximum.accumulate(positions * starts)
-    before = np.maximum.accumulate(np.where(batch.is_space, -1, positions))
-    after = np.minimum.accumulate(np.where(batch.is_space, n, positions)[::-1])[::-1]
-    has_after = np.append(first, n)[after] == first
-    token_heads = np.where(before >= first, before, np.where(has_after, after, first))
-    token_heads[batch.words] = batch.words[heads]
-    token_deps = batch.string_ids([WHITESPACE, ROOT]).take(token_heads == positions)
-    token_deps[batch.words] = deps
-    return token_heads - positions, token_deps

@@ -42,8 +42,8 @@ class ParserSettings(LinearSettings):
     dropout: float = 0.15
     prune: float = 0.01
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check(self) -> None:
+        super().check()
         parse_state_templates(self.templates)
         if self.algorithm == "lbfgs":
             raise ClassicError('The parser learns as it parses, by "sgd" or "perceptron".')

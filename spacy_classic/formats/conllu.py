@@ -66,16 +66,21 @@ class Sentence:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "", ""])
 
 
-def read_conllu(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
-    """Yield a file's sentences. The first fault raises an error with its line."""
+def read_conllu(
+    path: Path, encoding: str = "utf-8", *, annotation: bool = True
+) -> Iterator[Sentence]:
+    """Yield a file's sentences. The first fault raises an error with its line.
+
+    Without `annotation`, only the comments, the tokens and MISC are read.
+    """
     name = source_name(path)
     sentence = Sentence()
     word_lines: list[int] = []
     range_line = range_end = 0
     for number, line in enumerate(chain(read_lines(path, encoding, limit=MAX_LINE), [""]), 1):
-        if len(line) == MAX_LINE:
+        if len(line) >= MAX_LINE - 1:
             raise line_error(name, number, f"a line may have up to {MAX_LINE:,} characters.")
-        line = line.strip().lstrip("\ufeff")
+        line = line.strip()
         if line.startswith("#"):
             if sentence.rows:
                 cause = "a comment stands inside a sentence. Is a blank line missing before it?"
@@ -84,11 +89,14 @@ def read_conllu(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
         elif line:
             fields = line.split("\t")
             fields[2:] = [text.strip() or "_" for text in fields[2:]]
+            if not annotation:
+                fields[2:9] = ["_"] * len(fields[2:9])
             if fault := _row_fault(fields, len(word_lines) + 1, range_end):
                 raise line_error(name, number, fault)
             fields[3] = fields[3].upper()
             row = Row(*fields)
-            sentence.rows.append(row)
+            if annotation or row.is_word or row.range:
+                sentence.rows.append(row)
             if row.is_word:
                 word_lines.append(number)
             elif row.range:

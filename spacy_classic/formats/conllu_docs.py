@@ -32,12 +32,6 @@ def paragraphs(
         yield group
 
 
-def without_annotation(sentence: Sentence) -> Sentence:
-    """Keep the comments, the tokens and MISC."""
-    rows = [Row(r.id, r.form, misc=r.misc) for r in sentence.rows if r.is_word or r.range]
-    return Sentence(sentence.comments, rows)
-
-
 def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     words: list[Row] = []
     spaces: list[bool] = []
@@ -86,7 +80,11 @@ def kept_sentences(doc: Doc) -> dict[int, Sentence]:
 
 
 def _record(sentence: Sentence, start: int) -> dict[str, Any]:
-    rows = (Row(r.id, r.form, deps=r.deps, misc=r.misc) if r.is_word else r for r in sentence.rows)
+    def rest(word: Row) -> Row:
+        deprel = word.deprel if word.head == "_" else "_"  # a Doc has no relation without a head
+        return Row(word.id, word.form, deprel=deprel, deps=word.deps, misc=word.misc)
+
+    rows = (rest(row) if row.is_word else row for row in sentence.rows)
     return {"start": start, "comments": sentence.comments, "rows": list(map("\t".join, rows))}
 
 

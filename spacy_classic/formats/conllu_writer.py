@@ -30,9 +30,9 @@ class ConlluWriter:
         batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
         ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
         spelled = {id: _field(batch.strings[id]) for id in ids}
-        columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
-        for id in set(batch.column("MORPH").tolist()):  # spaCy puts capitals first, and UD does not
+        for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
             spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
+        columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
         heads = (np.arange(len(batch.words)) + batch.head_offsets()).tolist()
         offsets = batch.column("IDX").tolist()
         gaps = _gaps(batch)
@@ -43,8 +43,12 @@ class ConlluWriter:
             words = []
             for i in range(start, end):
                 form, lemma, upos, xpos, feats, deprel = (column[i] for column in columns)
-                head = "_" if deprel == "_" else "0" if heads[i] == i else str(heads[i] - start + 1)
-                deprel = "root" if head == "0" else deprel
+                if deprel == "_" or not start <= heads[i] < end:
+                    head = "_"
+                elif heads[i] == i:
+                    head, deprel = "0", "root"
+                else:
+                    head = str(heads[i] - start + 1)
                 number, misc = str(i - start + 1), _misc(gaps[i])
                 words.append(Row(number, form, lemma, upos, xpos, feats, head, deprel, "_", misc))
             sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
@@ -89,19 +93,21 @@ def _misc(gap: str) -> str:
 def _restore(words: list[Row], kept: Sentence | None) -> Sentence | None:
     if kept is None or [_field(row.form) for row in kept.words] != [row.form for row in words]:
         return None
-    rows = [
-        words[int(row.id) - 1]._replace(form=row.form, deps=row.deps, misc=row.misc)
-        if row.is_word
-        else row
-        for row in kept.rows
-    ]
+    rows = list(kept.rows)
+    for i, old in enumerate(rows):
+        if old.is_word:
+            new = words[int(old.id) - 1]
+            deprel = old.deprel if new.deprel == "_" else new.deprel
+            rows[i] = new._replace(form=old.form, deprel=deprel, deps=old.deps, misc=old.misc)
     return Sentence(kept.comments, rows)
 
 
 def _text(sentence: Sentence) -> str:
     parts, covered = [], 0
     for row in sentence.rows:
-        if row.range or (row.is_word and int(row.id) > covered):
-            parts.append(row.form + " " * row.space_after)
-            covered = max(row.range, default=covered)
+        if "-" in row.id:
+            covered = row.range[-1]
+        elif not row.is_word or int(row.id) <= covered:
+            continue
+        parts.append(row.form + " " * row.space_after)
     return "".join(parts).rstrip()

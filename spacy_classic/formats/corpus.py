@@ -30,6 +30,11 @@ class Corpus:
     encoding: str = "utf-8"
     gold_preproc: bool = False
 
+    def __post_init__(self) -> None:
+        with plain_in_spacy_command():  # now, since the dev set is first read after training
+            if self.path is not None and not Path(self.path).exists():
+                raise ClassicError(f"Cannot read {self.path}: there is no such file or folder.")
+
     def __call__(self, nlp: Language) -> Iterator[Example]:
         with plain_in_spacy_command():
             if self.path is None:

@@ -48,14 +48,14 @@ class Tagger(Component[S, M]):
         state = self.fit_tags(gold, Tagset.of(gold), data.seed, self.name)
         return state | {"trained_on": _fingerprint(gold)}
 
-    def jackknife(self, data: TrainingData) -> dict[str, ndarray] | None:
+    def jackknife(self, data: TrainingData) -> dict[str, ndarray]:
         """Tag each fold of the training data with a model that learned from the others.
 
         Those tags are as faulty as on new text, so later components learn how far to trust them.
-        Returns None if this tagger was not trained on this data, and can simply be run.
+        Returns nothing if this tagger was not trained on this data, and can simply be run.
         """
         if self.get_model().state["trained_on"] != _fingerprint(data.gold(COLUMNS)):
-            return None
+            return {}
         gold = self._gold(data)
         tagset, labels = Tagset.of(gold), self.get_model().decode(gold, beam=self.beam)
         tagged = (gold.columns["TAG"] | gold.columns["POS"]) != 0

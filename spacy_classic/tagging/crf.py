@@ -21,6 +21,7 @@ USUAL = 0.05  # the share of a word's occurrences that puts a tag in its lexicon
 @dataclass(frozen=True)
 class CRFTaggerSettings(CRFSettings):
     templates: Sequence[str] = TEMPLATES
+    rate: float = 0.4
     l1: float = 0.15
     dropout: float = 0.35
     prune: float = 0.04

@@ -51,7 +51,7 @@ class HMMSettings(Settings):
     suffix_smoothing: float = 2.0
     word_smoothing: float = 0.5
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if self.order not in (2, 3):
             raise ClassicError(f"order is {self.order}, but must be 2 (bigram) or 3 (trigram).")
         smoothing = (self.transition_smoothing, self.suffix_smoothing, self.word_smoothing)

@@ -34,7 +34,7 @@ class LemmaSettings(Settings):
     smoothing: float = 3.0
     known_bonus: float = 200.0
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
         if min(self.suffix_length, self.smoothing, self.known_bonus) <= 0:
             raise ClassicError("suffix_length, smoothing and known_bonus must be above 0.")
 
@@ -96,10 +96,15 @@ class LemmaModel(Model):
         if seen := seen or self._any_case.get((spelling.lower(plain, lang), tag, pos)):
             return max(seen, key=seen.__getitem__)
         kind, folded = spelling.word_class(word), spelling.fold(word, lang)
+        if kind == "address":
+            return word
+        lower = spelling.lower(word, lang)
         for same_tag in (tag, None):
             scores: dict[str, float] = defaultdict(float)
-            for rule, p in self._suffixes(same_tag, pos).predict(kind, folded).items():
-                if lemma := self._rules[rule].apply(word, lang):
+            for number, p in self._suffixes(same_tag, pos).predict(kind, folded).items():
+                rule = self._rules[number]
+                fits = lower.endswith(rule.old_suffix) or word.endswith(rule.old_suffix)  # few do
+                if fits and (lemma := rule.apply(word, lang)):
                     known = (lemma, pos) in self._lemmas
                     scores[lemma] += p * (self._settings.known_bonus if known else 1)
             if scores:

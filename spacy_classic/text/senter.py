@@ -1,6 +1,7 @@
 """The sentence splitter component, which writes `token.is_sent_start`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from spacy.tokens import Doc
@@ -14,6 +15,8 @@ from ..core.storage import State
 from ..core.training import TrainingData, concatenate
 from .sentence_model import START, SenterSettings, fit_senter, start_constraints
 
+JOINED_SENTENCES = 10
+
 
 class Senter(Component[SenterSettings, CRF]):
     """The model sees paragraphs and no whitespace, so wrapping the lines changes nothing."""
@@ -24,6 +27,11 @@ class Senter(Component[SenterSettings, CRF]):
     def fit(self, data: TrainingData) -> State:
         """Learn on the tokenizer's words: "etc." and "U.S." are what it must split after."""
         examples = (eg for eg in data.examples() if eg.reference.has_annotation("SENT_START"))
+        if set(self.settings.columns) - {"SPACY"}:
+            examples = (
+                Example(data.run_pipes(eg.predicted.copy(), before=self.name), eg.reference)
+                for eg in examples
+            )
         parts = []
         for docs in batches(map(_with_gold_starts, examples), 1000):
             batch = Batch(docs, self.settings.columns)
@@ -34,14 +42,17 @@ class Senter(Component[SenterSettings, CRF]):
             raise data.lacks("sentence boundaries")
         paragraphs = concatenate(parts)
         starts = paragraphs.columns["starts"]
-        if (starts == 1).sum() == len(paragraphs):
-            raise data.lacks("paragraph of more than one sentence. Put several in each Doc")
+        if (starts == 1).sum() == len(paragraphs):  # one sentence a Doc: read them as running text
+            if len(paragraphs) < 2:
+                raise data.lacks("second sentence")
+            cuts = np.append(paragraphs.offsets[:-1:JOINED_SENTENCES], len(starts))
+            paragraphs = replace(paragraphs, offsets=cuts)
         return fit_senter(
             paragraphs, starts, self.settings, lang=self.lang, seed=data.seed, title=self.name
         )
 
     def annotate(self, docs: Sequence[Doc], model: CRF) -> None:
-        batch = Batch(docs, model.columns)
+        batch = Batch(docs, [*model.columns, "HEAD", "DEP"])
         preset = batch.preset_starts(overwrite=self.overwrite)
         starts = np.where(batch.paragraph_starts & (preset == 0), 1, preset)
         if starts.all():
@@ -50,9 +61,19 @@ class Senter(Component[SenterSettings, CRF]):
             self.require(batch, model.columns)
             paragraphs = batch.sentences(batch.paragraph_starts)
             chosen = model.decode(paragraphs, start_constraints(starts)) == START
-        batch.write(
-            SENT_START=np.where(batch.token_starts(chosen, overwrite=self.overwrite), 1, -1)
-        )
+        is_start = batch.token_starts(chosen, overwrite=self.overwrite)
+        if self.overwrite:
+            _drop_stale_arcs(batch, is_start)
+        batch.write(SENT_START=np.where(is_start, 1, -1))
+
+
+def _drop_stale_arcs(batch: Batch, is_start: np.ndarray) -> None:
+    """Unset the parse of each sentence whose boundaries move."""
+    was_start = batch.token_starts(batch.starts)
+    stretch = np.cumsum(was_start & is_start)
+    stale = np.isin(stretch, stretch[was_start != is_start])
+    if batch.tokens["DEP"][stale].any():
+        batch.write(HEAD=batch.tokens["HEAD"] * ~stale, DEP=batch.tokens["DEP"] * ~stale)
 
 
 def _with_gold_starts(example: Example) -> Doc:

@@ -93,3 +93,9 @@ def test_an_interrupted_run_leaves_no_file(tmp_path, stop):
         assert process.wait(60) != 0
         assert b"Traceback" not in process.stderr.read()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_columns_that_annotate_replaces_may_hold_anything(tmp_path):
+    rows = (f"{i}\t{word}\t_\tTODO\t_\t_\t0\t_\t_\t_\n" for i, word in [(1, "We"), (2, "ran")])
+    (tmp_path / "draft.conllu").write_text("".join(rows))
+    assert column(invoke("annotate", tmp_path / "draft.conllu"), 6) == ["2", "0"]

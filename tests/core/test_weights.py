@@ -21,7 +21,8 @@ def test_the_averaged_perceptron_equals_a_dense_one():
 
     learner = Learner(parts)
     learner.rule = Rule.PERCEPTRON
-    learner.update(keys, gradient)
+    for step in range(n_steps):
+        learner.update(keys[step, None], gradient[step, None])
     each_key = np.arange(n_keys, dtype=np.uint32)[:, None]
     np.testing.assert_array_equal(learner.scores(each_key), weights)
     state = pack(learner, averaged=True)

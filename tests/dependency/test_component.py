@@ -108,3 +108,15 @@ def test_it_fits_a_handful_of_sentences(before):
     data = examples(nlp, gold_preproc=True)[:2]
     nlp.initialize(lambda: data)
     assert nlp.evaluate(data)["dep_las"] == 1
+
+
+def test_a_relation_without_a_head_is_not_a_root():
+    nlp = blank("classic_dep_parser")
+    doc = nlp.make_doc("She saw the dog.")
+    doc[0].dep_ = "agent"
+    assert (nlp(doc)[0].dep_, doc[0].head.text, doc[1].dep_) == ("agent", "saw", "ROOT")
+
+
+def test_a_few_tags_of_the_users_own_are_not_another_scheme():
+    nlp = blank("classic_dep_parser")
+    assert_trees(nlp(sentence(nlp, "Acme Acme Acme", tags=["BRAND"] * 3)))

@@ -28,7 +28,7 @@ SAMPLE = """\
 1	de	de	ADP	_	_	3	case	_	_
 2	le	le	DET	_	_	_	_	_	_
 3	vin	_	NOUN	_	_	0	root	_	_
-4	10 000	10 000	NUM	_	_	_	_	_	_
+4	10 000	10 000	NUM	_	Number=Plur|NumType=Card	_	nummod	_	_
 5	#	#	SYM	_	_	3	dep	_	_
 
 """

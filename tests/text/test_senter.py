@@ -1,11 +1,11 @@
 import textwrap
+from random import Random
 
 import pytest
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from helpers import STORY, blank
-from spacy_classic import ClassicError
+from helpers import STORY, blank, examples
 
 
 def sentences(nlp, text):
@@ -57,7 +57,30 @@ def test_it_learns_abbreviations():
     assert sentences(nlp, " ".join(expected)) == expected
 
 
-def test_lone_sentences_cannot_teach_it():
-    nlp = blank("classic_senter")
-    with pytest.raises(ClassicError, match="Put several in each Doc"):
-        nlp.initialize(lambda: [paragraph(nlp, "One alone."), paragraph(nlp, "Another one.")])
+def test_it_learns_from_docs_of_one_sentence():
+    nlp = blank("classic_senter", lang="xx")
+    texts = [f"{name} {verb}." for name in ("Ann", "Bo", "Cy") for verb in ("ran", "sat", "ate")]
+    nlp.initialize(lambda: [paragraph(nlp, text) for text in texts * 3])
+    assert sentences(nlp, "Bo ate. Di ran.") == ["Bo ate.", "Di ran."]
+
+
+def test_it_learns_from_long_paragraphs_without_punctuation():
+    nlp, random = blank("classic_senter", lang="xx"), Random(0)
+    texts = [" ".join([*random.choices("abcdefg", k=20), "end"]) for _ in range(300)]
+    nlp.initialize(lambda: [paragraph(nlp, *texts[i::4]) for i in range(4)])
+    assert sentences(nlp, " ".join(texts[:9])) == texts[:9]
+
+
+def test_moving_a_boundary_unsets_the_arcs_across_it():
+    nlp = blank("classic_senter", overwrite=True)
+    words = ["We", "sat", ".", "We", "ate", ".", "We", "left", "."]
+    deps = ["nsubj", "ROOT", "punct", "nsubj", "conj", "punct", "nsubj", "ROOT", "punct"]
+    doc = nlp(Doc(nlp.vocab, words, heads=[1, 1, 1, 4, 1, 1, 7, 7, 7], deps=deps))
+    assert [sent.start for sent in doc.sents] == [0, 3, 6]
+    assert [token.dep_ for token in doc] == [""] * 6 + deps[6:]
+
+
+def test_templates_can_read_an_earlier_pipes_tags():
+    nlp = blank("classic_hmm_tagger", "classic_senter", model={"templates": ["TAG[-1]"]})
+    nlp.initialize(lambda: examples(nlp))
+    assert sentences(nlp, "We walked. He smiled.") == ["We walked.", "He smiled."]
