@@ -35,7 +35,11 @@ def ours(pipes: dict[str, dict[str, Any]]) -> Result:
     megabytes = peak_megabytes()
     with TemporaryDirectory() as folder:
         nlp.to_disk(folder)
-        return _measure(spacy.load(folder), Result(seconds=seconds, megabytes=megabytes))
+        nlp = spacy.load(folder)
+    result = _measure(nlp, Result(seconds=seconds, megabytes=megabytes))
+    if nlp.pipe_names == ["classic_crf_tagger"]:
+        result.scores["calibration_error"] = _calibration_error(nlp)
+    return result
 
 
 def bundled() -> Result:
@@ -92,6 +96,17 @@ def _measure(nlp: Language, result: Result) -> Result:
     _, result.raw_speed = speeds(run, lambda: [doc.text for doc in gold], n_words)
     result.scores = _scores_on_gold_words(nlp, treebank(EWT, "test"))
     return result
+
+
+def _calibration_error(nlp: Language) -> float:
+    """The mean gap between confidence and accuracy of the likeliest fine tag, over ten bins."""
+    tagger, gaps = nlp.get_pipe("classic_crf_tagger"), [0.0] * 10
+    gold = _sentences(nlp, treebank(EWT, "test"))
+    for doc in gold:
+        for token, marginal in zip(doc, tagger.marginals(doc), strict=True):
+            tag, p = next(iter(marginal.items()))
+            gaps[min(int(10 * p), 9)] += p - (tag == token.tag_)
+    return sum(map(abs, gaps)) / sum(map(len, gold))
 
 
 def _sentences(nlp: Language, path: Path) -> list[Doc]:

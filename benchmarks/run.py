@@ -67,13 +67,16 @@ def crf() -> list[str]:
     bare = row("CRFsuite, 13 features, decoder alone", decoder, "lbfgs", taggers.light_features)
     lbfgs = row("CRFsuite, L-BFGS", taggers.crfsuite, "lbfgs", taggers.full_features)
     row("CRFsuite, perceptron", taggers.crfsuite, "ap", taggers.full_features)
+    fitted = {"SGD": ours}
     for name, algorithm in (("L-BFGS", "lbfgs"), ("perceptron", "perceptron")):
         config = {"model": {"algorithm": algorithm}}
-        row(f"CRF, {name}", pipeline, "ours", {"classic_crf_tagger": config})
+        fitted[name] = row(f"CRF, {name}", pipeline, "ours", {"classic_crf_tagger": config})
     return [
         ratio("CRF beside CRFsuite's bare decoder", ours, bare),
         ratio("CRF beside CRFsuite with its feature code", ours, lbfgs),
         f"CRF training: {ours.seconds / lbfgs.seconds:.2f} of CRFsuite's L-BFGS time",
+        "CRF expected calibration error: "
+        + ", ".join(f"{name} {r.scores['calibration_error']:.1%}" for name, r in fitted.items()),
     ]
 
 

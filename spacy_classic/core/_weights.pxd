@@ -18,7 +18,6 @@ cdef class Weights:
     cdef readonly object parts
     cdef readonly int n_outputs, n_labels
 
-    cdef Row* find(self, uint32_t key) noexcept nogil
     cdef int rehash(self, int64_t n_slots) except -1 nogil
     cdef Row* insert(self, uint32_t key) except NULL nogil
     cdef int reserve(self, int64_t n_cells) except -1 nogil

@@ -20,6 +20,11 @@ import numpy as np
 cdef enum:
     GROUP = 128  # how many lookups wait for memory together
 
+cdef struct Hit:
+    float* totals
+    uint32_t start
+    uint32_t size
+
 cpdef enum Rule:
     PERCEPTRON
     ADAGRAD
@@ -30,25 +35,26 @@ cdef float FAINT = 0.005
 cdef float NOTABLE = 0.1
 
 
+cdef inline Row* find(Weights weights, uint32_t key) noexcept nogil:
+    """The key's row, or the free slot where it would go, whose size is 0."""
+    cdef int64_t i = key & (weights.n_slots - 1)
+    while (weights.slots[i].key != key) & (weights.slots[i].key != 0):
+        i = (i + 1) & (weights.n_slots - 1)
+    return &weights.slots[i]
+
+
 cdef class Weights:
     def __init__(self, parts):
         """Start with every weight at 0. parts is int32[P, labels]."""
         self.part_table = self.parts = parts
         self.n_labels = parts.shape[1]
-        self.n_outputs = parts.max() + 1
+        self.n_outputs = parts.max() // 8 * 8 + 8  # whole vectors
         self.rehash(16)
 
     def __dealloc__(self):
         free(self.slots)
         free(self.outputs)
         free(self.values)
-
-    cdef Row* find(self, uint32_t key) noexcept nogil:
-        """The key's row, or the free slot where it would go, whose size is 0."""
-        cdef int64_t i = key & (self.n_slots - 1)
-        while self.slots[i].key != key and self.slots[i].key != 0:
-            i = (i + 1) & (self.n_slots - 1)
-        return &self.slots[i]
 
     cdef int rehash(self, int64_t n_slots) except -1 nogil:
         cdef Row* old = self.slots
@@ -58,14 +64,14 @@ cdef class Weights:
         memset(self.slots, 0, n_slots * sizeof(Row))
         for i in range(n_old):
             if old[i].key:
-                self.find(old[i].key)[0] = old[i]
+                find(self, old[i].key)[0] = old[i]
         free(old)
         return 0
 
     cdef Row* insert(self, uint32_t key) except NULL nogil:
         if 2 * self.n_rows >= self.n_slots:
             self.rehash(2 * self.n_slots)
-        cdef Row* row = self.find(key)
+        cdef Row* row = find(self, key)
         self.n_rows += row.key == 0
         row.key = key
         return row
@@ -94,29 +100,35 @@ cdef class Weights:
         self, const uint32_t* keys, int64_t n_lists, int n, float* totals
     ) noexcept nogil:
         """Add the rows of keys[n_lists, n] to totals[n_lists, outputs]."""
-        cdef Row rows[GROUP]
-        cdef float* targets[GROUP]
-        cdef int i, found, count, column = 0
+        cdef Hit dense[GROUP]
+        cdef Hit sparse[GROUP]
+        cdef Row* row
+        cdef int i, j, n_dense, n_sparse, count, column = 0, width = self.n_outputs
         cdef int64_t cell, left = n_lists * n
         while left > 0:
             count = min(left, <int>GROUP)
             for i in range(count):
                 prefetch(&self.slots[keys[i] & (self.n_slots - 1)])
-            found = 0
-            for i in range(count):
-                rows[found], targets[found] = self.find(keys[i])[0], totals
-                prefetch(self.values + rows[found].start)
-                prefetch(self.outputs + rows[found].start)
-                found += rows[found].size > 0
+            n_dense = n_sparse = 0
+            for i in range(count):  # sorted without a branch, which could not be predicted
+                row = find(self, keys[i])
+                dense[n_dense] = sparse[n_sparse] = Hit(totals, row.start, row.size)
+                n_dense += row.size == width
+                n_sparse += (row.size != width) & (row.size != 0)
+                prefetch(self.values + row.start)
                 column += 1
                 if column == n:
-                    column, totals = 0, totals + self.n_outputs
-            for i in range(found):
-                if rows[i].size == self.n_outputs:
-                    vector_add(targets[i], self.values + rows[i].start, self.n_outputs)
-                else:
-                    for cell in range(rows[i].start, rows[i].start + rows[i].size):
-                        targets[i][self.outputs[cell]] += self.values[cell]
+                    column, totals = 0, totals + width
+            for i in range(n_sparse):
+                prefetch(self.outputs + sparse[i].start)
+            for i in range(n_dense):
+                for j in range(16, width + 15, 16):
+                    prefetch(self.values + dense[i].start + j)
+            for i in range(n_sparse):
+                for cell in range(sparse[i].start, sparse[i].start + sparse[i].size):
+                    sparse[i].totals[self.outputs[cell]] += self.values[cell]
+            for i in range(n_dense):
+                vector_add(dense[i].totals, self.values + dense[i].start, width)
             keys += count
             left -= count
 
@@ -163,11 +175,14 @@ cdef class Weights:
         cdef int64_t i, j, cell, first = 0
         cdef Row* row
         cdef bint dense
+        lengths = np.where(np.asarray(sizes) > self.n_outputs // 8, self.n_outputs, sizes)
+        cdef const int64_t[::1] room = lengths.astype(np.int64)
         self.rehash(2 << int(keys.shape[0] + self.n_rows).bit_length())
+        self.reserve(self.n_cells + int(lengths.sum()))
         for i in range(keys.shape[0]):
-            dense = 8 * sizes[i] > self.n_outputs
+            dense = room[i] == self.n_outputs
             row = self.insert(keys[i])
-            row.size = row.capacity = self.n_outputs if dense else sizes[i]
+            row.size = row.capacity = room[i]
             row.start = self.allocate(row.size)
             for j in range(first, first + sizes[i]):
                 cell = row.start + (outputs[j] if dense else j - first)
@@ -262,7 +277,7 @@ cdef class Learner(Weights):
                 slopes[self.part_table[i, j]] += gradient[j]
         if self.rule == ACCUMULATE:
             for i in range(n):
-                row = self.find(keys[i])
+                row = find(self, keys[i])
                 for cell in range(row.start, row.start + row.size):
                     self.gradient[cell] += slopes[self.outputs[cell]]
             return 0
@@ -278,7 +293,7 @@ cdef class Learner(Weights):
         return 0
 
     cdef int note_row(self, uint32_t key, int n_active) except -1 nogil:
-        cdef Row* row = self.find(key)
+        cdef Row* row = find(self, key)
         cdef int64_t cell, end
         cdef int j, output
         for j in range(n_active):

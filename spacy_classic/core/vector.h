@@ -24,9 +24,10 @@
 #define prefetch(address) ((void)0)
 #endif
 
-/* y += x */
+/* y += x, where n is a multiple of 8 */
 VECTORISED void vector_add(float *__restrict y, const float *__restrict x, int n) {
-    for (int i = 0; i < n; i++) y[i] += x[i];
+    for (int i = 0; i < n; i += 8, x += 8, y += 8)
+        for (int k = 0; k < 8; k++) y[k] += x[k];
 }
 
 /* y += a x */

@@ -37,9 +37,10 @@ class ParserSettings(LinearSettings):
 
     templates: Sequence[str] = TEMPLATES
     explore: float = 0.9
-    rate: float = 0.15
-    l1: float = 1.5
-    dropout: float = 0.15
+    epochs: int = 12
+    rate: float = 0.2
+    l1: float = 2.0
+    dropout: float = 0.08
     prune: float = 0.01
 
     def check(self) -> None:
