@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).parents[1]
-PASSES = 7
+PASSES = 25
 ENOUGH_SECONDS = 10
 
 

@@ -5,6 +5,7 @@ cdef extern from "vector.h" nogil:
     void prefetch(const void* address)
     void vector_add(float* y, const float* x, int n)
     void vector_add_scaled(double* y, double a, const double* x, int n)
+    void vector_gather(float* y, const float* x, const int32_t* indices, int rows, int n)
     double vector_dot(const double* x, const double* y, int n)
     int vector_argmax(const float* x, int n)
     int vector_select(const float* x, const float* y, float floor, int n, int32_t* out)

@@ -13,7 +13,7 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from ._memory cimport resized
-from ._vector cimport prefetch, vector_add
+from ._vector cimport prefetch, vector_add, vector_gather
 
 import numpy as np
 
@@ -134,14 +134,8 @@ cdef class Weights:
 
     cdef void compose(self, const float* totals, float* scores) noexcept nogil:
         """Turn totals[outputs] into scores[labels]."""
-        cdef const int32_t* part = &self.part_table[0, 0]
-        cdef int p, label, n = self.n_labels
-        for label in range(n):
-            scores[label] = totals[part[label]]
-        for p in range(1, self.part_table.shape[0]):
-            part = &self.part_table[p, 0]
-            for label in range(n):
-                scores[label] += totals[part[label]]
+        cdef int n_parts = self.part_table.shape[0]
+        vector_gather(scores, totals, &self.part_table[0, 0], n_parts, self.n_labels)
 
     def totals(self, const uint32_t[:, ::1] keys):
         """Return float32[N, outputs], the summed rows of each of N lists of keys."""

@@ -36,6 +36,14 @@ VECTORISED void vector_add_scaled(double *__restrict y, double a, const double *
     for (int i = 0; i < n; i++) y[i] += a * x[i];
 }
 
+/* y[i] = the sum over r of x[indices[r, i]] */
+VECTORISED void vector_gather(float *__restrict y, const float *__restrict x,
+                              const int32_t *__restrict indices, int rows, int n) {
+    for (int i = 0; i < n; i++) y[i] = x[indices[i]];
+    for (int r = 1; r < rows; r++)
+        for (int i = 0; i < n; i++) y[i] += x[indices[r * n + i]];
+}
+
 VECTORISED double vector_dot(const double *x, const double *y, int n) {
     double lanes[8] = {0}, total = 0;
     int i = 0;
