@@ -1,13 +1,14 @@
 title: spacy-classic
 description: >-
-  `demo` trains a small pipeline offline. `bundle` rebuilds the English weights that ship with
-  the package.
+  `demo` trains small pipelines offline. `constituency` trains and scores a parser on GUM's trees.
+  `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
 # compiled, and not the source folder.
 vars:
   ewt: assets/ud-english-ewt/en_ewt-ud
   ewt_url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud
+  trees: training/treebanks
 
 directories: [assets, training]
 
@@ -21,10 +22,17 @@ assets:
   - dest: ${vars.ewt}-test.conllu
     url: ${vars.ewt_url}-test.conllu
     checksum: 01630da0129f8600ef761dbcfd18b9e2
+  - dest: assets/gum/splits.md
+    url: https://raw.githubusercontent.com/amir-zeldes/gum/V11.1.0/splits.md
+    checksum: aa5bc72aef89cbb0d096c7483b77df2e
+  - dest: assets/gum/const
+    git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: const}
+    checksum: 5c5e6a05962c3eb7304085a5ea2e64ff
 
 workflows:
-  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate]
-  bundle: [fetch, train-english, install-english, evaluate-english]
+  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-trees]
+  constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
+  bundle: [fetch, split-treebanks, train-english, install-english, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -62,6 +70,18 @@ commands:
     deps: [training/demo/model-best, assets/demo/story.txt]
     outputs: [training/demo/story.conllu]
 
+  - name: demo-trees
+    help: Train a constituency parser on the sample, and parse the story into training/demo/story.ptb
+    script:
+      - >-
+        python -P -m spacy train configs/pcfg_parser.cfg -o training/demo/trees
+        --paths.train assets/demo/train.ptb --paths.dev assets/demo/dev.ptb
+      - >-
+        python -P -m spacy_classic annotate assets/demo/story.txt
+        --model training/demo/trees/model-best -o training/demo/story.ptb
+    deps: [configs/pcfg_parser.cfg, assets/demo/train.ptb, assets/demo/dev.ptb]
+    outputs: [training/demo/story.ptb]
+
   - name: fetch
     help: Download the corpora that are not yet in assets/, and verify all of them
     script:
@@ -69,8 +89,33 @@ commands:
       - python -P scripts/verify_assets.py
     no_skip: true
 
+  - name: split-treebanks
+    help: Gather the constituency treebanks' files into training, dev and test sets
+    script:
+      - python -P scripts/split_treebanks.py
+    no_skip: true
+
+  - name: train-gum
+    help: Train the default constituency parser on all of GUM's genres
+    script:
+      - >-
+        python -P -m spacy train configs/pcfg_parser.cfg -o training/gum
+        --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
+    deps: [configs/pcfg_parser.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb"]
+    outputs: [training/gum/model-best]
+
+  - name: evaluate-gum
+    help: Score it on the test set, with gold words and sentences split by rule
+    script:
+      - python -P -m spacy_classic convert ${vars.trees}/gum/test.ptb -o training/gum/test.spacy
+      - >-
+        python -P -m spacy evaluate training/gum/model-best training/gum/test.spacy
+        --spans-key constituents -o training/gum/scores.json
+    deps: [training/gum/model-best, "${vars.trees}/gum/test.ptb"]
+    outputs: [training/gum/scores.json]
+
   - name: train-english
-    help: Train the English components on UD English-EWT
+    help: Train the English components on UD English-EWT and the free genres of GUM
     script:
       - >-
         python -P -m spacy train configs/pipeline.cfg -o training/en/pipeline
@@ -78,7 +123,10 @@ commands:
       - >-
         python -P -m spacy train configs/hmm_tagger.cfg -o training/en/hmm_tagger
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
-    deps: ["${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu"]
+      - >-
+        python -P -m spacy train configs/pcfg_parser.cfg -o training/en/pcfg_parser
+        --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
+    deps: ["${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.trees}/english"]
     no_skip: true  # the weights depend on the code too
 
   - name: install-english
@@ -87,6 +135,7 @@ commands:
       - >-
         python -P scripts/install_weights.py spacy_classic/models/en
         training/en/pipeline/model-best training/en/hmm_tagger/model-best
+        training/en/pcfg_parser/model-best
     no_skip: true
 
   - name: evaluate-english

@@ -15,7 +15,7 @@ kernels = [
         ".".join(path.with_suffix("").parts),
         [path.as_posix()],
         include_dirs=["spacy_classic/core"],
-        depends=["spacy_classic/core/vector.h"],
+        depends=[header.as_posix() for header in Path("spacy_classic").rglob("*.h")],
         extra_compile_args=FLAGS,
     )
     for path in sorted(Path("spacy_classic").rglob("*.pyx"))

@@ -43,7 +43,7 @@ def ours(pipes: dict[str, dict[str, Any]]) -> Result:
 
 
 def bundled() -> Result:
-    return _measure(spacy_classic.load(), Result())
+    return _measure(spacy_classic.load(exclude="classic_pcfg_parser"), Result())
 
 
 def spacys() -> Result:
@@ -54,7 +54,7 @@ def spacys() -> Result:
 
 def raw_text() -> Result:
     """Score the bundled pipeline on the test set as one text, with a blank line at each newpar."""
-    nlp = spacy_classic.load()
+    nlp = spacy_classic.load(exclude="classic_pcfg_parser")
     groups = paragraphs(read_conllu(treebank(EWT, "test")), limit=10**9)
     gold = [to_doc(nlp.vocab, group) for group in groups]
     text = "\n\n".join(doc.text.strip() for doc in gold)

@@ -1,19 +1,18 @@
 """Fail unless each asset of project.yml is whole. `spacy project assets` only warns."""
 
 import sys
-from hashlib import md5
 from pathlib import Path
 
-from weasel.util import load_project_config
+from weasel.util import get_checksum, load_project_config
 
 
 def main() -> None:
     for asset in load_project_config(Path())["assets"]:
-        path = Path(asset["dest"])
+        path, source = Path(asset["dest"]), asset.get("url") or asset["git"]["repo"]
         if not path.exists():
-            sys.exit(f"{path} is missing. Download it from {asset['url']}")
-        if md5(path.read_bytes(), usedforsecurity=False).hexdigest() != asset["checksum"]:
-            sys.exit(f"{path} differs from {asset['url']}. Delete it, and fetch it again.")
+            sys.exit(f"{path} is missing. Download it from {source}")
+        if get_checksum(path) != asset["checksum"]:
+            sys.exit(f"{path} differs from {source}. Delete it, and fetch it again.")
 
 
 if __name__ == "__main__":

@@ -17,6 +17,14 @@ _TAGGER: dict[str, Any] = {
     "assigns": ["token.tag", "token.pos"],
     "default_score_weights": {"tag_acc": 0.5, "pos_acc": 0.5},
 }
+_CONSTITUENCY: dict[str, Any] = {
+    "default_score_weights": {
+        "spans_constituents_f": 1.0,
+        "spans_constituents_p": 0.0,
+        "spans_constituents_r": 0.0,
+        "spans_constituents_per_type": None,
+    },
+}
 
 
 def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]:
@@ -104,3 +112,51 @@ def make_dep_parser(
     from .dependency import DependencyParser
 
     return _make(DependencyParser, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_pcfg_parser",
+    assigns=["doc.spans", "token.tag", "token.is_sent_start", "doc.sents"],
+    default_config=_defaults("PCFG", "BracketScorer", kind="latent", max_length=150),
+    **_CONSTITUENCY,
+)
+def make_pcfg_parser(
+    nlp: Language,
+    name: str,
+    model: Any,
+    kind: str,
+    max_length: int,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .constituency import PCFGParser
+
+    settings = {"kind": kind, "max_length": max_length, "overwrite": overwrite, "scorer": scorer}
+    return _make(PCFGParser, nlp, name, model, **settings)
+
+
+@Language.factory(
+    "classic_cfg_parser",
+    assigns=["doc.spans", "token.is_sent_start", "doc.sents"],
+    default_config={
+        "grammar": None,
+        "encoding": "utf-8",
+        "max_length": 300,
+        "overwrite": False,
+        "scorer": {"@scorers": "spacy_classic.BracketScorer.v1"},
+    },
+    **_CONSTITUENCY,
+)
+def make_cfg_parser(
+    nlp: Language,
+    name: str,
+    grammar: str | None,
+    encoding: str,
+    max_length: int,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .constituency import CFGParser
+
+    settings = {"max_length": max_length, "overwrite": overwrite, "scorer": scorer}
+    return _make(CFGParser, nlp, name, grammar=grammar, encoding=encoding, **settings)

@@ -18,21 +18,28 @@ ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
 STORY = (DEMO / "story.txt").read_text(encoding="utf-8")
 ATTRIBUTES = ["ORTH", "SENT_START", "TAG", "POS", "LEMMA", "HEAD", "DEP"]
+REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 
 def annotations(doc):
-    return doc.to_array(ATTRIBUTES).tolist()
+    trees = [str(sent._.tree) for sent in doc.sents] if "constituents" in doc.spans else []
+    return doc.to_array(ATTRIBUTES).tolist(), trees
 
 
-def examples(nlp, path=DEMO / "train.conllu", **settings):
-    return list(Corpus(path, **settings)(nlp))
+def training_file(factories):
+    return DEMO / ("train.ptb" if any("cfg" in name for name in factories) else "train.conllu")
+
+
+def examples(nlp, path=None, **settings):
+    return list(Corpus(path or training_file(nlp.pipe_names), **settings)(nlp))
 
 
 def blank(*factories, lang="en", **config):
     """A pipeline whose last component has this config."""
     nlp = spacy.blank(lang)
     for factory in factories:
-        nlp.add_pipe(factory, config=config if factory == factories[-1] else {})
+        own = config if factory == factories[-1] else {}
+        nlp.add_pipe(factory, config=REQUIRED.get(factory, {}) | own)
     return nlp
 
 
@@ -68,6 +75,13 @@ def corpus(name, split):
     pytest.skip(f"assets/{name} is not there")
 
 
+@cache
+def asset(path):
+    if not (ROOT / "assets" / path).exists():
+        pytest.skip(f"assets/{path} is not there")
+    return ROOT / "assets" / path
+
+
 def run(module, *arguments, cwd=None, input=b"", check=True):
     command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     result = subprocess.run(command, cwd=cwd, input=input, capture_output=True, check=False)
@@ -88,3 +102,14 @@ def assert_trees(doc):
         for _ in range(len(sent).bit_length()):
             heads = {i: heads[head] for i, head in heads.items()}
         assert len(set(heads.values())) == 1
+
+
+def assert_constituents(doc):
+    """Each sentence has a tree whose leaves are its words, and whose phrases are the spans."""
+    phrases = []
+    for sent in doc.sents:
+        if words := [token for token in sent if not token.text.isspace()]:
+            assert sent._.tree.leaves() == words
+            nodes = (t for t in sent._.tree.subtrees() if not t.is_preterminal)
+            phrases += [node.label for node in nodes if node.label != "ROOT"]
+    assert phrases == [span.label_ for span in doc.spans["constituents"]]

@@ -16,7 +16,17 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from helpers import DEMO, ROOT, STORY, annotations, assert_trees, blank, examples, trained
+from helpers import (
+    ROOT,
+    STORY,
+    annotations,
+    assert_constituents,
+    assert_trees,
+    blank,
+    examples,
+    trained,
+    training_file,
+)
 from spacy_classic import ClassicError
 
 ENTRY_POINTS = distribution("spacy-classic").entry_points
@@ -29,10 +39,24 @@ PROFILES = {
     "classic_crf_tagger": (["TAG", "POS"], {"epochs": 3}),
     "classic_lemmatizer": (["LEMMA"], {"suffix_length": 3}),
     "classic_dep_parser": (["HEAD", "DEP"], {"epochs": 3}),
+    "classic_pcfg_parser": (["TAG"], {"cycles": 2}),
+    "classic_cfg_parser": (["SENT_START"], {}),
 }
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
+    ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
+    **{
+        ("classic_cfg_parser", test): "its grammar is written, not learned"
+        for test in (
+            "test_other_settings_or_languages_need_training",
+            "test_training_starts_from_nothing",
+            "test_its_config_trains_and_evaluates",
+            "test_examples_without_gold_are_an_error",
+            "test_a_tokenizer_that_misses_the_gold_tokens_is_an_error",
+            "test_examples_that_would_be_cut_short_are_an_error",
+        )
+    },
 }
 TEXTS = [
     "",
@@ -42,6 +66,7 @@ TEXTS = [
     "  Leading space.\n\nA\tsecond\nparagraph.  \n",
     "Zorblaxes frumpily 🎉 👩‍👩‍👧 گربه 猫 ﬁ \u200b \x00 _",
     '(((( ... "" ))',
+    "Anna saw the captain with a telescope. Tom left",
     *STORY.split("\n\n"),
 ]
 
@@ -66,6 +91,8 @@ def assert_annotated(doc, factory):
         assert doc.has_annotation(attribute, require_complete=True)
     if "DEP" in PROFILES[factory][0]:
         assert_trees(doc)
+    if factory == "classic_pcfg_parser":
+        assert_constituents(doc)
 
 
 def test_every_entry_point_loads():
@@ -280,7 +307,7 @@ def test_batches_and_threads_change_nothing(factory):
 
 
 def test_its_config_trains_and_evaluates(factory, tmp_path):
-    data = DEMO / "train.conllu"
+    data = training_file([factory])
     overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
     train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
     nlp = spacy.load(tmp_path / "model-best")

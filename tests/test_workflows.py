@@ -18,6 +18,7 @@ def test_the_demo_runs(tmp_path):
     run("spacy", "project", "run", "demo", cwd=tmp_path)
     assert srsly.read_json(tmp_path / "training/demo/scores.json")["dep_las"] > 0.5
     assert_valid_conllu(tmp_path / "training/demo/story.conllu")
+    assert (tmp_path / "training/demo/story.ptb").read_text(encoding="utf-8").count("(S (NP") > 5
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,9 @@ def test_assemble_keeps_a_sourced_model_and_package_requires_us(tmp_path):
 def test_load_takes_the_keywords_of_spacy_load():
     config = {"components.classic_crf_tagger.overwrite": True, "nlp": {"batch_size": 7}}
     nlp = spacy_classic.load(
-        exclude=["classic_dep_parser"], disable="classic_senter", config=config
+        exclude=["classic_dep_parser", "classic_pcfg_parser"],
+        disable="classic_senter",
+        config=config,
     )
     assert nlp.pipe_names == ["classic_crf_tagger", "classic_lemmatizer"]
     assert (nlp.get_pipe("classic_crf_tagger").overwrite, nlp.batch_size) == (True, 7)
@@ -66,9 +69,8 @@ def test_load_takes_the_keywords_of_spacy_load():
     "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
 )
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
-    """The examples of a page run in order, in a folder with a small treebank."""
-    for split in ("train", "dev"):
-        shutil.copy(DEMO / f"{split}.conllu", tmp_path)
+    """The examples of a page run in order, in a folder with the demo samples."""
+    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
     text = page.read_text(encoding="utf-8")
     exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})

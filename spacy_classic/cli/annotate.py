@@ -9,24 +9,47 @@ from typing import Annotated
 import spacy
 import typer
 from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from ..core.files import STDIN, source_name
 from ..errors import ClassicError
+from ..formats import penn
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import paragraphs, to_doc
 from ..formats.text import read_paragraphs
 from ..loading import load
-from .output import Chunk, EncodingOption, FormatOption, OutputOption, write_docs
+from .output import (
+    Chunk,
+    EncodingOption,
+    Format,
+    FormatOption,
+    OutputOption,
+    output_format,
+    write_docs,
+)
 
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
 
-Paragraph = str | list[Sentence]
+# The bundled pipes whose work a format has no place for.
+UNNEEDED = {
+    Format.conllu: ["classic_pcfg_parser"],
+    Format.brackets: ["classic_lemmatizer", "classic_dep_parser"],
+}
+
+Paragraph = str | list[Sentence] | Doc
 
 
 class InputFormat(StrEnum):
     text = "text"
     conllu = "conllu"
+    brackets = "brackets"
+
+
+INPUT_SUFFIXES = {".conllu": InputFormat.conllu} | dict.fromkeys(
+    penn.SUFFIXES, InputFormat.brackets
+)
 
 
 def annotate(
@@ -46,48 +69,64 @@ def annotate(
     ] = None,
     input_format: Annotated[
         InputFormat | None,
-        typer.Option(case_sensitive=False, help="By default conllu for *.conllu, or else text."),
+        typer.Option(
+            case_sensitive=False, help="By default the suffix decides, or else it is text."
+        ),
     ] = None,
     keep: Annotated[
-        bool, typer.Option("--keep", help="Keep a CoNLL-U input's annotation, and fill its gaps.")
+        bool, typer.Option("--keep", help="Keep the input's annotation, and fill its gaps.")
     ] = False,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Find the sentences, lemmas, tags and dependencies of text.
+    """Find the sentences, lemmas, tags, dependencies and constituents of text.
 
-    CoNLL-U input keeps its words, sentences and comments, and is annotated afresh.
+    CoNLL-U or brackets keep their words and sentences, and are annotated afresh.
     """
-    nlp = _pipeline(model)
+    format = output_format(output, format)
+    nlp = _pipeline(model, format)
     chunks = (
         chunk
         for path in files or [STDIN]
-        for chunk in _annotated(nlp, _read(path, input_format, encoding, keep), source_name(path))
+        for chunk in _annotated(
+            nlp, _read(path, nlp.vocab, input_format, encoding, keep), source_name(path)
+        )
     )
     write_docs(chunks, output, format)
 
 
-def _pipeline(model: str | None) -> Language:
+def _pipeline(model: str | None, format: Format) -> Language:
     try:
-        return load() if model is None else spacy.load(model)
+        return load(exclude=UNNEEDED.get(format, [])) if model is None else spacy.load(model)
     except (ValueError, ImportError) as error:
         raise ClassicError(str(error)) from None
 
 
-def _read(path: Path, format: InputFormat | None, encoding: str, keep: bool) -> Iterable[Paragraph]:
+def _read(
+    path: Path, vocab: Vocab, format: InputFormat | None, encoding: str, keep: bool
+) -> Iterable[Paragraph]:
     if path.suffix.lower() == ".spacy":
         raise ClassicError(
             f"{path} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
         )
-    if format == InputFormat.text or (format is None and path.suffix.lower() != ".conllu"):
-        return read_paragraphs(path, encoding)
-    return paragraphs(read_conllu(path, encoding, annotation=keep))
+    format = format or INPUT_SUFFIXES.get(path.suffix.lower())
+    if format == InputFormat.conllu:
+        return paragraphs(read_conllu(path, encoding, annotation=keep))
+    if format == InputFormat.brackets:
+        docs = penn.read_penn(path, vocab, encoding)
+        return docs if keep else map(_words_alone, docs)
+    return read_paragraphs(path, encoding)
+
+
+def _words_alone(sentence: Doc) -> Doc:
+    starts: list[bool | int | None] = [token.i == 0 for token in sentence]
+    return Doc(sentence.vocab, [token.text for token in sentence], sent_starts=starts)
 
 
 def _annotated(nlp: Language, paragraphs: Iterable[Paragraph], source: str) -> Iterator[Chunk]:
     """The Docs of a chunk are valid only until the next is asked for."""
     for i, group in enumerate(_groups(paragraphs)):
         with nlp.memory_zone() if len(nlp.vocab.strings) > KEPT_STRINGS else nullcontext():
-            inputs = [p if isinstance(p, str) else to_doc(nlp.vocab, p) for p in group]
+            inputs = [to_doc(nlp.vocab, p) if isinstance(p, list) else p for p in group]
             yield Chunk(list(nlp.pipe(inputs)), source, i == 0)
 
 
@@ -104,6 +143,6 @@ def _groups(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
 
 
 def _size(paragraph: Paragraph) -> int:
-    if isinstance(paragraph, str):
-        return max(len(paragraph), 50)  # the smallest Doc takes as much memory
-    return sum(len(row.form) + 1 for sentence in paragraph for row in sentence.rows)
+    if isinstance(paragraph, list):
+        return sum(len(row.form) + 1 for sentence in paragraph for row in sentence.rows)
+    return max(len(str(paragraph)), 50)  # the smallest Doc takes as much memory

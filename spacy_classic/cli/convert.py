@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 
 from ..core.batch import batches
 from ..formats.corpus import corpus_files, read_docs
-from .output import Chunk, EncodingOption, FormatOption, OutputOption, write_docs
+from .output import Chunk, EncodingOption, FormatOption, OutputOption, output_format, write_docs
 
 CHUNK_DOCS = 200
 
@@ -19,14 +19,14 @@ def convert(
         typer.Argument(
             exists=True,
             allow_dash=True,
-            help="CoNLL-U or .spacy files, folders of them, or - for CoNLL-U on standard input.",
+            help="CoNLL-U, bracket or .spacy files, folders of them, or - for CoNLL-U input.",
         ),
     ],
     output: OutputOption = None,
     format: FormatOption = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Check a corpus, and write it as CoNLL-U, JSONL or a .spacy file."""
+    """Check a corpus, and write it as CoNLL-U, brackets, JSONL or a .spacy file."""
     vocab = Vocab()
     chunks = (
         Chunk(docs, str(file), i == 0)
@@ -34,4 +34,4 @@ def convert(
         for file in corpus_files(path)
         for i, docs in enumerate(batches(read_docs(file, vocab, encoding), CHUNK_DOCS))
     )
-    write_docs(chunks, output, format)
+    write_docs(chunks, output, output_format(output, format))

@@ -11,20 +11,24 @@ import srsly
 import typer
 from spacy.tokens import Doc
 
+from ..constituency import bracket_lines
 from ..core.files import STDIN, replacing
 from ..core.progress import progress
 from ..errors import ClassicError
+from ..formats import penn
 from ..formats.conllu_writer import ConlluWriter
 from ..formats.docbin import docbin_part, join_docbins
 
 
 class Format(StrEnum):
     conllu = "conllu"
+    brackets = "brackets"
     jsonl = "jsonl"
     docbin = "docbin"
 
 
 SUFFIXES = {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
+SUFFIXES |= dict.fromkeys(penn.SUFFIXES, Format.brackets)
 
 OutputOption = Annotated[
     Path | None,
@@ -50,10 +54,13 @@ class Chunk(NamedTuple):
     is_first: bool
 
 
-def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format | None) -> None:
+def output_format(path: Path | None, format: Format | None) -> Format:
+    return format or SUFFIXES.get(path.suffix.lower() if path else "", Format.conllu)
+
+
+def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> None:
     """Each chunk is done with before the next is asked for."""
     path = None if path == STDIN else path
-    format = format or SUFFIXES.get(path.suffix.lower() if path else "", Format.conllu)
     if format == Format.docbin and path is None and sys.stdout.isatty():
         raise ClassicError("docbin is not text. Name a file with --output.")
     parts = map(_encoder(format), _counted(chunks))
@@ -70,6 +77,9 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
     def conllu(chunk: Chunk) -> bytes:
         return writer.format(chunk.docs, opens=chunk.source if chunk.is_first else None).encode()
 
+    def brackets(chunk: Chunk) -> bytes:
+        return "".join(line for doc in chunk.docs for line in bracket_lines(doc)).encode()
+
     def jsonl(chunk: Chunk) -> bytes:
         records = (doc.to_json() | {"source": chunk.source} for doc in chunk.docs)
         return "".join(f"{srsly.json_dumps(record)}\n" for record in records).encode()
@@ -77,7 +87,7 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
     def docbin(chunk: Chunk) -> bytes:
         return docbin_part(chunk.docs)
 
-    return {Format.conllu: conllu, Format.jsonl: jsonl, Format.docbin: docbin}[format]
+    return {encode.__name__: encode for encode in (conllu, brackets, jsonl, docbin)}[format]
 
 
 def _counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:

@@ -64,16 +64,21 @@ class Sentences:
         return Sentences(self.words[positions], offsets, self.strings, columns)
 
 
+def row_hashes(columns: Sequence[ndarray]) -> ndarray:
+    """One uint64 for each row of these uint64 columns."""
+    joined = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        joined = (joined ^ (joined >> np.uint64(32)) ^ column) * np.uint64(0x9E3779B97F4A7C15)
+    return joined
+
+
 def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray]:
     """Group the words that agree in all of these uint64 columns, in order of appearance.
 
     Returns each group's first word, each word's group, and each group's size.
     """
-    joined = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        joined = (joined ^ (joined >> np.uint64(32)) ^ column) * np.uint64(0x9E3779B97F4A7C15)
     _, firsts, groups, sizes = np.unique(
-        joined, return_index=True, return_inverse=True, return_counts=True
+        row_hashes(columns), return_index=True, return_inverse=True, return_counts=True
     )
     order = np.argsort(firsts)
     return firsts[order], np.argsort(order)[groups], sizes[order]

@@ -12,16 +12,17 @@ from spacy.vocab import Vocab
 from ..core.batch import set_starts
 from ..errors import ClassicError, plain_in_spacy_command
 from ..text import Pretokenized
+from . import penn
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
 
-SUFFIXES = (".conllu", ".spacy")
+SUFFIXES = (".conllu", ".spacy", *penn.SUFFIXES)
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Examples from a CoNLL-U file, a .spacy file, or a folder of them.
+    """Examples from a CoNLL-U file, a file of trees, a .spacy file, or a folder of them.
 
     With `gold_preproc`, the pipeline is given the gold words and sentences, not the text.
     """
@@ -64,15 +65,17 @@ def corpus_files(path: Path) -> list[Path]:
         return [path]
     files = [p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES and p.is_file()]
     if not files:
-        raise ClassicError(f"The folder {path} has no {' or '.join(SUFFIXES)} files.")
+        raise ClassicError(f"The folder {path} has no files ending in {', '.join(SUFFIXES)}.")
     return sorted(files)
 
 
 def read_docs(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
-    """Yield the annotated Docs at a path. In CoNLL-U, each paragraph is one."""
+    """Yield the annotated Docs at a path. In CoNLL-U, each paragraph is one; so is each tree."""
     for file in corpus_files(path):
         if file.suffix.lower() == ".spacy":
             yield from read_docbin(file, vocab)
+        elif penn.holds_trees(file, encoding):
+            yield from penn.read_penn(file, vocab, encoding)
         else:
             for sentences in paragraphs(read_conllu(file, encoding)):
                 yield to_doc(vocab, sentences)

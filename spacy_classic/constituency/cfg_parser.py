@@ -1,0 +1,155 @@
+"""The component that parses with a grammar that someone wrote."""
+
+import random
+import warnings
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ..core.files import read_lines
+from ..core.model import Settings
+from ..errors import ClassicError, plain_in_spacy_command
+from . import store
+from .component import ConstituencyParser, on_tokens
+from .steps import to_analysis
+from .store import Stored
+from .tree import Tree
+from .written import WrittenGrammar
+
+MAX_CHARACTERS = 100_000_000  # in a grammar
+
+
+class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
+    factory = "classic_cfg_parser"
+    model_class = WrittenGrammar
+
+    def __init__(
+        self, lang: str, name: str, *, grammar: str | None, encoding: str, **kwargs: Any
+    ) -> None:
+        """The file is read when it is first needed, which is never if a saved grammar is loaded."""
+        super().__init__(lang, name, Settings(), **kwargs)
+        self._path = None if grammar is None else Path(grammar).absolute()
+        self._encoding = encoding
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        # spaCy asks for these while it builds a saved pipeline, so the file is not read for them.
+        return tuple(sorted(self._model.labels.values())) if self._model else ()
+
+    def set_grammar(self, text: str) -> None:
+        """Use the grammar in this string."""
+        self._model = WrittenGrammar({"text": text})
+
+    def find_model(self) -> WrittenGrammar | None:
+        if self._model is None and self._path:
+            text = ""
+            with plain_in_spacy_command():
+                for line in read_lines(self._path, self._encoding, limit=MAX_CHARACTERS):
+                    if len(text := text + line) > MAX_CHARACTERS:
+                        raise ClassicError(f"{self._path} has over {MAX_CHARACTERS:,} characters.")
+                self._model = WrittenGrammar({"text": text}, str(self._path))
+        return self._model
+
+    def get_model(self) -> WrittenGrammar:
+        if model := self.find_model():
+            return model
+        raise ClassicError(
+            f'{self.name} has no grammar. Add it with config={{"grammar": "grammar.cfg"}}, or call '
+            "its set_grammar(text)."
+        )
+
+    def initialize(self, get_examples: Any = None, *, nlp: Any = None) -> None:
+        """There is nothing to learn."""
+        self.find_model()
+
+    def annotate(self, docs: Sequence[Doc], model: WrittenGrammar) -> None:
+        for doc in docs:
+            parsed = [self._parse(sentence, model) for sentence in self.sentences(doc)]
+            store.write(doc, parsed, keep=not self.overwrite)
+
+    def parses(self, sent: Doc | Span) -> Iterator[Tree]:
+        """Yield every tree, lazily: the likeliest first, or without probabilities the smallest."""
+        words = self.words_within_limit(sent)
+        return (Tree.from_steps(steps) for steps, _ in self.get_model().parses(words))
+
+    def count_parses(self, sent: Doc | Span) -> int | float:
+        """The exact number of trees, or math.inf if a cycle of rules makes them endless."""
+        if self.unknown_words(sent):
+            return 0
+        return self.get_model().count(_texts(self.words_within_limit(sent)))
+
+    def unknown_words(self, sent: Doc | Span) -> list[str]:
+        return self.get_model().unknown(_texts(store.words_of(sent)))
+
+    def why_not(self, sent: Doc | Span) -> str | None:
+        """Say why a sentence has no tree. None if it has one."""
+        model, words = self.get_model(), _texts(store.words_of(sent))
+        if unknown := model.unknown(words):
+            return f"The grammar lacks {', '.join(_with_hint(word, model) for word in unknown)}."
+        if len(words) > self.max_length:
+            return f"The sentence has {len(words):,} words, and max_length is {self.max_length}."
+        if next(model.parses(words), None):
+            return None
+        return "The grammar has every word, but no rules that join them in this order."
+
+    def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Tree, float]]:
+        """The k likeliest trees, best first, each with the log of its rules' product."""
+        ranked = self._probabilistic().parses(self.words_within_limit(sent))
+        return [(Tree.from_steps(steps), score) for steps, score in islice(ranked, max(k, 0))]
+
+    def marginals(self, sent: Doc | Span) -> dict[tuple[int, int, str], float]:
+        """The probability of each node (start, end, label), likeliest first: doc[start:end]."""
+        words = self.words_within_limit(sent)
+        return on_tokens(self._probabilistic().marginals(_texts(words)), words)
+
+    def log_prob(self, sent: Doc | Span) -> float:
+        """The log of the sum over all the sentence's trees."""
+        return self._probabilistic().log_prob(_texts(self.words_within_limit(sent)))
+
+    @property
+    def leak(self) -> float:
+        """The probability that the grammar gives to trees that never end."""
+        return self._probabilistic().sampler.leak
+
+    def generate(self, n: int, *, seed: int | None = None, max_length: int = 50) -> list[list[str]]:
+        """Sample the words of n sentences, among those of up to max_length words.
+
+        Without probabilities, a symbol's rules are equally likely.
+        """
+        model, rng = self.get_model(), random.Random(seed)
+        if model.has_probabilities and self.leak:
+            warnings.warn(
+                f"The grammar leaks {self.leak:.2%} of its probability to infinite trees. The "
+                "samples are from the rest.",
+                stacklevel=2,
+            )
+        return [model.sampler.sample(rng, max_length) for _ in range(n)]
+
+    def _probabilistic(self) -> WrittenGrammar:
+        if not (model := self.get_model()).has_probabilities:
+            raise ClassicError(
+                f"The grammar of {self.name} has no probabilities. Use parses or count_parses, or "
+                "give each rule one: NP -> Det N [0.7]"
+            )
+        return model
+
+    def _parse(self, sentence: Stored, model: WrittenGrammar) -> Stored:
+        words = sentence.words
+        if sentence.record is None and not sentence.phrases and len(words) <= self.max_length:
+            for steps, _ in model.parses(words):
+                return Stored(words, to_analysis(steps).phrases, {"shape": store.shape(steps)})
+        return sentence
+
+
+def _texts(words: Sequence[Token]) -> list[str]:
+    return [word.text for word in words]
+
+
+def _with_hint(word: str, model: WrittenGrammar) -> str:
+    if word in model.undefined:
+        return f"{word!r} (it has {word} without quotes, as a symbol with no rules)"
+    others = [other for other in (word.lower(), word.capitalize()) if not model.unknown([other])]
+    return f"{word!r} (it has {others[0]!r})" if others else repr(word)

@@ -1,0 +1,62 @@
+"""What the two constituency parsers share: sentences in, and trees and probabilities out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc, Span, Token
+
+from ..core.batch import Batch, set_starts
+from ..core.component import Component, M, S
+from ..errors import ClassicError
+from . import store
+from .analysis import Phrase
+from .store import Stored
+
+LONGEST = 500  # the highest `max_length`
+
+
+class ConstituencyParser(Component[S, M]):
+    def __init__(self, *args: Any, max_length: int, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not 1 <= max_length <= LONGEST:
+            raise ClassicError(f"max_length is {max_length}, but must be from 1 to {LONGEST}.")
+        self.max_length = max_length
+
+    def sentences(self, doc: Doc) -> Iterator[Stored]:
+        """Yield what the Doc has of each sentence. Missing boundaries are set, outside phrases."""
+        batch = Batch([doc])
+        starts, preset = batch.starts, batch.preset_starts()
+        if not batch.tokens["SENT_START"].all():
+            inside = np.zeros(len(doc) + 1, bool)
+            for start, end in () if self.overwrite else store.extents(doc):
+                inside[start + 1 : end] = True
+            starts = starts & ((preset > 0) | ~inside[batch.words])
+            set_starts(doc, np.where(batch.token_starts(starts), 1, -1))
+        for first, last in pairwise([*np.flatnonzero(starts).tolist(), len(starts)]):
+            words = [doc[i] for i in batch.words[first:last].tolist()]
+            yield Stored(words, [], None) if self.overwrite else store.read(words)
+
+    def words_within_limit(self, sent: Doc | Span) -> list[Token]:
+        if not isinstance(sent, Doc | Span):
+            raise ClassicError(
+                f"{self.name} takes a sentence as a Doc or a Span: nlp.make_doc(text)."
+            )
+        words = store.words_of(sent)
+        if len(words) > self.max_length:
+            raise ClassicError(
+                f"The sentence has {len(words):,} words, and the max_length of {self.name} is "
+                f"{self.max_length}. Pass one sentence at a time, or raise that setting."
+            )
+        return words
+
+
+def on_tokens(
+    marginals: Mapping[Phrase, float], words: Sequence[Token]
+) -> dict[tuple[int, int, str], float]:
+    """Count the Doc's tokens instead of the sentence's words, and put the likeliest first."""
+    return {
+        (words[start].i, words[end - 1].i + 1, label): min(p, 1.0)
+        for (start, end, label), p in sorted(marginals.items(), key=lambda item: -item[1])
+    }

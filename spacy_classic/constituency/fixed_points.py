@@ -1,0 +1,68 @@
+"""What a symbol's derivations weigh in all, whatever words they have.
+
+    x[A] = terminals[A] + sum over A -> B C of  p x[B] x[C]          with x[-1] = 1
+
+With terminals of 0 this is the probability of deriving nothing. With 1 it is that of ever
+finishing. Rules are as in grammar.py.
+"""
+
+import numpy as np
+from numpy import ndarray
+from scipy.sparse import csc_array, identity
+from scipy.sparse.csgraph import connected_components
+from scipy.sparse.linalg import splu
+
+NEWTON_STEPS = 100
+PRECISION = 1e-13
+
+
+def best_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndarray:
+    """The same in log space with a maximum for the sum. Round k settles the trees of height k."""
+    parents, left, right = rules.T
+    x = np.append(terminals, 0.0)
+    while (better := (offers := log_probs + x[left] + x[right]) > x[parents]).any():
+        np.maximum.at(x, parents[better], offers[better])
+    return x[:-1]
+
+
+def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndarray:
+    """The least solution, by Newton's method (Etessami and Yannakakis 2009).
+
+    Plain iteration would crawl on a grammar that only just finishes, as S -> S S | 'a' does
+    with even odds.
+    """
+    best = np.append(best_weights(rules, log_probs, np.where(terminals > 0, 0.0, -np.inf)), 0.0)
+    useful = log_probs + best[rules[:, 1]] + best[rules[:, 2]] > -np.inf
+    (parents, left, right), p = rules[useful].T, np.exp(log_probs[useful])
+    n, x = len(terminals), np.append(terminals, 1.0)
+    places = np.tile(parents, 2), np.concatenate([left, right]) % (n + 1)
+    for _ in range(NEWTON_STEPS):
+        gap = terminals + np.bincount(parents, p * x[left] * x[right], n) - x[:-1]
+        if (gap <= PRECISION * x[:-1]).all():
+            break
+        slopes = csc_array((np.concatenate([p * x[right], p * x[left]]), places), (n, n + 1))
+        step = _geometric_sum(slopes[:, :-1], gap)
+        if step is None or step.min() < -1e-6:  # sums of just over 1 have no solution
+            break
+        x[:-1] += np.maximum(step, 0)
+    return x[:-1]
+
+
+def endless_cycle(steps: ndarray, weights: ndarray, n_symbols: int) -> int | None:
+    """The first symbol of a cycle of (from, to) steps whose paths have no finite sum, if any."""
+    matrix = csc_array((weights, tuple(steps.T)), (n_symbols, n_symbols))
+    _, parts = connected_components(matrix, connection="strong")
+    for part in np.unique(parts[steps[parts[steps[:, 0]] == parts[steps[:, 1]], 0]]):
+        members = np.flatnonzero(parts == part)
+        sums = _geometric_sum(matrix[:, members][members], np.ones(len(members)))
+        if sums is None or (sums <= 0).any():
+            return int(members[0])
+    return None
+
+
+def _geometric_sum(matrix: csc_array, vector: ndarray) -> ndarray | None:
+    """(1 + M + M^2 + ...) v, where that converges."""
+    try:
+        return splu(csc_array(identity(len(vector)) - matrix)).solve(vector)
+    except RuntimeError:  # singular
+        return None

@@ -1,0 +1,74 @@
+"""Conditional probabilities that back off through shorter and shorter contexts.
+
+    q(y | context) = l count(y, context) / count(context) + (1 - l) q(y | the next shorter one)
+    l = count(context) / (count(context) + a d)
+
+d is the number of different outcomes that were seen in the context, and a is the smoothing, as
+in Collins (1999). Contexts and events are kept as 64-bit hashes.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ..core._features import Index
+from ..core.sentences import row_hashes
+from ..core.storage import State
+
+Columns = Mapping[str, ndarray]
+
+
+class Estimator(NamedTuple):
+    """The outcome's column, and the columns of each context between spaces, shortest first."""
+
+    outcome: str
+    contexts: Sequence[str]
+    smoothing: float
+
+    def fit(self, events: Columns) -> State:
+        levels = {}
+        for names in self.contexts:
+            contexts, pairs = self._keys(names, events)
+            pairs, firsts, counts = np.unique(pairs, return_index=True, return_counts=True)
+            contexts, own, distinct = np.unique(
+                contexts[firsts], return_inverse=True, return_counts=True
+            )
+            reserve = self.smoothing * distinct
+            totals = np.bincount(own, counts) + reserve
+            levels[names] = {
+                "pairs": {"keys": pairs, "values": (counts / totals[own]).astype(np.float32)},
+                "contexts": {"keys": contexts, "values": (reserve / totals).astype(np.float32)},
+            }
+        return levels
+
+    def _keys(self, names: str, events: Columns) -> tuple[ndarray, ndarray]:
+        contexts = row_hashes([events[name].astype(np.uint64) + 1 for name in names.split()])
+        return contexts, row_hashes([contexts, events[self.outcome].astype(np.uint64) + 1])
+
+
+class Interpolation:
+    def __init__(self, estimator: Estimator, state: State) -> None:
+        self._estimator = estimator
+        self._levels = [
+            (names, _Table(state[names]["pairs"], 0), _Table(state[names]["contexts"], 1))
+            for names in estimator.contexts
+        ]
+
+    def __call__(self, events: Columns, base: ndarray) -> ndarray:
+        """base is each outcome's probability when no context is known."""
+        for names, shares, left_over in self._levels:
+            contexts, pairs = self._estimator._keys(names, events)
+            base = shares[pairs] + left_over[contexts] * base
+        return base
+
+
+class _Table:
+    def __init__(self, state: State, default: float) -> None:
+        self._index = Index(len(state["keys"]))
+        self._index.extend(state["keys"])
+        self._values = np.append(state["values"], default)
+
+    def __getitem__(self, keys: ndarray) -> ndarray:
+        return self._values[self._index.find(keys)]

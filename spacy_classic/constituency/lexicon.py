@@ -1,0 +1,188 @@
+"""p(word | tag), for known and unknown words, and for tags that are split into states.
+
+An unknown word stands for its signature: its kind of spelling, the usual tag of the same word in
+another case, and its ending. Rare words show which tags each signature has, and words seen once
+show how common it is. With c for counts,
+
+    p(t | w) = (c(w, t) + a p(t | signature(w))) / (c(w) + a)
+    p(w | t) is in proportion to c(w) p(t | w)
+
+and each tag's probabilities sum to one over the known words and the signatures. The states x of
+a tag are smoothed in the same way: p(x | t, w) backs off to the signature, to its group without
+the ending, and to the tag. Every word can have every tag.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy import ndarray
+from scipy.sparse import csr_array
+
+from ..core import spelling
+from ..core.storage import State
+from ..core.suffixes import SuffixModel
+
+SUFFIX_LENGTH = 4
+SUFFIX_WORDS = 4  # a signature's ending must be that of so many rare words
+WORD_SMOOTHING = 0.5
+STATE_SMOOTHING = (10.0, 10.0, 2.0)  # counts that a group, a signature and a word take from above
+TAG_SHARE = 0.05  # of every word's states, which is that of its tag
+FLOOR = 1e-5
+
+Group = tuple[str, int]  # a kind of spelling, and a tag or -1
+Signature = tuple[Group, str]
+
+_ANY: Signature = (("", -1), "")
+_DIGIT = re.compile(r"\d")
+
+
+def form(word: str) -> str:
+    return '"' if word in ("``", "''") else _DIGIT.sub("0", spelling.plain(word))
+
+
+def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> State:
+    counts = Counter((form(word), tag) for word, tag in tagged)
+    words, tags = (sorted(set(column)) for column in zip(*counts, strict=True))
+    word_ids, tag_ids = ({name: i for i, name in enumerate(names)} for names in (words, tags))
+    entries = sorted((word_ids[word], tag_ids[tag], n) for (word, tag), n in counts.items())
+    table = np.array(entries, np.int32)
+    return {"words": words, "tags": tags, "entries": table.T, "lang": lang, "rare": rare}
+
+
+class Lexicon:
+    """Its tables have a row for each known word, and then one for each signature."""
+
+    def __init__(self, state: State) -> None:
+        words: list[str] = state["words"]
+        self.tags: list[str] = state["tags"]
+        self.tag_ids = {tag: i for i, tag in enumerate(self.tags)}
+        self._lang = state["lang"]
+        self._words = {word: i for i, word in enumerate(words)}
+        self.entry_words, self.entry_tags, entry_counts = state["entries"]
+        counts = np.zeros((len(words), len(self.tags)), np.float32)
+        counts[self.entry_words, self.entry_tags] = entry_counts
+        totals, self._tag_counts = counts.sum(axis=1), counts.sum(axis=0)
+        self._usual = dict(zip(words, counts.argmax(axis=1).tolist(), strict=True))
+
+        is_rare = totals <= max(state["rare"], totals.min())
+        groups = [self._group(word) for word in words]
+        endings = Counter(
+            (groups[i], ending)
+            for i in np.flatnonzero(is_rare)
+            for ending in self._endings(words[i])
+        )
+        signatures = [_ANY, *(s for s, n in endings.items() if n >= SUFFIX_WORDS or not s[1])]
+        self._signatures = {signature: i for i, signature in enumerate(signatures)}
+        own = np.array(list(map(self._signature, groups, words)))
+
+        rare_entries = is_rare[self.entry_words]
+        examples = [
+            (groups[word], spelling.lower(words[word], self._lang), tag)
+            for word, tag in state["entries"][:2, rare_entries].T.tolist()
+        ]
+        guesses = _guess_tags(examples, signatures, len(self.tags))
+        joint = np.concatenate(
+            [
+                (counts + WORD_SMOOTHING * guesses[own])
+                * (totals / (totals + WORD_SMOOTHING))[:, None],
+                guesses * (np.bincount(own, totals == 1, len(signatures))[:, None] + 0.1),
+            ]
+        )
+        self.probabilities = (joint / joint.sum(axis=0)).astype(np.float32)
+
+        signature_of = np.concatenate([own, np.arange(len(signatures))])
+        group_of = np.array([self._signatures[group, ""] for group, _ in signatures])[signature_of]
+        self._plan_states([group_of, signature_of, np.arange(len(joint))], rare_entries)
+
+    def rows(self, words: Iterable[str]) -> ndarray:
+        return np.array([self._row(form(word)) for word in words], np.int64)
+
+    def emissions(self, rows: ndarray, tags: Sequence[str], *, margin: float = 0) -> ndarray:
+        """Return p(word | tag) as float32[words, tags], or 0 for a tag that is ruled out.
+
+        A given tag, if it is known, rules out the rest. So does one 1 / margin times as likely.
+        """
+        given = np.array([self.tag_ids.get(tag, -1) for tag in tags])[:, None]
+        result = self.probabilities[rows] * ((given < 0) | (given == np.arange(len(self.tags))))
+        joint = result * self._tag_counts
+        return result * (joint >= margin * joint.max(axis=1, keepdims=True))
+
+    def likeliest_tag(self, word: str) -> str:
+        return self.tags[(self.probabilities[self.rows([word])] * self._tag_counts).argmax()]
+
+    def entries(self, rows: ndarray, tags: ndarray) -> ndarray:
+        """The number of each pair of a word and a tag that was seen in training."""
+        keys = self.entry_words.astype(np.int64) * len(self.tags) + self.entry_tags
+        return keys.searchsorted(rows * len(self.tags) + tags)
+
+    def state_ratios(self, counts: ndarray) -> ndarray:
+        """From counts[entry, x], return p(w | t, x) / p(w | t) at [self.contexts[w, t], x]."""
+        p = self._gather @ counts
+        totals, n_tags = p.sum(axis=1, keepdims=True), len(self.tags)
+        p[:n_tags] /= np.maximum(totals[:n_tags], 1e-30)
+        for (level, parents), weight in zip(self._levels, STATE_SMOOTHING, strict=True):
+            p[level] = (p[level] + weight * p[parents]) / (totals[level] + weight)
+        p = (1 - TAG_SHARE) * p + TAG_SHARE * p[self._context_tags]
+        return p / np.maximum(self._mass @ p, 1e-30)[self._context_tags]
+
+    def _plan_states(self, keys_by_level: list[ndarray], rare_entries: ndarray) -> None:
+        """Number the contexts that states are counted in: each tag, alone and with each key."""
+        n_tags, every = len(self.tags), np.arange(len(self.entry_tags))
+        self.contexts = np.tile(np.arange(n_tags, dtype=np.int32), (len(self.probabilities), 1))
+        self._levels: list[tuple[slice, ndarray]] = []
+        tags, members, size = [np.arange(n_tags)], [(self.entry_tags, every)], n_tags
+        for keys in keys_by_level:
+            counted = every if keys is keys_by_level[-1] else every[rare_entries]
+            words, own_tags = self.entry_words[counted], self.entry_tags[counted]
+            pairs, firsts = np.unique(keys[words] * n_tags + own_tags, return_index=True)
+            level = slice(size, size := size + len(pairs))
+            self._levels.append((level, self.contexts[words[firsts], own_tags[firsts]]))
+            numbers = np.zeros((keys.max() + 1, n_tags), np.int32)
+            numbers.flat[pairs] = np.arange(level.start, level.stop)
+            self.contexts = np.maximum(self.contexts, numbers[keys])
+            tags.append(own_tags[firsts])
+            members.append((self.contexts[words, own_tags], counted))
+        self._context_tags = np.concatenate(tags)
+        contexts, entries = np.concatenate(members, axis=1)
+        self._gather = csr_array((np.ones(len(entries), np.float32), (contexts, entries)))
+        mass = np.bincount(self.contexts.ravel(), self.probabilities.ravel(), size)
+        self._mass = csr_array((mass.astype(np.float32), (self._context_tags, np.arange(size))))
+
+    def _row(self, word: str) -> int:
+        if word in self._words:
+            return self._words[word]
+        return len(self._words) + self._signature(self._group(word), word)
+
+    def _group(self, word: str) -> Group:
+        lower = spelling.lower(word, self._lang)
+        other = lower if lower != word else spelling.capitalize(word, self._lang)
+        return spelling.word_class(word), self._usual.get(other, -1) if other != word else -1
+
+    def _endings(self, word: str) -> list[str]:
+        """Longest first, down to the empty one."""
+        ending = spelling.lower(word[1:][-SUFFIX_LENGTH:], self._lang)
+        return [ending[i:] for i in range(len(ending) + 1)]
+
+    def _signature(self, group: Group, word: str) -> int:
+        for known in (group, (group[0], -1)):
+            for ending in self._endings(word):
+                if (known, ending) in self._signatures:
+                    return self._signatures[known, ending]
+        return 0
+
+
+def _guess_tags(
+    examples: list[tuple[Group, str, int]], signatures: list[Signature], n_tags: int
+) -> ndarray:
+    """p(tag | signature), from (group, word, tag) examples."""
+    suffixes = SuffixModel(examples, length=SUFFIX_LENGTH, smoothing=2)
+    sizes = Counter(group for group, _, _ in examples)
+    overall = np.bincount([tag for _, _, tag in examples], minlength=n_tags) / len(examples)
+    guesses = np.zeros((len(signatures), n_tags))
+    for row, (group, ending) in zip(guesses, signatures, strict=True):
+        predicted = suffixes.predict(group, ending)
+        row[list(predicted)] = list(predicted.values())
+        row[:] = (sizes[group] * row + overall) / (sizes[group] + 1)
+    return guesses + FLOOR

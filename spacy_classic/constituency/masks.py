@@ -1,0 +1,50 @@
+"""Required phrases, as limits on the cells of a chart."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from .analysis import Phrase
+
+
+class Masks(NamedTuple):
+    """Each cell has its row of `allowed`, or -1 if it must stay empty. _edges.pxd orders cells."""
+
+    cells: ndarray
+    allowed: ndarray
+
+
+def open_masks(n_words: int, n_choices: int) -> Masks:
+    return Masks(np.zeros(n_words * (n_words + 1) // 2, np.int32), np.ones((1, n_choices), bool))
+
+
+def masks_for(required: Sequence[Phrase], n_words: int, chains: Sequence[Sequence[str]]) -> Masks:
+    """A cell chooses among symbols or rules, each of which stands for a chain of labels.
+
+    Where no chain has the labels that are asked for, any phrase will do.
+    """
+    cells, allowed = open_masks(n_words, len(chains))
+    if not required:
+        return Masks(cells, allowed)
+    wanted: dict[tuple[int, int], list[str]] = defaultdict(list)
+    for start, end, label in required:
+        wanted[start, end] += [label] if label else []
+    last, back = np.tril_indices(n_words)
+    starts, ends = last - back, last + 1
+    rows: dict[tuple[str, ...], int] = {}
+    for (start, end), labels in wanted.items():
+        cells[(starts < start) & (start < ends) & (ends < end)] = -1
+        cells[(start < starts) & (starts < end) & (end < ends)] = -1
+        cells[(starts == start) & (ends == end)] = rows.setdefault(tuple(labels), len(rows) + 1)
+    return Masks(cells, np.array([allowed[0], *(_having(labels, chains) for labels in rows)]))
+
+
+def _having(labels: Sequence[str], chains: Sequence[Sequence[str]]) -> list[bool]:
+    for wanted in (Counter(labels), *({label: 1} for label in labels), {}):
+        fits = [any(c) and all(c.count(k) >= n for k, n in wanted.items()) for c in chains]
+        if any(fits):
+            break
+    return fits

@@ -1,0 +1,46 @@
+"""What the three kinds of treebank parser have in common."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..core.model import Model
+from ..core.storage import State
+from .analysis import Analysis, Phrase, Query
+from .lexicon import Lexicon
+
+Treebank = Sequence[tuple[Sequence[str], Analysis]]  # each sentence's words and its tree
+
+
+class TreebankModel(Model, ABC):
+    """Each method goes by the query's tags and required phrases. A query has at least one word."""
+
+    labels: Sequence[Sequence[str]]  # the phrases that each symbol or rule stands for
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.lexicon = Lexicon(state["lexicon"])
+
+    def best(self, query: Query) -> Analysis | None:
+        return next((analysis for analysis, _ in self.ranked(query)), None)
+
+    @abstractmethod
+    def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
+        """Yield trees with log p(words, tree), best first."""
+
+    @abstractmethod
+    def marginals(self, query: Query) -> dict[Phrase, float]:
+        """How often each phrase is in a parse, on average."""
+
+    @abstractmethod
+    def log_prob(self, query: Query) -> float:
+        """The log of the sum of p(words, tree) over the trees."""
+
+
+def sum_phrases(parts: Iterable[tuple[int, int, Sequence[str], float]]) -> dict[Phrase, float]:
+    """Add up (start, end, labels, expected count)."""
+    counts: dict[Phrase, float] = defaultdict(float)
+    for start, end, labels, count in parts:
+        for label in labels if count else ():
+            counts[Phrase(start, end, label)] += count
+    return counts

@@ -1,0 +1,132 @@
+"""The treebank parser component."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from itertools import islice
+from typing import Any
+
+from spacy.tokens import Doc, Span, Token
+
+from ..core.batch import Batch
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..errors import ClassicError
+from . import pieces, store
+from .analysis import Analysis, Query
+from .component import ConstituencyParser, on_tokens
+from .heads import HeadFinder
+from .latent import LatentGrammar, fit_latent
+from .lexicalized import LexicalizedGrammar, fit_lexicalized
+from .lexicon import Lexicon, fit_lexicon
+from .model import TreebankModel
+from .settings import PCFGSettings
+from .steps import to_steps
+from .store import GROUP, Stored
+from .tree import Tree
+from .treebank import TreebankGrammar, fit_treebank
+
+KINDS = {"treebank": TreebankGrammar, "lexicalized": LexicalizedGrammar, "latent": LatentGrammar}
+WHITESPACE_TAG = "_SP"
+UNTAGGED = "XX"  # stands for the tag of a training word that has none
+
+
+@dataclass(frozen=True)
+class _Settings(PCFGSettings):
+    kind: str = "latent"
+
+
+def _load(state: State) -> TreebankModel:
+    return KINDS[state["settings"]["kind"]](state)
+
+
+class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
+    factory = "classic_pcfg_parser"
+    model_class = staticmethod(_load)
+
+    def __init__(
+        self, lang: str, name: str, settings: PCFGSettings, *, kind: str, **kwargs: Any
+    ) -> None:
+        if kind not in KINDS:
+            raise ClassicError(f"kind is {kind!r}, but must be one of {', '.join(KINDS)}.")
+        super().__init__(lang, name, _Settings(**asdict(settings), kind=kind), **kwargs)
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        model = self.find_model()
+        return tuple(sorted({x for chain in model.labels for x in chain})) if model else ()
+
+    def fit(self, data: TrainingData) -> State:
+        treebank = [tree for example in data.examples() for tree in _trees(example.reference)]
+        if not any(analysis.phrases for _, analysis in treebank):
+            raise data.lacks(f'constituency trees (doc.spans["{GROUP}"], or a file of brackets)')
+        tagged = (pair for words, (tags, _) in treebank for pair in zip(words, tags, strict=True))
+        words = fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare)
+        arguments = treebank, Lexicon(words), self.settings
+        if self.settings.kind == "latent":
+            state = fit_latent(*arguments, seed=data.seed, title=self.name)
+        else:
+            state = (fit_treebank if self.settings.kind == "treebank" else fit_lexicalized)(
+                *arguments
+            )
+        return state | {"lexicon": words}
+
+    def annotate(self, docs: Sequence[Doc], model: TreebankModel) -> None:
+        if not self.overwrite:
+            self.require_scheme(Batch(docs, ["TAG"]), model.lexicon.tags)
+        rules = model.state["settings"]["head_rules"]
+        for doc in docs:
+            parsed = [self._parse(sentence, model) for sentence in self.sentences(doc)]
+            attrs = {} if rules is None else {"head_rules": rules}
+            store.write(doc, parsed, keep=not self.overwrite, **attrs)
+            for token in doc:
+                if not token.tag and token.text.isspace():
+                    token.tag_ = WHITESPACE_TAG
+
+    def nbest(
+        self, sent: Doc | Span, k: int, *, constrained: bool = False
+    ) -> list[tuple[Tree, float]]:
+        """The k best trees, best first, each with the log probability of the tree with its words.
+
+        With `constrained`, only those that have the tags and the phrases that are on the Doc.
+        """
+        model = self.get_model()
+        words, query = self._query(sent, constrained)
+        heads = HeadFinder(model.state["settings"]["head_rules"])
+        ranked = islice(model.ranked(query), max(k, 0)) if words else ()
+        return [(Tree.from_steps(to_steps(words, tree), heads), score) for tree, score in ranked]
+
+    def marginals(
+        self, sent: Doc | Span, *, constrained: bool = False
+    ) -> dict[tuple[int, int, str], float]:
+        """The probability of each phrase (start, end, label), likeliest first: doc[start:end]."""
+        words, query = self._query(sent, constrained)
+        return on_tokens(self.get_model().marginals(query), words) if words else {}
+
+    def log_prob(self, sent: Doc | Span, *, constrained: bool = False) -> float:
+        """log p(words), or with `constrained`, log p(words, the tags and phrases on the Doc)."""
+        words, query = self._query(sent, constrained)
+        return self.get_model().log_prob(query) if words else float("-inf")
+
+    def _query(self, sent: Doc | Span, constrained: bool) -> tuple[list[Token], Query]:
+        words = self.words_within_limit(sent)
+        given = store.read(words).analysis if constrained else Analysis([""] * len(words), [])
+        return words, Query([word.text for word in words], *given)
+
+    def _parse(self, sentence: Stored, model: TreebankModel) -> Stored:
+        if sentence.record is not None:
+            return sentence
+        words = sentence.words
+        preset = ["" if self.overwrite else word.tag_ for word in words]
+        query = Query([word.text for word in words], preset, sentence.phrases)
+        (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
+        for word, old, new in zip(words, preset, tags, strict=True):
+            if not old:
+                word.tag_ = new
+        return Stored(words, phrases, {"in_pieces": True} if in_pieces else {})
+
+
+def _trees(doc: Doc) -> Iterator[tuple[list[str], Analysis]]:
+    for sentence in store.read_all(doc):
+        if sentence.phrases or sentence.record is not None:
+            tags = [word.tag_ or UNTAGGED for word in sentence.words]
+            yield [word.text for word in sentence.words], Analysis(tags, sentence.phrases)

@@ -1,0 +1,142 @@
+"""A grammar whose symbols are split into latent states (Matsuzaki, Miyao and Tsujii 2005).
+
+Each rule A -> B C of the skeleton becomes a block p(A_x -> B_y C_z). The blocks that a symbol
+chooses among lie side by side in one matrix with a row for each x, which therefore sums to one.
+In a block, z is padded to a multiple of 8 for the kernel. All matrices share one flat array.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ._latent import inside_outside
+from .forest import START, SYMBOL, Forest
+from .lexicon import Lexicon
+from .skeleton import Skeleton
+
+MAX_STATES = 64
+SMOOTHING = 0.01  # the share of a state's probabilities that is the mean of its symbol's states
+FLOOR = 1e-6  # the share that is the skeleton's, so that none of its trees is impossible
+
+
+class Layout:
+    """Where each rule's block is, when the symbols have these numbers of states."""
+
+    def __init__(self, skeleton: Skeleton, sizes: ndarray) -> None:
+        if sizes.shape != (skeleton.root + 1,) or not 1 <= sizes.min() <= sizes.max() <= MAX_STATES:
+            raise ValueError("its states do not fit its symbols")
+        self.skeleton, self.sizes = skeleton, sizes
+        self.width = _padded(int(sizes.max()))
+        self.shapes = np.append(sizes, 1)[skeleton.rules]
+        nx, ny, nz = self.shapes.T
+        lengths = ny * _padded(nz)
+        self.blocks = np.zeros((len(nx), 5), np.int64)
+        self.blocks[:, 2:] = np.column_stack([nx, ny, _padded(nz) * (skeleton.rules[:, 2] >= 0)])
+        self._matrices: list[tuple[slice, int]] = []
+        self.size = 0
+        for symbol, rules in skeleton.groups():
+            ends = np.cumsum(lengths[rules])
+            self.blocks[rules, 0], self.blocks[rules, 1] = (
+                self.size + ends - lengths[rules],
+                ends[-1],
+            )
+            place = slice(self.size, self.size + int(sizes[symbol] * ends[-1]))
+            self._matrices.append((place, int(sizes[symbol])))
+            self.size = place.stop
+        # One row of each matrix, in which the skeleton's probabilities are spread evenly.
+        real = np.concatenate([np.arange(_padded(z)) < z for z in np.repeat(nz, ny)])
+        even = np.repeat(skeleton.weights / (ny * nz), lengths).astype(np.float32) * real
+        widths = [(place.stop - place.start) // rows for place, rows in self._matrices]
+        self.even_rows = np.split(even, np.cumsum(widths)[:-1])
+
+    def matrices(self, flat: ndarray) -> Iterator[ndarray]:
+        return (flat[place].reshape(rows, -1) for place, rows in self._matrices)
+
+    def rule_blocks(self, flat: ndarray) -> Iterator[ndarray]:
+        """Yield a view [x, y, z] for each rule."""
+        for matrix, (_, rules) in zip(self.matrices(flat), self.skeleton.groups(), strict=True):
+            column = 0
+            for nx, ny, nz in self.shapes[rules].tolist():
+                own = matrix[:, column : (column := column + ny * _padded(nz))]
+                yield own.reshape(nx, ny, -1)[:, :, :nz]
+
+
+class Counts(NamedTuple):
+    """How often each refined rule is used, and words[entry of the lexicon, state of its tag]."""
+
+    layout: Layout
+    rules: ndarray
+    words: ndarray
+
+
+class Leaves(NamedTuple):
+    """A forest's tags: their nodes, their contexts in the lexicon, and log p(word | tag)."""
+
+    nodes: ndarray
+    contexts: ndarray
+    log_probs: ndarray
+
+
+def find_leaves(forest: Forest, rows: ndarray, lexicon: Lexicon) -> Leaves:
+    """rows has the lexicon's row for each word."""
+    nodes = np.flatnonzero(forest.leaves)
+    place = rows[forest.nodes[nodes, START]], forest.nodes[nodes, SYMBOL]
+    return Leaves(nodes, lexicon.contexts[place], np.log(lexicon.probabilities[place]))
+
+
+class Scored(NamedTuple):
+    """What inside-outside finds. inside * outside is the posterior of each state of each node."""
+
+    inside: ndarray
+    outside: ndarray
+    posteriors: ndarray  # of the edges
+    log_probs: ndarray  # of the roots
+
+
+class Refinement:
+    def __init__(self, counts: Counts, lexicon: Lexicon) -> None:
+        """Estimate smoothed probabilities."""
+        self.layout = layout = counts.layout
+        if counts.rules.shape != (layout.size,) or counts.words.shape[1] != layout.width:
+            raise ValueError("its weights do not fit its states")
+        self.weights = counts.rules.astype(np.float32)
+        for matrix, even in zip(layout.matrices(self.weights), layout.even_rows, strict=True):
+            totals = matrix.sum(axis=1, keepdims=True) + 1e-20
+            mean = (1 - FLOOR) * matrix.sum(axis=0) / totals.sum() + FLOOR * even
+            own = (
+                (1 - SMOOTHING) * totals / (totals + 1e-6)
+            )  # a state that is never used gets the mean
+            matrix *= own / totals
+            matrix += (1 - own) * mean
+        self._ratios = lexicon.state_ratios(counts.words)
+
+    def score(
+        self,
+        forest: Forest,
+        leaves: Leaves,
+        *,
+        n_roots: int = 1,
+        negligible: float = 0.0,
+        gradient: ndarray | None = None,
+    ) -> Scored:
+        """Run inside-outside. _latent.pyx explains the arguments."""
+        inside = np.zeros((len(forest.nodes), self.layout.width), np.float32)
+        scales = np.full(len(inside), -np.inf)
+        inside[leaves.nodes], scales[leaves.nodes] = self._ratios[leaves.contexts], leaves.log_probs
+        outside, posteriors = inside_outside(
+            forest.edges,
+            self.layout.blocks,
+            self.weights,
+            inside,
+            scales,
+            n_roots,
+            negligible,
+            gradient,
+        )
+        return Scored(inside, outside, posteriors, scales[:n_roots])
+
+
+def _padded(n: Any) -> Any:
+    return (n + 7) // 8 * 8

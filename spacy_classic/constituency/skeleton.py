@@ -1,0 +1,113 @@
+"""The bare grammar of a treebank, whose symbols the latent model splits into states.
+
+Its symbols are the tags, the labels, a partial phrase for each label, and last the root. Each
+span has two layers, so that every tree has exactly one derivation and none has a cycle:
+
+    bottom   a tag, or a symbol made of two top symbols
+    top      the bottom symbol itself, or the outermost of a chain of phrases above it
+
+A rule is (parent, left, right). A top symbol's rule has no left child, and has no right child
+either if the symbol stays as it is.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.storage import State
+from ._coarse import CoarseChart, CoarseGrammar
+from .analysis import Analysis, Phrase
+from .binary import ROOT, Node, binarize
+from .forest import Forest
+from .masks import masks_for
+
+TOP, BOTTOM = range(2)
+
+Rule = tuple[int, int, int, tuple[str, ...]]  # with the labels that it stands for
+
+
+def fit_skeleton(trees: Sequence[Analysis], tags: Sequence[str]) -> tuple[State, list[Forest]]:
+    """Return the grammar's state, and each tree as a forest of its one derivation."""
+    labels: set[str] = set()
+    partials: set[str] = set()
+    for node in (node for tree in trees for node in binarize(tree)):
+        labels.update(node.chain)
+        partials.update([node.category] * node.is_partial)
+    names = [("tag", tags), ("phrase", sorted(labels)), ("partial", sorted(partials))]
+    symbols = {s: i for i, s in enumerate((kind, name) for kind, own in names for name in own)}
+    seen: dict[Rule, int] = {}
+    forests = [_derivation(binarize(tree), symbols, seen) for tree in trees]
+    rules = sorted(seen, key=lambda rule: (rule[0], rule[1] >= 0, rule))
+    numbers = np.argsort([seen[rule] for rule in rules])
+    for forest in forests:
+        forest.edges[:, 1] = numbers[forest.edges[:, 1]]
+    state = {
+        "rules": np.array([rule[:3] for rule in rules], np.int32),
+        "chains": [[label for label in rule[3] if label != ROOT] for rule in rules],
+        "counts": np.bincount(np.concatenate([forest.edges[:, 1] for forest in forests])),
+    }
+    return state, forests
+
+
+def _derivation(
+    tree: list[Node], symbols: dict[tuple[str, str], int], seen: dict[Rule, int]
+) -> Forest:
+    def bottom(node: Node) -> int:
+        kind = "partial" if node.is_partial else "phrase" if node.children else "tag"
+        return symbols[kind, node.category]
+
+    def top(node: Node) -> int:
+        return symbols["phrase", node.chain[0]] if node.chain else bottom(node)
+
+    def add(head: int, rule: Rule, left: int, right: int) -> None:
+        edges.append((head, seen.setdefault(rule, len(seen)), left, right))
+
+    numbers = {node: 2 * i + 1 for i, node in enumerate(reversed(tree))}
+    nodes, leaves = [(0, tree[-1].end, len(symbols))], [False]
+    edges: list[tuple[int, int, int, int]] = []
+    add(0, (len(symbols), -1, top(tree[-1]), ()), -1, 1)
+    for node, number in numbers.items():
+        nodes += [(node.start, node.end, top(node)), (node.start, node.end, bottom(node))]
+        leaves += [False, not node.children]
+        stays = len(node.chain) <= bool(node.children)
+        add(number, (top(node), -1, -1 if stays else bottom(node), node.chain), -1, number + 1)
+        if node.children:
+            left, right = node.children
+            add(
+                number + 1, (bottom(node), top(left), top(right), ()), numbers[left], numbers[right]
+            )
+    return Forest(np.array(nodes, np.int32), np.array(edges, np.int32), np.array(leaves))
+
+
+class Skeleton:
+    def __init__(self, state: State, n_tags: int) -> None:
+        self.rules = np.ascontiguousarray(state["rules"], np.int32)
+        self.chains: list[list[str]] = state["chains"]
+        self.n_tags, self.root = n_tags, int(self.rules[-1, 0])
+        parents, left, right = self.rules.T
+        groups = 2 * parents + (left >= 0)
+        valid = (np.diff(groups) >= 0).all() and self.rules[:, 1:].max() < self.root
+        valid = valid and self.rules.min() >= -1 and parents[0] >= 0 and n_tags <= self.root
+        valid = valid and (right >= 0)[(left >= 0) | (parents == self.root)].all()
+        if not valid or len(self.chains) != len(self.rules):
+            raise ValueError("its rules do not fit its symbols")
+        self._firsts = groups.searchsorted(np.arange(2 * self.root + 3))
+        counts = state["counts"]
+        self.weights = (counts / np.bincount(groups, counts)[groups]).astype(np.float32)
+        self._grammar = CoarseGrammar(self.rules, self.weights, n_tags)
+
+    def groups(self) -> Iterable[tuple[int, range]]:
+        """Each symbol with the rules that it chooses among, for each layer that has any."""
+        for group, (first, last) in enumerate(pairwise(self._firsts.tolist())):
+            if first < last:
+                yield group // 2, range(first, last)
+
+    def forest(self, emissions: ndarray, required: Sequence[Phrase], threshold: float) -> Forest:
+        """The edges with a posterior above the threshold. emissions[i, t] is p(word i | tag t)."""
+        if emissions.shape[1] != self.n_tags or not len(emissions):
+            raise ValueError("the emissions do not match the tags")
+        masks = masks_for(required, len(emissions), self.chains)
+        nodes, edges = CoarseChart(self._grammar, emissions, *masks).forest(threshold)
+        return Forest(nodes[:, :3], edges, (nodes[:, 3] == BOTTOM) & (nodes[:, 2] < self.n_tags))

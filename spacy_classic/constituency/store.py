@@ -1,0 +1,173 @@
+"""Trees on a Doc.
+
+The span group "constituents" holds the phrases in pre-order, and the tokens hold the tags. The
+group's attrs["trees"] has a record for each finished tree, under its first word's character offset:
+
+    size        its numbers of words and of phrases. If they have changed, it is not finished.
+    in_pieces   true if the parser had to put it together from parts
+    shape       the whole tree, where phrases and tags cannot tell it: a label for each opening
+                bracket, 0 for each word, and 1 for each closing bracket
+
+Phrases without such a record are requirements for a parser. attrs["head_rules"] holds the rules of
+a parser that was trained with its own.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from spacy.tokens import Doc, Span, SpanGroup, Token
+
+from ..errors import ClassicError
+from .analysis import Analysis, Phrase, crossing, in_preorder
+from .steps import CLOSE, Open, Step
+
+GROUP = "constituents"
+
+Record = dict[str, Any]
+
+_WORD, _CLOSE = 0, 1
+
+
+class Stored(NamedTuple):
+    """What a Doc has of one sentence. Phrases count its words, which are not whitespace."""
+
+    words: Sequence[Token]
+    phrases: Sequence[Phrase]
+    record: Record | None
+
+    @property
+    def analysis(self) -> Analysis:
+        return Analysis([word.tag_ for word in self.words], self.phrases)
+
+    @property
+    def shaped(self) -> list[Step] | None:
+        if not self.record or "shape" not in self.record:
+            return None
+        words = iter(self.words)
+        return [
+            next(words) if code == _WORD else CLOSE if code == _CLOSE else Open(code)
+            for code in self.record["shape"]
+        ]
+
+
+def shape(steps: Iterable[Step]) -> list[str | int]:
+    return [s.label if isinstance(s, Open) else _CLOSE if s is CLOSE else _WORD for s in steps]
+
+
+def words_of(sent: Doc | Span) -> list[Token]:
+    return [token for token in sent if not token.text.isspace()]
+
+
+def read(words: Sequence[Token]) -> Stored:
+    """Read the sentence of these words, in time that does not grow with the Doc."""
+    if not words or GROUP not in words[0].doc.spans:
+        return Stored(words, [], None)
+    group, places = words[0].doc.spans[GROUP], [word.i for word in words]
+    phrases = [
+        Phrase(bisect_left(places, span.start), bisect_left(places, span.end), span.label_)
+        for span in _spans_between(group, places[0], places[-1] + 1)
+    ]
+    phrases = in_preorder(phrase for phrase in phrases if phrase.start < phrase.end)
+    if pair := crossing(phrases):
+        first, second = (group.doc[places[p.start] : places[p.end - 1] + 1].text for p in pair)
+        raise ClassicError(f"The constituents {first!r} and {second!r} cross, so no tree has both.")
+    record = group.attrs.get("trees", {}).get(str(words[0].idx))
+    finished = record and list(record["size"]) == [len(words), len(phrases)]
+    return Stored(words, phrases, record if finished else None)
+
+
+def read_all(doc: Doc) -> Iterator[Stored]:
+    """A Doc without sentence boundaries is one sentence. One without the group has none."""
+    if GROUP in doc.spans:
+        sents = doc.sents if doc.has_annotation("SENT_START") else [doc[:]]
+        yield from (read(words) for words in map(words_of, sents) if words)
+
+
+def write(doc: Doc, sentences: Iterable[Stored], *, keep: bool = False, **attrs: Any) -> None:
+    """Store these sentences. With `keep`, the rest of the Doc's trees stay."""
+    old = doc.spans[GROUP] if keep and GROUP in doc.spans else SpanGroup(doc)
+    records = dict(old.attrs.get("trees", {}))
+    given = {(span.start, span.end, span.label_): span for span in old}
+    spans, rewritten = [], bytearray(len(doc))
+    for words, phrases, record in sentences:
+        first, last = words[0].i, words[-1].i + 1
+        rewritten[first:last] = b"\1" * (last - first)
+        for start, end, label in phrases:
+            place = words[start].i, words[end - 1].i + 1
+            own = given.get((*place, label))  # a user's span keeps its ids
+            spans.append(Span(doc, *place, label) if own is None else own)
+        records.pop(str(words[0].idx), None)
+        if record is not None:
+            records[str(words[0].idx)] = record | {"size": [len(words), len(phrases)]}
+    if len(old):
+        spans += [span for span in old if rewritten.find(1, span.start, span.end) < 0]
+        spans.sort(key=lambda span: (span.start, -span.end))
+    attrs = old.attrs | attrs | {"trees": records}
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
+
+
+def extents(doc: Doc) -> list[tuple[int, int]]:
+    """Each phrase's first word and the token after its last, in the group's order."""
+    result = []
+    group = doc.spans[GROUP] if GROUP in doc.spans else SpanGroup(doc)
+    for span in _checked(group, range(len(group))):
+        start, end = span.start, span.end
+        while start < end and doc[start].text.isspace():
+            start += 1
+        while start < end and doc[end - 1].text.isspace():
+            end -= 1
+        result.append((start, end))
+    return result
+
+
+class _Index:
+    """The order of a group's spans by their first word, which users need not have kept."""
+
+    def __init__(self, group: SpanGroup) -> None:
+        self.group, self.sizes = group, (len(group), len(group.doc))
+        self.extents = extents(group.doc)
+        self.order = sorted(range(len(group)), key=lambda i: self.extents[i][0])
+        self.starts = [self.extents[i][0] for i in self.order]
+        self.reach = list(accumulate((self.extents[i][1] for i in self.order), max, initial=0))
+
+
+_indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
+
+
+def _spans_between(group: SpanGroup, start: int, end: int) -> list[Span]:
+    doc = group.doc
+    index = _indexes.get(doc)
+    if not index or index.group is not group or index.sizes != (len(group), len(doc)):
+        index = _indexes[doc] = _Index(group)
+    first, last = bisect_left(index.starts, start), bisect_left(index.starts, end)
+    if index.reach[first] > start or index.reach[last] > end:
+        raise ClassicError(
+            f"A constituent crosses a boundary of the sentence {doc[start:end].text[:60]!r}. Set "
+            "the sentences first, or parse again with overwrite=True."
+        )
+    return _checked(group, index.order[first:last])
+
+
+def _checked(group: SpanGroup, places: Iterable[int]) -> list[Span]:
+    """Retokenizing leaves a span's characters right and its tokens wrong."""
+    doc = group.doc
+    try:
+        spans = [group[i] for i in places]
+    except IndexError:
+        spans = None
+    if spans is None or not all(_is_aligned(span, doc) for span in spans):
+        raise ClassicError(
+            "The Doc was retokenized after it was parsed, so its constituents no longer fit. Merge "
+            "or split tokens before the parser, or parse again with overwrite=True."
+        )
+    return spans
+
+
+def _is_aligned(span: Span, doc: Doc) -> bool:
+    if span.start == span.end:
+        return True
+    last = doc[span.end - 1]
+    return (doc[span.start].idx, last.idx + len(last)) == (span.start_char, span.end_char)

@@ -1,0 +1,162 @@
+"""The treebank grammar: p(A -> B C) = count(A -> B C) / count(A), parsed exactly by CKY.
+
+Two refinements weaken its assumptions (Johnson 1998; Klein and Manning 2003). With parent
+annotation a symbol knows the phrase around it, so that a subject differs from an object; a tag
+does too. With horizontal Markovisation a partial phrase remembers only its nearest siblings, so
+that rules which were never seen whole are possible.
+
+A chain of phrases over the same words is one symbol, with unary rules down to its last phrase or
+to a tag. Symbols are numbered tags first and chains last, before the root.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.storage import State
+from ._chart import Chart
+from .analysis import Analysis, Phrase, Query, in_preorder
+from .binary import ROOT, Node, binarize
+from .forest import LEFT, RIGHT
+from .grammar import Grammar, expected_items, parses
+from .lexicon import Lexicon
+from .masks import masks_for
+from .model import Treebank, TreebankModel, sum_phrases
+from .settings import PCFGSettings
+
+TAG, PHRASE, PARTIAL, CHAIN, TOP = range(5)
+
+
+class Symbol(NamedTuple):
+    kind: int
+    labels: tuple[str, ...]  # a chain's labels, or else the one tag or label
+    parent: str = ROOT
+    context: tuple[str, ...] = ()  # a partial phrase's siblings, or what is under a chain
+
+
+class Use(NamedTuple):
+    """One use of a rule in a tree. A unary rule has no left child."""
+
+    node: Node
+    parent: Symbol
+    left: Symbol | None
+    right: Symbol
+    left_is_head: bool = False
+
+
+def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[Use]:
+    def around(label: str) -> str:
+        return label if settings.parent_annotation else ROOT
+
+    def bottom(node: Node) -> Symbol:
+        if node.is_partial:
+            siblings = node.outside[: settings.markov_order]
+            return Symbol(PARTIAL, (node.category,), around(node.parent), siblings)
+        above = (node.parent, *node.chain)[-2 if node.children else -1]
+        return Symbol(PHRASE if node.children else TAG, (node.category,), around(above))
+
+    def top(node: Node) -> Symbol:
+        if len(node.chain) <= bool(node.children):
+            return bottom(node)
+        return Symbol(CHAIN, node.chain, around(node.parent), ("phrase",) * bool(node.children))
+
+    yield Use(tree[-1], Symbol(TOP, ()), None, top(tree[-1]))
+    for node in tree:
+        if top(node) != bottom(node):
+            yield Use(node, top(node), None, bottom(node))
+        if node.children:
+            left, right = node.children
+            yield Use(node, bottom(node), top(left), top(right), left.head == node.head)
+
+
+def fit_treebank(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings) -> State:
+    uses = [list(rule_uses(binarize(analysis), settings)) for _, analysis in treebank]
+    return count_rules(treebank, uses, lexicon)[0]
+
+
+def count_rules(
+    treebank: Treebank, uses: Sequence[list[Use]], lexicon: Lexicon
+) -> tuple[State, ndarray]:
+    """Return the grammar's state, and the number of the rule of each use."""
+    symbols = sorted({s for own in uses for use in own for s in use[1:4] if s is not None})
+    ids: dict[Symbol | None, int] = {None: -1} | {symbol: i for i, symbol in enumerate(symbols)}
+    table = [(ids[a], ids[b], ids[c], side) for own in uses for _, a, b, c, side in own]
+    rules, numbers, counts = np.unique(table, axis=0, return_inverse=True, return_counts=True)
+    tagged: Counter[tuple[str, int]] = Counter()
+    for (words, _), own in zip(treebank, uses, strict=True):
+        for node, _, left, right, _ in own:
+            for position, child in ((node.start, left), (node.end - 1, right)):
+                if child and child.kind == TAG:
+                    tagged[words[position], ids[child]] += 1
+    rows = lexicon.rows(word for word, _ in tagged)
+    state = {
+        "symbols": [[s.kind, list(s.labels), len(s.context)] for s in symbols],
+        "rules": rules.astype(np.int32),
+        "counts": counts,
+        "tagged": np.array([rows, [symbol for _, symbol in tagged], list(tagged.values())]),
+    }
+    return state, numbers.ravel()
+
+
+class TreebankGrammar(TreebankModel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        rules, counts, symbols = state["rules"], state["counts"], state["symbols"]
+        log_probs = np.log(counts / np.bincount(rules[:, 0], counts)[rules[:, 0]])
+        self.grammar = Grammar(rules[:, :3], log_probs, len(symbols))
+        self.tags = np.array([self.lexicon.tag_ids[s[1][0]] for s in symbols if s[0] == TAG])
+        # The phrases over a symbol's words, and those of them that no child of it stands for.
+        self._chains = [labels * (kind in (PHRASE, CHAIN)) for kind, labels, _ in symbols]
+        self.labels = [
+            [label for label in chain[: len(chain) - (kind == CHAIN) * under] if label != ROOT]
+            for chain, (kind, _, under) in zip(self._chains, symbols, strict=True)
+        ]
+        # The annotated versions of a tag are its states in the lexicon.
+        self._states = np.arange(len(self.tags)) - self.tags.searchsorted(self.tags)
+        rows, tagged, n = state["tagged"]
+        words = np.zeros((len(self.lexicon.entry_tags), self._states.max() + 1), np.float32)
+        np.add.at(words, (self.lexicon.entries(rows, self.tags[tagged]), self._states[tagged]), n)
+        self._ratios = self.lexicon.state_ratios(words)
+
+    def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
+        chart = self.chart(query)
+        for edges, score in parses(chart):
+            yield self.analysis(chart.describe(children(edges))), score
+
+    def marginals(self, query: Query) -> dict[Phrase, float]:
+        items, counts = expected_items(self.chart(query, total=True))
+        return self.phrase_counts(items, counts)
+
+    def log_prob(self, query: Query) -> float:
+        return self.chart(query, total=True).value
+
+    def chart(self, query: Query, *, total: bool = False) -> Chart:
+        emissions = self.emissions(self.lexicon.rows(query.words), query.tags)
+        tags = np.broadcast_to(np.arange(len(self.tags)), emissions.shape)
+        masks = masks_for(query.required, len(tags), self._chains)
+        return self.grammar.chart(tags, emissions, masks, total=total)
+
+    def emissions(self, rows: ndarray, tags: Sequence[str]) -> ndarray:
+        """log p(word | symbol) for the symbols that are tags."""
+        ratios = self._ratios[self.lexicon.contexts[rows][:, self.tags], self._states]
+        with np.errstate(divide="ignore"):
+            return np.log(self.lexicon.emissions(rows, tags)[:, self.tags] * ratios, dtype=float)
+
+    def analysis(self, items: ndarray) -> Analysis:
+        """From the start, end and symbol of a derivation's items, each before those inside it."""
+        phrases = [Phrase(i, j, label) for i, j, a in items.tolist() for label in self.labels[a]]
+        tagged = sorted(items[items[:, 2] < len(self.tags)].tolist())
+        tags = [self.lexicon.tags[self.tags[symbol]] for _, _, symbol in tagged]
+        return Analysis(tags, in_preorder(phrases))
+
+    def phrase_counts(self, items: ndarray, counts: ndarray) -> dict[Phrase, float]:
+        pairs = zip(items.tolist(), counts.tolist(), strict=True)
+        return sum_phrases((i, j, self.labels[symbol], n) for (i, j, symbol), n in pairs)
+
+
+def children(edges: ndarray) -> ndarray:
+    nodes = edges[:, [LEFT, RIGHT]].ravel()
+    return nodes[nodes >= 0]
