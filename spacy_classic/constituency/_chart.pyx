@@ -17,6 +17,7 @@ from libc.math cimport INFINITY, exp, log1p
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 
+from ..core._bits cimport popcount
 from ..core._memory cimport resized
 from ._edges cimport Edge, Edges, append, cell, to_array
 
@@ -35,12 +36,6 @@ cdef struct Item:
 cdef struct Word:
     uint64_t bits  # which of 64 symbols have an item
     int64_t first  # the first of those items
-
-
-cdef inline int popcount(uint64_t x) noexcept nogil:
-    x -= (x >> 1) & 0x5555555555555555ULL
-    x = (x & 0x3333333333333333ULL) + ((x >> 2) & 0x3333333333333333ULL)
-    return (((x + (x >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL) >> 56
 
 
 cdef inline int64_t find(const Word* words, int symbol) noexcept nogil:

@@ -9,7 +9,8 @@ from .steps import CLOSE, Open, Step, is_root, with_depths
 MAX_STEPS = 1_000_000  # in one tree
 
 _TOKEN = re.compile(r"[()]|[^\s()]+", re.ASCII)
-_COMMENTS = ("#", "%", ";", "//", "*x*", "<")
+_COMMENTS = ("#", "%", ";", "//", "*x*")
+_MARKUP = re.compile(r"^\s*(<[^<>]*>\s*)+(?=\(|$)|(?<=\))(\s*</\w+>)+\s*$")  # <s> (S ...) </s>
 _ESCAPES = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "-LCB-": "{", "-RCB-": "}"}
 _ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE)
 
@@ -64,7 +65,8 @@ def read(lines: Iterable[str], source: str) -> Iterator[tuple[list[Step], int]]:
     depth = first = 0
     unlabelled = False  # whether the last token opened a node
     for number, line in enumerate(lines, 1):
-        if not depth and _is_remark(line, after_a_tree=first > 0):
+        line = _MARKUP.sub("", line) if "<" in line and ")" in line else line
+        if not depth and _is_remark(line):
             continue
         for token in _TOKEN.findall(line):
             if token == "(":
@@ -96,12 +98,10 @@ def read(lines: Iterable[str], source: str) -> Iterator[tuple[list[Step], int]]:
         raise _unclosed(source, first, "the text ends")
 
 
-def _is_remark(line: str, *, after_a_tree: bool) -> bool:
-    """A line without brackets is one, and so is a title whose brackets are not nested."""
+def _is_remark(line: str) -> bool:
+    """A comment, or words whose brackets, if any, are not nested: "Sentence 2 (9 tokens):"."""
     line = line.strip()
-    if line.startswith(_COMMENTS) or ("(" not in line and ")" not in line):
-        return True
-    return not after_a_tree and bool(re.fullmatch(r"[^()]+(\([^()]*\)[^()]*)", line))
+    return line.startswith(_COMMENTS) or bool(re.fullmatch(r"([^()]++(\([^()]*\))?[^()]*+)?", line))
 
 
 def _unclosed(source: str, line: int, event: str) -> ClassicError:

@@ -7,19 +7,22 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Token
 
 from ..core.files import read_lines
 from ..core.model import Settings
 from ..errors import ClassicError, plain_in_spacy_command
 from . import store
-from .component import ConstituencyParser, on_tokens
+from .analysis import including
+from .component import ConstituencyParser, Sentence, on_tokens
 from .steps import to_analysis
 from .store import Stored
 from .tree import Tree
 from .written import WrittenGrammar
 
 MAX_CHARACTERS = 100_000_000  # in a grammar
+MAX_TRIED = 1000  # trees, in search of one with the required labels
+MAX_NAMED = 10
 
 
 class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
@@ -70,42 +73,49 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
             parsed = [self._parse(sentence, model) for sentence in self.sentences(doc)]
             store.write(doc, parsed, keep=not self.overwrite)
 
-    def parses(self, sent: Doc | Span) -> Iterator[Tree]:
+    def parses(self, sent: Sentence) -> Iterator[Tree]:
         """Yield every tree, lazily: the likeliest first, or without probabilities the smallest."""
         words = self.words_within_limit(sent)
         return (Tree.from_steps(steps) for steps, _ in self.get_model().parses(words))
 
-    def count_parses(self, sent: Doc | Span) -> int | float:
+    def count_parses(self, sent: Sentence) -> int | float:
         """The exact number of trees, or math.inf if a cycle of rules makes them endless."""
         if self.unknown_words(sent):
             return 0
         return self.get_model().count(_texts(self.words_within_limit(sent)))
 
-    def unknown_words(self, sent: Doc | Span) -> list[str]:
-        return self.get_model().unknown(_texts(store.words_of(sent)))
+    def unknown_words(self, sent: Sentence) -> list[str]:
+        return self.get_model().unknown(_texts(self.words(sent)))
 
-    def why_not(self, sent: Doc | Span) -> str | None:
+    def why_not(self, sent: Sentence) -> str | None:
         """Say why a sentence has no tree. None if it has one."""
-        model, words = self.get_model(), _texts(store.words_of(sent))
+        model, tokens = self.get_model(), self.words(sent)
+        words = _texts(tokens)
         if unknown := model.unknown(words):
-            return f"The grammar lacks {', '.join(_with_hint(word, model) for word in unknown)}."
+            hinted = (_with_hint(word, words, model) for word in unknown)
+            return f"The grammar lacks {', '.join(hinted)}."
         if len(words) > self.max_length:
             return f"The sentence has {len(words):,} words, and max_length is {self.max_length}."
         if next(model.parses(words), None):
             return None
-        return "The grammar has every word, but no rules that join them in this order."
+        reason = "The grammar has every word, but no rules that join them in this order."
+        if any(token.is_sent_start for token in tokens[1:]):
+            reason += " They are more than one sentence."
+        if 0 < len(model.undefined) <= MAX_NAMED:
+            reason += f" These symbols have no rules: {', '.join(sorted(model.undefined))}."
+        return reason
 
-    def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Tree, float]]:
+    def nbest(self, sent: Sentence, k: int) -> list[tuple[Tree, float]]:
         """The k likeliest trees, best first, each with the log of its rules' product."""
         ranked = self._probabilistic().parses(self.words_within_limit(sent))
         return [(Tree.from_steps(steps), score) for steps, score in islice(ranked, max(k, 0))]
 
-    def marginals(self, sent: Doc | Span) -> dict[tuple[int, int, str], float]:
+    def marginals(self, sent: Sentence) -> dict[tuple[int, int, str], float]:
         """The probability of each node (start, end, label), likeliest first: doc[start:end]."""
         words = self.words_within_limit(sent)
         return on_tokens(self._probabilistic().marginals(_texts(words)), words)
 
-    def log_prob(self, sent: Doc | Span) -> float:
+    def log_prob(self, sent: Sentence) -> float:
         """The log of the sum over all the sentence's trees."""
         return self._probabilistic().log_prob(_texts(self.words_within_limit(sent)))
 
@@ -137,10 +147,12 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
         return model
 
     def _parse(self, sentence: Stored, model: WrittenGrammar) -> Stored:
-        words = sentence.words
-        if sentence.record is None and not sentence.phrases and len(words) <= self.max_length:
-            for steps, _ in model.parses(words):
-                return Stored(words, to_analysis(steps).phrases, {"shape": store.shape(steps)})
+        words, required, record = sentence
+        if record is None and len(words) <= self.max_length:
+            for steps, _ in islice(model.parses(words, required), MAX_TRIED):
+                phrases = to_analysis(steps).phrases
+                if len(including(phrases, required, "")) == len(phrases):
+                    return Stored(words, phrases, {"shape": store.shape(steps)})
         return sentence
 
 
@@ -148,8 +160,10 @@ def _texts(words: Sequence[Token]) -> list[str]:
     return [word.text for word in words]
 
 
-def _with_hint(word: str, model: WrittenGrammar) -> str:
+def _with_hint(word: str, words: list[str], model: WrittenGrammar) -> str:
     if word in model.undefined:
         return f"{word!r} (it has {word} without quotes, as a symbol with no rules)"
-    others = [other for other in (word.lower(), word.capitalize()) if not model.unknown([other])]
+    i = words.index(word)
+    joined = ("".join(words[start:end]) for start, end in ((i, i + 2), (max(i - 1, 0), i + 1)))
+    others = [w for w in (word.lower(), word.capitalize(), *joined) if not model.unknown([w])]
     return f"{word!r} (it has {others[0]!r})" if others else repr(word)

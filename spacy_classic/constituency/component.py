@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
+from spacy.vocab import Vocab
 
 from ..core.batch import Batch, set_starts
 from ..core.component import Component, M, S
@@ -15,6 +16,8 @@ from .analysis import Phrase
 from .store import Stored
 
 LONGEST = 500  # the highest `max_length`
+
+Sentence = Doc | Span | Sequence[str]
 
 
 class ConstituencyParser(Component[S, M]):
@@ -38,12 +41,13 @@ class ConstituencyParser(Component[S, M]):
             words = [doc[i] for i in batch.words[first:last].tolist()]
             yield Stored(words, [], None) if self.overwrite else store.read(words)
 
-    def words_within_limit(self, sent: Doc | Span) -> list[Token]:
-        if not isinstance(sent, Doc | Span):
-            raise ClassicError(
-                f"{self.name} takes a sentence as a Doc or a Span: nlp.make_doc(text)."
-            )
-        words = store.words_of(sent)
+    def words(self, sent: Sentence) -> list[Token]:
+        if isinstance(sent, str):
+            raise ClassicError(f"{self.name} takes a sentence as a Span, a Doc or a list of words.")
+        return store.words_of(sent if isinstance(sent, Doc | Span) else Doc(Vocab(), list(sent)))
+
+    def words_within_limit(self, sent: Sentence) -> list[Token]:
+        words = self.words(sent)
         if len(words) > self.max_length:
             raise ClassicError(
                 f"The sentence has {len(words):,} words, and the max_length of {self.name} is "

@@ -20,7 +20,7 @@ from numpy import ndarray
 from ._chart import Chart, Table
 from .derivations import derivations
 from .fixed_points import best_weights, endless_cycle, total_weights
-from .masks import Masks, open_masks
+from .masks import Masks
 
 MAX_CYCLE = 0.9999  # sums around a likelier unary cycle would take too long, or never end
 
@@ -47,13 +47,13 @@ class Grammar:
         self._by_left = Table(keyed[left >= 0], log_probs[left >= 0], 2 * n_symbols)
 
     def chart(
-        self, tags: ndarray, emissions: ndarray, masks: Masks | None = None, *, total: bool = False
+        self, tags: ndarray, emissions: ndarray, masks: Masks, *, total: bool = False
     ) -> Chart:
         """Find each item's best log weight or, with `total`, the log of the sum.
 
         Word i can be each of the terminals tags[i], with the log weights emissions[i].
         """
-        cells, allowed = masks or open_masks(len(tags), self.n_symbols)
+        cells, allowed = masks
         fits = tags.shape == emissions.shape and allowed.shape[1] == self.n_symbols
         if not fits or ((tags < 0) | (tags >= self.n_symbols - 1)).any():
             raise ValueError("the words do not match the symbols")

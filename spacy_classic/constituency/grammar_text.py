@@ -19,7 +19,7 @@ TOLERANCE = 0.01  # how far from one a symbol's probabilities may sum, as in NLT
 _NAME = r"[\w/@](?:(?!->)[\w/^<>$+@-])*"
 _TOKEN = re.compile(
     rf"""(?P<arrow>->|→) | (?P<bar>\|) | (?P<word>"[^"]*"|'[^']*') | \[(?P<probability>[^\]]*)\]
-    | (?P<name>{_NAME}) | (?P<start>%(?i:start)\b) | (?P<comment>\#.*) | (?P<more>\\\s*$)
+    | (?P<name>{_NAME}) | (?P<start>%\s*(?i:start)\b) | (?P<comment>\#.*) | (?P<more>\\\s*$)
     | (?P<other>\S)""",
     re.VERBOSE,
 )

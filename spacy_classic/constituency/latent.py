@@ -99,18 +99,24 @@ class LatentGrammar(TreebankModel):
 
     def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
         """The trees that `best` chooses among come first, and then those of the wider search."""
-        seen, lowest = set(), np.inf
+        seen, lowest, spent = set(), np.inf, -np.inf
         for pruning in (FAST, CAREFUL):
             forest, scores = self._score(query, pruning)
             if not scores:
                 continue
-            weights = _max_rule(scores)
-            shift = _mean_probability(scores) - forest.posteriors(weights)[1]
+            weights, total = _max_rule(scores), _mean_probability(scores)
+            log_z = forest.posteriors(weights)[1]
+            # The new trees share what the sentence's probability has beyond that of the old.
+            left, new_share = total + np.log(max(-np.expm1(spent - total), 1e-9)), 1.0
             for edges, score in forest.ranked(weights):
                 analysis = self._analysis(forest, edges)
-                if analysis.key not in seen:
-                    seen.add(analysis.key)
-                    yield analysis, (lowest := min(lowest, score + shift))
+                if analysis.key in seen:
+                    new_share = max(new_share - np.exp(score - log_z), 1e-9)
+                    continue
+                seen.add(analysis.key)
+                lowest = min(lowest, float(left + score - log_z - np.log(new_share)))
+                yield analysis, lowest
+            spent = total
 
     def marginals(self, query: Query) -> dict[Phrase, float]:
         forest, scores = self._score(query, CAREFUL)

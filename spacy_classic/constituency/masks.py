@@ -32,14 +32,20 @@ def masks_for(required: Sequence[Phrase], n_words: int, chains: Sequence[Sequenc
     wanted: dict[tuple[int, int], list[str]] = defaultdict(list)
     for start, end, label in required:
         wanted[start, end] += [label] if label else []
-    last, back = np.tril_indices(n_words)
-    starts, ends = last - back, last + 1
+    close_crossing(cells, required, n_words)
     rows: dict[tuple[str, ...], int] = {}
     for (start, end), labels in wanted.items():
+        cells[end * (end + 1) // 2 - 1 - start] = rows.setdefault(tuple(labels), len(rows) + 1)
+    return Masks(cells, np.array([allowed[0], *(_having(labels, chains) for labels in rows)]))
+
+
+def close_crossing(cells: ndarray, phrases: Sequence[Phrase], n_words: int) -> None:
+    if phrases:
+        last, back = np.tril_indices(n_words)
+        starts, ends = last - back, last + 1
+    for start, end, _ in phrases:
         cells[(starts < start) & (start < ends) & (ends < end)] = -1
         cells[(start < starts) & (starts < end) & (end < ends)] = -1
-        cells[(starts == start) & (ends == end)] = rows.setdefault(tuple(labels), len(rows) + 1)
-    return Masks(cells, np.array([allowed[0], *(_having(labels, chains) for labels in rows)]))
 
 
 def _having(labels: Sequence[str], chains: Sequence[Sequence[str]]) -> list[bool]:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Token
 
 from ..core.batch import Batch
 from ..core.storage import State
@@ -13,7 +13,7 @@ from ..core.training import TrainingData
 from ..errors import ClassicError
 from . import pieces, store
 from .analysis import Analysis, Query
-from .component import ConstituencyParser, on_tokens
+from .component import ConstituencyParser, Sentence, on_tokens
 from .heads import HeadFinder
 from .latent import LatentGrammar, fit_latent
 from .lexicalized import LexicalizedGrammar, fit_lexicalized
@@ -83,7 +83,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
                     token.tag_ = WHITESPACE_TAG
 
     def nbest(
-        self, sent: Doc | Span, k: int, *, constrained: bool = False
+        self, sent: Sentence, k: int, *, constrained: bool = False
     ) -> list[tuple[Tree, float]]:
         """The k best trees, best first, each with the log probability of the tree with its words.
 
@@ -93,21 +93,22 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         words, query = self._query(sent, constrained)
         heads = HeadFinder(model.state["settings"]["head_rules"])
         ranked = islice(model.ranked(query), max(k, 0)) if words else ()
-        return [(Tree.from_steps(to_steps(words, tree), heads), score) for tree, score in ranked]
+        trees = ((pieces.meeting(query, analysis), score) for analysis, score in ranked)
+        return [(Tree.from_steps(to_steps(words, tree), heads), score) for tree, score in trees]
 
     def marginals(
-        self, sent: Doc | Span, *, constrained: bool = False
+        self, sent: Sentence, *, constrained: bool = False
     ) -> dict[tuple[int, int, str], float]:
         """The probability of each phrase (start, end, label), likeliest first: doc[start:end]."""
         words, query = self._query(sent, constrained)
         return on_tokens(self.get_model().marginals(query), words) if words else {}
 
-    def log_prob(self, sent: Doc | Span, *, constrained: bool = False) -> float:
+    def log_prob(self, sent: Sentence, *, constrained: bool = False) -> float:
         """log p(words), or with `constrained`, log p(words, the tags and phrases on the Doc)."""
         words, query = self._query(sent, constrained)
         return self.get_model().log_prob(query) if words else float("-inf")
 
-    def _query(self, sent: Doc | Span, constrained: bool) -> tuple[list[Token], Query]:
+    def _query(self, sent: Sentence, constrained: bool) -> tuple[list[Token], Query]:
         words = self.words_within_limit(sent)
         given = store.read(words).analysis if constrained else Analysis([""] * len(words), [])
         return words, Query([word.text for word in words], *given)
@@ -119,9 +120,8 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         preset = ["" if self.overwrite else word.tag_ for word in words]
         query = Query([word.text for word in words], preset, sentence.phrases)
         (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
-        for word, old, new in zip(words, preset, tags, strict=True):
-            if not old:
-                word.tag_ = new
+        for word, tag in zip(words, tags, strict=True):
+            word.tag_ = tag
         return Stored(words, phrases, {"in_pieces": True} if in_pieces else {})
 
 

@@ -15,8 +15,14 @@ def parse(model: TreebankModel, query: Query, max_length: int) -> tuple[Analysis
     """Return a tree that has the required phrases, and whether it was made of pieces."""
     n = len(query.words)
     whole = _relaxing(model, query) if n <= max_length else None
-    tags, phrases = whole or _in_pieces(model, query, min(max_length, PIECE_WORDS))
-    return Analysis(tags, including(phrases, query.required, GLUE)), whole is None
+    analysis = whole or _in_pieces(model, query, min(max_length, PIECE_WORDS))
+    return meeting(query, analysis), whole is None
+
+
+def meeting(query: Query, analysis: Analysis) -> Analysis:
+    """Put on a tree those of the query's tags and labels that the grammar could not give it."""
+    tags = [given or found for given, found in zip(query.tags, analysis.tags, strict=True)]
+    return Analysis(tags, including(analysis.phrases, query.required, GLUE))
 
 
 def _relaxing(model: TreebankModel, query: Query) -> Analysis | None:

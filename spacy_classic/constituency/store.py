@@ -86,69 +86,108 @@ def read_all(doc: Doc) -> Iterator[Stored]:
         yield from (read(words) for words in map(words_of, sents) if words)
 
 
-def write(doc: Doc, sentences: Iterable[Stored], *, keep: bool = False, **attrs: Any) -> None:
-    """Store these sentences. With `keep`, the rest of the Doc's trees stay."""
-    old = doc.spans[GROUP] if keep and GROUP in doc.spans else SpanGroup(doc)
-    records = dict(old.attrs.get("trees", {}))
-    given = {(span.start, span.end, span.label_): span for span in old}
-    spans, rewritten = [], bytearray(len(doc))
+def write(doc: Doc, sentences: Sequence[Stored], *, keep: bool = False, **attrs: Any) -> None:
+    """Store these sentences, which are in order. With `keep`, the Doc's other trees stay."""
+    if not keep or GROUP not in doc.spans:
+        doc.spans[GROUP] = SpanGroup(doc, name=GROUP)
+    group = doc.spans[GROUP]
+    spans = [
+        Span(doc, words[start].i, words[end - 1].i + 1, label)
+        for words, phrases, _ in sentences
+        for start, end, label in phrases
+    ]
+    if not len(group):
+        group.extend(spans)
+    elif sentences and (index := _index_of(group)).reach[-1] <= sentences[0].words[0].i:
+        index.extend(spans)
+    else:
+        spans = _replaced(group, spans, sentences)
+        group = doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=group.attrs, spans=spans)
+    group.attrs.update(attrs)
+    records = group.attrs.setdefault("trees", {})
     for words, phrases, record in sentences:
-        first, last = words[0].i, words[-1].i + 1
-        rewritten[first:last] = b"\1" * (last - first)
-        for start, end, label in phrases:
-            place = words[start].i, words[end - 1].i + 1
-            own = given.get((*place, label))  # a user's span keeps its ids
-            spans.append(Span(doc, *place, label) if own is None else own)
         records.pop(str(words[0].idx), None)
         if record is not None:
             records[str(words[0].idx)] = record | {"size": [len(words), len(phrases)]}
-    if len(old):
-        spans += [span for span in old if rewritten.find(1, span.start, span.end) < 0]
-        spans.sort(key=lambda span: (span.start, -span.end))
-    attrs = old.attrs | attrs | {"trees": records}
-    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
+
+
+def _replaced(old: SpanGroup, new: list[Span], sentences: Sequence[Stored]) -> list[Span]:
+    """The old spans outside these sentences, and the new ones. A user's span keeps its ids."""
+    rewritten = bytearray(len(old.doc))
+    for words, _, _ in sentences:
+        rewritten[words[0].i : words[-1].i + 1] = b"\1" * (words[-1].i + 1 - words[0].i)
+    given = {(span.start, span.end, span.label): span for span in old}
+    spans = [given.get((span.start, span.end, span.label), span) for span in new]
+    spans += [span for span in old if rewritten.find(1, span.start, span.end) < 0]
+    return sorted(spans, key=lambda span: (span.start, -span.end))
 
 
 def extents(doc: Doc) -> list[tuple[int, int]]:
-    """Each phrase's first word and the token after its last, in the group's order."""
-    result = []
-    group = doc.spans[GROUP] if GROUP in doc.spans else SpanGroup(doc)
-    for span in _checked(group, range(len(group))):
-        start, end = span.start, span.end
-        while start < end and doc[start].text.isspace():
-            start += 1
-        while start < end and doc[end - 1].text.isspace():
-            end -= 1
-        result.append((start, end))
-    return result
+    """Each phrase's first word and the token after its last."""
+    return _index_of(doc.spans[GROUP]).extents if GROUP in doc.spans else []
 
 
 class _Index:
     """The order of a group's spans by their first word, which users need not have kept."""
 
     def __init__(self, group: SpanGroup) -> None:
-        self.group, self.sizes = group, (len(group), len(group.doc))
-        self.extents = extents(group.doc)
+        self.group, self.n_tokens = group, len(group.doc)
+        self.extents = list(map(_extent, _checked(group, range(len(group)))))
         self.order = sorted(range(len(group)), key=lambda i: self.extents[i][0])
         self.starts = [self.extents[i][0] for i in self.order]
         self.reach = list(accumulate((self.extents[i][1] for i in self.order), max, initial=0))
+
+    def extend(self, spans: list[Span]) -> None:
+        """Add spans in pre-order that come after all the others."""
+        self.group.extend(spans)
+        for span in spans:
+            self.order.append(len(self.extents))
+            self.extents.append((span.start, span.end))
+            self.starts.append(span.start)
+            self.reach.append(max(self.reach[-1], span.end))
+
+    def holds(self, group: SpanGroup, places: Sequence[int]) -> bool:
+        """Whether it is still right for the group, as far as these spans and the last one show."""
+        if group is not self.group or (len(group), len(group.doc)) != (
+            len(self.order),
+            self.n_tokens,
+        ):
+            return False
+        places = [*places, *range(len(group))[-1:]]
+        return list(map(_extent, _checked(group, places))) == [self.extents[i] for i in places]
+
+    def between(self, start: int, end: int) -> slice:
+        return slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
 
 
 _indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
 
 
+def _index_of(group: SpanGroup, start: int = 0, end: int = 0) -> _Index:
+    index = _indexes.get(group.doc)
+    if not index or not index.holds(group, index.order[index.between(start, end)]):
+        index = _indexes[group.doc] = _Index(group)
+    return index
+
+
 def _spans_between(group: SpanGroup, start: int, end: int) -> list[Span]:
-    doc = group.doc
-    index = _indexes.get(doc)
-    if not index or index.group is not group or index.sizes != (len(group), len(doc)):
-        index = _indexes[doc] = _Index(group)
-    first, last = bisect_left(index.starts, start), bisect_left(index.starts, end)
-    if index.reach[first] > start or index.reach[last] > end:
+    index = _index_of(group, start, end)
+    own = index.between(start, end)
+    if index.reach[own.start] > start or index.reach[own.stop] > end:
         raise ClassicError(
-            f"A constituent crosses a boundary of the sentence {doc[start:end].text[:60]!r}. Set "
-            "the sentences first, or parse again with overwrite=True."
+            f"A constituent crosses a boundary of the sentence {group.doc[start:end].text[:60]!r}. "
+            "Set the sentences first, or parse again with overwrite=True."
         )
-    return _checked(group, index.order[first:last])
+    return [group[i] for i in index.order[own]]
+
+
+def _extent(span: Span) -> tuple[int, int]:
+    start, end = span.start, span.end
+    while start < end and span.doc[start].text.isspace():
+        start += 1
+    while start < end and span.doc[end - 1].text.isspace():
+        end -= 1
+    return start, end
 
 
 def _checked(group: SpanGroup, places: Iterable[int]) -> list[Span]:

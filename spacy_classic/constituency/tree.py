@@ -108,6 +108,7 @@ class Tree:
         return drawing.svg(self.steps())
 
     def to_nltk(self) -> Any:
+        """Brackets in words are escaped, since NLTK prints its leaves as they are."""
         from nltk import Tree as NLTKTree
 
         open_trees: list[Any] = [[]]
@@ -115,10 +116,10 @@ class Tree:
             if step is CLOSE:
                 open_trees.pop()
             elif isinstance(step, Open):
-                open_trees[-1].append(tree := NLTKTree(step.label, []))
+                open_trees[-1].append(tree := NLTKTree(brackets.escape(step.label), []))
                 open_trees.append(tree)
             else:
-                open_trees[-1].append(str(step))
+                open_trees[-1].append(brackets.escape(str(step)))
         return open_trees[0][0]
 
     def __repr__(self) -> str:

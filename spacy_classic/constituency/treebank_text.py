@@ -20,6 +20,9 @@ _CATEGORY = re.compile(r"-\w+-$|.[^-=|]*")
 def treebank_docs(lines: Iterable[str], source: str, vocab: Vocab) -> Iterator[Doc]:
     """Yield a Doc for each tree that has words. Where they had spaces is not known."""
     for steps, line in brackets.read(lines, source):
+        if any(map(is_word, steps)) and any(map(_is_empty, steps, steps[1:])):
+            cause = "a node is empty. Brackets that are words must be written -LRB- and -RRB-."
+            raise line_error(source, line, f"in the tree that starts here, {cause}")
         steps = without_root(_without_traces(steps))
         words = [step for step in steps if is_word(step)]
         tags, phrases = to_analysis(steps)
@@ -36,6 +39,10 @@ def treebank_docs(lines: Iterable[str], source: str, vocab: Vocab) -> Iterator[D
             bare = [Phrase(start, end, _category(label)) for start, end, label in phrases]
             store.write(doc, [Stored(list(doc), bare, {})])
             yield doc
+
+
+def _is_empty(step: Step, after: Step) -> bool:
+    return isinstance(step, Open) and after is CLOSE
 
 
 def _without_traces(steps: list[Step]) -> list[Step]:

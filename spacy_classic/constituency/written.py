@@ -20,6 +20,7 @@ from .analysis import Phrase
 from .fixed_points import best_weights
 from .grammar import MAX_CYCLE, Grammar, count_parses, expected_items, parses
 from .grammar_text import read_grammar
+from .masks import close_crossing, open_masks
 from .model import sum_phrases
 from .sampling import Sampler
 from .steps import CLOSE, Open, Step
@@ -68,9 +69,11 @@ class WrittenGrammar(Model):
     def unknown(self, words: Sequence[str]) -> list[str]:
         return [word for word in dict.fromkeys(words) if word not in self._words]
 
-    def parses(self, words: Sequence[object]) -> Iterator[tuple[list[Step], float]]:
+    def parses(
+        self, words: Sequence[object], uncrossed: Sequence[Phrase] = ()
+    ) -> Iterator[tuple[list[Step], float]]:
         """Yield the trees over these leaves, best first, with their log probabilities."""
-        if chart := self._chart(list(map(str, words))):
+        if chart := self._chart(list(map(str, words)), uncrossed):
             for edges, score in parses(chart):
                 yield self._steps(edges, words), score
 
@@ -89,11 +92,15 @@ class WrittenGrammar(Model):
             (i, j, [self.labels[a]], n) for (i, j, a), n in pairs if a in self.labels
         )
 
-    def _chart(self, words: Sequence[str], *, total: bool = False) -> Chart | None:
+    def _chart(
+        self, words: Sequence[str], uncrossed: Sequence[Phrase] = (), *, total: bool = False
+    ) -> Chart | None:
         if self.unknown(words):
             return None
         tags = np.array([self._words[word] for word in words], np.int32).reshape(-1, 1)
-        return self._grammar.chart(tags, np.zeros(tags.shape), total=total)
+        masks = open_masks(len(words), self._grammar.n_symbols)
+        close_crossing(masks.cells, uncrossed, len(words))
+        return self._grammar.chart(tags, np.zeros(tags.shape), masks, total=total)
 
     def _steps(self, edges: ndarray, words: Sequence[object]) -> list[Step]:
         steps: list[Step] = []

@@ -32,4 +32,7 @@ def holds_trees(path: Path, encoding: str = "utf-8") -> bool:
     if path.suffix.lower() in (*SUFFIXES, ".conllu") or not path.is_file():
         return path.suffix.lower() in SUFFIXES
     lines = islice(read_lines(path, encoding, limit=1000), 1000)
-    return next((m[1] for line in lines if (m := re.match(r"\s*(\(|1\t)", line))), "") == "("
+    return (
+        next((m[1] for line in lines if (m := re.match(r"\s*(?:<[^<>]*>\s*)?(\(|1\t)", line))), "")
+        == "("
+    )

@@ -1,6 +1,6 @@
 import pytest
 import spacy
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 
 from helpers import DEMO, ROOT, blank, run, sentence
 from spacy_classic import ClassicError
@@ -39,7 +39,8 @@ def test_the_tree_is_in_the_users_rules_and_travels(tmp_path):
         ("the emu sees Bo", "lacks 'emu', 'Bo'."),
         ("The cat sees", "'The' (it has 'the')"),
         ("Ann barks", "has barks without quotes"),
-        ("sees Ann", "no rules that join them"),
+        ("the dog's", "'dog' (it has \"dog's\")"),
+        ("sees Ann", "join them in this order. These symbols have no rules: barks."),
         ("the old cat sees the old cat", "7 words, and max_length is 6"),
     ],
 )
@@ -115,6 +116,23 @@ def test_a_tree_that_is_there_stays_unless_overwritten(overwrite, tmp_path):
     doc = Doc(nlp.vocab, ["Ann", "sees"])
     doc[:]._.tree = "(Mine Ann sees)"
     assert nlp(doc)[:]._.tree.label == ("S" if overwrite else "Mine")
+
+
+def test_phrases_on_the_doc_choose_among_the_parses():
+    nlp = blank(NAME)
+    doc = nlp.make_doc("Anna saw the captain with a telescope.")
+    assert "(VP (VP" in str(nlp(doc.copy())[:]._.tree)
+    doc.spans["constituents"] = [Span(doc, 2, 7, "NP")]
+    tree = nlp(doc)[:]._.tree
+    assert "(V saw) (NP (NP" in str(tree)
+    assert [sent._.tree for sent in nlp(Doc.from_docs([doc, doc])).sents] == [tree, tree]
+
+
+def test_a_sentence_may_be_a_list_of_words():
+    parser = blank(NAME).get_pipe(NAME)
+    assert all(parser.count_parses(words) > 0 for words in parser.generate(20, seed=0))
+    with pytest.raises(ClassicError, match="a list of words"):
+        parser.count_parses("Tom left")
 
 
 def test_its_config_assembles_and_annotates(tmp_path):

@@ -128,6 +128,15 @@ def test_required_brackets_are_in_the_tree(nlp, required):
     )
 
 
+def test_the_shares_of_all_trees_do_not_pass_one():
+    parser, words = blank(NAME).get_pipe(NAME), ["He", "waved", "."]
+    ranked = parser.nbest(words, 200)
+    assert len(ranked) > 10
+    assert sum(math.exp(s - parser.log_prob(words)) for _, s in ranked) == pytest.approx(
+        1, abs=1e-3
+    )
+
+
 def test_brackets_that_cross_are_an_error():
     nlp = blank(NAME)
     doc = nlp.make_doc(AMBIGUOUS)

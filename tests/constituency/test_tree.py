@@ -92,6 +92,20 @@ def test_a_changed_doc_never_gives_other_words(doc, change):
     assert_constituents(blank("classic_pcfg_parser", overwrite=True)(doc))
 
 
+def test_the_view_follows_changes_to_the_group(doc):
+    group = doc.spans["constituents"]
+    assert doc[0:1]._.tree.label == "DT"
+    group[len(group) - 1] = Span(doc, 0, 1, "NEW")
+    assert doc[0:1]._.tree.label == "NEW"
+
+
+def test_sentences_can_be_given_their_trees_in_turn():
+    doc = blank("sentencizer")("It rained. " * 3000)
+    for sent in doc.sents:
+        sent._.tree = "(S (NP (PRP It)) (VBD rained) (. .))"
+    assert_constituents(doc)
+
+
 def test_pretty():
     assert Tree.from_brackets(TEXT).pretty().split("\n") == [
         "(S",
@@ -109,7 +123,7 @@ def test_words_stay_text():
     tree = Tree("<S>", [Tree("$(", [word]) for word in words])
     assert nltk.Tree.fromstring(str(tree)).leaves()[:3] == ["-LRB-", "f-LRB-x-RRB-", "New_York"]
     assert Tree.from_brackets(str(tree)).leaves()[:2] == words[:2]
-    assert tree.to_nltk().leaves() == words
+    assert tree.to_nltk() == nltk.Tree.fromstring(str(tree))
     texts = ElementTree.fromstring(tree._repr_svg_()).findall("{*}text")
     assert [t.text for t in texts[::2]] == ["<S>", *words[:5], "\ufffd", "猫"]
     places = [float(t.get("x")) for t in texts[2::2]]

@@ -30,6 +30,7 @@ def trees(path):
     [
         "\n".join(CLEAN),
         REAL,
+        "".join(f"Sentence #1 (2 tokens):\n<s id=1> {tree} </s>\n" for tree in CLEAN),
         "\ufeff" + REAL.replace("\n", "\r\n\r\n"),
         "My treebank (version 2)\n" + " ".join(CLEAN).replace(" ", "\t"),
     ],
@@ -65,6 +66,7 @@ def test_annotate_parses_a_treebanks_words_afresh(tmp_path):
         ("(ROOT (S (A a))\n(ROOT (S (A a))))", "line 1: .* another ROOT opens on line 2"),
         ("(S (A a))\n(S (A a)))", r"line 2: a \) closes nothing"),
         ("(S (A a))\nS (A a))", "line 2: 'S' is outside the brackets"),
+        ("(S (-LRB- () (A a) (-RRB- )))", "line 1: .* a node is empty"),
         ("\n(S (A New York))", "line 2: .* 'New' has no tag"),
     ],
 )
