@@ -30,7 +30,7 @@ assets:
     checksum: 5c5e6a05962c3eb7304085a5ea2e64ff
 
 workflows:
-  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-trees]
+  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-trees, demo-align]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
   bundle: [fetch, split-treebanks, train-english, install-english, evaluate-english]
 
@@ -81,6 +81,18 @@ commands:
         --model training/demo/trees/model-best -o training/demo/story.ptb
     deps: [configs/pcfg_parser.cfg, assets/demo/train.ptb, assets/demo/dev.ptb]
     outputs: [training/demo/story.ptb]
+
+  - name: demo-align
+    help: Train an aligner on the sample, and write its links to training/demo/links.txt
+    script:
+      - >-
+        python -P -m spacy train configs/aligner.cfg -o training/demo/aligner
+        --paths.train assets/demo/corpus.en-fr --paths.dev assets/demo/gold.en-fr
+      - >-
+        python -P -m spacy_classic align -i assets/demo/corpus.en-fr
+        --model training/demo/aligner/model-best --output training/demo/links.txt
+    deps: [configs/aligner.cfg, assets/demo/corpus.en-fr, assets/demo/gold.en-fr]
+    outputs: [training/demo/links.txt]
 
   - name: fetch
     help: Download the corpora that are not yet in assets/, and verify all of them

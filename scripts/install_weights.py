@@ -4,18 +4,17 @@ import sys
 from pathlib import Path
 
 from spacy_classic.core import storage
-from spacy_classic.core.component import MODEL_FILE
 from spacy_classic.core.files import replacing
 
 
 def main(folder: Path, *pipelines: Path) -> None:
     for pipeline in pipelines:
-        for source in pipeline.glob(f"*/{MODEL_FILE}"):
+        for source in pipeline.glob(f"*/{storage.MODEL_FILE}"):
             factory = source.parent.name
             state = storage.loads(factory, source.read_bytes())
             if "tagger" in state:  # on Docs without tags, it is to run the bundled tagger
                 state["tagger"] = "bundled"
-            with replacing(folder / factory / MODEL_FILE) as file:
+            with replacing(folder / factory / storage.MODEL_FILE) as file:
                 file.write(storage.dumps(factory, state))
 
 

@@ -1,6 +1,7 @@
 """The classic models of NLP as spaCy components.
 
-spaCy imports this package in every program, so it imports next to nothing itself.
+spaCy imports this package in every program, and the `align` command runs without spaCy, so it
+imports next to nothing itself.
 """
 
 from .errors import ClassicError

@@ -1,26 +1,23 @@
 """The `._` attributes. Each is a getter over what the Doc stores, and so travels with it."""
 
+from functools import partial
+from importlib import import_module
 from typing import Any
 
-from spacy.tokens import Doc, Span
+# For each: its class and name, its module, and there its getter, any setter, and their keywords.
+_ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
+    ("Doc", "conllu", "formats.conllu_writer", "to_conllu", None, {}),
+    ("Span", "tree", "constituency", "get_tree", "set_tree", {}),
+    ("Doc", "target", "alignment.view", "get_target", "set_target", {}),
+    ("Doc", "links", "alignment.view", "get_links", "set_links", {}),
+    ("Doc", "possible_links", "alignment.view", "get_links", "set_links", {"key": "possible"}),
+    ("Doc", "alignment", "alignment.view", "get_alignment", None, {}),
+]
 
 
-def _conllu(doc: Doc) -> str:
-    from .formats.conllu_writer import ConlluWriter
-
-    return ConlluWriter().format([doc])
-
-
-def _tree(span: Span) -> Any:
-    from .constituency import get_tree
-
-    return get_tree(span)
-
-
-def _set_tree(span: Span, tree: Any) -> None:
-    from .constituency import set_tree
-
-    set_tree(span, tree)
+def _call(module: str, function: str, *args: Any, **kwargs: Any) -> Any:
+    """A module is imported only when its attribute is used."""
+    return getattr(import_module(f"{__package__}.{module}"), function)(*args, **kwargs)
 
 
 def register_extensions() -> None:
@@ -28,7 +25,9 @@ def register_extensions() -> None:
 
     Making any component does this. Call it yourself to read saved Docs without a pipeline.
     """
-    if not Doc.has_extension("conllu"):
-        Doc.set_extension("conllu", getter=_conllu)
-    if not Span.has_extension("tree"):
-        Span.set_extension("tree", getter=_tree, setter=_set_tree)
+    from spacy import tokens
+
+    for owner, name, module, getter, setter, keywords in _ATTRIBUTES:
+        if not (cls := getattr(tokens, owner)).has_extension(name):
+            get, set = (f and partial(_call, module, f, **keywords) for f in (getter, setter))
+            cls.set_extension(name, getter=get, setter=set)

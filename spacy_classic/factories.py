@@ -160,3 +160,28 @@ def make_cfg_parser(
 
     settings = {"max_length": max_length, "overwrite": overwrite, "scorer": scorer}
     return _make(CFGParser, nlp, name, grammar=grammar, encoding=encoding, **settings)
+
+
+@Language.factory(
+    "classic_aligner",
+    assigns=["doc._.links"],
+    requires=["doc._.target"],
+    default_config=_defaults(
+        "Aligner", "AlignmentScorer", symmetrize=None, threshold=None, threads=1
+    ),
+    default_score_weights={"align_f": 1.0, "align_aer": 0.0, "align_p": 0.0, "align_r": 0.0},
+)
+def make_aligner(
+    nlp: Language,
+    name: str,
+    model: Any,
+    symmetrize: str | None,
+    threshold: float | None,
+    threads: int,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .alignment.component import Aligner
+
+    settings = {"symmetrize": symmetrize, "threshold": threshold, "threads": threads}
+    return _make(Aligner, nlp, name, model, overwrite=overwrite, scorer=scorer, **settings)

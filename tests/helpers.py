@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 from spacy_classic.core.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
+from spacy_classic.formats.parallel_corpus import ParallelCorpus
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
@@ -23,15 +24,18 @@ REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 def annotations(doc):
     trees = [str(sent._.tree) for sent in doc.sents] if "constituents" in doc.spans else []
-    return doc.to_array(ATTRIBUTES).tolist(), trees
+    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links
 
 
 def training_file(factories):
+    if "classic_aligner" in factories:
+        return DEMO / "gold.en-fr"
     return DEMO / ("train.ptb" if any("cfg" in name for name in factories) else "train.conllu")
 
 
 def examples(nlp, path=None, **settings):
-    return list(Corpus(path or training_file(nlp.pipe_names), **settings)(nlp))
+    reader = ParallelCorpus if "classic_aligner" in nlp.pipe_names else Corpus
+    return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))
 
 
 def blank(*factories, lang="en", **config):
@@ -113,3 +117,11 @@ def assert_constituents(doc):
             nodes = (t for t in sent._.tree.subtrees() if not t.is_preterminal)
             phrases += [node.label for node in nodes if node.label != "ROOT"]
     assert phrases == [span.label_ for span in doc.spans["constituents"]]
+
+
+@spacy.Language.component("translation")
+def translation(doc):
+    """Gives the aligner a target."""
+    if doc._.target is None:
+        doc._.target = ["le", *(token.text for token in doc)]
+    return doc

@@ -5,6 +5,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from importlib.metadata import distribution
 
 import numpy as np
@@ -16,15 +17,14 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
+import helpers
 from helpers import (
     ROOT,
     STORY,
     annotations,
     assert_constituents,
     assert_trees,
-    blank,
     examples,
-    trained,
     training_file,
 )
 from spacy_classic import ClassicError
@@ -41,11 +41,16 @@ PROFILES = {
     "classic_dep_parser": (["HEAD", "DEP"], {"epochs": 3}),
     "classic_pcfg_parser": (["TAG"], {"cycles": 2}),
     "classic_cfg_parser": (["SENT_START"], {}),
+    "classic_aligner": ([], {}),
 }
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
     ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
+    ("classic_aligner", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
+    ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
+    ("classic_aligner", "test_other_settings_or_languages_need_training"): "none is bundled",
+    ("classic_aligner", "test_training_starts_from_nothing"): "none is bundled",
     **{
         ("classic_cfg_parser", test): "its grammar is written, not learned"
         for test in (
@@ -78,6 +83,26 @@ def factory(request):
     return request.param
 
 
+def blank(*factories, **config):
+    """No aligner is bundled, so a trained one stands in."""
+    nlp = helpers.blank(*factories, **config)
+    if "classic_aligner" in factories:
+        nlp.get_pipe("classic_aligner").from_bytes(aligner_weights())
+        nlp.add_pipe("translation", first=True)
+    return nlp
+
+
+@cache
+def aligner_weights():
+    return helpers.trained("classic_aligner").get_pipe("classic_aligner").to_bytes()
+
+
+def trained(*factories):
+    nlp = blank(*factories, lang="xx")
+    nlp.initialize(lambda: examples(nlp))
+    return nlp
+
+
 def chain(factory):
     return [*NEEDS.get(factory, []), factory]
 
@@ -93,10 +118,19 @@ def assert_annotated(doc, factory):
         assert_trees(doc)
     if factory == "classic_pcfg_parser":
         assert_constituents(doc)
+    if factory == "classic_aligner":
+        assert doc._.links == sorted(set(doc._.links))
+        assert not any(doc[i].text.isspace() for i, _ in doc._.links)
+        assert doc._.links or len(doc) < 100
 
 
 def test_every_entry_point_loads():
     assert all(callable(entry_point.load()) for entry_point in ENTRY_POINTS)
+
+
+def test_the_align_command_does_not_import_spacy():
+    code = "import sys, spacy_classic.cli.align; print('spacy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "False\n"
 
 
 def test_the_factories_import_no_component():

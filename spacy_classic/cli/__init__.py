@@ -2,22 +2,28 @@
 
 import signal
 import sys
+from collections.abc import Iterable
+from importlib import import_module
 
 import typer
 
 from ..errors import ClassicError
-from .annotate import annotate
-from .convert import convert
 
-app = typer.Typer(
-    help="The classic models of NLP, for spaCy.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-app.command()(annotate)
-app.command()(convert)
+COMMANDS = ("annotate", "convert", "align")
+
+
+def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        callback=lambda: None,
+        help="The classic models of NLP, for spaCy.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+    for name in names:
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    return app
 
 
 def main() -> None:
@@ -26,6 +32,7 @@ def main() -> None:
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, lambda number, frame: sys.exit(128 + number))
     try:
-        app(prog_name="spacy-classic")
+        # Only the command that is asked for is imported, since not all of them need spaCy.
+        make_app(set(COMMANDS) & set(sys.argv[1:2]) or COMMANDS)(prog_name="spacy-classic")
     except (ClassicError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -21,13 +21,13 @@ from ..formats.text import read_paragraphs
 from ..loading import load
 from .output import (
     Chunk,
-    EncodingOption,
     Format,
     FormatOption,
     OutputOption,
     output_format,
     write_docs,
 )
+from .streams import EncodingOption
 
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use

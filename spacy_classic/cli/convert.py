@@ -8,7 +8,8 @@ from spacy.vocab import Vocab
 
 from ..core.batch import batches
 from ..formats.corpus import corpus_files, read_docs
-from .output import Chunk, EncodingOption, FormatOption, OutputOption, output_format, write_docs
+from .output import Chunk, FormatOption, OutputOption, output_format, write_docs
+from .streams import EncodingOption
 
 CHUNK_DOCS = 200
 

@@ -1,23 +1,23 @@
-"""What the commands share: their options, and the writing of Docs."""
+"""The writing of Docs, and its options."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, BinaryIO, NamedTuple
+from typing import Annotated, NamedTuple
 
 import srsly
 import typer
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
-from ..core.files import STDIN, replacing
+from ..core.files import STDIN
 from ..core.progress import progress
 from ..errors import ClassicError
 from ..formats import penn
 from ..formats.conllu_writer import ConlluWriter
 from ..formats.docbin import docbin_part, join_docbins
+from .streams import opened
 
 
 class Format(StrEnum):
@@ -43,7 +43,6 @@ FormatOption = Annotated[
         help="The output format. By default the output's suffix decides, or else it is conllu.",
     ),
 ]
-EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
 
 
 class Chunk(NamedTuple):
@@ -64,7 +63,7 @@ def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> No
     if format == Format.docbin and path is None and sys.stdout.isatty():
         raise ClassicError("docbin is not text. Name a file with --output.")
     parts = map(_encoder(format), _counted(chunks))
-    with _opened(path) as file:
+    with opened(path) as file:
         if format == Format.docbin:
             join_docbins(parts, file)
         else:
@@ -95,13 +94,3 @@ def _counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         for chunk in chunks:
             bar.update(sum(map(len, chunk.docs)))
             yield chunk
-
-
-@contextmanager
-def _opened(path: Path | None) -> Iterator[BinaryIO]:
-    if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    else:
-        with replacing(path) as file:
-            yield file

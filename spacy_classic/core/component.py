@@ -17,10 +17,9 @@ from . import storage
 from .batch import Batch, batches
 from .files import replacing
 from .model import Model, Settings
-from .storage import State
+from .storage import MODEL_FILE, State
 from .training import TrainingData
 
-MODEL_FILE = "weights.model"
 STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
 
 _SET_BY = {

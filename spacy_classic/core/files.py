@@ -1,12 +1,14 @@
 """Reading text files, and writing files whole or not at all."""
 
+import gzip
 import os
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from ..errors import ClassicError, line_error
 
@@ -17,17 +19,20 @@ def source_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
-def read_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
-    """Yield a file's lines, with any line end as "\\n". One over `limit` comes in pieces."""
+def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
+    """Yield the lines of a file, which may be *.gz. One over `limit` comes in pieces.
+
+    Any line end becomes "\\n". With `exact`, only that ends a line, and a line's inside is kept.
+    """
     name, number = source_name(path), 1
     advice = "Name its encoding with --encoding, or with the reader's `encoding` setting."
     try:
-        source = sys.stdin.fileno() if path == STDIN else path
-        with open(source, encoding=encoding, closefd=path != STDIN) as file:
+        with _open(path, encoding, "\n" if exact else None) as file:
             while line := file.readline(limit):
                 if "\0" in line:
                     raise line_error(name, number, f"a null byte is not {encoding} text. {advice}")
-                yield line.replace("\ufeff", "")  # `cat` leaves each file's mark in the stream
+                # `cat` leaves each file's mark in the stream.
+                yield line.removeprefix("\ufeff") if exact else line.replace("\ufeff", "")
                 number += line.endswith("\n")
     except UnicodeDecodeError as error:
         number += error.object.count(b"\n", 0, error.start)
@@ -36,8 +41,17 @@ def read_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
         raise ClassicError(f"{name}: {error}. {advice}") from None
     except LookupError:
         raise ClassicError(f"{encoding!r} is not a known text encoding.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise ClassicError(f"Cannot read {name}: it is not a whole gzip file.") from None
     except OSError as error:
         raise ClassicError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def _open(path: Path, encoding: str, newline: str | None) -> TextIO:
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt", encoding=encoding, newline=newline)
+    source = sys.stdin.fileno() if path == STDIN else path
+    return open(source, encoding=encoding, newline=newline, closefd=path != STDIN)
 
 
 @contextmanager

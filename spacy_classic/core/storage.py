@@ -17,6 +17,7 @@ import srsly
 from ..errors import ClassicError
 
 FORMAT = 1
+MODEL_FILE = "weights.model"  # in a component's folder
 
 State = dict[str, Any]
 

@@ -111,3 +111,7 @@ def _text(sentence: Sentence) -> str:
             continue
         parts.append(row.form + " " * row.space_after)
     return "".join(parts).rstrip()
+
+
+def to_conllu(doc: Doc) -> str:
+    return ConlluWriter().format([doc])

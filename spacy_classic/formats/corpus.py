@@ -41,12 +41,18 @@ class Corpus:
             if self.path is None:
                 raise ClassicError("No corpus was given. Pass --paths.train and --paths.dev.")
             empty = True
-            for gold in read_docs(Path(self.path), nlp.vocab, self.encoding):
+            for gold in self.docs(Path(self.path), nlp.vocab):
                 if len(gold):
                     empty = False
-                    yield Example(self._input(nlp, gold), gold)
+                    yield self.example(nlp, gold)
             if empty:
                 raise ClassicError(f"{self.path} holds no sentences.")
+
+    def docs(self, path: Path, vocab: Vocab) -> Iterator[Doc]:
+        return read_docs(path, vocab, self.encoding)
+
+    def example(self, nlp: Language, gold: Doc) -> Example:
+        return Example(self._input(nlp, gold), gold)
 
     def _input(self, nlp: Language, gold: Doc) -> Doc:
         spaced_out = isinstance(nlp.tokenizer, Pretokenized)

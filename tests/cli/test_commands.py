@@ -10,13 +10,13 @@ from spacy.tokens import Doc, DocBin
 from typer.testing import CliRunner
 
 from helpers import DEMO, STORY, assert_valid_conllu, blank, run
-from spacy_classic.cli import app
+from spacy_classic.cli import make_app
 
 STORY_FILE, TREEBANK = DEMO / "story.txt", DEMO / "dev.conllu"
 
 
 def invoke(*arguments):
-    result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    result = CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

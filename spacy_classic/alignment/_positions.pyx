@@ -1,0 +1,88 @@
+"""The posteriors of Models 1 and 2, whose links are independent, and agreement between two."""
+
+from libc.math cimport exp, fabs, log
+from libc.stdint cimport int64_t
+
+from ._grid cimport TINY, Grid, clear_null, grid
+
+import numpy as np
+
+
+def independent(
+    float[::1] p, const int64_t[:, ::1] starts, int direction, double null, double tension,
+    const int64_t[::1] places, const float[::1] table,
+):
+    """Replace p[cell] = t(made word j | given word i) with the posterior of that link.
+
+    For l given words and m made ones this takes O(l m). The prior of a link is
+
+        table[places[s] + its cell in the pair]                     if the pair has a place
+        1 / (l + 1)                                                 or else if null < 0
+        null for i = 0, and (1 - null) exp(-tension h) / Z          with h = |i / l - j / m|
+
+    Return each pair's log likelihood, and the sums over the made words, weighted by their chance
+    of a link, of the posterior mean of h, its prior mean, and its prior variance.
+    """
+    cdef double[::1] likelihoods = np.zeros(starts.shape[0] - 1), moments = np.zeros(3)
+    cdef int64_t s, i, j, c, longest = np.diff(starts, axis=0)[:, direction].max(initial=0)
+    cdef double[::1] prior = np.empty(longest), falling = np.empty(longest)
+    cdef double[::1] rising = np.empty(longest), h = np.zeros(longest)
+    cdef double total, z, mean, square, found, down, up
+    cdef Grid g
+    with nogil:
+        for s in range(starts.shape[0] - 1):
+            g = grid(starts, s, direction)
+            for i in range(g.l + 1):
+                prior[i], falling[i] = 1.0 / (g.l + 1), exp(-tension * i / g.l)
+                rising[i] = 1 / falling[i]
+            for j in range(1, g.m + 1):
+                c, z, mean, square, total, found = j * g.j_step, 1, 0, 0, 0, 0
+                if places[s] >= 0:
+                    for i in range(g.l + 1):
+                        prior[i] = table[places[s] + c + i * g.i_step]
+                elif null >= 0:
+                    down, up, z = exp(-tension * j / g.m), exp(tension * j / g.m), 0
+                    for i in range(1, g.l + 1):
+                        h[i] = fabs(i * (1.0 / g.l) - j * (1.0 / g.m))
+                        prior[i] = min(falling[i] * up, rising[i] * down)
+                        z, mean = z + prior[i], mean + prior[i] * h[i]
+                        square += prior[i] * h[i] * h[i]
+                    mean, square, z = mean / z, square / z, z / (1 - null)
+                    prior[0] = null * z
+                c += g.first
+                for i in range(g.l + 1):
+                    p[c + i * g.i_step] = prior[i] * (p[c + i * g.i_step] + TINY)
+                    total += p[c + i * g.i_step]
+                for i in range(g.l + 1):
+                    p[c + i * g.i_step] *= <float>(1 / total)
+                    found += p[c + i * g.i_step] * h[i]
+                likelihoods[s] += log(total / z)
+                moments[0] += found
+                moments[1] += (1 - p[c]) * mean
+                moments[2] += (1 - p[c]) * (square - mean * mean)
+            clear_null(&p[0], g)
+    return np.asarray(likelihoods), np.asarray(moments)
+
+
+def agree(float[:, ::1] p, const int64_t[:, ::1] starts):
+    """Give both directions the product of their posteriors, and the null words what is left."""
+    cdef int64_t s, i, j
+    cdef float* nulls
+    cdef float* forward
+    cdef float* reverse
+    cdef float total
+    cdef Grid g
+    with nogil:
+        for s in range(starts.shape[0] - 1):
+            g = grid(starts, s, 0)
+            nulls = &p[0, g.first]
+            for j in range(1, g.m + 1):
+                nulls[j] = 1
+            for i in range(1, g.l + 1):
+                forward, reverse, total = nulls + i * g.i_step, &p[1, g.first + i * g.i_step], 0
+                for j in range(1, g.m + 1):
+                    forward[j] = reverse[j] = forward[j] * reverse[j]
+                    nulls[j] = max(nulls[j] - forward[j], 0)
+                for j in range(1, g.m + 1):
+                    total += forward[j]
+                reverse[0] = max(1 - total, 0)

@@ -1,0 +1,123 @@
+"""The aligner component: `doc._.target` in, `doc._.links` out."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy import ndarray
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..core import storage
+from ..core.component import Component
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..errors import ClassicError
+from . import view
+from .bitext import MAX_LENGTH, Bitext, Pair
+from .decoding import Decoding
+from .dictionary import Dictionary
+from .model import FACTORY, AlignmentModel
+from .settings import AlignerSettings
+from .training import fit_aligner
+
+
+class _Words(NamedTuple):
+    """The tokens of a pair that are not whitespace, and their positions."""
+
+    pair: Pair
+    places: tuple[list[int], list[int]]
+
+
+class Aligner(Component[AlignerSettings, AlignmentModel]):
+    factory = FACTORY
+    model_class = AlignmentModel
+
+    def __init__(
+        self,
+        *args: Any,
+        symmetrize: str | None,
+        threshold: float | None,
+        threads: int,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(*args, **kwargs)
+        if threads < 1:
+            raise ClassicError(f"threads is {threads}, but must be at least 1.")
+        Decoding().but(symmetrize, threshold).check(self.settings.direction)
+        self.symmetrize, self.threshold, self.threads = symmetrize, threshold, threads
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.get_model().dictionary
+
+    def fit(self, data: TrainingData) -> State:
+        """The text of both sides is all that it learns from."""
+        docs = (
+            next((d for d in (eg.reference, eg.predicted) if view.stored(d)), None)
+            for eg in data.examples()
+        )
+        text = Bitext(_words(doc).pair for doc in docs if doc is not None)
+        if not len(text.whole.places):
+            raise data.lacks("translations (doc._.target, or a file of `source ||| target` lines)")
+        return fit_aligner(text, self.settings, threads=self.threads, title=self.name)
+
+    def annotate(self, docs: Sequence[Doc], model: AlignmentModel) -> None:
+        """A Doc without a target passes through."""
+        docs = [doc for doc in docs if view.stored(doc)]
+        docs = [doc for doc in docs if self.overwrite or view.get_links(doc) is None]
+        words = list(map(_words, docs))
+        waiting = zip(docs, words, strict=True)
+        decoding = model.decoding.but(self.symmetrize, self.threshold)
+        for aligned in model.align(Bitext(own.pair for own in words), decoding):
+            firsts, links, posteriors = (array.tolist() for array in aligned[:3])
+            for k, score in enumerate(np.nan_to_num(aligned.scores).tolist()):
+                doc, (pair, (sources, targets)) = next(waiting)
+                own = slice(firsts[k], firsts[k + 1])
+                view.store(
+                    doc,
+                    links=[(sources[i], targets[j]) for i, j in links[own]],
+                    posteriors=posteriors[own],
+                    score=score,
+                    in_pieces=all(pair) and max(map(len, pair)) > MAX_LENGTH,
+                )
+
+    def marginals(self, doc: Doc) -> ndarray:
+        """The posterior of every link, as [source token, target token]."""
+        pair, places = _words(doc)
+        result = np.zeros((len(doc), len(view.stored(doc)["words"])))
+        result[np.ix_(*places)] = self.get_model().marginals(*pair)
+        return result
+
+    def log_prob(self, doc: Doc, *, reverse: bool = False) -> float:
+        """log p(target | source), or with `reverse` the other way. -inf if a side is empty."""
+        model, text = self.get_model(), Bitext([_words(doc).pair])
+        (aligned,) = model.align(text, Decoding("reverse" if reverse else "forward"))
+        return float(np.nan_to_num(aligned.log_probs[0, int(reverse)], nan=-np.inf))
+
+    def load(self, path: str | Path) -> Self:
+        """Take the model that `spacy-classic align --save` wrote."""
+        with storage.reading(path):
+            self._model = AlignmentModel(storage.loads(FACTORY, Path(path).read_bytes()))
+        return self
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """spaCy's own reader gives a pipeline the text without its target. Align those here."""
+        examples = list(examples)
+        for k, example in enumerate(examples):
+            if view.stored(gold := example.reference) and not view.stored(example.predicted):
+                doc = Doc(gold.vocab, [token.text for token in gold])
+                view.set_target(doc, view.get_target(gold))
+                examples[k] = Example(self(doc), gold)
+        return self.scorer(examples, **kwargs) if self.scorer else {}
+
+
+def _words(doc: Doc) -> _Words:
+    if not isinstance(doc, Doc) or (target := view.get_target(doc)) is None:
+        raise ClassicError("The aligner takes a Doc whose translation is set: doc._.target = words")
+    source = [token.text for token in doc]
+    sources, targets = (
+        [i for i, w in enumerate(side) if not w.isspace()] for side in (source, target)
+    )
+    return _Words(([source[i] for i in sources], [target[j] for j in targets]), (sources, targets))

@@ -1,0 +1,167 @@
+"""A sentence's translation and links on its Doc.
+
+They are kept in the attrs of the span group "alignment", which has no spans:
+
+    words, spaces   the target
+    links           [source token, target token] pairs, if there are any yet
+    tokens          a checksum of the tokens that the links were made for
+    possible        in gold data, the links that are allowed but not required
+    posteriors, score, in_pieces   what the aligner says of its links
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+from zlib import crc32
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..core import svg
+from ..errors import ClassicError
+
+GROUP = "alignment"
+ROW_GAP = 90  # between the two sentences in a picture
+
+Link = tuple[int, int]
+
+
+def stored(doc: Doc) -> dict[str, Any]:
+    return doc.spans[GROUP].attrs if GROUP in doc.spans else {}
+
+
+def get_target(doc: Doc) -> list[str] | None:
+    return list(attrs["words"]) if "words" in (attrs := stored(doc)) else None
+
+
+def set_target(doc: Doc, target: Doc | Span | Iterable[str] | str | None) -> None:
+    """A string is split at whitespace. Any links are removed."""
+    if target is None:
+        doc.spans.pop(GROUP, None)
+        return
+    tokens = target.split() if isinstance(target, str) else list(target)
+    words = [str(token) for token in tokens]
+    if not all(words):
+        raise ClassicError("A word of the target is an empty string.")
+    spaces = [bool(getattr(token, "whitespace_", True)) for token in tokens]
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"words": words, "spaces": spaces})
+
+
+def get_links(doc: Doc, key: str = "links") -> list[Link] | None:
+    attrs = stored(doc)
+    if key not in attrs:
+        return None
+    if attrs["tokens"] != _checksum(doc):
+        raise ClassicError(
+            "The Doc was retokenized after it was aligned, so its links no longer fit. Merge or "
+            "split tokens before the aligner, or set doc._.target again and align again."
+        )
+    return [(i, j) for i, j in attrs[key]]
+
+
+def set_links(doc: Doc, links: Iterable[Link] | None, key: str = "links") -> None:
+    attrs = stored(doc)
+    if "words" not in attrs:
+        raise ClassicError("Set doc._.target before the links.")
+    checked = sorted({(int(i), int(j)) for i, j in links or ()})
+    for i, j in checked:
+        if not (0 <= i < len(doc) and 0 <= j < len(attrs["words"])):
+            sizes = f"{len(doc)} and {len(attrs['words'])}"
+            raise ClassicError(f"The link {i}-{j} is outside the sentences, of {sizes} words.")
+    for stale in (key, *("posteriors", "score", "in_pieces") * (key == "links")):
+        attrs.pop(stale, None)
+    if links is not None:
+        store(doc, **{key: checked})
+
+
+def store(doc: Doc, **fields: Any) -> None:
+    stored(doc).update(fields, tokens=_checksum(doc))
+
+
+def _checksum(doc: Doc) -> int:
+    return crc32(doc.to_array("IDX").astype("<u4").tobytes())
+
+
+def get_alignment(doc: Doc) -> "Alignment | None":
+    return None if (links := get_links(doc)) is None else Alignment(doc, links)
+
+
+class Alignment:
+    """`doc._.alignment`. Links that were set by hand have a posterior of 1, and no score."""
+
+    def __init__(self, source: Doc, links: Sequence[Link]) -> None:
+        self.source, self.links, self._attrs = source, links, stored(source)
+        self.posteriors = dict(
+            zip(links, self._attrs.get("posteriors", [1.0] * len(links)), strict=True)
+        )
+        self.score: float | None = self._attrs.get("score")
+        self.in_pieces: bool = self._attrs.get("in_pieces", False)
+
+    @cached_property
+    def target(self) -> Doc:
+        """A new Doc of the target's words."""
+        return Doc(self.source.vocab, list(self._attrs["words"]), list(self._attrs["spaces"]))
+
+    def project_span(self, span: Span) -> Span | None:
+        """The stretch of `target` that best translates a span, with its label. None without links.
+
+        That is the one with the most words linked to the span, less those linked only elsewhere.
+        """
+        own = sorted({j for i in range(span.start, span.end) for j in self._targets[i]})
+        best: tuple[int, int, int] | None = None
+        gain = start = 0
+        for before, j in zip([-1, *own], own, strict=False):
+            gain -= self._linked[j] - self._linked[before + 1]
+            gain, start = (1, j) if gain <= 0 else (gain + 1, start)
+            best = max(best or (0, 0, 0), (gain, start, j + 1))
+        return best and Span(self.target, best[1], best[2], span.label, kb_id=span.kb_id)
+
+    def project_spans(self, spans: Iterable[Span]) -> list[Span]:
+        return [span for span in map(self.project_span, spans) if span is not None]
+
+    def project_tags(self, attribute: str = "pos_") -> list[Any]:
+        """For each target word, this attribute of its likeliest source token, or None."""
+        tags: list[Any] = [None] * len(self._attrs["words"])
+        for i, j in sorted(self.links, key=self.posteriors.__getitem__):
+            tags[j] = getattr(self.source[i], attribute)
+        return tags
+
+    def to_svg(self) -> str:
+        """The source above the target. A less likely link is fainter."""
+        rows = [token.text for token in self.source], self._attrs["words"]
+        widths = [[svg.room(word) for word in row] for row in rows]
+        width = max(map(sum, widths))
+        top, bottom = svg.FONT_SIZE + 4, svg.FONT_SIZE + 4 + ROW_GAP
+        xs = [
+            [(width - sum(own) - w) / 2 + end for w, end in zip(own, accumulate(own), strict=True)]
+            for own in widths
+        ]
+        lines = (
+            svg.line(xs[0][i], top + 6, xs[1][j], bottom - svg.FONT_SIZE, max(p, 0.2))
+            for (i, j), p in self.posteriors.items()
+        )
+        words = (
+            svg.text(word, x, y)
+            for row, own, y in zip(rows, xs, (top, bottom), strict=True)
+            for word, x in zip(row, own, strict=True)
+        )
+        return svg.picture([*lines, *words], width, bottom + 10)
+
+    def __repr__(self) -> str:
+        return " ".join(f"{i}-{j}" for i, j in self.links)
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    @cached_property
+    def _targets(self) -> list[list[int]]:
+        targets: list[list[int]] = [[] for _ in self.source]
+        for i, j in self.links:
+            targets[i].append(j)
+        return targets
+
+    @cached_property
+    def _linked(self) -> list[int]:
+        """How many target words before each have a link."""
+        linked = {j for _, j in self.links}
+        return list(accumulate((j in linked for j in range(len(self._attrs["words"]))), initial=0))

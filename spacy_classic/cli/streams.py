@@ -1,0 +1,23 @@
+"""Where every command reads and writes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, BinaryIO
+
+import typer
+
+from ..core.files import STDIN, replacing
+
+EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
+
+
+@contextmanager
+def opened(path: Path | None) -> Iterator[BinaryIO]:
+    if path in (None, STDIN):
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    else:
+        with replacing(path) as file:
+            yield file

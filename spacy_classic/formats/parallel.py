@@ -1,0 +1,77 @@
+"""Parallel text: `source ||| target` lines, two columns of a TSV, or two files.
+
+Only a line feed ends a line, and only spaces and tabs separate words, so that line numbers and
+positions are those of other aligners.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import zip_longest
+from pathlib import Path
+
+from ..core.files import read_lines, source_name
+from ..errors import line_error
+
+MAX_LINE = 10_000_000  # characters
+
+_BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
+
+Words = list[str]
+
+
+def read_pairs(
+    path: Path, target: Path | None = None, encoding: str = "utf-8"
+) -> Iterator[tuple[Words, Words]]:
+    """Yield a pair for every line. Both sides of a blank line are empty."""
+    if target is None:
+        for _, fields in read_fields(path, encoding, most=2):
+            yield split_words(fields[0]), split_words(fields[1])
+        return
+    lines = zip_longest(_lines(path, encoding), _lines(target, encoding))
+    for number, (left, right) in enumerate(lines, 1):
+        if left is None or right is None:
+            longer, shorter = map(source_name, (target, path) if left is None else (path, target))
+            cause = f"{shorter} has only {number - 1:,} lines. The files must be of one length."
+            raise line_error(longer, number, cause)
+        yield split_words(left), split_words(right)
+
+
+def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, list[str]]]:
+    """Yield each line's number and from 2 to `most` fields. The first line says what parts them."""
+    has_bars = None
+    for number, line in enumerate(_lines(path, encoding), 1):
+        if not line.strip(" \t"):
+            yield number, ["", ""]
+            continue
+        if has_bars is None:
+            has_bars = "\t" not in line or bool(_BARS.search(line))
+        fields = _split_at_bars(line) if has_bars else line.split("\t")
+        while not has_bars and len(fields) > 2 and not fields[-1].strip(" "):  # empty columns
+            fields.pop()
+        if not 2 <= len(fields) <= most:
+            raise line_error(source_name(path), number, _fault(len(fields) - 1, has_bars))
+        yield number, fields
+
+
+def split_words(text: str) -> Words:
+    return list(filter(None, text.replace("\t", " ").split(" ")))
+
+
+def _split_at_bars(line: str) -> list[str]:
+    fields = line.split(" ||| ")  # the usual case, and much the faster
+    return fields if len(fields) == line.count("|||") + 1 else _BARS.split(line)
+
+
+def _fault(n_separators: int, has_bars: bool) -> str:
+    separator = "||| between spaces" if has_bars else "tab"
+    if n_separators == 0:
+        return f"there is no separator ({separator}) between the source and the target."
+    return f"there are {n_separators} separators ({separator}), so the target's extent is unclear."
+
+
+def _lines(path: Path, encoding: str) -> Iterator[str]:
+    for number, line in enumerate(read_lines(path, encoding, limit=MAX_LINE, exact=True), 1):
+        if len(line) >= MAX_LINE - 1:
+            cause = f"a line may have under {MAX_LINE:,} characters. Only a line feed ends one."
+            raise line_error(source_name(path), number, cause)
+        yield line.removesuffix("\n").removesuffix("\r")
