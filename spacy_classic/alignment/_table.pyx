@@ -12,6 +12,7 @@ find nothing, and a filter of eight bits for each slot turns those away without 
 cimport cython
 from libc.math cimport exp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from ..core._bits cimport popcount
 from ..core._vector cimport prefetch
@@ -253,16 +254,25 @@ def likeness(
     result = np.empty((2, starts[starts.shape[0] - 1, 2] - starts[0, 2]), np.float32)
     cdef float[:, ::1] p = result
     cdef int32_t[::1] sizes = np.empty(targets.shape[0], np.int32)
-    cdef int64_t s, i, j, size, c = 0
-    cdef float extra
+    cdef int64_t s, i, j, first, m, size, c = 0
+    cdef uint64_t letters
+    cdef float extra, prior
+    cdef float* forward
+    cdef float* reverse
     with nogil:
         for j in range(targets.shape[0]):
             sizes[j] = popcount(targets[j])
         for s in range(starts.shape[0] - 1):
+            first, m = starts[s, 1], starts[s + 1, 1] - starts[s, 1]
             for i in range(starts[s, 0], starts[s + 1, 0]):
-                size = popcount(sources[i])
-                for j in range(starts[s, 1], starts[s + 1, 1]):
-                    extra = bonus[size + sizes[j], popcount(sources[i] & targets[j])]
-                    p[0, c], p[1, c] = target_priors[j] + extra, source_priors[i] + extra
-                    c += 1
+                letters, size = sources[i], popcount(sources[i])
+                forward, reverse, prior = &p[0, c], &p[1, c], source_priors[i]
+                memcpy(forward, &target_priors[first], 4 * m)
+                for j in range(m):
+                    reverse[j] = prior
+                for j in range(m if size else 0):
+                    extra = bonus[size + sizes[first + j], popcount(letters & targets[first + j])]
+                    forward[j] += extra
+                    reverse[j] += extra
+                c += m
     return result

@@ -72,10 +72,14 @@ class Bitext:
 
 def _pieces(pair: Pair) -> list[tuple[tuple[int, int], Pair]]:
     source, target = pair
+    if not (source and target):
+        return []
     if len(source) <= MAX_LENGTH >= len(target):
-        return [((0, 0), pair)] if source and target else []
+        return [((0, 0), pair)]
     n = -(-max(len(source), len(target)) // MAX_LENGTH)
     cuts = [(len(source) * k // n, len(target) * k // n) for k in range(n + 1)]
+    # The words of a side that is too short to cut serve several pieces.
     return [
-        ((i, j), (source[i:k], target[j:m])) for (i, j), (k, m) in pairwise(cuts) if i < k and j < m
+        ((i, j), (source[i : max(k, i + 1)], target[j : max(m, j + 1)]))
+        for (i, j), (k, m) in pairwise(cuts)
     ]

@@ -9,7 +9,6 @@ from numpy import ndarray
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core import storage
 from ..core.component import Component
 from ..core.storage import State
 from ..core.training import TrainingData
@@ -83,6 +82,11 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
                     in_pieces=all(pair) and max(map(len, pair)) > MAX_LENGTH,
                 )
 
+    def whole_state(self, model: AlignmentModel) -> State:
+        """The `align` command reads the model without the config."""
+        decoding = model.decoding.but(self.symmetrize, self.threshold)
+        return model.state | {"decoding": decoding._asdict()}
+
     def marginals(self, doc: Doc) -> ndarray:
         """The posterior of every link, as [source token, target token]."""
         pair, places = _words(doc)
@@ -98,8 +102,7 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
 
     def load(self, path: str | Path) -> Self:
         """Take the model that `spacy-classic align --save` wrote."""
-        with storage.reading(path):
-            self._model = AlignmentModel(storage.loads(FACTORY, Path(path).read_bytes()))
+        self._model = AlignmentModel.load(Path(path))
         return self
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:

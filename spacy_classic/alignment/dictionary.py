@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.files import replacing
+from ..core.files import replacing_text
 from ..core.storage import State
 from .settings import DIRECTIONS, AlignerSettings
 from .vocabulary import Vocabulary
@@ -59,7 +59,7 @@ class Dictionary:
             yield Entry(source_words[e], target_words[f], *numbers)
 
     def to_tsv(self, path: str | Path, min_probability: float = MIN_PROBABILITY) -> None:
-        with replacing(Path(path)) as file:
+        with replacing_text(Path(path)) as file:
             text = io.TextIOWrapper(file, encoding="utf-8", newline="")
             writer = csv.writer(text, delimiter="\t", lineterminator="\n")
             writer.writerow(Entry._fields)

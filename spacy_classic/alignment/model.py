@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
+from ..core import storage
 from ..core.model import Model
 from ..core.storage import State
 from ..core.threads import ordered_map
+from ..errors import ClassicError
 from ._links import clear_nulls, pharaoh
 from .bitext import Bitext, Shard
 from .decoding import Decoding
@@ -27,7 +30,7 @@ class Aligned(NamedTuple):
 
     log_probs has log p(target | source) and log p(source | target), with NaN for a direction that
     the model lacks. scores has the geometric mean of the probability of the words that those
-    cover. Both are NaN for a pair with an empty side.
+    cover, discounted for rare words. Both are NaN for a pair with an empty side.
     """
 
     firsts: ndarray
@@ -52,6 +55,18 @@ class AlignmentModel(Model):
             self._lexicon.append(state["levels"][str(level)])
         self._positions = [Positions.from_state(own) for own in state["positions"].values()]
         self.dictionary = Dictionary(state["levels"][str(level)], self._vocabularies, settings)
+
+    @classmethod
+    def load(cls, path: Path) -> "AlignmentModel":
+        """Read a model file, or the one aligner in a saved pipeline's folder."""
+        with storage.reading(path):
+            if not path.is_dir():
+                return cls(storage.loads(FACTORY, path.read_bytes()))
+            files = (file.read_bytes() for file in path.glob(f"*/{storage.MODEL_FILE}"))
+            found = [data for data in files if storage.kind_of(data) == FACTORY]
+            if len(found) != 1:
+                raise ClassicError(f"it has {len(found)} aligners, not one")
+            return cls(storage.loads(FACTORY, found[0]))
 
     def align(self, text: Bitext, decoding: Decoding, threads: int = 1) -> Iterator[Aligned]:
         decoding.check(self.settings.direction)
@@ -92,16 +107,27 @@ class AlignmentModel(Model):
         cells = np.flatnonzero(decoding.marks(p, combined, shard.starts))
         pieces, links = _words(shard, cells)
         n, pairs = len(shard.pairs), shard.places[:, 0] - shard.pairs.start
-        directions = [own.direction for own in self._positions]
-        made = np.diff(shard.starts, axis=0)[:, [1 - d for d in directions]] - 1
-        n_words = np.bincount(pairs, made.sum(axis=1), n)
         log_probs = np.column_stack([np.bincount(pairs, own, n) for own in piece_log_probs.T])
-        log_probs = np.where(n_words[:, None] > 0, log_probs, np.nan)
-        scores = np.exp(
-            np.minimum(log_probs[:, directions].sum(axis=1) / np.maximum(n_words, 1), 0)
-        )
+        log_probs = np.where(np.isin(np.arange(n), pairs)[:, None], log_probs, np.nan)
+        evidence, n_words = self._evidence(shard, encoded, piece_log_probs)
+        with np.errstate(invalid="ignore"):  # a pair with an empty side has no words
+            mean = np.bincount(pairs, evidence, n) / np.bincount(pairs, n_words, n)
+        scores = np.exp(np.minimum(mean, 0))
         firsts = pairs[pieces].searchsorted(np.arange(n + 1)).astype(np.int64)
         return Aligned(firsts, links, combined[cells], log_probs, scores)
+
+    def _evidence(
+        self, shard: Shard, encoded: list[Encoded], log_probs: ndarray
+    ) -> tuple[ndarray, ndarray]:
+        """Each piece's log probability without what its rare words taught, and its made words."""
+        evidence, n_words = np.zeros((2, len(log_probs)))
+        for own in self._positions:
+            made, starts = 1 - own.direction, shard.starts[:, 1 - own.direction]
+            classes = encoded[made].levels[0].take(shard.sides[made])
+            trust = np.append(0, self._vocabularies[made].log_trust[classes].cumsum())
+            evidence += log_probs[:, own.direction] + np.diff(trust[starts])
+            n_words += np.diff(starts) - 1
+        return evidence, n_words
 
 
 def _words(shard: Shard, cells: ndarray) -> tuple[ndarray, ndarray]:

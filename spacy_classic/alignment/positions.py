@@ -28,7 +28,7 @@ TABLE_LENGTH = 100  # Model 2 has no table for a longer sentence
 JUMPS = np.arange(-7, 10)  # the last stands for all the far ones
 # Newton's method moves the tension by at most this. At its best value from the start, the prior
 # would settle the links before the words have been learned.
-MAX_STEP = 0.5
+MAX_STEP = 0.25
 JUMP_SMOOTHING = 30  # how many jumps a word's own weights take from those of all words
 
 

@@ -38,8 +38,6 @@ class AlignerSettings(Settings):
             raise ClassicError(
                 f"direction is {self.direction!r}, but must be one of {[*DIRECTIONS]}."
             )
-        if self.agreement and self.direction != "both":
-            raise ClassicError("agreement needs both directions. Turn it off to train only one.")
         if list(self.prefixes) != sorted({n for n in self.prefixes if n > 0}):
             raise ClassicError(
                 f"prefixes is {self.prefixes}, but must list lengths, shortest first."

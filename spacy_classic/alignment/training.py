@@ -58,7 +58,7 @@ def e_step(
         sums.append(own_sums)
     if len(positions) == 1:
         p[1 - positions[0].direction] = 0
-    if settings.agreement:
+    elif settings.agreement:
         agree(p, shard.starts)
     cells = np.flatnonzero(p[0] + p[1] > NEGLIGIBLE * settings.prune)
     return Counts([own.take(cells) for own in slots], p.take(cells, axis=1), sums, likelihoods)
@@ -83,7 +83,8 @@ def fit_aligner(
     for step, model in enumerate(progress(schedule, desc=title)):
         while levels:
             lexicon.append(levels.pop(0))
-        while len(lexicon.levels) <= len(settings.prefixes) * (step >= all_levels_from):
+        n_levels = 1 if step < all_levels_from else len(settings.prefixes) + 1
+        while len(lexicon.levels) < n_levels:
             lexicon.append(lexicon.candidates(text.whole, encoded))
         if not positions or positions[0].model != model:
             directions = DIRECTIONS[settings.direction]

@@ -9,19 +9,22 @@ They are kept in the attrs of the span group "alignment", which has no spans:
     posteriors, score, in_pieces   what the aligner says of its links
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
 from zlib import crc32
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core import svg
 from ..errors import ClassicError
 
 GROUP = "alignment"
 ROW_GAP = 90  # between the two sentences in a picture
+
+_ABOUT_LINKS = ("links", "posteriors", "score", "in_pieces")
 
 Link = tuple[int, int]
 
@@ -35,14 +38,14 @@ def get_target(doc: Doc) -> list[str] | None:
 
 
 def set_target(doc: Doc, target: Doc | Span | Iterable[str] | str | None) -> None:
-    """A string is split at whitespace. Any links are removed."""
+    """A string is split at spaces, tabs and line ends. Any links are removed."""
     if target is None:
         doc.spans.pop(GROUP, None)
         return
-    tokens = target.split() if isinstance(target, str) else list(target)
+    tokens = re.findall(r"[^ \t\r\n]+", target) if isinstance(target, str) else list(target)
+    if wrong := [t for t in tokens if not isinstance(t, str | Token) or not str(t)]:
+        raise ClassicError(f"The target must be a Doc or a list of words, but holds {wrong[0]!r}.")
     words = [str(token) for token in tokens]
-    if not all(words):
-        raise ClassicError("A word of the target is an empty string.")
     spaces = [bool(getattr(token, "whitespace_", True)) for token in tokens]
     doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"words": words, "spaces": spaces})
 
@@ -68,14 +71,18 @@ def set_links(doc: Doc, links: Iterable[Link] | None, key: str = "links") -> Non
         if not (0 <= i < len(doc) and 0 <= j < len(attrs["words"])):
             sizes = f"{len(doc)} and {len(attrs['words'])}"
             raise ClassicError(f"The link {i}-{j} is outside the sentences, of {sizes} words.")
-    for stale in (key, *("posteriors", "score", "in_pieces") * (key == "links")):
+    for stale in _ABOUT_LINKS if key == "links" else [key]:
         attrs.pop(stale, None)
     if links is not None:
         store(doc, **{key: checked})
 
 
 def store(doc: Doc, **fields: Any) -> None:
-    stored(doc).update(fields, tokens=_checksum(doc))
+    """What was kept for other tokens is dropped."""
+    attrs, checksum = stored(doc), _checksum(doc)
+    for stale in (*_ABOUT_LINKS, "possible") if attrs.get("tokens") != checksum else ():
+        attrs.pop(stale, None)
+    attrs.update(fields, tokens=checksum)
 
 
 def _checksum(doc: Doc) -> int:

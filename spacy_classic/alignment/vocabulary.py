@@ -15,6 +15,7 @@ from ..core.storage import State
 from .settings import AlignerSettings
 
 UNSEEN = 0.5  # the count of an unknown word
+LEAST_TRUST = 0.003
 
 # Letters that related words swap.
 _SOUNDS = str.maketrans("kqzyjw", "ccsiiv", "h'")
@@ -63,6 +64,10 @@ class Vocabulary:
         totals = [np.bincount(own, np.maximum(counts, UNSEEN)) for own in self.classes]
         # p(the first level's class), and for each level p(its class | that of the level before).
         self.priors = (totals[0] / max(counts[1:].sum(), 1)).astype(np.float32)
+        # A word that was seen once is explained by whatever stood beside it. So a score counts
+        # only the share of a word's occurrences that are not this one.
+        self.log_trust = np.log(np.maximum(1 - 1 / totals[0], LEAST_TRUST))
+        self.log_trust[[0, -1]] = 0
         self.shares = [np.ones(size, np.float32) for size in self.sizes]
         for level, (coarse, fine) in enumerate(pairwise(self.classes), 1):
             self.shares[level][fine] = totals[level][fine] / totals[level - 1][coarse]

@@ -4,7 +4,6 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -25,7 +24,7 @@ from ..alignment import (
     fit_aligner,
 )
 from ..core import storage
-from ..core.files import replacing
+from ..core.files import STDIN, replacing
 from ..errors import ClassicError
 from ..formats.parallel import read_pairs
 from .streams import EncodingOption, opened
@@ -45,8 +44,6 @@ FAST_ALIGN = AlignerSettings(
     null=0.08,
     tension=4,
 )
-# What -v adds. The smoothing makes up for the prior's counts on the pairs that we prune.
-VARIATIONAL: dict[str, Any] = {"sparsity": 0.01, "smoothing": 0.1}
 
 
 def _flag(*names: str, help: str) -> Any:
@@ -100,65 +97,75 @@ def align(
 
     Without -d, -o, -v or -r this trains our best model, in both directions.
     """
+    _check_paths([input, target, model], output, save, dictionary)
     pairs = read_pairs(input, target, encoding)
     as_fast_align = diagonal or optimize or variational or reverse
     if threshold is not None and symmetrize not in (None, "posterior"):
         raise ClassicError(f"--threshold has no effect with --symmetrize {symmetrize}.")
     symmetrize = symmetrize or (None if threshold is None else "posterior")
-    with opened(output) as file, _drafted(save) as model_file:
+    with opened(output) as file:
         if model:
             if as_fast_align or iterations or setting:
                 raise ClassicError(
                     "--model is trained already, so -d, -o, -v, -r, -I and --set do not apply. "
                     "For one direction, pass --symmetrize forward or reverse."
                 )
-            aligner, texts = _load(model), _chunks(pairs)
+            aligner, texts = AlignmentModel.load(model), _chunks(pairs)
             decoding = aligner.decoding.but(symmetrize, threshold)
         else:
             settings = AlignerSettings()
             if as_fast_align:
-                settings = replace(
-                    FAST_ALIGN,
-                    models=["diagonal" if diagonal else "model1"],
-                    fit_tension=optimize,
-                    direction="both" if symmetrize else "reverse" if reverse else "forward",
-                    **(VARIATIONAL if variational else {}),
-                )
+                direction = "both" if symmetrize else "reverse" if reverse else "forward"
+                settings = _fast_align(diagonal, optimize, variational, direction)
             settings = _changed(settings, iterations, setting or [])
             decoding = Decoding.default(settings.direction).but(symmetrize, threshold)
             decoding.check(settings.direction)
             text = Bitext(pairs)
-            state = fit_aligner(text, settings, threads=threads) | {"decoding": decoding._asdict()}
-            aligner, texts = AlignmentModel(state), iter([text])
+            if save and not len(text.whole.places):
+                raise ClassicError(f"{input} has no pair with words on both sides to learn from.")
+            aligner = AlignmentModel(fit_aligner(text, settings, threads=threads))
+            texts = iter([text])
+        if save:
+            with replacing(save) as saved:
+                saved.write(
+                    storage.dumps(FACTORY, aligner.state | {"decoding": decoding._asdict()})
+                )
+        if dictionary:
+            aligner.dictionary.to_tsv(dictionary)
 
-        n_long, direction = 0, int("reverse" in (decoding.method, aligner.settings.direction))
+        n_long, reversed_ = 0, "reverse" in (decoding.method, aligner.settings.direction)
         for text in texts:
             n_long += text.n_long
             for aligned in aligner.align(text, decoding, threads):
-                columns = [aligned.log_probs[:, direction]] * log_probs + [
-                    aligned.scores
-                ] * pair_scores
-                file.write(_lines(aligned, columns))
-        if model_file:
-            model_file.write(storage.dumps(FACTORY, aligner.state))
-        if dictionary:
-            aligner.dictionary.to_tsv(dictionary)
+                columns = [aligned.log_probs[:, int(reversed_)]] if log_probs else []
+                file.write(_lines(aligned, [*columns, aligned.scores] if pair_scores else columns))
     if n_long:
-        print(
-            f"Pairs of over {MAX_LENGTH} words a side, aligned in pieces: {n_long:,}",
-            file=sys.stderr,
-        )
+        message = f"Pairs of over {MAX_LENGTH} words a side, aligned in pieces: {n_long:,}"
+        print(message, file=sys.stderr)
 
 
-def _drafted(path: Path | None) -> Any:
-    """The file is opened before training, so that a bad path does not waste it."""
-    return replacing(path) if path else nullcontext()
+def _check_paths(inputs: list[Path | None], output: Path | None, *saved: Path | None) -> None:
+    """Before training, so that a slip costs neither a file nor the time."""
+    if STDIN in saved:
+        raise ClassicError("--save and --dictionary need the name of a file, not -.")
+    taken = [path.resolve() for path in inputs if path]
+    for path in (path for path in (output, *saved) if path not in (None, STDIN)):
+        place = path.resolve()
+        if place in taken and (place.is_file() or not place.exists()):
+            raise ClassicError(f"{path} is named twice, and would be overwritten.")
+        taken.append(place)
+        nearest = next(p for p in (place, *place.parents) if p.exists())
+        if not os.access(nearest, os.W_OK) or (nearest != place and not nearest.is_dir()):
+            raise ClassicError(f"Cannot write {path}: {nearest} is not a writable place.")
 
 
-def _load(path: Path) -> AlignmentModel:
-    file = path / FACTORY / storage.MODEL_FILE if path.is_dir() else path
-    with storage.reading(file):
-        return AlignmentModel(storage.loads(FACTORY, file.read_bytes()))
+def _fast_align(
+    diagonal: bool, optimize: bool, variational: bool, direction: str
+) -> AlignerSettings:
+    models = ["diagonal" if diagonal else "model1"]
+    settings = replace(FAST_ALIGN, models=models, fit_tension=optimize, direction=direction)
+    # The smoothing makes up for the prior's counts on the pairs that we prune.
+    return replace(settings, sparsity=0.01, smoothing=0.1) if variational else settings
 
 
 def _chunks(pairs: Iterator[Pair]) -> Iterator[Bitext]:
@@ -196,6 +203,6 @@ def _lines(aligned: Aligned, columns: list[Any]) -> bytes:
         return aligned.pharaoh()
     rows = zip(aligned.pharaoh().decode().splitlines(), *columns, strict=True)
     return "".join(
-        " ||| ".join([links, *(f"{x:.6g}" for x in numbers if not math.isnan(x))]) + "\n"
+        " ||| ".join([links, *(f"{x:.8f}" for x in numbers if not math.isnan(x))]) + "\n"
         for links, *numbers in rows
     ).encode()

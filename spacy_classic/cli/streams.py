@@ -8,7 +8,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from ..core.files import STDIN, replacing
+from ..core.files import STDIN, replacing_text
 
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
 
@@ -19,5 +19,5 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     else:
-        with replacing(path) as file:
+        with replacing_text(path) as file:
             yield file

@@ -40,6 +40,10 @@ def loads(kind: str, data: bytes) -> State:
     return _decode(srsly.msgpack_loads(zlib.decompress(file["payload"])))
 
 
+def kind_of(data: bytes) -> str:
+    return srsly.msgpack_loads(data)["kind"]
+
+
 @contextmanager
 def reading(source: str | Path) -> Iterator[None]:
     """Turn whatever a bad file causes into one clear error."""

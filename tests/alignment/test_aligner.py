@@ -114,6 +114,8 @@ def test_mistakes_are_named(nlp):
         retokenizer.merge(doc[1:3])
     with pytest.raises(ClassicError, match="retokenized"):
         _ = doc._.links
+    with pytest.raises(ClassicError, match="list of words"):
+        doc._.target = [["le", "bateau"]]
 
 
 def test_a_long_pair_is_aligned_in_pieces_and_says_so(nlp):

@@ -3,7 +3,7 @@ import gzip
 import pytest
 from typer.testing import CliRunner
 
-from helpers import DEMO, blank, run
+from helpers import DEMO, blank, run, trained
 from spacy_classic import ClassicError
 from spacy_classic.cli import make_app
 
@@ -81,8 +81,8 @@ def test_fast_aligns_flags_give_one_direction(align):
 
 @pytest.mark.parametrize("options", [[], ["-dr"], ["-dov", "--symmetrize", "grow-diag-final-and"]])
 def test_a_saved_model_gives_the_same_links(align, options, tmp_path):
-    trained = align(*options, "-s", "--pair-scores", "--save", "model", "--dictionary", "words")
-    assert align("--model", "model", "-s", "--pair-scores") == trained
+    links = align(*options, "-s", "--pair-scores", "--save", "model", "--dictionary", "words")
+    assert align("--model", "model", "-s", "--pair-scores") == links
     assert "boat\tbateau\t" in (tmp_path / "words").read_text()
     nlp = blank("classic_aligner")
     nlp.get_pipe("classic_aligner").load(tmp_path / "model")
@@ -98,6 +98,9 @@ def test_a_saved_model_gives_the_same_links(align, options, tmp_path):
         ("--set iterations=many", "iterations cannot be 'many'"),
         ("--set models=model1,model4", "must list some of"),
         ("--symmetrize gdfa", "not one of posterior"),
+        ("--output in", "in is named twice"),
+        ("--save x --dictionary x", "x is named twice"),
+        ("--dictionary in/words", "Cannot write in/words"),
         ("--model in", "Cannot load in"),
         ("--model in -r", "trained already"),
     ],
@@ -105,6 +108,26 @@ def test_a_saved_model_gives_the_same_links(align, options, tmp_path):
 def test_bad_options(align, options, message):
     with pytest.raises(ClassicError, match=message):
         align(*options.split())
+
+
+def test_a_pipeline_is_a_model_with_its_own_symmetrisation(align, tmp_path):
+    nlp = trained("classic_aligner", symmetrize="union")
+    nlp.rename_pipe("classic_aligner", "mine")
+    nlp.to_disk(tmp_path / "pipeline")
+    align("--model", "pipeline", "--output", "links.gz")
+    lines = gzip.decompress((tmp_path / "links.gz").read_bytes()).decode().splitlines()
+    assert lines == align("--symmetrize", "union") != align()
+
+
+def test_junk_that_was_trained_on_scores_lowest(align):
+    lines = align("--pair-scores", text=CORPUS + "xqzzy wvkoo ||| грм длк\n")
+    *real, junk = (line.split(" ||| ")[1] for line in lines)
+    assert junk < min(real)
+
+
+def test_a_lopsided_pair_keeps_all_its_words(align):
+    text = CORPUS + "boat ||| bateau " + "le " * 1200
+    assert len(align("-d", "--set", "null=0", text=text)[-1].split()) == 1201
 
 
 def test_long_pairs_are_counted_on_standard_error():
