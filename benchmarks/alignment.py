@@ -1,7 +1,7 @@
 """Print the aligner's error rate, time and memory beside those of eflomal and systran-align.
 
 Usage: python benchmarks/alignment.py [SUITE...]
-The suites are 10k, 100k and xl-wa. docs/benchmarks.md has the method.
+The suites are 10k, 100k, xl-wa and threads. docs/benchmarks.md has the method.
 """
 
 import os
@@ -27,6 +27,7 @@ from spacy_classic.alignment.scorer import error_rate
 OURS = [sys.executable, "-P", "-m", "spacy_classic", "align"]
 PEERS = [sys.executable, str(Path(__file__).with_name("alignment_peers.py"))]
 DIAGONAL = ["-d", "-o", "-v", "--symmetrize", "grow-diag-final-and"]
+TURNS = 3
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 # A process inherits its parent's peak memory, so a small one starts the command and measures it.
 LAUNCHER = (
@@ -106,9 +107,6 @@ def trial(name: str, corpus: Corpus) -> Iterator[Trial]:
 def on_hansards(thousands: int) -> list[str]:
     with trial(f"Hansards {thousands}k", hansards(1000 * thousands)) as t:
         default = t.row("**Default**", t.ours())
-        links = (t.folder / "links").read_bytes()
-        two = t.ours(threads=2)
-        same = links == (t.folder / "links").read_bytes()
         eflomal = t.eflomal()
         diagonal = t.row("**Diagonal Model 2**", t.ours(*DIAGONAL))
         systran = t.row("systran-align", run(*PEERS, "systran", t.input, t.folder))
@@ -116,10 +114,26 @@ def on_hansards(thousands: int) -> list[str]:
         return [
             f"{t.name}: the default is {eflomal.cpu / default.cpu:.1f} times as fast as eflomal, "
             f"and diagonal Model 2 {systran.cpu / diagonal.cpu:.1f} times as fast as systran-align",
-            f"{t.name}: two threads take {two.wall:.1f} s by the clock and one {default.wall:.1f} "
-            f"s, {default.wall / two.wall:.2f} times, with {'the same' if same else 'OTHER'} links",
             f"{t.name}: a new pair takes {_milliseconds(t):.2f} ms through `nlp(doc)`",
         ]
+
+
+def threads() -> list[str]:
+    """Time by the clock is noisy on a shared machine, so the two take turns."""
+    notes = []
+    for thousands in (10, 100):
+        with trial(f"Hansards {thousands}k", hansards(1000 * thousands)) as t:
+            outputs, seconds = set(), []
+            for n in (1, 2) * TURNS:
+                seconds.append(t.ours(threads=n).wall)
+                outputs.add((t.folder / "links").read_bytes())
+        one, two = seconds[::2], seconds[1::2]
+        notes.append(
+            f"{t.name}: one thread takes {min(one):.1f} to {max(one):.1f} s, and two "
+            f"{min(two):.1f} to {max(two):.1f} s: {min(one) / min(two):.2f} times as fast at their "
+            f"best, with {'the same' if len(outputs) == 1 else 'OTHER'} links"
+        )
+    return notes
 
 
 def _milliseconds(t: Trial) -> float:
@@ -146,6 +160,7 @@ def on_xl_wa() -> list[str]:
 
 def main(names: list[str]) -> None:
     suites = {"10k": lambda: on_hansards(10), "100k": lambda: on_hansards(100), "xl-wa": on_xl_wa}
+    suites["threads"] = threads
     if set(names) - set(suites):
         sys.exit(__doc__)
     print("| Corpus | System | AER | CPU s | Peak MB |\n|---|---|--:|--:|--:|")

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray
 
 MAX_LENGTH = 500  # a pair with a longer side is cut into pieces along its diagonal
-SHARD_CELLS = 150_000  # so many stay in the processor's cache
+SHARD_CELLS = 400_000  # with fewer, threads spend more time waiting for the GIL
 NULL = ""
 
 Pair = tuple[Sequence[str], Sequence[str]]

@@ -30,7 +30,7 @@ from ..formats.parallel import read_pairs
 from .streams import EncodingOption, opened
 
 CHUNK_PAIRS = 20_000  # a saved model aligns so many at a time
-MAX_THREADS = 8  # by default
+MAX_THREADS = 4  # by default, since each takes memory
 
 # What fast_align trains when it has no flags.
 FAST_ALIGN = AlignerSettings(
