@@ -1,14 +1,19 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `constituency` trains and scores a parser on GUM's trees.
-  `bundle` rebuilds the English weights that ship with the package.
+  `demo` trains small pipelines offline. `entities`, `neural` and `constituency` each train and score
+  one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
 # compiled, and not the source folder.
 vars:
   ewt: assets/ud-english-ewt/en_ewt-ud
   ewt_url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud
+  uner: assets/uner-english-ewt
+  uner_url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT
+  uner_train: assets/uner-english-ewt/prerelease-2022-12-02/en_ewt-ud-train.iob2
   trees: training/treebanks
+  words: training/en/word_knowledge/weights.model
+  gpu_id: -1
 
 directories: [assets, training]
 
@@ -28,11 +33,27 @@ assets:
   - dest: assets/gum/const
     git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: const}
     checksum: 5c5e6a05962c3eb7304085a5ea2e64ff
+  - dest: assets/gum/dep
+    git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: dep}
+    checksum: ce2c1af5ffa6a9c9bb00e10afdd16999
+  - dest: ${vars.uner_train}
+    url: ${vars.uner_url}/0c7ce0debb13a7d304da656f16309397e8ff36ef/en_ewt-ud-train.iob2
+    checksum: 7e66cd6809f93fba27461f0a56a893ce
+  - dest: ${vars.uner}/en_ewt-ud-dev.iob2
+    url: ${vars.uner_url}/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-dev.iob2
+    checksum: 290a1429124a66283f436694e3aa5a3a
+  - dest: ${vars.uner}/en_ewt-ud-test.iob2
+    url: ${vars.uner_url}/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-test.iob2
+    checksum: e7911e98ecfa4f9a5fc2256b11900006
 
 workflows:
-  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-trees, demo-align]
+  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-align]
+  entities: [fetch, train-uner, evaluate-uner]
+  neural: [fetch, train-neural, evaluate-neural]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
-  bundle: [fetch, split-treebanks, train-english, install-english, evaluate-english]
+  bundle:
+    [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
+     install-english, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -70,6 +91,18 @@ commands:
     deps: [training/demo/model-best, assets/demo/story.txt]
     outputs: [training/demo/story.conllu]
 
+  - name: demo-entities
+    help: Train an entity recogniser on the sample, and write the story's entities
+    script:
+      - >-
+        python -P -m spacy train configs/ner.cfg -o training/demo/ner
+        --paths.train assets/demo/train.jsonl --paths.dev assets/demo/dev.iob2
+      - >-
+        python -P -m spacy_classic annotate assets/demo/story.txt
+        --model training/demo/ner/model-best -o training/demo/story.iob2
+    deps: [configs/ner.cfg, assets/demo/train.jsonl, assets/demo/dev.iob2]
+    outputs: [training/demo/story.iob2]
+
   - name: demo-trees
     help: Train a constituency parser on the sample, and parse the story into training/demo/story.ptb
     script:
@@ -101,6 +134,57 @@ commands:
       - python -P scripts/verify_assets.py
     no_skip: true
 
+  - name: train-uner
+    help: Train the entity recogniser on Universal NER
+    script:
+      - >-
+        python -P -m spacy train configs/ner.cfg -o training/uner --vars.ignore OTH
+        --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
+    deps: [configs/ner.cfg, "${vars.uner_train}"]
+    outputs: [training/uner/model-best]
+
+  - name: evaluate-uner
+    help: Score it on the test set
+    script:
+      - python -P -m spacy_classic convert ${vars.uner}/en_ewt-ud-test.iob2 -o training/uner/test.spacy
+      - >-
+        python -P -m spacy evaluate training/uner/model-best training/uner/test.spacy
+        -o training/uner/scores.json
+    deps: [training/uner/model-best]
+    outputs: [training/uner/scores.json]
+
+  - name: train-neural
+    help: Train the BiLSTM-CRF tagger on UD English-EWT. Set vars.gpu_id to use a GPU
+    script:
+      - >-
+        python -P -m spacy train configs/neural_tagger.cfg -o training/neural --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu --vars.gold_preproc true
+    deps: [configs/neural_tagger.cfg, "${vars.ewt}-train.conllu"]
+    outputs: [training/neural/model-best]
+
+  - name: evaluate-neural
+    help: Score it on the test set, with gold words and sentences
+    script:
+      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/neural/test.spacy
+      - >-
+        python -P -m spacy evaluate training/neural/model-best training/neural/test.spacy
+        --gold-preproc -o training/neural/scores.json
+    deps: [training/neural/model-best]
+    outputs: [training/neural/scores.json]
+
+  - name: learn-words
+    help: Fetch the sample of Wikipedia, and learn word clusters and vectors from it
+    script:
+      - python -P scripts/fetch_wikipedia.py
+      - python -P -m spacy_classic words assets/enwiki-sample/AA -o ${vars.words}
+    no_skip: true
+
+  - name: gather-entities
+    help: Join Universal NER with the named mentions of the free genres of GUM
+    script:
+      - python scripts/gather_entities.py
+    no_skip: true
+
   - name: split-treebanks
     help: Gather the constituency treebanks' files into training, dev and test sets
     script:
@@ -127,27 +211,47 @@ commands:
     outputs: [training/gum/scores.json]
 
   - name: train-english
-    help: Train the English components on UD English-EWT and the free genres of GUM
+    help: Train the English senter, taggers, lemmatizer and dependency parser on UD English-EWT
     script:
       - >-
         python -P -m spacy train configs/pipeline.cfg -o training/en/pipeline
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+        --components.classic_crf_tagger.model.knowledge ${vars.words}
       - >-
         python -P -m spacy train configs/hmm_tagger.cfg -o training/en/hmm_tagger
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - >-
+        python -P -m spacy train configs/memm_tagger.cfg -o training/en/memm_tagger
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+        --components.classic_memm_tagger.model.knowledge ${vars.words}
+    no_skip: true  # the weights depend on the code too
+
+  - name: train-spans
+    help: Train the English entity recogniser, and the chunker on chunks derived from trees
+    script:
+      - >-
+        python -P -m spacy train configs/ner.cfg -o training/en/ner
+        --paths.train training/entities/english-train.iob2
+        --paths.dev training/entities/english-dev.iob2
+        --components.classic_ner.model.knowledge ${vars.words}
+      - >-
+        python -P -m spacy train configs/chunker.cfg -o training/en/chunker
+        --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
+        --components.classic_chunker.model.knowledge ${vars.words}
+    no_skip: true
+
+  - name: train-trees
+    help: Train the English constituency parser on the free genres of GUM
+    script:
+      - >-
         python -P -m spacy train configs/pcfg_parser.cfg -o training/en/pcfg_parser
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
-    deps: ["${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.trees}/english"]
-    no_skip: true  # the weights depend on the code too
+    no_skip: true
 
   - name: install-english
     help: Copy the trained weights into the package's source
     script:
-      - >-
-        python -P scripts/install_weights.py spacy_classic/models/en
-        training/en/pipeline/model-best training/en/hmm_tagger/model-best
-        training/en/pcfg_parser/model-best
+      - python -P scripts/install_weights.py training/en spacy_classic/models/en
     no_skip: true
 
   - name: evaluate-english

@@ -20,7 +20,7 @@ from spacy.training import Example
 import spacy_classic
 from measure import ROOT, Result, cpu_seconds, in_new_process, peak_megabytes, speeds
 from spacy_classic.constituency.scorer import score_brackets
-from spacy_classic.formats.corpus import Corpus, read_docs
+from spacy_classic.formats.corpus import Corpus
 
 TREEBANKS = ROOT / "training" / "treebanks"
 COMMANDTALK = ROOT / "assets" / "commandtalk"
@@ -47,7 +47,7 @@ def _measure(nlp: Language, treebank: str, result: Result) -> Result:
     def run(docs: list[Doc]) -> None:
         predicted[:] = nlp.pipe(docs)
 
-    gold = list(read_docs(TREEBANKS / treebank / "test.ptb", nlp.vocab))
+    gold = list(Corpus(None).docs(TREEBANKS / treebank / "test.ptb", nlp))
     predicted = [nlp("The weights are read on first use.")]
     _, result.speed = speeds(run, inputs, sum(map(len, gold)))
     examples = list(map(Example, predicted, gold))
@@ -96,7 +96,7 @@ def viterbi() -> list[str]:
     grammar = nltk.induce_pcfg(nltk.Nonterminal("ROOT"), list(_productions(nlp)))
     parser.set_grammar(_grammar_text(grammar))
     theirs = nltk.ViterbiParser(grammar, max_time=None)
-    test = list(read_docs(TREEBANKS / "gum" / "test.ptb", nlp.vocab))
+    test = list(Corpus(None).docs(TREEBANKS / "gum" / "test.ptb", nlp))
     known = [[token.text for token in doc] for doc in test if not parser.unknown_words(doc)]
     notes = []
     for length in VITERBI_LENGTHS:
@@ -113,7 +113,7 @@ def viterbi() -> list[str]:
 
 
 def _productions(nlp: Language) -> Iterator[nltk.Production]:
-    for doc in read_docs(TREEBANKS / "gum" / "train.ptb", nlp.vocab):
+    for doc in Corpus(None).docs(TREEBANKS / "gum" / "train.ptb", nlp):
         tree = doc[:]._.tree.to_nltk()
         yield from (tree if tree.label() == "ROOT" else nltk.Tree("ROOT", [tree])).productions()
 

@@ -52,6 +52,14 @@ def speeds(
     return n_words / times[0], n_words / min(times)
 
 
+def calibration_error(guesses: list[tuple[float, bool]]) -> float:
+    """The mean gap between confidence and accuracy, over ten bins."""
+    gaps = [0.0] * 10
+    for confidence, is_right in guesses:
+        gaps[min(int(10 * confidence), 9)] += confidence - is_right
+    return sum(map(abs, gaps)) / len(guesses)
+
+
 def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 

@@ -1,6 +1,8 @@
 """Benchmarks of spaCy pipelines: ours, and spaCy's own."""
 
+import random
 from collections import deque
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,11 +12,12 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.training.converters import conllu_to_docs
 from spacy.training.initialize import init_nlp
 
 import spacy_classic
 import spacy_peer
-from measure import ROOT, Result, cpu_seconds, peak_megabytes, speeds, treebank
+from measure import ROOT, Result, calibration_error, cpu_seconds, peak_megabytes, speeds, treebank
 from spacy_classic.dependency.scorer import score_arcs
 from spacy_classic.formats.conllu import read_conllu
 from spacy_classic.formats.conllu_docs import paragraphs, to_doc
@@ -23,6 +26,7 @@ from spacy_classic.tagging.scorer import score_tags
 from spacy_classic.text.scorer import score_lemmas, score_sentences
 
 EWT = "ud-english-ewt"
+NOT_SCORED = ["classic_ner", "classic_chunker", "classic_pcfg_parser"]
 
 
 def ours(pipes: dict[str, dict[str, Any]]) -> Result:
@@ -42,19 +46,49 @@ def ours(pipes: dict[str, dict[str, Any]]) -> Result:
     return result
 
 
+def baum_welch(n_tagged: int, sources: list[str]) -> Result:
+    """Train an HMM on a few paragraphs' tags, and on the training set's text or its dictionary."""
+    nlp = spacy.blank("en")
+    examples = list(Corpus(treebank(EWT, "train"), gold_preproc=True)(nlp))
+    entries = {f"{t.text} {t.tag_}" for eg in examples for t in eg.reference if " " not in t.text}
+    lines = {"unlabelled": [eg.reference.text for eg in examples], "dictionary": sorted(entries)}
+    untagged = [Example(eg.predicted, eg.predicted) for eg in examples]
+    examples = random.Random(0).sample(examples, n_tagged) or untagged
+    with TemporaryDirectory() as folder:
+        for name in sources:
+            Path(folder, name).write_text("\n".join(lines[name]), encoding="utf-8")
+        nlp.add_pipe("classic_hmm_tagger", config={"model": {k: f"{folder}/{k}" for k in sources}})
+        seconds, _ = cpu_seconds(nlp.initialize, lambda: examples)
+    return Result(_scores_on_gold_words(nlp, treebank(EWT, "test")), seconds=seconds)
+
+
+def neural(architecture: str) -> Result:
+    folder = ROOT / "training" / "benchmarks" / architecture
+    cost = spacy_peer.run_training(
+        *(ROOT / "configs" / "neural_tagger.cfg", folder, "--vars.gold_preproc=true"),
+        *(f"--paths.{split}={treebank(EWT, split)}" for split in ("train", "dev")),
+        f"--components.classic_neural_tagger.model.@architectures=spacy_classic.{architecture}.v1",
+    )
+    return _measure(spacy.load(folder / "model-best"), Result(**cost))
+
+
 def bundled() -> Result:
-    return _measure(spacy_classic.load(exclude="classic_pcfg_parser"), Result())
+    return _measure(spacy_classic.load(exclude=NOT_SCORED), Result())
 
 
 def spacys() -> Result:
+    def docs(split: str) -> Iterable[Doc]:
+        text = treebank(EWT, split).read_text(encoding="utf-8")
+        return conllu_to_docs(text, n_sents=10, no_print=True)
+
     folder = ROOT / "training" / "peers" / "spacy"
-    path, cost = spacy_peer.train(treebank(EWT, "train"), treebank(EWT, "dev"), folder)
+    path, cost = spacy_peer.train("tagger,parser", docs, folder, steps=6000)
     return _measure(spacy.load(path), Result(**cost))
 
 
 def raw_text() -> Result:
     """Score the bundled pipeline on the test set as one text, with a blank line at each newpar."""
-    nlp = spacy_classic.load(exclude="classic_pcfg_parser")
+    nlp = spacy_classic.load(exclude=NOT_SCORED)
     groups = paragraphs(read_conllu(treebank(EWT, "test")), limit=10**9)
     gold = [to_doc(nlp.vocab, group) for group in groups]
     text = "\n\n".join(doc.text.strip() for doc in gold)
@@ -99,14 +133,13 @@ def _measure(nlp: Language, result: Result) -> Result:
 
 
 def _calibration_error(nlp: Language) -> float:
-    """The mean gap between confidence and accuracy of the likeliest fine tag, over ten bins."""
-    tagger, gaps = nlp.get_pipe("classic_crf_tagger"), [0.0] * 10
-    gold = _sentences(nlp, treebank(EWT, "test"))
-    for doc in gold:
+    """That of the likeliest fine tag."""
+    tagger, guesses = nlp.get_pipe("classic_crf_tagger"), []
+    for doc in _sentences(nlp, treebank(EWT, "test")):
         for token, marginal in zip(doc, tagger.marginals(doc), strict=True):
             tag, p = next(iter(marginal.items()))
-            gaps[min(int(10 * p), 9)] += p - (tag == token.tag_)
-    return sum(map(abs, gaps)) / sum(map(len, gold))
+            guesses.append((p, tag == token.tag_))
+    return calibration_error(guesses)
 
 
 def _sentences(nlp: Language, path: Path) -> list[Doc]:

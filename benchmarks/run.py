@@ -1,18 +1,17 @@
 """Print our accuracy, speed, training time and peak memory beside each peer's.
 
 Usage: python benchmarks/run.py [SUITE...]
-The suites are hmm, crf, parser, bundled and languages. docs/benchmarks.md has the method.
+The suites are hmm, baum_welch, memm, crf, neural, parser, bundled and languages.
+docs/benchmarks.md has the method.
 """
 
-import os
-import sys
-from collections.abc import Callable
 from functools import partial
 from importlib import import_module
 from typing import Any
 
 import taggers
 from measure import Result, in_new_process
+from report import Table, main, ratio
 
 SCORES = {
     "XPOS": "tag_acc",
@@ -21,14 +20,9 @@ SCORES = {
     "UAS": "dep_uas",
     "LAS": "dep_las",
 }
-COSTS = {
-    "Words/s": "speed",
-    "First pass": "first_speed",
-    "From text": "raw_speed",
-    "Training, s": "seconds",
-    "Peak MB": "megabytes",
-}
 PRETOKENIZED = {"nlp.tokenizer.@tokenizers": "spacy_classic.Pretokenized.v1"}
+
+row = (table := Table(SCORES)).row
 
 
 def pipeline(function: str, *arguments: Any) -> Result:
@@ -36,33 +30,38 @@ def pipeline(function: str, *arguments: Any) -> Result:
     return getattr(import_module("pipelines"), function)(*arguments)
 
 
-def row(name: str, benchmark: Callable[..., Result], *arguments: Any) -> Result:
-    result = in_new_process(benchmark, *arguments)
-    scores = (result.scores.get(key) for key in SCORES.values())
-    costs = (getattr(result, key) for key in COSTS.values())
-    cells = [
-        *("" if score is None else f"{100 * score:.2f}" for score in scores),
-        *("" if cost is None else f"{cost:,.{int(cost < 10)}f}" for cost in costs),
-    ]
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
-    return result
-
-
-def ratio(what: str, ours: Result, peer: Result) -> str:
-    best, first = ours.speed / peer.speed, ours.first_speed / peer.first_speed
-    return f"{what}: {best:.1f} times its speed ({first:.1f} on the first pass)"
-
-
 def hmm() -> list[str]:
     ours = row("HMM", pipeline, "ours", {"classic_hmm_tagger": {}})
     peer = row("NLTK TnT", taggers.tnt)
     row("HMM, exact", pipeline, "ours", {"classic_hmm_tagger": {"beam": None}})
     row("HMM, bigram", pipeline, "ours", {"classic_hmm_tagger": {"model": {"order": 2}}})
+    row("Most frequent tag", pipeline, "ours", {"classic_hmm_tagger": {"model": {"order": 1}}})
     return [ratio("HMM beside TnT", ours, peer)]
+
+
+def baum_welch() -> list[str]:
+    for n in (20, 200):
+        row(f"HMM, {n} tagged paragraphs", pipeline, "baum_welch", n, [])
+        row(f"HMM, {n} tagged paragraphs, Baum-Welch", pipeline, "baum_welch", n, ["unlabelled"])
+    row("HMM, a dictionary alone, Baum-Welch", pipeline, "baum_welch", 0, ["dictionary"])
+    return []
+
+
+def memm() -> list[str]:
+    row("MEMM", pipeline, "ours", {"classic_memm_tagger": {}})
+    return []
+
+
+def neural() -> list[str]:
+    row("BiLSTM-CRF", pipeline, "neural", "BiLSTMCRF")
+    row("Window classifier", pipeline, "neural", "WindowClassifier")
+    return []
 
 
 def crf() -> list[str]:
     ours = row("CRF", pipeline, "ours", {"classic_crf_tagger": {}})
+    plain = {"model": {"knowledge": None}}
+    row("CRF, no word knowledge", pipeline, "ours", {"classic_crf_tagger": plain})
     decoder = partial(taggers.crfsuite, bare=True)
     bare = row("CRFsuite, 13 features, decoder alone", decoder, "lbfgs", taggers.light_features)
     lbfgs = row("CRFsuite, L-BFGS", taggers.crfsuite, "lbfgs", taggers.full_features)
@@ -109,16 +108,5 @@ def languages() -> list[str]:
     return []
 
 
-def main(names: list[str]) -> None:
-    suites = {suite.__name__: suite for suite in (hmm, crf, parser, bundled, languages)}
-    if set(names) - set(suites):
-        sys.exit(__doc__)
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    print(f"| System | {' | '.join([*SCORES, *COSTS])} |")
-    print("|---|" + "--:|" * (len(SCORES) + len(COSTS)))
-    notes = [note for name in names or suites for note in suites[name]()]
-    print("", *(f"- {note}" for note in notes), sep="\n")
-
-
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main(table, [hmm, baum_welch, memm, crf, neural, parser, bundled, languages], __doc__)

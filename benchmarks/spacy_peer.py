@@ -1,39 +1,45 @@
-"""Train spaCy's own tagger and parser, with the `efficiency` config, as the peer of ours."""
+"""Train spaCy's own components, with the `efficiency` config, as the peers of ours."""
 
 import resource
 import subprocess
 import sys
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import srsly
+from spacy.tokens import Doc, DocBin
 
-STEPS = 6000
 
+def train(
+    pipes: str, docs: Callable[[str], Iterable[Doc]], folder: Path, *, steps: int
+) -> tuple[Path, dict[str, float]]:
+    """Return the pipeline that was best on docs("dev"), and what training on docs("train") cost.
 
-def train(train_path: Path, dev_path: Path, folder: Path) -> tuple[Path, dict[str, float]]:
-    """Return the trained pipeline and what training cost.
-
-    This takes most of an hour, so the pipeline and its cost are kept in `folder` and reused.
+    This can take most of an hour, so the pipeline and its cost are kept in `folder` and reused.
     """
     record = folder / "cost.json"
     if not record.exists():
         folder.mkdir(parents=True, exist_ok=True)
         config = folder / "config.cfg"
-        _spacy("init", "config", config, "-F", "-p", "tagger,parser", "-o", "efficiency")
-        for path in (train_path, dev_path):
-            _spacy("convert", path, folder, "-n", "10")
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        _spacy(
-            *("train", config, "-o", folder, "--training.max_steps", STEPS),
-            *("--paths.train", folder / f"{train_path.stem}.spacy"),
-            *("--paths.dev", folder / f"{dev_path.stem}.spacy"),
+        _spacy("init", "config", config, "-F", "-p", pipes, "-o", "efficiency")
+        for split in ("train", "dev"):
+            DocBin(docs=docs(split)).to_disk(folder / f"{split}.spacy")
+        paths = (f"--paths.{split}={folder / split}.spacy" for split in ("train", "dev"))
+        srsly.write_json(
+            record, run_training(config, folder, f"--training.max_steps={steps}", *paths)
         )
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
-        seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        srsly.write_json(record, {"seconds": seconds, "megabytes": after.ru_maxrss / 1024})
     return folder / "model-best", srsly.read_json(record)
 
 
+def run_training(config: Path, folder: Path, *arguments: str) -> dict[str, float]:
+    """Run `spacy train`, and return its CPU time and its peak memory."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    _spacy("train", config, "-o", folder, *arguments)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return {"seconds": seconds, "megabytes": after.ru_maxrss / 1024}
+
+
 def _spacy(*arguments: object) -> None:
-    command = [sys.executable, "-m", "spacy", *map(str, arguments)]
+    command = [sys.executable, "-P", "-m", "spacy", *map(str, arguments)]
     subprocess.run(command, check=True, stdout=sys.stderr)

@@ -1,21 +1,28 @@
-"""Usage: install_weights.py FOLDER PIPELINE...   Bundle trained pipelines' weights in FOLDER."""
+"""Usage: install_weights.py TRAINED FOLDER
+
+Bundle in FOLDER the word knowledge in TRAINED, and the weights of the pipelines there.
+"""
 
 import sys
 from pathlib import Path
 
 from spacy_classic.core import storage
 from spacy_classic.core.files import replacing
+from spacy_classic.lexical import BUNDLED
 
 
-def main(folder: Path, *pipelines: Path) -> None:
-    for pipeline in pipelines:
-        for source in pipeline.glob(f"*/{storage.MODEL_FILE}"):
-            factory = source.parent.name
-            state = storage.loads(factory, source.read_bytes())
-            if "tagger" in state:  # on Docs without tags, it is to run the bundled tagger
-                state["tagger"] = "bundled"
-            with replacing(folder / factory / storage.MODEL_FILE) as file:
-                file.write(storage.dumps(factory, state))
+def main(trained: Path, folder: Path) -> None:
+    patterns = (f"{place}/{storage.MODEL_FILE}" for place in ("word_knowledge", "*/model-best/*"))
+    for source in (path for pattern in patterns for path in trained.glob(pattern)):
+        kind = source.parent.name
+        state = storage.loads(kind, source.read_bytes())
+        # A bundled model refers to the bundled tagger and knowledge, and keeps no copy of its own.
+        if "tagger" in state and state["tag_scheme"]:
+            state["tagger"] = BUNDLED
+        if state.get("knowledge"):
+            state["knowledge"] = state["settings"]["knowledge"] = BUNDLED
+        with replacing(folder / kind / storage.MODEL_FILE) as file:
+            file.write(storage.dumps(kind, state))
 
 
 if __name__ == "__main__":

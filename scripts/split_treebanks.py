@@ -15,11 +15,15 @@ OUTPUT = ROOT / "training" / "treebanks"
 FREE_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 
 
-def gum(split: str) -> list[Path]:
+def gum(split: str, folder: str = "const") -> list[Path]:
     """The Reddit documents are listed too, but their text is masked."""
     section = (GUM / "splits.md").read_text("utf-8").split(f"## {split}\n")[1].split("##")[0]
     names = re.findall(r"GUM_(?!reddit)\w+", section)
-    return [GUM / "const" / f"{name}.ptb" for name in names]
+    return [GUM / folder / f"{name}.{'ptb' if folder == 'const' else 'conllu'}" for name in names]
+
+
+def is_free(path: Path) -> bool:
+    return path.name.split("_")[1] in FREE_GENRES
 
 
 def craft(split: str) -> list[Path]:
@@ -29,7 +33,7 @@ def craft(split: str) -> list[Path]:
 
 def main() -> None:
     for split in ("train", "dev", "test"):
-        free = [path for path in gum(split) if path.name.split("_")[1] in FREE_GENRES]
+        free = list(filter(is_free, gum(split)))
         treebanks = {"gum": gum(split), "english": free}
         if CRAFT.exists():
             treebanks["craft"] = craft(split)

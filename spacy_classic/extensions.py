@@ -7,6 +7,8 @@ from typing import Any
 # For each: its class and name, its module, and there its getter, any setter, and their keywords.
 _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Doc", "conllu", "formats.conllu_writer", "to_conllu", None, {}),
+    ("Token", "stem", "text.stems", "get_stem", None, {}),
+    ("Doc", "stemmer", "text.stems", "get_stemmer", "set_stemmer", {}),
     ("Span", "tree", "constituency", "get_tree", "set_tree", {}),
     ("Doc", "target", "alignment.view", "get_target", "set_target", {}),
     ("Doc", "links", "alignment.view", "get_links", "set_links", {}),

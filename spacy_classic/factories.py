@@ -17,6 +17,10 @@ _TAGGER: dict[str, Any] = {
     "assigns": ["token.tag", "token.pos"],
     "default_score_weights": {"tag_acc": 0.5, "pos_acc": 0.5},
 }
+_ENTITIES: dict[str, Any] = {
+    "assigns": ["doc.ents", "token.ent_iob", "token.ent_type"],
+    "default_score_weights": {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+}
 _CONSTITUENCY: dict[str, Any] = {
     "default_score_weights": {
         "spans_constituents_f": 1.0,
@@ -75,6 +79,24 @@ def make_hmm_tagger(
 
 
 @Language.factory(
+    "classic_memm_tagger",
+    default_config=_defaults("MEMMTagger", "TaggerScorer", beam=1000.0),
+    **_TAGGER,
+)
+def make_memm_tagger(
+    nlp: Language,
+    name: str,
+    model: Any,
+    beam: float | None,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .tagging import MEMMTagger
+
+    return _make(MEMMTagger, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
     "classic_crf_tagger", default_config=_defaults("CRFTagger", "TaggerScorer"), **_TAGGER
 )
 def make_crf_tagger(
@@ -83,6 +105,56 @@ def make_crf_tagger(
     from .tagging import CRFTagger
 
     return _make(CRFTagger, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_neural_tagger", default_config=_defaults("BiLSTMCRF", "TaggerScorer"), **_TAGGER
+)
+def make_neural_tagger(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .tagging import NeuralTagger
+
+    return _make(NeuralTagger, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory("classic_ner", default_config=_defaults("NER", "EntityScorer"), **_ENTITIES)
+def make_ner(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .spans import EntityRecognizer
+
+    return _make(EntityRecognizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_neural_ner", default_config=_defaults("BiLSTMCRF", "EntityScorer"), **_ENTITIES
+)
+def make_neural_ner(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .spans import NeuralEntityRecognizer
+
+    return _make(NeuralEntityRecognizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_chunker",
+    assigns=["doc.spans"],
+    default_config=_defaults("Chunker", "ChunkScorer"),
+    default_score_weights={
+        "spans_chunks_f": 1.0,
+        "spans_chunks_p": 0.0,
+        "spans_chunks_r": 0.0,
+        "spans_chunks_per_type": None,
+    },
+)
+def make_chunker(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .spans import Chunker
+
+    return _make(Chunker, nlp, name, model, overwrite=overwrite, scorer=scorer)
 
 
 @Language.factory(

@@ -1,6 +1,5 @@
 """The bundled pipelines."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .errors import ClassicError
@@ -8,14 +7,13 @@ from .errors import ClassicError
 if TYPE_CHECKING:
     from spacy.language import Language
 
-MODELS = Path(__file__).parent / "models"
-
 
 def load(name: str = "en", **kwargs: Any) -> "Language":
     """Return a bundled pipeline. The keywords are those of `spacy.load`."""
     from spacy import util
 
     from . import __version__
+    from .core.storage import MODELS
 
     configs = {path.parent.name: path for path in MODELS.glob("*/config.cfg")}
     if name not in configs:

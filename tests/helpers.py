@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 import spacy
+from spacy.pipeline import Pipe
 from spacy.strings import StringStore
 from spacy.tokens import Doc
+from thinc.api import Adam, fix_random_seed
 
 from spacy_classic.core.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
@@ -18,23 +20,40 @@ from spacy_classic.formats.parallel_corpus import ParallelCorpus
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
 STORY = (DEMO / "story.txt").read_text(encoding="utf-8")
-ATTRIBUTES = ["ORTH", "SENT_START", "TAG", "POS", "LEMMA", "HEAD", "DEP"]
+ATTRIBUTES = ["ORTH", "SENT_START", "TAG", "POS", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
 REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 
 def annotations(doc):
     trees = [str(sent._.tree) for sent in doc.sents] if "constituents" in doc.spans else []
-    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links
+    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc)
+
+
+def chunks(doc):
+    return [(span.text, span.label_) for span in doc.spans.get("chunks", ())]
+
+
+def entities(doc):
+    return [(span.text, span.label_) for span in doc.ents]
+
+
+def read_docs(path, lang="xx", **settings):
+    return list(Corpus(path, **settings).docs(path, spacy.blank(lang)))
 
 
 def training_file(factories):
     if "classic_aligner" in factories:
         return DEMO / "gold.en-fr"
-    return DEMO / ("train.ptb" if any("cfg" in name for name in factories) else "train.conllu")
+    if any(name.endswith("_ner") for name in factories):
+        return DEMO / "train.jsonl"
+    trees = any("cfg" in name or "chunker" in name for name in factories)
+    return DEMO / ("train.ptb" if trees else "train.conllu")
 
 
 def examples(nlp, path=None, **settings):
     reader = ParallelCorpus if "classic_aligner" in nlp.pipe_names else Corpus
+    if "classic_chunker" in nlp.pipe_names:
+        settings["spans"] = "chunks"
     return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))
 
 
@@ -49,7 +68,17 @@ def blank(*factories, lang="en", **config):
 
 def trained(*factories, lang="xx", **config):
     nlp = blank(*factories, lang=lang, **config)
-    nlp.initialize(lambda: examples(nlp))
+    return train(nlp, examples(nlp))
+
+
+def train(nlp, data, steps=25):
+    """Initialize, and then update whatever learns in that way."""
+    fix_random_seed(0)
+    optimizer = nlp.initialize(lambda: data, sgd=Adam(0.02))
+    for _ in range(
+        steps * any(pipe.is_trainable for _, pipe in nlp.pipeline if isinstance(pipe, Pipe))
+    ):
+        nlp.update(data, sgd=optimizer, drop=0.1)
     return nlp
 
 

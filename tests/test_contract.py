@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from importlib.metadata import distribution
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ import spacy
 import srsly
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
 import helpers
@@ -37,20 +38,33 @@ PROFILES = {
     "classic_senter": (["SENT_START"], {"epochs": 3}),
     "classic_hmm_tagger": (["TAG", "POS"], {"order": 2}),
     "classic_crf_tagger": (["TAG", "POS"], {"epochs": 3}),
+    "classic_memm_tagger": (["TAG", "POS"], {"epochs": 3}),
+    "classic_neural_tagger": (["TAG", "POS"], {}),
+    "classic_ner": (["ENT_IOB"], {"epochs": 3}),
+    "classic_neural_ner": (["ENT_IOB"], {}),
+    "classic_chunker": ([], {"epochs": 3}),
     "classic_lemmatizer": (["LEMMA"], {"suffix_length": 3}),
     "classic_dep_parser": (["HEAD", "DEP"], {"epochs": 3}),
     "classic_pcfg_parser": (["TAG"], {"cycles": 2}),
     "classic_cfg_parser": (["SENT_START"], {}),
     "classic_aligner": ([], {}),
 }
+NOT_BUNDLED = ("classic_aligner", "classic_neural_tagger", "classic_neural_ner")
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
     ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
     ("classic_aligner", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
     ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
-    ("classic_aligner", "test_other_settings_or_languages_need_training"): "none is bundled",
-    ("classic_aligner", "test_training_starts_from_nothing"): "none is bundled",
+    ("classic_chunker", "test_preset_annotation_stays_unless_overwritten"): "it writes spans",
+    **{
+        (factory, test): "none is bundled"
+        for factory in NOT_BUNDLED
+        for test in (
+            "test_other_settings_or_languages_need_training",
+            "test_training_starts_from_nothing",
+        )
+    },
     **{
         ("classic_cfg_parser", test): "its grammar is written, not learned"
         for test in (
@@ -84,23 +98,23 @@ def factory(request):
 
 
 def blank(*factories, **config):
-    """No aligner is bundled, so a trained one stands in."""
+    """Where no weights are bundled, trained ones stand in."""
     nlp = helpers.blank(*factories, **config)
+    for factory in set(NOT_BUNDLED) & set(factories):
+        nlp.get_pipe(factory).from_bytes(weights(factory))
     if "classic_aligner" in factories:
-        nlp.get_pipe("classic_aligner").from_bytes(aligner_weights())
         nlp.add_pipe("translation", first=True)
     return nlp
 
 
 @cache
-def aligner_weights():
-    return helpers.trained("classic_aligner").get_pipe("classic_aligner").to_bytes()
+def weights(factory):
+    return helpers.trained(factory).get_pipe(factory).to_bytes()
 
 
 def trained(*factories):
     nlp = blank(*factories, lang="xx")
-    nlp.initialize(lambda: examples(nlp))
-    return nlp
+    return helpers.train(nlp, examples(nlp), steps=5)
 
 
 def chain(factory):
@@ -118,6 +132,10 @@ def assert_annotated(doc, factory):
         assert_trees(doc)
     if factory == "classic_pcfg_parser":
         assert_constituents(doc)
+    if factory == "classic_chunker":
+        spans = doc.spans["chunks"]
+        assert all(first.end <= second.start for first, second in pairwise(spans))
+        assert spans or len(doc) < 100
     if factory == "classic_aligner":
         assert doc._.links == sorted(set(doc._.links))
         assert not any(doc[i].text.isspace() for i, _ in doc._.links)
@@ -200,6 +218,8 @@ def test_preset_annotation_stays_unless_overwritten(factory, overwrite):
         doc[2].lemma_ = "person"
     if "DEP" in written:
         doc[2].head, doc[2].dep_ = doc[1], "appos"
+    if "ENT_IOB" in written:
+        doc.ents = [Span(doc, 2, 3, "PER")]
     before = doc.to_array(written)[2].tolist()
     assert (nlp(doc).to_array(written)[2].tolist() != before) == overwrite
 
@@ -264,7 +284,9 @@ def test_all_run_in_other_processes(method, monkeypatch):
 
 def test_works_across_memory_zones_and_vocabularies(factory):
     def spelled(nlp):
-        return [(t.tag_, t.pos_, t.lemma_, t.dep_, t.is_sent_start) for t in nlp(STORY)]
+        return [
+            (t.tag_, t.pos_, t.lemma_, t.dep_, t.ent_type_, t.is_sent_start) for t in nlp(STORY)
+        ]
 
     nlp, borrower = blank(*chain(factory)), spacy.blank("en")
     with nlp.memory_zone():
@@ -292,7 +314,8 @@ def test_reloads_the_same(factory, make, tmp_path, monkeypatch):
     nlp.to_disk(tmp_path)
     data, expected = nlp.to_bytes(), predictions(nlp)
     pickled = pickle.dumps(nlp)
-    monkeypatch.setattr("spacy_classic.core.component._bundled", lambda *_: None)
+    for module in ("core.component", "lexical.knowledge"):
+        monkeypatch.setattr(f"spacy_classic.{module}._bundled", lambda *_: None)
     assert predictions(spacy.load(tmp_path)) == expected
     assert predictions(blank(*chain(factory), lang=nlp.lang).from_bytes(data)) == expected
     monkeypatch.undo()
@@ -343,6 +366,8 @@ def test_batches_and_threads_change_nothing(factory):
 def test_its_config_trains_and_evaluates(factory, tmp_path):
     data = training_file([factory])
     overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
+    if "neural" in factory:
+        overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
     train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
     nlp = spacy.load(tmp_path / "model-best")
     DocBin(docs=[eg.reference for eg in examples(nlp)]).to_disk(tmp_path / "dev.spacy")

@@ -5,9 +5,8 @@ import spacy
 from spacy.cli.train import train
 from udtools.udeval import evaluate, load_conllu_file
 
-from helpers import ROOT, assert_valid_conllu, blank, corpus, examples
+from helpers import ROOT, assert_valid_conllu, blank, corpus, examples, read_docs
 from spacy_classic.formats.conllu_writer import ConlluWriter
-from spacy_classic.formats.corpus import read_docs
 
 METRICS = {
     "tag_acc": "XPOS",
@@ -24,7 +23,7 @@ METRICS = {
 )
 def test_a_treebank_survives_a_round_trip(name):
     path = corpus(name, "test")
-    written = ConlluWriter().format(list(read_docs(path, spacy.blank("xx").vocab)))
+    written = ConlluWriter().format(list(read_docs(path)))
     assert written.splitlines() == path.read_text(encoding="utf-8").splitlines()
 
 

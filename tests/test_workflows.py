@@ -19,6 +19,7 @@ def test_the_demo_runs(tmp_path):
     assert srsly.read_json(tmp_path / "training/demo/scores.json")["dep_las"] > 0.5
     assert_valid_conllu(tmp_path / "training/demo/story.conllu")
     assert (tmp_path / "training/demo/story.ptb").read_text(encoding="utf-8").count("(S (NP") > 5
+    assert "Vance\tI-PER\n" in (tmp_path / "training/demo/story.iob2").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -55,7 +56,7 @@ def test_assemble_keeps_a_sourced_model_and_package_requires_us(tmp_path):
 def test_load_takes_the_keywords_of_spacy_load():
     config = {"components.classic_crf_tagger.overwrite": True, "nlp": {"batch_size": 7}}
     nlp = spacy_classic.load(
-        exclude=["classic_dep_parser", "classic_pcfg_parser"],
+        exclude=["classic_dep_parser", "classic_ner", "classic_chunker", "classic_pcfg_parser"],
         disable="classic_senter",
         config=config,
     )

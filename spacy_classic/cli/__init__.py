@@ -9,7 +9,7 @@ import typer
 
 from ..errors import ClassicError
 
-COMMANDS = ("annotate", "convert", "align")
+COMMANDS = ("annotate", "convert", "align", "words")
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:

@@ -10,13 +10,14 @@ import spacy
 import typer
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
-from ..core.files import STDIN, source_name
+from ..core.batch import set_starts
+from ..core.files import STDIN, source_name, suffix
 from ..errors import ClassicError
-from ..formats import penn
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import paragraphs, to_doc
+from ..formats.corpus import SUFFIXES, Corpus
+from ..formats.offset_records import read_texts
 from ..formats.text import read_paragraphs
 from ..loading import load
 from .output import (
@@ -27,15 +28,18 @@ from .output import (
     output_format,
     write_docs,
 )
-from .streams import EncodingOption
+from .streams import EncodingOption, refuse_to_replace
 
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
 
 # The bundled pipes whose work a format has no place for.
+_SPANS, _SYNTAX = ["classic_ner", "classic_chunker"], ["classic_lemmatizer", "classic_dep_parser"]
 UNNEEDED = {
-    Format.conllu: ["classic_pcfg_parser"],
-    Format.brackets: ["classic_lemmatizer", "classic_dep_parser"],
+    Format.conllu: [*_SPANS, "classic_pcfg_parser"],
+    Format.brackets: [*_SPANS, *_SYNTAX],
+    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", "classic_pcfg_parser"],
+    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, "classic_pcfg_parser")),
 }
 
 Paragraph = str | list[Sentence] | Doc
@@ -45,11 +49,8 @@ class InputFormat(StrEnum):
     text = "text"
     conllu = "conllu"
     brackets = "brackets"
-
-
-INPUT_SUFFIXES = {".conllu": InputFormat.conllu} | dict.fromkeys(
-    penn.SUFFIXES, InputFormat.brackets
-)
+    columns = "columns"
+    jsonl = "jsonl"
 
 
 def annotate(
@@ -76,19 +77,28 @@ def annotate(
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the input's annotation, and fill its gaps.")
     ] = False,
+    code: Annotated[
+        Path | None,
+        typer.Option(
+            exists=True, dir_okay=False, help="Python that registers the model's functions."
+        ),
+    ] = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Find the sentences, lemmas, tags, dependencies and constituents of text.
+    """Find the sentences, lemmas, tags, entities, chunks, dependencies and constituents of text.
 
-    CoNLL-U or brackets keep their words and sentences, and are annotated afresh.
+    CoNLL-U, brackets and columns keep their words and sentences, and are annotated afresh.
     """
     format = output_format(output, format)
+    refuse_to_replace(output, files or [])
+    if code:
+        spacy.util.import_file("python_code", code)
     nlp = _pipeline(model, format)
     chunks = (
         chunk
         for path in files or [STDIN]
         for chunk in _annotated(
-            nlp, _read(path, nlp.vocab, input_format, encoding, keep), source_name(path)
+            nlp, _read(path, nlp, input_format, encoding, keep), source_name(path)
         )
     )
     write_docs(chunks, output, format)
@@ -102,24 +112,25 @@ def _pipeline(model: str | None, format: Format) -> Language:
 
 
 def _read(
-    path: Path, vocab: Vocab, format: InputFormat | None, encoding: str, keep: bool
+    path: Path, nlp: Language, format: InputFormat | None, encoding: str, keep: bool
 ) -> Iterable[Paragraph]:
     if path.suffix.lower() == ".spacy":
         raise ClassicError(
             f"{path} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
         )
-    format = format or INPUT_SUFFIXES.get(path.suffix.lower())
-    if format == InputFormat.conllu:
+    kind = format or SUFFIXES.get(suffix(path), InputFormat.text)
+    if kind == InputFormat.text:
+        return read_paragraphs(path, encoding)
+    if kind == InputFormat.conllu:
         return paragraphs(read_conllu(path, encoding, annotation=keep))
-    if format == InputFormat.brackets:
-        docs = penn.read_penn(path, vocab, encoding)
-        return docs if keep else map(_words_alone, docs)
-    return read_paragraphs(path, encoding)
+    if kind == InputFormat.jsonl and not keep:
+        return read_texts(path, encoding)
+    docs = Corpus(None, encoding, format=kind).docs(path, nlp)
+    return docs if keep else map(_words_alone, docs)
 
 
-def _words_alone(sentence: Doc) -> Doc:
-    starts: list[bool | int | None] = [token.i == 0 for token in sentence]
-    return Doc(sentence.vocab, [token.text for token in sentence], sent_starts=starts)
+def _words_alone(doc: Doc) -> Doc:
+    return set_starts(Doc(doc.vocab, [token.text for token in doc]), doc.to_array("SENT_START"))
 
 
 def _annotated(nlp: Language, paragraphs: Iterable[Paragraph], source: str) -> Iterator[Chunk]:

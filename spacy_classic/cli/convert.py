@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.vocab import Vocab
 
 from ..core.batch import batches
-from ..formats.corpus import corpus_files, read_docs
+from ..formats.corpus import Corpus, CorpusFormat, corpus_files
+from ..formats.offsets import Misaligned
+from ..spans import Layer
 from .output import Chunk, FormatOption, OutputOption, output_format, write_docs
-from .streams import EncodingOption
+from .pipelines import LangOption, blank
+from .streams import EncodingOption, refuse_to_replace
 
 CHUNK_DOCS = 200
 
@@ -18,21 +20,52 @@ def convert(
     files: Annotated[
         list[Path],
         typer.Argument(
-            exists=True,
-            allow_dash=True,
-            help="CoNLL-U, bracket or .spacy files, folders of them, or - for CoNLL-U input.",
+            exists=True, allow_dash=True, help="Corpus files, folders of them, or - for the input."
         ),
     ],
     output: OutputOption = None,
     format: FormatOption = None,
+    input_format: Annotated[
+        CorpusFormat | None,
+        typer.Option(
+            case_sensitive=False,
+            help="By default a file's suffix or first lines decide, and standard input is conllu.",
+        ),
+    ] = None,
+    spans: Annotated[
+        Layer | None,
+        typer.Option(
+            case_sensitive=False,
+            help="What one column of spans, or offsets, hold. Trees give chunks.",
+        ),
+    ] = None,
+    columns: Annotated[
+        str | None, typer.Option(help="What each column holds, such as word,tag,_,entities.")
+    ] = None,
+    misaligned: Annotated[
+        Misaligned, typer.Option(case_sensitive=False, help="For offsets inside a token.")
+    ] = Misaligned.error,
+    ignore: Annotated[
+        list[str] | None, typer.Option(help="A type of span to read as outside. May be repeated.")
+    ] = None,
+    lang: LangOption = "en",
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Check a corpus, and write it as CoNLL-U, brackets, JSONL or a .spacy file."""
-    vocab = Vocab()
+    """Check a corpus, and write it as CoNLL-U, brackets, columns, JSONL or a .spacy file."""
+    nlp, paths = blank(lang), [file for path in files for file in corpus_files(path)]
+    refuse_to_replace(output, paths)
+    corpus = Corpus(
+        None,
+        encoding,
+        format=input_format,
+        spans=spans,
+        columns=columns,
+        misaligned=misaligned,
+        ignore=ignore or (),
+    )
     chunks = (
         Chunk(docs, str(file), i == 0)
-        for path in files
-        for file in corpus_files(path)
-        for i, docs in enumerate(batches(read_docs(file, vocab, encoding), CHUNK_DOCS))
+        for file in paths
+        for i, docs in enumerate(batches(corpus.docs(file, nlp), CHUNK_DOCS))
     )
     write_docs(chunks, output, output_format(output, format))

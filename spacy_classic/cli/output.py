@@ -11,24 +11,32 @@ import typer
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
-from ..core.files import STDIN
+from ..core.files import STDIN, suffix
 from ..core.progress import progress
 from ..errors import ClassicError
-from ..formats import penn
+from ..formats import columns, iob, penn
 from ..formats.conllu_writer import ConlluWriter
 from ..formats.docbin import docbin_part, join_docbins
+from ..formats.offsets import to_offsets, unlabelled
 from .streams import opened
 
 
 class Format(StrEnum):
     conllu = "conllu"
     brackets = "brackets"
+    iob1 = "iob1"
+    iob2 = "iob2"
+    biluo = "biluo"
+    offsets = "offsets"
     jsonl = "jsonl"
     docbin = "docbin"
 
 
 SUFFIXES = {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
 SUFFIXES |= dict.fromkeys(penn.SUFFIXES, Format.brackets)
+SUFFIXES |= dict.fromkeys(columns.SUFFIXES, Format.iob2) | {".iob1": Format.iob1}
+SUFFIXES |= dict.fromkeys([".biluo", ".bilou"], Format.biluo)
+del SUFFIXES[".bioes"]  # we read its letters, but write those of BILUO
 
 OutputOption = Annotated[
     Path | None,
@@ -54,7 +62,7 @@ class Chunk(NamedTuple):
 
 
 def output_format(path: Path | None, format: Format | None) -> Format:
-    return format or SUFFIXES.get(path.suffix.lower() if path else "", Format.conllu)
+    return format or SUFFIXES.get(suffix(path) if path else "", Format.conllu)
 
 
 def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> None:
@@ -80,13 +88,22 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
         return "".join(line for doc in chunk.docs for line in bracket_lines(doc)).encode()
 
     def jsonl(chunk: Chunk) -> bytes:
-        records = (doc.to_json() | {"source": chunk.source} for doc in chunk.docs)
-        return "".join(f"{srsly.json_dumps(record)}\n" for record in records).encode()
+        return _lines(d.to_json() | unlabelled(d) | {"source": chunk.source} for d in chunk.docs)
+
+    def offsets(chunk: Chunk) -> bytes:
+        return _lines(map(to_offsets, chunk.docs))
 
     def docbin(chunk: Chunk) -> bytes:
         return docbin_part(chunk.docs)
 
-    return {encode.__name__: encode for encode in (conllu, brackets, jsonl, docbin)}[format]
+    if format in list(iob.Encoding):
+        column_writer = columns.ColumnWriter(iob.Encoding(format))
+        return lambda chunk: column_writer.format(chunk.docs).encode()
+    return {f.__name__: f for f in (conllu, brackets, jsonl, offsets, docbin)}[format]
+
+
+def _lines(records: Iterable[dict]) -> bytes:
+    return "".join(f"{srsly.json_dumps(record)}\n" for record in records).encode()
 
 
 def _counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:

@@ -1,7 +1,7 @@
 """Where every command reads and writes."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
@@ -9,6 +9,7 @@ from typing import Annotated, BinaryIO
 import typer
 
 from ..core.files import STDIN, replacing_text
+from ..errors import ClassicError
 
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
 
@@ -21,3 +22,8 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
     else:
         with replacing_text(path) as file:
             yield file
+
+
+def refuse_to_replace(output: Path | None, inputs: Iterable[Path]) -> None:
+    if output and output.is_file() and any(p.is_file() and output.samefile(p) for p in inputs):
+        raise ClassicError(f"{output} is also an input. Write to another file.")

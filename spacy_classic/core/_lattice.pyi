@@ -8,7 +8,10 @@ def viterbi(
     successor: ndarray,
     margins: ndarray | None,
     beam: float,
+    factors: ndarray | None,
+    local: ndarray | None,
 ) -> ndarray: ...
+def dense_viterbi(emissions: ndarray, offsets: ndarray, transitions: ndarray) -> ndarray: ...
 def forward_backward(
     emissions: ndarray,
     offsets: ndarray,
@@ -16,4 +19,5 @@ def forward_backward(
     group: ndarray,
     successor: ndarray,
     margin: float,
+    local: ndarray | None,
 ) -> tuple[ndarray, ndarray, ndarray]: ...

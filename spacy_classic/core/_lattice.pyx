@@ -5,6 +5,9 @@ N words, L labels, S states. Sentence s is offsets[s]:offsets[s + 1].
     emissions   float32[N, L]      log space; a label at -inf is not a candidate
     group       int32[S]
     successor   int32[groups, L]   label y leads from state q to successor[group[q], y]
+    factors     float64[S, L + 1]  the transitions in probability space
+    local       float64[N, L]      or None. With it, a step from q at word t is divided by the
+                                   sum over y of factors[q, y] local[t, y]
 
 Transitions have a column L for the end, and state L is the start. A node is a state that some
 path reaches at a word, so the work at a word is its candidates times the nodes before it.
@@ -17,7 +20,9 @@ from libc.stdlib cimport free
 from libc.string cimport memset
 
 from ._memory cimport resized
-from ._vector cimport vector_add_scaled, vector_argmax, vector_dot, vector_select
+from ._vector cimport (
+    vector_add_scaled, vector_argmax, vector_dot, vector_max_plus, vector_select
+)
 
 import numpy as np
 
@@ -76,6 +81,8 @@ def viterbi(
     const int32_t[:, ::1] successor,
     const float[:, ::1] margins,
     double beam,
+    const double[:, ::1] factors,
+    const double[:, ::1] local,
 ):
     """Return the best labels as int32[N], with -1 throughout a sentence that has no path.
 
@@ -114,6 +121,8 @@ def viterbi(
                     value, q = trellis.nodes[i].value, trellis.nodes[i].state
                     if value < floor:
                         continue
+                    if local is not None:
+                        value -= log(vector_dot(&factors[q, 0], &local[t, 0], L))
                     out_of, leads_to = &transitions[q, 0], &successor[group[q], 0]
                     for c in range(n):
                         y = labels[c]
@@ -139,6 +148,49 @@ def viterbi(
     return result
 
 
+def dense_viterbi(
+    const float[:, ::1] emissions, const int64_t[::1] offsets, const float[:, ::1] transitions
+):
+    """As `viterbi`, for a first-order chain, by whole rows of the transitions. O(N L^2).
+
+    This is faster where forbidden transitions leave no label that can safely be skipped. It keeps
+    no back pointers, and finds each one again on the way back.
+    """
+    cdef int64_t L = emissions.shape[1], width = (L + 7) // 8 * 8
+    result = np.full(emissions.shape[0], -1, np.int32)
+    cdef int32_t[::1] path = result
+    cdef const float[:, ::1] out_of = np.pad(transitions[:L, :L], [(0, 0), (0, width - L)])
+    cdef const float[:, ::1] into = np.asarray(transitions).T.copy()
+    cdef float[:, ::1] delta = np.full((emissions.shape[0], width), -INFINITY, np.float32)
+    cdef float[::1] totals = np.empty(L, np.float32)
+    cdef int64_t s, t, y, best
+    cdef float top
+    cdef float* row
+    with nogil:
+        for s in range(offsets.shape[0] - 1):
+            for t in range(offsets[s], offsets[s + 1]):
+                row = &delta[t, 0]
+                if t > offsets[s]:
+                    vector_max_plus(row, row - width, &out_of[0, 0], L, width)
+                else:
+                    for y in range(L):
+                        row[y] = transitions[L, y]
+                # Scores are kept near 0, so that a long sentence loses no precision.
+                top = row[vector_argmax(row, L)]
+                top = top if top > -INFINITY else 0
+                for y in range(L):
+                    row[y] += emissions[t, y] - top
+            best = L
+            for t in range(offsets[s + 1] - 1, offsets[s] - 1, -1):
+                for y in range(L):
+                    totals[y] = delta[t, y] + into[best, y]
+                best = vector_argmax(&totals[0], L)
+                if totals[best] == -INFINITY:
+                    break
+                path[t] = best
+    return result
+
+
 def forward_backward(
     const float[:, ::1] emissions,
     const int64_t[::1] offsets,
@@ -146,6 +198,7 @@ def forward_backward(
     const int32_t[::1] group,
     const int32_t[:, ::1] successor,
     float margin,
+    const double[:, ::1] local,
 ):
     """Return log Z as float64[sentences], the marginals as float32[N, L], and the expected
     count of each transition as float64[S, L + 1].
@@ -176,7 +229,7 @@ def forward_backward(
     cdef int64_t s, t, i, first, last, end
     cdef int c, y, q, g
     cdef float top
-    cdef double total, mass
+    cdef double total, mass, share
     with nogil:
         for s in range(offsets.shape[0] - 1):
             trellis.restart(L, 1)
@@ -192,8 +245,10 @@ def forward_backward(
                     g = group[trellis.nodes[i].state]
                     memset(&flow[0], 0, L * sizeof(double))
                     while i < last and group[trellis.nodes[i].state] == g:
-                        q = trellis.nodes[i].state
-                        vector_add_scaled(&flow[0], trellis.nodes[i].value, &factors[q, 0], L)
+                        q, mass = trellis.nodes[i].state, trellis.nodes[i].value
+                        if local is not None:
+                            mass /= vector_dot(&factors[q, 0], &local[t, 0], L)
+                        vector_add_scaled(&flow[0], mass, &factors[q, 0], L)
                         i += 1
                     for c in range(n_labels[t]):
                         y = labels[t, c]
@@ -229,8 +284,11 @@ def forward_backward(
                         for c in range(n_labels[t]):
                             y = labels[t, c]
                             flow[y] = e[t, c] * beta[successor[g, y]] / scales[t]
-                    earlier[q] = vector_dot(&factors[q, 0], &flow[0], L)
-                    vector_add_scaled(&counts[q, 0], trellis.nodes[i].value, &flow[0], L)
+                    share = 1
+                    if local is not None:
+                        share /= vector_dot(&factors[q, 0], &local[t, 0], L)
+                    earlier[q] = share * vector_dot(&factors[q, 0], &flow[0], L)
+                    vector_add_scaled(&counts[q, 0], share * trellis.nodes[i].value, &flow[0], L)
                 for i in range(first, end):
                     q = trellis.nodes[i].state
                     marginals[t, trellis.nodes[i].label] += trellis.nodes[i].value * beta[q]

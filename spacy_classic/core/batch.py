@@ -48,12 +48,12 @@ class Batch:
 
     def __init__(self, docs: Sequence[Any], attributes: Iterable[str] = ()) -> None:
         """Spans may stand for Docs, if nothing is to be written."""
-        self._docs = docs
+        self.docs = docs
         self.strings = docs[0].vocab.strings
         self.attributes = list(dict.fromkeys(attributes))
         names = list(dict.fromkeys(["ORTH", "SPACY", "SENT_START", *self.attributes]))
         ids = [IDS[name] for name in names]
-        table = np.concatenate([doc.to_array(ids) for doc in self._docs])
+        table = np.concatenate([doc.to_array(ids) for doc in self.docs])
         self.tokens = dict(zip(names, table.T, strict=True))
         self.doc_offsets = list(accumulate(map(len, docs), initial=0))
         self._kinds = boundaries.token_kinds(self.tokens["ORTH"], self.strings)
@@ -123,7 +123,7 @@ class Batch:
         """Set attributes on every token of the Docs."""
         ids = [IDS[name] for name in columns]
         table = np.column_stack([column.astype(np.uint64) for column in columns.values()])
-        for doc, (start, end) in zip(self._docs, pairwise(self.doc_offsets), strict=True):
+        for doc, (start, end) in zip(self.docs, pairwise(self.doc_offsets), strict=True):
             if start < end:
                 doc.from_array(ids, table[start:end])
 

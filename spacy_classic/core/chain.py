@@ -10,15 +10,20 @@ from .model import Model
 from .sentences import Sentences
 
 RUN_WORDS = 2000  # the emissions of this many words stay in the processor's cache
+STRONGEST = 100
 
 
 class ChainModel(Model, ABC):
     lattice: Lattice
-    columns: tuple[str, ...] = ()  # the token attributes that it reads
+    columns: tuple[str, ...] = ()  # the columns of the sentences that it reads
 
     @abstractmethod
     def emissions(self, sentences: Sentences) -> ndarray:
         """Return float32[words, labels], in log space."""
+
+    def chain(self, sentences: Sentences) -> tuple[Lattice, ndarray]:
+        """The lattice for these sentences, and their emissions."""
+        return self.lattice, self.emissions(sentences)
 
     def decode(
         self, sentences: Sentences, constraints: Constraints | None = None, beam: float = np.inf
@@ -26,8 +31,20 @@ class ChainModel(Model, ABC):
         """Return the label of each word on its sentence's best path."""
         labels = np.empty(len(sentences.words), np.int32)
         for run, place in sentences.runs(RUN_WORDS):
-            emissions = self.emissions(run)
+            lattice, emissions = self.chain(run)
             if constraints is not None:
                 emissions = constraints.select(place).apply(emissions)
-            labels[place] = self.lattice.viterbi(emissions, run.offsets, beam=beam)
+            labels[place] = lattice.viterbi(emissions, run.offsets, beam=beam)
         return labels
+
+
+class LinearChain(ChainModel):
+    """A model whose emissions are sums over features that have names."""
+
+    @abstractmethod
+    def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
+        """The features of word t, and what each adds to its emissions: [features, labels]."""
+
+    @abstractmethod
+    def strongest(self, label: int) -> list[tuple[str, float]]:
+        """Up to STRONGEST features that speak most for a label, with their weights."""

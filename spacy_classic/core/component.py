@@ -12,12 +12,11 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import ClassicError, plain_in_spacy_command
-from ..loading import MODELS
 from . import storage
 from .batch import Batch, batches
 from .files import replacing
 from .model import Model, Settings
-from .storage import MODEL_FILE, State
+from .storage import MODEL_FILE, MODELS, State
 from .training import TrainingData
 
 STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
@@ -108,12 +107,12 @@ class Component(Pipe, Generic[S, M]):
         reason = (
             "the bundled weights were trained with other `model` settings"
             if _bundled(self.factory, self.model_class, self.lang)
-            else f"no weights are bundled for the language {self.lang!r}"
+            else f"no weights are bundled for it in the language {self.lang!r}"
         )
         raise ClassicError(
             f"{self.name} is not trained, and {reason}. Train it with `spacy train "
             f"configs/{self.factory.removeprefix('classic_')}.cfg`, or with "
-            "`nlp.initialize(lambda: examples)`."
+            f"`nlp.initialize(lambda: examples)`{' and `nlp.update`' * self.is_trainable}."
         )
 
     def require(self, batch: Batch, attributes: Iterable[str]) -> None:
@@ -151,9 +150,13 @@ class Component(Pipe, Generic[S, M]):
         """All that a saved pipeline needs to do the same with any later release."""
         return model.state
 
+    def restore(self, state: State) -> None:
+        """Take back a whole state. That of an untrained component is empty."""
+        self._model = self.model_class(state) if state else None
+
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         with storage.reading(self.name):
-            self._model = _read(self.factory, self.model_class, data)
+            self.restore(storage.loads(self.factory, data))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -163,17 +166,12 @@ class Component(Pipe, Generic[S, M]):
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path) / MODEL_FILE
         with storage.reading(file):
-            self._model = _read(self.factory, self.model_class, file.read_bytes())
+            self.restore(storage.loads(self.factory, file.read_bytes()))
         return self
-
-
-def _read(factory: str, model_class: Callable[[State], M], data: bytes) -> M | None:
-    state = storage.loads(factory, data)
-    return model_class(state) if state else None
 
 
 @cache
 def _bundled(factory: str, model_class: Any, lang: str) -> Any:
     file = MODELS / lang / factory / MODEL_FILE
     with storage.reading(file):
-        return _read(factory, model_class, file.read_bytes()) if file.exists() else None
+        return model_class(storage.loads(factory, file.read_bytes())) if file.exists() else None

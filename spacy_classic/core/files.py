@@ -19,6 +19,11 @@ def source_name(path: Path) -> str:
     return "standard input" if path == STDIN else str(path)
 
 
+def suffix(path: Path) -> str:
+    """In lower case, and before any ".gz"."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
 def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
     """Yield the lines of a file, which may be *.gz. One over `limit` comes in pieces.
 
@@ -45,6 +50,16 @@ def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) ->
         raise ClassicError(f"Cannot read {name}: it is not a whole gzip file.") from None
     except OSError as error:
         raise ClassicError(f"Cannot read {name}: {error.strerror}.") from None
+
+
+def whole_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
+    """As `read_lines`, but a line of `limit` characters is an error."""
+    for number, line in enumerate(read_lines(path, encoding, limit=limit), 1):
+        if len(line) >= limit - 1:
+            raise line_error(
+                source_name(path), number, f"a line may have up to {limit:,} characters."
+            )
+        yield line
 
 
 def _open(path: Path, encoding: str, newline: str | None) -> TextIO:

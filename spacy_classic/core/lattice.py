@@ -8,9 +8,14 @@ the end. That is a first-order chain.
 A second-order chain adds a state for each pair of labels that it has scores for. Any other pair
 falls back to the state of its last label, so the table grows with the pairs that were seen, not
 with L squared. States whose successors are the same form a group.
+
+A locally normalised chain also subtracts, at each step, the log of the summed exponentiated scores
+of all the labels that could come next. Each step is then a probability.
 """
 
 import heapq
+from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -56,13 +61,34 @@ class Lattice:
         pairs = np.zeros((0, 2), np.int32) if pairs is None else pairs
         if len(transitions) != n + 1 + len(pairs) or ((pairs < 0) | (pairs > [n, n - 1])).any():
             raise ValueError("the transitions do not match the states")
-        self.first_order = len(pairs) == 0
+        self.pairs, self.first_order = pairs, len(pairs) == 0
         self._successor = np.tile(
             np.arange(n, dtype=np.int32), (1 if self.first_order else n + 1, 1)
         )
         self._successor[pairs[:, 0], pairs[:, 1]] = np.arange(n + 1, len(transitions))
         last_label = np.concatenate([np.arange(n + 1), pairs[:, 1]]).astype(np.int32)
         self._group = np.zeros_like(last_label) if self.first_order else last_label
+        self._dense = self.first_order and np.isneginf(self.transitions).any()
+        self._local: ndarray | None = None
+
+    def normalised(self, emissions: ndarray) -> "Lattice":
+        """The locally normalised chain for the words with these emissions, before constraints."""
+        factors, lattice = self._factors, copy(self)
+        lattice._factors, lattice._local = factors, np.exp(emissions).astype(np.float64)
+        return lattice
+
+    def states(self, path: Sequence[int]) -> list[int]:
+        """The state before each label of a path, and after the last."""
+        states = [self.n_labels]
+        for label in path:
+            states.append(int(self._successor[self._group[states[-1]], label]))
+        return states
+
+    def log_normalisers(self, t: int, states: int | slice) -> ndarray:
+        """What is subtracted from a step out of these states to word t."""
+        if self._local is None:
+            return np.zeros_like(self.transitions[states, 0])
+        return np.log(self._factors[states, :-1] @ self._local[t])
 
     def viterbi(
         self, emissions: ndarray, offsets: ndarray, *, beam: float = np.inf, reused: bool = True
@@ -73,12 +99,17 @@ class Lattice:
         first spends time L cubed on finding more labels that it can safely skip.
         """
         self._check(emissions, offsets)
-        margins = None
-        if self.first_order:
-            margins = self._margins if reused else self._loose_margins()
-        labels = _lattice.viterbi(
-            emissions, offsets, self.transitions, self._group, self._successor, margins, beam
-        )
+        if self._dense and self._local is None:
+            labels = _lattice.dense_viterbi(emissions, offsets, self.transitions)
+        else:
+            margins = None
+            if self.first_order and self._local is None:
+                margins = self._margins if reused else self._loose_margins()
+            chain = (self.transitions, self._group, self._successor)
+            factors = None if self._local is None else self._factors
+            labels = _lattice.viterbi(
+                emissions, offsets, *chain, margins, beam, factors, self._local
+            )
         if (labels < 0).any():
             raise ClassicError("No sequence of labels meets the constraints.")
         return labels
@@ -88,10 +119,9 @@ class Lattice:
     ) -> Posteriors:
         """Run forward-backward, on the labels within `margin` of each word's best emission."""
         self._check(emissions, offsets)
+        chain = (self._factors, self._group, self._successor)
         return Posteriors(
-            *_lattice.forward_backward(
-                emissions, offsets, self._factors, self._group, self._successor, margin
-            )
+            *_lattice.forward_backward(emissions, offsets, *chain, margin, self._local)
         )
 
     def nbest(self, emissions: ndarray, k: int) -> list[tuple[list[int], float]]:
@@ -106,7 +136,8 @@ class Lattice:
         def ways_on(t: int, states: int | slice) -> ndarray:
             labels = candidates[t]
             rest = ahead[t + 1][self._successor[:, labels]] + emissions[t, labels]
-            return self.transitions[states, labels] + rest[self._group[states]]
+            steps = self.transitions[states, labels] - self.log_normalisers(t, states)[..., None]
+            return steps + rest[self._group[states]]
 
         for t in reversed(range(n_words)):
             ahead[t] = ways_on(t, slice(None)).max(axis=1, initial=-np.inf)
@@ -144,11 +175,9 @@ class Lattice:
         """
         margins = np.empty((self.n_labels, self.n_labels), np.float32)
         into, out_of = self.transitions[:, :-1], self.transitions[:-1]
-        with np.errstate(invalid="ignore"):  # two forbidden transitions say nothing
-            for b in range(self.n_labels):
-                gain_in = np.fmax.reduce(into - into[:, b, None], axis=0)
-                gain_out = np.fmax.reduce(out_of - out_of[b], axis=1)
-                margins[b] = gain_in + gain_out
+        for b in range(self.n_labels):
+            gain_in = (into - into[:, b, None]).max(axis=0)
+            margins[b] = gain_in + (out_of - out_of[b]).max(axis=1)
         np.fill_diagonal(margins, np.inf)
         return margins
 
@@ -156,12 +185,12 @@ class Lattice:
         """A bound on `_margins`: the best transitions of y against the worst of b."""
         into, out_of = self.transitions[:, :-1], self.transitions[:-1]
         best, worst = (f(into, axis=0) + f(out_of, axis=1) for f in (np.max, np.min))
-        with np.errstate(invalid="ignore"):
-            margins = best - worst[:, None]
+        margins = best - worst[:, None]
         np.fill_diagonal(margins, np.inf)
         return margins
 
     def _check(self, emissions: ndarray, offsets: ndarray) -> None:
         in_order = offsets[0] == 0 and (offsets[:-1] <= offsets[1:]).all()
-        if not in_order or emissions.shape != (offsets[-1], self.n_labels):
+        shapes = {array.shape for array in (emissions, self._local) if array is not None}
+        if not in_order or shapes != {(offsets[-1], self.n_labels)}:
             raise ValueError("the emissions do not match the sentences and the labels")

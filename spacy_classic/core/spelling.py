@@ -33,7 +33,10 @@ def capitalize(word: str, lang: str) -> str:
 
 def fold(word: str, lang: str) -> str:
     """The form under which a word is looked up: plain, in lower case, with 0 for every digit."""
-    word = lower(plain(word), lang)
+    return zeroed(lower(plain(word), lang))
+
+
+def zeroed(word: str) -> str:
     return word if word.isalpha() else _DIGIT.sub("0", word)
 
 

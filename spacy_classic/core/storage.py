@@ -18,6 +18,7 @@ from ..errors import ClassicError
 
 FORMAT = 1
 MODEL_FILE = "weights.model"  # in a component's folder
+MODELS = Path(__file__).parents[1] / "models"  # the bundled ones, by language
 
 State = dict[str, Any]
 

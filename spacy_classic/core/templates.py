@@ -2,14 +2,17 @@
 
 A template joins atoms, each an attribute at a place: "lower[-1] suffix3[0]". Places are
 distances from a word, or whatever else a model defines. A feature is a template with its
-atoms' values, and is known by a 32-bit hash of them, its key. No strings are kept.
+atoms' values, and is known by a 32-bit hash of them, its key.
+
+An attribute whose name is in capitals belongs to the token, and comes in a column of the sentences.
+Any other depends on the spelling alone. A family, such as "vector", stands for all its members.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
-from itertools import repeat
-from typing import NamedTuple
+from itertools import product, repeat
+from typing import NamedTuple, Protocol
 from zlib import crc32
 
 import numpy as np
@@ -22,9 +25,21 @@ from .sentences import Sentences
 
 # Attributes that come from the Doc, not from the spelling. SPACY is "whitespace follows".
 TOKEN_ATTRIBUTES = ("TAG", "POS", "LEMMA", "MORPH", "NORM", "DEP", "ENT_TYPE", "ENT_IOB", "SPACY")
+_CODES = {"SPACY": ("no", "yes"), "ENT_IOB": ("", "I", "O", "B")}  # not ids of strings
 
 # Learned attributes, by name: each gives a class to the folded forms that it knows.
 Lexicons = dict[str, dict[str, str]]
+
+
+class Knowledge(Protocol):
+    """Attributes that number the words, from 1, by what was learned from plain text."""
+
+    @property
+    def families(self) -> dict[str, list[str]]: ...
+
+    def values(self, words: list[str], names: Sequence[str]) -> ndarray: ...
+
+    def spell(self, name: str, value: int) -> str: ...
 
 
 class Atom(NamedTuple):
@@ -68,6 +83,25 @@ def parse_templates(
     return list(dict.fromkeys(templates))
 
 
+def template_text(template: Template) -> str:
+    return " ".join(f"{attribute}[{place}]" for attribute, place in template)
+
+
+def expand(templates: Iterable[Template], families: Mapping[str, Sequence[str]]) -> list[Template]:
+    """Put each member in its family's place. A template that reads an empty family is dropped."""
+    result = []
+    for template in templates:
+        names = attribute_names([template])
+        for members in product(*(families.get(name, [name]) for name in names)):
+            chosen = dict(zip(names, members, strict=True))
+            result.append(tuple(Atom(chosen[name], place) for name, place in template))
+    return list(dict.fromkeys(result))
+
+
+def from_token(name: str) -> bool:
+    return name[0].isupper()
+
+
 def attribute_names(templates: Iterable[Template]) -> list[str]:
     return sorted({atom.attribute for template in templates for atom in template})
 
@@ -81,8 +115,8 @@ def compile_templates(
     seeds = np.zeros(len(templates), np.uint64)
     for i, template in enumerate(templates):
         terms[i, : len(template)] = [atoms.index(atom) for atom in template]
-        text = " ".join(f"{attribute}[{place}]" for attribute, place in template)
-        seeds[i] = int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), "little")
+        digest = blake2b(template_text(template).encode(), digest_size=8).digest()
+        seeds[i] = int.from_bytes(digest, "little")
     table = [(locate(atom.place), columns.index(atom.attribute)) for atom in atoms]
     return Compiled(np.array(table, np.int32).reshape(-1, 2), terms, seeds)
 
@@ -90,24 +124,50 @@ def compile_templates(
 class Attributes:
     """Gives words their hashed attributes, as uint32 with a column for each of `names`."""
 
-    def __init__(self, names: Sequence[str], lang: str, lexicons: Lexicons | None = None) -> None:
-        self.of_type = [name for name in names if name not in TOKEN_ATTRIBUTES]
-        self.of_token = [name for name in names if name in TOKEN_ATTRIBUTES]
-        self.names = self.of_type + self.of_token
-        self._lang = lang
+    def __init__(
+        self,
+        names: Sequence[str],
+        lang: str,
+        lexicons: Lexicons | None = None,
+        knowledge: Knowledge | None = None,
+    ) -> None:
+        known = (
+            {name for family in knowledge.families.values() for name in family} if knowledge else ()
+        )
+        self.of_token = list(filter(from_token, names))
+        self._known = [name for name in names if name in known]
+        spelled = [name for name in names if name not in (*self.of_token, *known)]
+        self.names = spelled + self._known + self.of_token
+        self._lang, self._knowledge = lang, knowledge
         self._functions = [
-            spelling.attribute(name) or _look_up((lexicons or {})[name]) for name in self.of_type
+            spelling.attribute(name) or _look_up((lexicons or {})[name]) for name in spelled
         ]
         self._cache = WordCache(lambda words: (self.describe(words),))
 
     def describe(self, words: list[str]) -> ndarray:
         """The columns that depend on the spelling alone."""
-        plain = list(map(spelling.plain, words))
-        folded = [spelling.fold(word, self._lang) for word in plain]
-        values = np.empty((len(words), len(self._functions)), np.uint32)
-        for column, function in zip(values.T, self._functions, strict=True):
-            column[:] = list(map(crc32, map(str.encode, function(plain, folded)), repeat(1)))
+        plain, folded = self._forms(words)
+        values = np.empty((len(words), len(self._functions) + len(self._known)), np.uint32)
+        for column, function in zip(values.T, self._functions, strict=False):
+            column[:] = list(hashes(function(plain, folded)))
+        if self._knowledge and self._known:
+            values[:, len(self._functions) :] = self._knowledge.values(plain, self._known)
         return values
+
+    def spellings(self, sentences: Sentences) -> list[dict[int, str]]:
+        """For each column, the text of each value that it has in these sentences."""
+        words = sentences.spell(np.unique(sentences.words))
+        texts = (list(set(function(*self._forms(words)))) for function in self._functions)
+        tables = [dict(zip(hashes(own), own, strict=True)) for own in texts]
+        known = self.describe(words)[:, len(tables) :].T
+        for name, column in zip(self._known, known, strict=True):
+            assert self._knowledge
+            tables.append({v: self._knowledge.spell(name, v) for v in set(column.tolist())})
+        for name in self.of_token:
+            ids = np.unique(sentences.columns[name])
+            own = [_CODES[name][i] for i in ids] if name in _CODES else sentences.spell(ids)
+            tables.append(dict(zip((ids.astype(np.uint32) + 1).tolist(), own, strict=True)))
+        return tables
 
     def complete(self, described: ndarray, sentences: Sentences) -> ndarray:
         """Add the columns that come from the Doc."""
@@ -117,6 +177,14 @@ class Attributes:
     def values(self, sentences: Sentences) -> ndarray:
         rows, (table,) = self._cache.lookup(sentences.words, sentences.strings)
         return self.complete(table.take(rows, axis=0), sentences)
+
+    def _forms(self, words: list[str]) -> tuple[list[str], list[str]]:
+        plain = list(map(spelling.plain, words))
+        return plain, [spelling.fold(word, self._lang) for word in plain]
+
+
+def hashes(texts: Iterable[str]) -> Iterable[int]:
+    return map(crc32, map(str.encode, texts), repeat(1))
 
 
 def _look_up(lexicon: dict[str, str]) -> spelling.Attribute:

@@ -17,6 +17,8 @@ from .sentences import Sentences
 SAMPLE = 200  # how many examples show whether the tokenizer fits
 STREAMED_EXAMPLES = 100
 
+_ANNOTATION = ("TAG", "POS", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
+
 
 class TrainingData:
     """Models learn from the gold tokens, so no annotation is lost where the tokenizer differs."""
@@ -47,7 +49,7 @@ class TrainingData:
         if len(self.sample) != 1:
             return not self.sample
         doc = self.sample[0].reference
-        annotated = any(map(doc.has_annotation, ("TAG", "POS", "LEMMA", "DEP", "SENT_START")))
+        annotated = any(map(doc.has_annotation, _ANNOTATION)) or bool(doc.spans)
         return doc.text.split() == ["x", "y", "z"] and not annotated
 
     def check_tokenizer(self) -> None:
@@ -86,16 +88,29 @@ class TrainingData:
         """The fine tags that the pipeline's tagger can give, as far as it says."""
         return set(getattr(self.setter("TAG"), "labels", ()))
 
+    def has_before(self, factory: str) -> bool:
+        return any(getattr(pipe, "factory", "") == factory for _, pipe in self._before(self.name))
+
+    def tokenized(self, texts: Iterable[str]) -> list[Sentences]:
+        """Further text, cut into words as the pipeline would, and into sentences by rule."""
+        if self._nlp is None:
+            raise ClassicError(f"Cannot train {self.name} on plain text without its pipeline.")
+        return [Batch(docs).sentences() for docs in batches(map(self._nlp.tokenizer, texts), 1000)]
+
     def is_learning(self, pipe: Any) -> bool:
         """Whether a component learns by updates, which come only after `initialize`."""
         enabled = [other for _, other in self._nlp.pipeline] if self._nlp else []
         return getattr(pipe, "is_trainable", False) and pipe in enabled
 
     def inputs(self, attributes: Sequence[str], *, before: str) -> dict[str, np.ndarray]:
-        """These attributes of the gold words, as a component will meet them in use.
+        """These attributes of the gold words, as a component will meet them in use."""
+        if not attributes:
+            return {}
+        parts = [batch.sentences() for batch in self.input_batches(attributes, before=before)]
+        return concatenate(parts).columns
 
-        That is what the components before it set, and what the examples' input Docs came with.
-        """
+    def input_batches(self, attributes: Sequence[str], *, before: str) -> Iterator[Batch]:
+        """The gold words, with what the earlier components set and the input Docs came with."""
 
         def annotated(example: Example) -> Doc:
             gold = example.reference
@@ -110,11 +125,8 @@ class TrainingData:
                 raise ClassicError(f"Cannot train {self.name} after a pipe that changes tokens.")
             return doc
 
-        if not attributes:
-            return {}
-        docs = map(annotated, self.examples())
-        parts = [Batch(batch, attributes).sentences() for batch in batches(docs, 1000)]
-        return concatenate(parts).columns
+        for docs in batches(map(annotated, self.examples()), 1000):
+            yield Batch(docs, attributes)
 
     def run_pipes(self, doc: Doc, *, before: str) -> Doc:
         """Run those of the components before the named one that are ready."""

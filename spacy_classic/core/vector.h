@@ -44,6 +44,16 @@ VECTORISED void vector_gather(float *__restrict y, const float *__restrict x,
         for (int i = 0; i < n; i++) y[i] += x[indices[r * n + i]];
 }
 
+/* y[i] = the most of y[i] and, over r, x[r] + table[r, i], where n is a multiple of 8 */
+VECTORISED void vector_max_plus(float *__restrict y, const float *__restrict x,
+                                const float *__restrict table, int64_t rows, int64_t n) {
+    for (int64_t r = 0; r < rows; r++, table += n)
+        for (int64_t i = 0; i < n / 8 * 8; i++) {
+            float sum = x[r] + table[i];
+            y[i] = sum > y[i] ? sum : y[i];
+        }
+}
+
 VECTORISED double vector_dot(const double *x, const double *y, int n) {
     double lanes[8] = {0}, total = 0;
     int i = 0;

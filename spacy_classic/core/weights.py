@@ -55,3 +55,18 @@ def unpack(state: State, parts: ndarray) -> Weights:
         raise ValueError("its weights do not fit together")
     weights.fill(np.cumsum(gaps, dtype=np.uint32), sizes, outputs, values)
     return weights
+
+
+def strongest_keys(state: State, parts: ndarray, n: int) -> ndarray:
+    """The keys that are among the n of the highest weight above 0 for some label, in order."""
+    weights, keys = unpack(state, parts), np.cumsum(state["key_gaps"], dtype=np.uint32)
+    best = np.zeros((parts.shape[1], n), np.float32)
+    best_keys = np.zeros(best.shape, np.uint32)
+    for block in np.array_split(keys, len(keys) // 4096 + 1):
+        scores = weights.scores(block[:, None]).T
+        strong = (scores > best.min(axis=1, keepdims=True)).any(axis=0)
+        scores = np.hstack([best, scores[:, strong]])
+        candidates = np.hstack([best_keys, np.tile(block[strong], (len(best), 1))])
+        kept = np.argsort(-scores, axis=1, kind="stable")[:, :n]
+        best, best_keys = (np.take_along_axis(a, kept, axis=1) for a in (scores, candidates))
+    return np.unique(best_keys[best > 0])

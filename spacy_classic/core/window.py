@@ -1,5 +1,6 @@
 """Scores for each word of a sentence, from feature templates over the words around it."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -10,18 +11,63 @@ from ._weights import Weights
 from .cache import WordCache
 from .sentences import Sentences
 from .templates import (
-    TOKEN_ATTRIBUTES,
     Attributes,
-    Lexicons,
     Template,
-    attribute_names,
     compile_templates,
+    from_token,
+    hashes,
     parse_templates,
 )
 
+BAG = "FEATURES"  # a column of objects: for each word, the names of any further features
+BEYOND, NOTHING = "(edge)", "(none)"  # in a feature's name: no word there, and no value
 
-def parse_window_templates(texts: Iterable[str], lexicons: Sequence[str]) -> list[Template]:
-    return parse_templates(texts, places=r"[+-]?\d{1,3}", other_attributes=lexicons)
+
+def parse_window_templates(texts: Sequence[str], others: Sequence[str] | None) -> list[Template]:
+    """`others` are the attributes that the model adds. With None, any name is one."""
+    others = re.findall(r"(\w+)\[", " ".join(texts)) if others is None else others
+    return parse_templates(texts, places=r"[+-]?\d{1,3}", other_attributes=others)
+
+
+def bag_keys(bags: ndarray) -> ndarray:
+    """Return uint32[words, the largest bag], padded with 0."""
+    sizes = np.fromiter(map(len, bags), int, len(bags))
+    keys = np.zeros((len(bags), sizes.max(initial=0)), np.uint32)
+    keys[np.arange(keys.shape[1]) < sizes[:, None]] = list(hashes(n for bag in bags for n in bag))
+    return keys
+
+
+class FeatureNames:
+    """Spells out the features of the words of some sentences, as "lower[-1]=the shape[0]=Xx"."""
+
+    def __init__(
+        self,
+        templates: Sequence[Template],
+        attributes: Attributes,
+        sentences: Sentences,
+        values: ndarray,
+        lexicon_values: Iterable[str] = (),
+    ) -> None:
+        self._templates, self._sentences, self._values = templates, sentences, values
+        self._columns = {name: i for i, name in enumerate(attributes.names)}
+        self._spellings = attributes.spellings(sentences)
+        texts = ["", *lexicon_values]
+        self._others = dict(zip(hashes(texts), texts, strict=True))
+
+    def name(self, t: int, f: int) -> str:
+        """Feature f of word t. The templates come first, and then the word's bag."""
+        if f >= len(self._templates):
+            return self._sentences.columns[BAG][t][f - len(self._templates)]
+        offsets = self._sentences.offsets
+        end = int(offsets.searchsorted(t, side="right"))
+        atoms = []
+        for attribute, place in self._templates[f]:
+            text, column = BEYOND, self._columns[attribute]
+            if offsets[end - 1] <= t + int(place) < offsets[end]:
+                value = int(self._values[t + int(place), column])
+                text = self._spellings[column].get(value) or self._others.get(value) or NOTHING
+            atoms.append(f"{attribute}[{place}]={text}")
+        return " ".join(atoms) or "bias"
 
 
 class WindowScorer:
@@ -33,18 +79,18 @@ class WindowScorer:
     """
 
     def __init__(
-        self, templates: Sequence[Template], weights: Weights, lang: str, lexicons: Lexicons
+        self, templates: Sequence[Template], weights: Weights, attributes: Attributes
     ) -> None:
         self._weights = weights
         by_distance: dict[int, list[Template]] = {}
         joining = []
         for template in templates:
             distances = {int(atom.place) for atom in template} or {0}
-            if len(distances) > 1 or any(atom.attribute in TOKEN_ATTRIBUTES for atom in template):
+            if len(distances) > 1 or any(from_token(atom.attribute) for atom in template):
                 joining.append(template)
             else:
                 by_distance.setdefault(distances.pop(), []).append(template)
-        self._attributes = Attributes(attribute_names(templates), lang, lexicons)
+        self._attributes = attributes
         names = self._attributes.names
         self._joining = compile_templates(joining, names, int)
         self._distances = np.array(list(by_distance), np.int32)
@@ -59,7 +105,10 @@ class WindowScorer:
         rows, (values, table) = self._cache.lookup(sentences.words, sentences.strings)
         totals = sum_window(table, self._outside, self._distances, rows, sentences.offsets)
         values = self._attributes.complete(values.take(rows, axis=0), sentences)
-        return self._weights.scores(window_keys(values, sentences.offsets, *self._joining), totals)
+        keys = window_keys(values, sentences.offsets, *self._joining)
+        if BAG in sentences.columns:
+            keys = np.hstack([keys, bag_keys(sentences.columns[BAG])])
+        return self._weights.scores(keys, totals)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
         values = self._attributes.describe(words)

@@ -1,21 +1,19 @@
 """The dependency parser component, which writes `token.head` and `token.dep_`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from spacy.tokens import Doc
 
-from ..core.batch import Batch
 from ..core.component import Component
 from ..core.storage import State
 from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
-from ..tagging import CRFTagger
+from ..tagging import CRFTagger, kept_tagger, tag_scheme, tagged_batch, training_inputs
 from .arcs import ROOT, to_arcs, token_arcs
 from .greedy import GreedyParser, ParserSettings, fit_parser
-from .inputs import TAGS, default_tagger, training_inputs
 
 
 class ParserModel(GreedyParser):
@@ -23,12 +21,7 @@ class ParserModel(GreedyParser):
 
     @cached_property
     def tagger(self) -> CRFTagger | None:
-        """The state holds that tagger's file, or "bundled", or None."""
-        saved = self.state["tagger"]
-        if saved is None:
-            return None
-        tagger = default_tagger(self.state["lang"], "the parser's tagger")
-        return tagger if saved == "bundled" else tagger.from_bytes(saved)
+        return kept_tagger(self.state["tagger"], self.state["lang"])
 
 
 class DependencyParser(Component[ParserSettings, ParserModel]):
@@ -63,21 +56,14 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
             seed=data.seed,
             title=self.name,
         )
-        scheme: set[str] = set()
-        if "TAG" in inputs and inputs["TAG"].any():
-            labels = tagger.labels if tagger else data.tagger_labels()
-            scheme = {*gold.spell(np.unique(inputs["TAG"])), *labels}
-        return state | {"tag_scheme": sorted(scheme), "tagger": tagger and tagger.to_bytes()}
+        scheme = tag_scheme(data, inputs.get("TAG"), tagger)
+        return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
 
     def whole_state(self, model: ParserModel) -> State:
         return model.state | {"tagger": model.tagger and model.tagger.to_bytes()}
 
     def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
-        attributes = ["HEAD", "DEP", *model.columns]
-        batch = Batch(docs, attributes)
-        if model.tagger and (untagged := _lacking(batch, set(TAGS) & set(model.columns))):
-            model.tagger.annotate([docs[i] for i in untagged], model.tagger.get_model())
-            batch = Batch(docs, attributes)
+        batch = tagged_batch(docs, ["HEAD", "DEP", *model.columns], model.tagger)
         self.require(batch, model.columns)
         self.require_scheme(batch, model.state["tag_scheme"])
 
@@ -102,8 +88,3 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
             HEAD=np.where(has_head, old_heads, heads.astype(np.uint64)),
             DEP=np.where(old_deps != 0, old_deps, deps),
         )
-
-
-def _lacking(batch: Batch, attributes: Iterable[str]) -> list[int]:
-    """The Docs in which some word lacks one of these."""
-    return sorted({i for k in attributes for i in batch.doc_of_word[batch.column(k) == 0].tolist()})

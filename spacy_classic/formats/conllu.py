@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spacy.parts_of_speech import IDS as POS_IDS
 
-from ..core.files import read_lines, source_name
+from ..core.files import source_name, whole_lines
 from ..errors import line_error
 
 MAX_LINE = 1_000_000
@@ -77,9 +77,7 @@ def read_conllu(
     sentence = Sentence()
     word_lines: list[int] = []
     range_line = range_end = 0
-    for number, line in enumerate(chain(read_lines(path, encoding, limit=MAX_LINE), [""]), 1):
-        if len(line) >= MAX_LINE - 1:
-            raise line_error(name, number, f"a line may have up to {MAX_LINE:,} characters.")
+    for number, line in enumerate(chain(whole_lines(path, encoding, limit=MAX_LINE), [""]), 1):
         line = line.strip()
         if line.startswith("#"):
             if sentence.rows:

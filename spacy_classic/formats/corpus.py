@@ -1,58 +1,152 @@
 """The corpus reader of the training configs."""
 
-from collections.abc import Iterator
+import re
+import sys
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.vocab import Vocab
 
 from ..core.batch import set_starts
+from ..core.files import read_lines, suffix
 from ..errors import ClassicError, plain_in_spacy_command
+from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
-from . import penn
+from . import columns, offsets, penn
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
+from .offsets import Misaligned
+from .text import read_paragraphs
 
-SUFFIXES = (".conllu", ".spacy", *penn.SUFFIXES)
+
+class CorpusFormat(StrEnum):
+    conllu = "conllu"
+    brackets = "brackets"
+    columns = "columns"
+    jsonl = "jsonl"
+    docbin = "docbin"
+    text = "text"
+
+
+SUFFIXES = {
+    ".conllu": CorpusFormat.conllu,
+    ".spacy": CorpusFormat.docbin,
+    **dict.fromkeys(penn.SUFFIXES, CorpusFormat.brackets),
+    **dict.fromkeys(columns.SUFFIXES, CorpusFormat.columns),
+    **dict.fromkeys(offsets.SUFFIXES, CorpusFormat.jsonl),
+}
+
+# How a file's first row of data looks. A bracket may also be a word in a file of columns.
+_OPENINGS = {
+    CorpusFormat.conllu: re.compile(r"1(-\d+)?(\t[^\t]*){8}"),
+    CorpusFormat.jsonl: re.compile(r'\s*(\{\s*"|\[\s*(\{\s*("|$)|\[?\s*"[^"]*"\s*,\s*\{|$))'),
+    CorpusFormat.brackets: re.compile(r"\s*(<[^<>]*>\s*)?\((\s*[^\s()]*\s*\(\S|[^\s()]*\s*$)"),
+}
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Examples from a CoNLL-U file, a file of trees, a .spacy file, or a folder of them.
+    """Examples from a file in any of our formats, or from a folder of them.
 
-    With `gold_preproc`, the pipeline is given the gold words and sentences, not the text.
+    gold_preproc: give the pipeline the gold words and sentences, not the text.
+    format: by default a file's suffix decides, or else its first lines.
+    spans: "entities" or "chunks", for what a file with one kind of span holds.
+    columns: the role of each column of a column file, such as "word,tag,_,entities".
+    misaligned: "error", "expand" or "split", for offsets that fall inside a token.
+    ignore: types of span to read as outside.
     """
 
     path: str | Path | None
     encoding: str = "utf-8"
     gold_preproc: bool = False
+    format: str | None = None
+    spans: str | None = None
+    columns: str | None = None
+    misaligned: str = "error"
+    ignore: Sequence[str] | str = ()
 
     def __post_init__(self) -> None:
         with plain_in_spacy_command():  # now, since the dev set is first read after training
             if self.path is not None and not Path(self.path).exists():
                 raise ClassicError(f"Cannot read {self.path}: there is no such file or folder.")
+            for name, kind in (
+                ("format", CorpusFormat),
+                ("spans", Layer),
+                ("misaligned", Misaligned),
+            ):
+                if (value := getattr(self, name)) not in (None, *kind):
+                    raise ClassicError(
+                        f"{name} is {value!r}, but must be one of {', '.join(kind)}."
+                    )
+        object.__setattr__(self, "_reported", set())
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         with plain_in_spacy_command():
             if self.path is None:
                 raise ClassicError("No corpus was given. Pass --paths.train and --paths.dev.")
             empty = True
-            for gold in self.docs(Path(self.path), nlp.vocab):
+            for gold in self.docs(Path(self.path), nlp):
                 if len(gold):
                     empty = False
                     yield self.example(nlp, gold)
             if empty:
                 raise ClassicError(f"{self.path} holds no sentences.")
 
-    def docs(self, path: Path, vocab: Vocab) -> Iterator[Doc]:
-        return read_docs(path, vocab, self.encoding)
+    def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
+        """Yield the annotated Docs at a path."""
+        for file in corpus_files(path):
+            for doc in self._read(file, nlp):
+                for layer in Layer if self.ignore else ():
+                    if has_layer(doc, layer):
+                        segments, unknown = get_segments(doc, layer)
+                        kept = [s for s in segments if s.label.upper() not in self._ignored]
+                        set_segments(doc, layer, kept, unknown)
+                yield doc
 
     def example(self, nlp: Language, gold: Doc) -> Example:
         return Example(self._input(nlp, gold), gold)
+
+    @property
+    def _ignored(self) -> Sequence[str]:
+        names = [self.ignore] if isinstance(self.ignore, str) else self.ignore
+        return [name.strip().upper() for name in ",".join(names).split(",")]
+
+    def _read(self, file: Path, nlp: Language) -> Iterator[Doc]:
+        layer = Layer(self.spans) if self.spans else None
+        match self.format or format_of(file, self.encoding):
+            case CorpusFormat.docbin:
+                return read_docbin(file, nlp.vocab)
+            case CorpusFormat.brackets:
+                return penn.read_penn(file, nlp.vocab, self.encoding, chunks=layer == Layer.chunks)
+            case CorpusFormat.columns:
+                return columns.read_columns(
+                    file, nlp.vocab, self.encoding, columns=self.columns, layer=layer
+                )
+            case CorpusFormat.jsonl:
+                return offsets.read_offsets(
+                    file,
+                    nlp.tokenizer,
+                    self.encoding,
+                    layer=layer,
+                    misaligned=Misaligned(self.misaligned),
+                    report=self._report,
+                )
+            case CorpusFormat.text:
+                return map(nlp.make_doc, read_paragraphs(file, self.encoding))
+        return (to_doc(nlp.vocab, group) for group in paragraphs(read_conllu(file, self.encoding)))
+
+    def _report(self, message: str) -> None:
+        """Training reads a corpus many times."""
+        reported = self.__dict__["_reported"]
+        if message not in reported:
+            reported.add(message)
+            print(f"Warning: {message}", file=sys.stderr)
 
     def _input(self, nlp: Language, gold: Doc) -> Doc:
         spaced_out = isinstance(nlp.tokenizer, Pretokenized)
@@ -69,19 +163,20 @@ def corpus_files(path: Path) -> list[Path]:
     """The file itself, or the corpus files anywhere in a folder."""
     if not path.is_dir():
         return [path]
-    files = [p for p in path.rglob("[!.]*") if p.suffix.lower() in SUFFIXES and p.is_file()]
+    known = [name for name in SUFFIXES if name != ".json"]  # those are mostly not corpora
+    files = [p for p in path.rglob("[!.]*") if suffix(p) in known and p.is_file()]
     if not files:
-        raise ClassicError(f"The folder {path} has no files ending in {', '.join(SUFFIXES)}.")
+        raise ClassicError(f"The folder {path} has no files ending in {', '.join(known)}.")
     return sorted(files)
 
 
-def read_docs(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
-    """Yield the annotated Docs at a path. In CoNLL-U, each paragraph is one; so is each tree."""
-    for file in corpus_files(path):
-        if file.suffix.lower() == ".spacy":
-            yield from read_docbin(file, vocab)
-        elif penn.holds_trees(file, encoding):
-            yield from penn.read_penn(file, vocab, encoding)
-        else:
-            for sentences in paragraphs(read_conllu(file, encoding)):
-                yield to_doc(vocab, sentences)
+def format_of(path: Path, encoding: str = "utf-8") -> CorpusFormat:
+    """Go by the suffix, or else by the first lines. What can be read only once is CoNLL-U."""
+    if not path.is_file() or suffix(path) in set(SUFFIXES) - {".conll"}:
+        return SUFFIXES.get(suffix(path), CorpusFormat.conllu)
+    lines = [line for line in islice(read_lines(path, encoding, limit=10_000), 50) if line.strip()]
+    for i, line in enumerate(lines):
+        for format, opening in _OPENINGS.items():
+            if opening.match(line) and (format != CorpusFormat.jsonl or i == 0):
+                return format
+    return CorpusFormat.columns

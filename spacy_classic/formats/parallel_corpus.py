@@ -28,7 +28,8 @@ class ParallelCorpus(Corpus):
 
     target: str | Path | None = None
 
-    def docs(self, path: Path, vocab: Vocab) -> Iterator[Doc]:
+    def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
+        vocab = nlp.vocab
         if path.suffix.lower() == ".spacy":
             yield from read_docbin(path, vocab)
         elif self.target:

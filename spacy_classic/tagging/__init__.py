@@ -1,8 +1,30 @@
-"""Part-of-speech taggers."""
+"""Part-of-speech taggers, and what other components need in order to build on them."""
 
-from .component import CRFTagger, HMMTagger, Tagger
+from .component import Tagger
 from .crf import CRFTaggerSettings
 from .hmm import HMMSettings
+from .inputs import kept_tagger, tag_scheme, tagged_batch, training_inputs
+from .linear import LinearLabeller
+from .memm import MEMMSettings
+from .neural import NeuralTagger
+from .settings import LabellerSettings
+from .taggers import CRFTagger, HMMTagger, MEMMTagger
 from .tagset import Tag
 
-__all__ = ["CRFTagger", "CRFTaggerSettings", "HMMSettings", "HMMTagger", "Tag", "Tagger"]
+__all__ = [
+    "CRFTagger",
+    "CRFTaggerSettings",
+    "HMMSettings",
+    "HMMTagger",
+    "LabellerSettings",
+    "LinearLabeller",
+    "MEMMSettings",
+    "MEMMTagger",
+    "NeuralTagger",
+    "Tag",
+    "Tagger",
+    "kept_tagger",
+    "tag_scheme",
+    "tagged_batch",
+    "training_inputs",
+]

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..core import spelling
-from ..core.crf import CRF, CRFSettings, fit_crf
+from ..core.crf import CRF, fit_crf
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.templates import Lexicons
 from ..core.weights import label_parts
+from ..core.window_model import Problem
+from ..lexical import restore_knowledge
+from .settings import LabellerSettings
 from .tagset import Tagset, count_labels, known_labels
 from .templates import TEMPLATES
 
@@ -19,26 +22,39 @@ USUAL = 0.05  # the share of a word's occurrences that puts a tag in its lexicon
 
 
 @dataclass(frozen=True)
-class CRFTaggerSettings(CRFSettings):
+class CRFTaggerSettings(LabellerSettings):
     templates: Sequence[str] = TEMPLATES
     rate: float = 0.4
     l1: float = 0.15
     dropout: float = 0.35
     prune: float = 0.04
-    lexicon_names: ClassVar[tuple[str, ...]] = ("tags",)
+    own_attributes: ClassVar[tuple[str, ...]] = ("tags", *LabellerSettings.own_attributes)
 
 
 class TaggerCRF(CRF):
     def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self.tagset = Tagset(state["labels"])
-        if len(self.tagset.labels) != self.lattice.n_labels:
-            raise ValueError("its tags do not fit its weights")
+        super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
+        self.tagset = Tagset(state["labels"], self.lattice.n_labels)
 
 
 def fit_tagger_crf(
-    sentences: Sentences, tagset: Tagset, settings: CRFSettings, *, lang: str, seed: int, title: str
+    sentences: Sentences,
+    tagset: Tagset,
+    settings: CRFTaggerSettings,
+    *,
+    lang: str,
+    seed: int,
+    title: str,
 ) -> State:
+    problem, state = tagging_problem(sentences, tagset, settings, lang)
+    return state | fit_crf(problem, settings, seed=seed, title=title)
+
+
+def tagging_problem(
+    sentences: Sentences, tagset: Tagset, settings: LabellerSettings, lang: str
+) -> tuple[Problem, State]:
+    """What a linear tagger is to learn, and the part of its state that needs no learning."""
+
     def learn_lexicons(sentences: Sentences, gold: Constraints) -> Lexicons:
         seen: dict[str, Counter[str]] = defaultdict(Counter)
         for word, label, count in count_labels(sentences, known_labels(gold)):
@@ -46,17 +62,10 @@ def fit_tagger_crf(
             seen[spelling.fold(word, lang)][tag or pos] += count
         return {"tags": {word: _usual_tags(seen[word]) for word in sorted(seen)}}
 
-    state = fit_crf(
-        sentences,
-        tagset.constraints(sentences),
-        settings,
-        parts=label_parts(tagset.labels),
-        learn_lexicons=learn_lexicons,
-        lang=lang,
-        seed=seed,
-        title=title,
-    )
-    return state | {"labels": [list(label) for label in tagset.labels]}
+    templates, knowledge, saved = settings.resolved(lang)
+    gold, parts = tagset.constraints(sentences), label_parts(tagset.labels)
+    problem = Problem(sentences, gold, parts, templates, lang, learn_lexicons, knowledge)
+    return problem, {"labels": [list(label) for label in tagset.labels], "knowledge": saved}
 
 
 def _usual_tags(counts: Counter[str]) -> str:

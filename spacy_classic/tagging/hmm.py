@@ -7,41 +7,51 @@ for the next shorter one that grows with the number of different tags seen after
 
 Emissions come by Bayes' rule, e(x | y) = p(y | x) p(x) / p(y), from a p(y | x) that backs off:
 from the word, to the word in any letter case, to the rare words of its class with its suffix
-(after Brants 2000). An unseen word is given the p(x) of a word that was seen once.
+(after Brants 2000). An unseen word is given the p(x) of a word that was seen once. A word of a tag
+dictionary has only the tags that it is listed or seen with.
+
+With unigram transitions and no back-off, this is the baseline: each word gets its commonest tag.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
+from heapq import nlargest
 
 import numpy as np
 from numpy import ndarray
 
 from ..core import spelling
 from ..core.cache import WordCache
-from ..core.chain import ChainModel
+from ..core.chain import STRONGEST, LinearChain
 from ..core.lattice import Lattice
 from ..core.model import Settings
 from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.suffixes import SuffixModel
 from ..errors import ClassicError
-from .tagset import Tagset, count_labels, known_labels
+from .tagset import Dictionary, Tagset, count_labels, known_labels
 
 GUESSES = 10_000  # how many suffixes keep their distribution
 CANDIDATE_RATIO = 0.003  # a word can have the tags that are this likely beside its likeliest
+LEAST_SHARE = 0.1  # of a rare word's expected counts, for a tag to teach the suffix model
 
 
 @dataclass(frozen=True)
 class HMMSettings(Settings):
     """
-    order: 2 for bigram transitions, 3 for trigrams.
+    order: 2 for bigram transitions, 3 for trigrams, and 1 for the most-frequent-tag baseline.
     rare: words seen at most this often teach the suffix model.
     suffix_length: the longest suffix that it reads.
     transition_smoothing, suffix_smoothing: pseudo-counts given to the next shorter context,
         for each different tag that a context was seen with.
     word_smoothing: pseudo-counts that a word's own tags give to the guess from its spelling.
+    unlabelled, dictionary: a file of plain text, and one of words with the tags that they can
+        have. With either, Baum-Welch runs on that text and on the examples without tags.
+    iterations: its passes. By default 2 if there are tagged words, and otherwise 20.
+    text_weight: the most that the text may weigh, as a multiple of the tagged words.
+    encoding: that of those files.
     """
 
     order: int = 3
@@ -50,16 +60,27 @@ class HMMSettings(Settings):
     transition_smoothing: float = 6.0
     suffix_smoothing: float = 2.0
     word_smoothing: float = 0.5
+    unlabelled: str | None = None
+    dictionary: str | None = None
+    iterations: int | None = None
+    text_weight: float = 3.0
+    encoding: str = "utf-8"
 
     def check(self) -> None:
-        if self.order not in (2, 3):
-            raise ClassicError(f"order is {self.order}, but must be 2 (bigram) or 3 (trigram).")
+        if self.order not in (1, 2, 3):
+            raise ClassicError(f"order is {self.order}, but must be 1, 2 (bigram) or 3 (trigram).")
+        if self.text_weight <= 0 or (self.iterations is not None and self.iterations <= 0):
+            raise ClassicError("iterations and text_weight must be above 0.")
+        if self.order == 1 and (self.unlabelled or self.dictionary):
+            raise ClassicError("Baum-Welch learns from context, so it needs an order of 2 or 3.")
         smoothing = (self.transition_smoothing, self.suffix_smoothing, self.word_smoothing)
         if min(self.suffix_length, *smoothing) <= 0:
             raise ClassicError("suffix_length and the smoothing settings must be above 0.")
 
 
-def fit_hmm(sentences: Sentences, tagset: Tagset, lang: str) -> State:
+def fit_hmm(
+    sentences: Sentences, tagset: Tagset, lang: str, dictionary: Dictionary | None = None
+) -> State:
     """Count. The probabilities are worked out from the counts when the model is built."""
     labels = known_labels(tagset.constraints(sentences))
     edge = len(tagset.labels)  # the start and the end
@@ -69,58 +90,87 @@ def fit_hmm(sentences: Sentences, tagset: Tagset, lang: str) -> State:
     trigrams, counts = np.unique(
         trigrams[~between_sentences & (trigrams >= 0).all(axis=1)], axis=0, return_counts=True
     )
-    words, word_labels, word_counts = zip(*sorted(count_labels(sentences, labels)), strict=True)
+    seen = sorted(count_labels(sentences, labels))
+    agreeing = cache(lambda *tags: np.flatnonzero(tagset.agreeing(tags).any(axis=0)).tolist())
     return {
         "lang": lang,
         "labels": [list(label) for label in tagset.labels],
         "trigrams": trigrams.astype(np.uint16),
-        "trigram_counts": counts.astype(np.uint32),
-        "words": list(words),
-        "word_labels": np.array(word_labels, np.uint16),
-        "word_counts": np.array(word_counts, np.uint32),
+        "trigram_counts": counts.astype(np.float32),
+        "words": [word for word, _, _ in seen],
+        "word_labels": np.array([label for _, label, _ in seen], np.uint16),
+        "word_counts": np.array([count for _, _, count in seen], np.float32),
+        "dictionary": [[word, *agreeing(*tags)] for word, tags in (dictionary or {}).items()],
     }
 
 
-class HMM(ChainModel):
+class HMM(LinearChain):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])
         self._settings = settings = HMMSettings(**state["settings"])
         self._lang = lang = state["lang"]
         n_labels = len(self.tagset.labels)
-        self.lattice = _transitions(state["trigrams"], state["trigram_counts"], n_labels, settings)
-
         labels, counts = state["word_labels"], state["word_counts"]
-        self._label_counts = np.ones(n_labels, np.float32)
-        self._label_counts[:] = np.bincount(labels, counts, n_labels).clip(min=1)
-        self._by_word: dict[str, dict[int, int]] = defaultdict(dict)
-        self._by_folded: dict[str, dict[int, int]] = defaultdict(dict)
+        self.label_counts = np.ones(n_labels, np.float32)
+        self.label_counts[:] = np.bincount(labels, counts, n_labels).clip(min=1)
+        self.lattice, self.state_counts = _transitions(state, self.label_counts, settings)
+
+        self._by_word: dict[str, dict[int, float]] = defaultdict(dict)
+        self._by_folded: dict[str, dict[int, float]] = defaultdict(dict)
         for word, label, n in zip(state["words"], labels.tolist(), counts.tolist(), strict=True):
             for seen in (
                 self._by_word[spelling.plain(word)],
                 self._by_folded[spelling.fold(word, lang)],
             ):
                 seen[label] = seen.get(label, 0) + n
+        self._listed = {
+            spelling.plain(word): dict.fromkeys(own, 1.0) for word, *own in state["dictionary"]
+        }
         rare = (
             (spelling.word_class(word), spelling.fold(word, lang), label)
-            for word, seen in self._by_word.items()
-            if sum(seen.values()) <= settings.rare
-            for label in seen
+            for word, seen in (self._by_word or self._listed).items()
+            if (total := sum(seen.values())) <= settings.rare
+            for label, n in seen.items()
+            if n >= LEAST_SHARE * total or n == 1
         )
         self._suffixes = SuffixModel(
             rare, length=settings.suffix_length, smoothing=settings.suffix_smoothing
         )
         self._guess = lru_cache(GUESSES)(self._guess_from)
-        self._cache = WordCache(lambda words: (self._emissions_of(words),))
+        self._cache = WordCache(lambda words: (self.emissions_of(words),))
 
     def emissions(self, sentences: Sentences) -> ndarray:
         rows, (table,) = self._cache.lookup(sentences.words, sentences.strings)
         return table.take(rows, axis=0)
 
-    def _emissions_of(self, words: list[str]) -> ndarray:
+    def emissions_of(self, words: list[str]) -> ndarray:
         words = list(map(spelling.plain, words))
-        folded = [spelling.fold(word, self._lang) for word in words]
         own = self._table([self._by_word.get(word, {}) for word in words])
+        if self._settings.order == 1:
+            p = _normalised(np.where(own.any(axis=1, keepdims=True), own, self.label_counts))
+        else:
+            p = self._backed_off(words, own)
+        word_counts = own.sum(axis=1, keepdims=True).clip(min=1)
+        with np.errstate(divide="ignore"):
+            return np.log(p * word_counts / self.label_counts)
+
+    def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
+        (word,) = sentence.spell(sentence.words[t : t + 1])
+        source = "word" if spelling.plain(word) in self._by_word else "unseen word"
+        return [f"{source}[0]={word}"], self.emissions_of([word])
+
+    def strongest(self, label: int) -> list[tuple[str, float]]:
+        """The commonest words of a label, with log p(word | label) as they were counted."""
+        counts = ((word, seen[label]) for word, seen in self._by_word.items() if label in seen)
+        best = nlargest(STRONGEST, counts, key=lambda pair: pair[1])
+        return [
+            (f"word[0]={word}", float(np.log(n / self.label_counts[label]))) for word, n in best
+        ]
+
+    def _backed_off(self, words: list[str], own: ndarray) -> ndarray:
+        """p(y | x), from each word's own counts and a guess."""
+        folded = [spelling.fold(word, self._lang) for word in words]
         other_cases = self._table([self._by_folded.get(word, {}) for word in folded]) - own
         guesses = [
             self._guess(kind, self._suffixes.longest_known(kind, word))
@@ -128,18 +178,22 @@ class HMM(ChainModel):
         ]
         guess = np.array(guesses, np.float32).reshape(own.shape)
         guess = _normalised(guess + _normalised(other_cases))
+        if self._listed:
+            lowered = (self._listed.get(spelling.lower(word, self._lang), {}) for word in words)
+            listed = self._table(list(map(self._listed.get, words, lowered)))
+            # Without tagged words, nothing speaks for one of a word's tags more than another.
+            shares = guess + LEAST_SHARE if self._by_word else 1
+            guess = np.where(listed.any(axis=1, keepdims=True), _normalised(listed * shares), guess)
         p = _normalised(own + self._settings.word_smoothing * guess)
         p[p < CANDIDATE_RATIO * p.max(axis=1, keepdims=True)] = 0
-        word_counts = own.sum(axis=1, keepdims=True).clip(min=1)
-        with np.errstate(divide="ignore"):
-            return np.log(p * word_counts / self._label_counts)
+        return p
 
     def _guess_from(self, word_class: str, suffix: str) -> ndarray:
         p = self._table([self._suffixes.predict(word_class, suffix)])[0]
-        return p if p.any() else _normalised(self._label_counts)
+        return p if p.any() else _normalised(self.label_counts)
 
     def _table(self, rows: Sequence[Mapping[int, float]]) -> ndarray:
-        table = np.zeros((len(rows), len(self._label_counts)), np.float32)
+        table = np.zeros((len(rows), len(self.label_counts)), np.float32)
         for i, row in enumerate(rows):
             for label, value in row.items():
                 table[i, label] = value
@@ -151,8 +205,14 @@ def _normalised(counts: ndarray) -> ndarray:
 
 
 def _transitions(
-    trigrams: ndarray, counts: ndarray, n_labels: int, settings: HMMSettings
-) -> Lattice:
+    state: State, label_counts: ndarray, settings: HMMSettings
+) -> tuple[Lattice, ndarray]:
+    """Return the lattice, and how often each of its states was seen."""
+    trigrams, counts, n_labels = state["trigrams"], state["trigram_counts"], len(label_counts)
+    if settings.order == 1:
+        unigram = np.append(np.log(label_counts / label_counts.sum()), 0)  # no end is predicted
+        return Lattice(np.tile(unigram, (n_labels + 1, 1))), np.zeros(n_labels + 1)
+
     def interpolate(counts: ndarray, shorter: ndarray) -> ndarray:
         variety = np.count_nonzero(counts, axis=1, keepdims=True).clip(min=1)
         reserve = (settings.transition_smoothing * variety).astype(np.float32)
@@ -163,11 +223,13 @@ def _transitions(
     unigram_counts = bigram_counts.sum(axis=0) + 1
     bigram = interpolate(bigram_counts, unigram_counts / unigram_counts.sum())
     if settings.order == 2:
-        return Lattice(np.log(bigram))
+        return Lattice(np.log(bigram)), bigram_counts.sum(axis=1)
 
-    inside = trigrams[:, 1] != n_labels  # at the start, a bigram says all there is
+    # At the start a bigram says all there is, and Baum-Welch does not always know the first label.
+    inside = (trigrams[:, 1] != n_labels) & (trigrams[:, 0] <= n_labels)
     pairs, rows = np.unique(trigrams[inside, :2], axis=0, return_inverse=True)
     trigram_counts = np.zeros((len(pairs), n_labels + 1), np.float32)
-    trigram_counts[rows.ravel(), trigrams[inside, 2]] = counts[inside]
+    np.add.at(trigram_counts, (rows.ravel(), trigrams[inside, 2]), counts[inside])
     trigram = interpolate(trigram_counts, bigram[pairs[:, 1]])
-    return Lattice(np.log(np.concatenate([bigram, trigram])), pairs)
+    seen = np.concatenate([bigram_counts, trigram_counts]).sum(axis=1)
+    return Lattice(np.log(np.concatenate([bigram, trigram])), pairs), seen

@@ -3,7 +3,7 @@
 One pass over the pairs sets both attributes, and they never contradict each other.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -23,15 +23,21 @@ class Tag(NamedTuple):
     pos: str
 
 
+Dictionary = Mapping[str, Sequence[Tag]]  # the tags that each word can have
+
+
 class Tagset:
-    def __init__(self, labels: Iterable[Iterable[str]]) -> None:
+    def __init__(self, labels: Iterable[Iterable[str]], size: int | None = None) -> None:
+        """`size` is how many labels the model's weights are for."""
         self.labels = [Tag(*label) for label in labels]
+        if size not in (None, len(self.labels)):
+            raise ValueError("its tags do not fit its weights")
         self._tags, self._pos = (np.array(half) for half in zip(*self.labels, strict=True))
 
     @classmethod
-    def of(cls, sentences: Sentences) -> "Tagset":
+    def of(cls, sentences: Sentences, dictionary: Dictionary | None = None) -> "Tagset":
         """The pairs in the data. Half a pair is a label only if no whole one completes it."""
-        seen = set(_distinct_tags(sentences)[0]) - {Tag("", "")}
+        seen = set(_distinct_tags(sentences)[0]).union(*(dictionary or {}).values()) - {Tag("", "")}
         whole = [label for label in seen if all(label)]
         halves = {half for tag, pos in whole for half in (Tag(tag, ""), Tag("", pos))}
         labels = sorted(seen - halves)
@@ -44,12 +50,16 @@ class Tagset:
     def constraints(self, sentences: Sentences) -> Constraints:
         """The labels that agree with each word's TAG and POS, as far as any label does."""
         given, rows = _distinct_tags(sentences)
+        return Constraints(rows, self.agreeing(given))
+
+    def agreeing(self, given: Sequence[Tag]) -> ndarray:
+        """Return bool[given, labels]."""
         allowed = np.ones((len(given), len(self.labels)), bool)
         for row, label in zip(allowed, given, strict=True):
             for value, halves in zip(label, (self._tags, self._pos), strict=True):
                 if value and (agreeing := row & (halves == value)).any():
                     row[:] = agreeing
-        return Constraints(rows, allowed)
+        return allowed
 
 
 def known_labels(gold: Constraints) -> ndarray:

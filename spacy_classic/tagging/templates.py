@@ -31,6 +31,12 @@ TEMPLATES = (
     "tags[-1]",
     "tags[1]",
     "tags[2]",
+    # What plain text says about them, if there is word knowledge
+    "cluster[0]",
+    "usual_cluster3[0]",
+    "casing[0] class[0]",
+    "cluster3[-1]",
+    "cluster3[1]",
     # Words together
     "lower[-1] lower[0]",
     "lower[0] lower[1]",

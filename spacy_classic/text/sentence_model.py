@@ -17,24 +17,25 @@ from typing import ClassVar
 import numpy as np
 
 from ..core import spelling
-from ..core.crf import CRFSettings, fit_crf
+from ..core.crf import fit_crf
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.templates import Lexicons
 from ..core.weights import label_parts
+from ..core.window_model import Problem, WindowSettings
 from .sentence_templates import TEMPLATES
 
 INSIDE, START = 0, 1
 
 
 @dataclass(frozen=True)
-class SenterSettings(CRFSettings):
+class SenterSettings(WindowSettings):
     templates: Sequence[str] = TEMPLATES
     l1: float = 0.3
     dropout: float = 0.2
     prune: float = 0.02
-    lexicon_names: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
+    own_attributes: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
 
 
 def start_constraints(starts: np.ndarray) -> Constraints:
@@ -51,16 +52,11 @@ def fit_senter(
     seed: int,
     title: str,
 ) -> State:
-    return fit_crf(
-        paragraphs,
-        start_constraints(starts),
-        settings,
-        parts=label_parts([[INSIDE], [START]]),
-        learn_lexicons=partial(_learn_lexicons, lang=lang),
-        lang=lang,
-        seed=seed,
-        title=title,
+    parts, lexicons = label_parts([[INSIDE], [START]]), partial(_learn_lexicons, lang=lang)
+    problem = Problem(
+        paragraphs, start_constraints(starts), parts, settings.parsed(), lang, lexicons
     )
+    return fit_crf(problem, settings, seed=seed, title=title)
 
 
 def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexicons:
@@ -79,7 +75,7 @@ def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexi
             counts["stop"] += 1
             counts["stop inside"] += not starts[i + 2]
 
-    lexicons: Lexicons = {name: {} for name in SenterSettings.lexicon_names}
+    lexicons: Lexicons = {name: {} for name in SenterSettings.own_attributes}
     for word, n in sorted(seen.items()):
         if n["stop inside"]:
             lexicons["abbreviation"][word] = _share(n["stop inside"], n["stop"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,10 +7,12 @@ from helpers import arrays
 from spacy_classic import ClassicError
 from spacy_classic.core import learners
 from spacy_classic.core._features import window_keys
-from spacy_classic.core.crf import CRF, CRFSettings, CRFTraining, fit_crf
+from spacy_classic.core.crf import CRF, CRFTraining, fit_crf
 from spacy_classic.core.lattice import Constraints
 from spacy_classic.core.templates import Attributes, attribute_names, compile_templates
 from spacy_classic.core.weights import label_parts, unpack
+from spacy_classic.core.window_model import Problem, WindowSettings
+from spacy_classic.tagging.memm import MEMMTraining
 
 TEMPLATES = ["lower[0]", "suffix1[-1]", "shape[2] prefix1[2]", "lower[0] lower[1]", "TAG[0]"]
 PARTS = label_parts(["ax", "ay", "by", "cz"])
@@ -19,19 +23,20 @@ GOLD = Constraints(
 )
 
 
-def no_lexicons(*_):
-    return {}
+PROBLEM = Problem(SENTENCES, GOLD, PARTS, WindowSettings(templates=TEMPLATES).parsed(), "en")
+FORBIDDEN = np.eye(5, k=-1, dtype=bool) & (np.arange(5) == 0)  # label 0 after label 1
 
 
 def fitted(**settings):
-    settings = CRFSettings(templates=TEMPLATES, **settings)
-    arguments = {"parts": PARTS, "learn_lexicons": no_lexicons, "lang": "en", "title": ""}
-    return CRF(fit_crf(SENTENCES, GOLD, settings, seed=0, **arguments))
+    return CRF(fit_crf(PROBLEM, WindowSettings(**settings), seed=0, title=""))
 
 
-def test_the_gradient_equals_finite_differences():
-    settings = CRFSettings(templates=TEMPLATES, epochs=2)
-    training = CRFTraining(SENTENCES, GOLD, settings, PARTS, no_lexicons, "en", 0)
+@pytest.mark.parametrize(
+    ("kind", "forbidden"), [(CRFTraining, None), (CRFTraining, FORBIDDEN), (MEMMTraining, None)]
+)
+def test_the_gradient_equals_finite_differences(kind, forbidden):
+    settings = WindowSettings(epochs=2)
+    training = kind(replace(PROBLEM, forbidden=forbidden), settings, 0)
     both = [training.emissions, training.transitions]
     learners.fit(both, training.sweep, settings, "")
     sizes = [len(learner.vector()) for learner in both]
@@ -60,12 +65,26 @@ def test_l1_makes_weights_sparse_and_l2_makes_them_small():
 
 
 def test_scores_cached_by_word_type_equal_plain_scores():
-    crf, templates = fitted(), CRFSettings(templates=TEMPLATES).parsed()
+    crf, templates = fitted(), WindowSettings(templates=TEMPLATES).parsed()
     attributes = Attributes(attribute_names(templates), "en")
     compiled = compile_templates(templates, attributes.names, int)
     keys = window_keys(attributes.values(SENTENCES), SENTENCES.offsets, *compiled)
     expected = unpack(crf.state["emissions"], PARTS).scores(keys)
     np.testing.assert_allclose(crf.emissions(SENTENCES), expected, atol=1e-5)
+
+
+def test_the_strongest_features_are_named_and_have_the_weights_that_they_add():
+    crf = fitted()
+    weights = {}
+    for t in range(len(SENTENCES.words)):
+        weights.update(zip(*crf.evidence(SENTENCES, t), strict=True))
+        np.testing.assert_allclose(
+            crf.evidence(SENTENCES, t)[1].sum(axis=0), crf.emissions(SENTENCES)[t], atol=1e-5
+        )
+    assert {"bias", "lower[0]=can lower[1]=(edge)", "TAG[0]=(none)", "TAG[0]=b"} < set(weights)
+    for label in range(4):
+        expected = {name: row[label] for name, row in weights.items() if row[label] > 0}
+        assert dict(crf.strongest(label)) == pytest.approx(expected)
 
 
 def test_weights_out_of_range_never_reach_a_kernel():
@@ -87,4 +106,4 @@ def test_weights_out_of_range_never_reach_a_kernel():
 )
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(ClassicError, match=message):
-        CRFSettings(**settings)
+        WindowSettings(**settings)

@@ -104,3 +104,26 @@ def test_no_path_and_wrong_shapes_are_errors():
         lattice.viterbi(emissions, np.array([0, 2]))
     with pytest.raises(ValueError, match="do not match"):
         lattice.viterbi(emissions, np.array([0, 5]))
+
+
+@given(chains())
+def test_a_locally_normalised_chain(chain):
+    transitions, pairs, constrained, offsets = chain
+    constrained, offsets = constrained[: offsets[1]], offsets[:2]
+    emissions = np.where(np.isneginf(constrained), np.float32(0.5), constrained)
+    paths = {}
+    for score, labels, taken in enumerate_paths(transitions, pairs, constrained):
+        steps = zip(taken, emissions, strict=False)
+        paths[tuple(labels)] = score - sum(
+            logsumexp(transitions[q, :-1] + e) for (q, _), e in steps
+        )
+    lattice = build(transitions, pairs).normalised(emissions)
+    log_z, marginals, _ = lattice.posteriors(constrained, offsets)
+    assert log_z[0] == pytest.approx(logsumexp(list(paths.values())), abs=1e-4)
+    expected = sum(
+        np.exp(s - log_z[0]) * np.eye(len(emissions.T))[list(y)] for y, s in paths.items()
+    )
+    np.testing.assert_allclose(marginals, expected, atol=1e-4)
+    assert tuple(lattice.viterbi(constrained, offsets)) == max(paths, key=paths.get)
+    found = {tuple(labels): score for labels, score in lattice.nbest(constrained, 2000)}
+    assert found == pytest.approx(paths, abs=1e-4)

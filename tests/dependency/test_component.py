@@ -66,7 +66,7 @@ def training_tags(monkeypatch):
     "before", [["classic_crf_tagger"], ["classic_hmm_tagger"], ["tagger"], []], ids=str
 )
 def test_it_learns_from_jackknifed_tags(before, training_tags, monkeypatch):
-    monkeypatch.setattr("spacy_classic.tagging.component.JACKKNIFE_WORDS", 1)
+    monkeypatch.setattr("spacy_classic.tagging.taggers.JACKKNIFE_WORDS", 1)
     nlp = trained(*before, "classic_dep_parser")
     gold = [token.tag_ for example in examples(nlp) for token in example.reference]
     assert 0.6 < np.mean(np.array(training_tags) == gold) < 0.95

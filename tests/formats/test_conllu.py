@@ -2,10 +2,9 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
-from helpers import DEMO, STORY, assert_valid_conllu
+from helpers import DEMO, STORY, assert_valid_conllu, read_docs
 from spacy_classic import ClassicError
 from spacy_classic.formats.conllu_writer import ConlluWriter
-from spacy_classic.formats.corpus import read_docs
 
 SAMPLE = """\
 # newdoc id = d
@@ -38,7 +37,7 @@ SAMPLE = """\
 def read(tmp_path):
     def read(text):
         (tmp_path / "t.conllu").write_bytes(text.encode())
-        return list(read_docs(tmp_path / "t.conllu", spacy.blank("xx").vocab))
+        return list(read_docs(tmp_path / "t.conllu"))
 
     return read
 
@@ -99,7 +98,7 @@ def test_a_fault_gives_the_file_the_line_and_the_cause(read, old, new, line, cau
 
 def test_paragraphs_become_docs():
     path = DEMO / "train.conllu"
-    docs = list(read_docs(path, spacy.blank("en").vocab))
+    docs = list(read_docs(path))
     assert len(docs) == path.read_text(encoding="utf-8").count("# newpar")
 
 

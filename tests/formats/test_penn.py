@@ -1,9 +1,7 @@
 import pytest
-from spacy.vocab import Vocab
 
-from helpers import asset, run
+from helpers import asset, read_docs, run
 from spacy_classic import ClassicError, register_extensions
-from spacy_classic.formats.corpus import read_docs
 
 CLEAN = [
     "(S (NP (PRP$ Our) (NN f-LRB-x-RRB-)) (VP (VBD grew)) (-RRB- -RRB-))",
@@ -22,7 +20,7 @@ REAL = """*x* Copyright (C) Somebody *x*
 
 def trees(path):
     register_extensions()
-    return [str(doc[:]._.tree) for doc in read_docs(path, Vocab())]
+    return [str(doc[:]._.tree) for doc in read_docs(path)]
 
 
 @pytest.mark.parametrize(
@@ -80,5 +78,5 @@ def test_craft_has_its_published_size():
     folder = asset("craft-treebank")
     names = (folder / "articles/ids/craft-ids-dev.txt").read_text().split()
     paths = (folder / f"structural-annotation/treebank/penn/{name}.tree" for name in names)
-    lengths = [len(doc) for path in paths for doc in read_docs(path, Vocab())]
+    lengths = [len(doc) for path in paths for doc in read_docs(path)]
     assert (len(lengths), sum(lengths)) == (2780, 67652)

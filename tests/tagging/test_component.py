@@ -7,7 +7,7 @@ from helpers import DEMO, blank, examples, sentence, trained
 from spacy_classic import ClassicError
 
 
-@pytest.fixture(params=["classic_hmm_tagger", "classic_crf_tagger"])
+@pytest.fixture(params=["classic_hmm_tagger", "classic_memm_tagger", "classic_crf_tagger"])
 def factory(request):
     return request.param
 

@@ -1,0 +1,195 @@
+"""Texts with labelled character offsets, in the JSON that annotation tools export.
+
+Prodigy        {"text", "spans": [{"start", "end", "label"}], "answer"}
+doccano        {"text", "label": [[start, end, label]]}, or "entities" with "start_offset"
+Label Studio   a list of {"data": {"text"}, "annotations": [{"result": [{"value"}]}]}
+spaCy          {"text", "ents", "tokens"}, or [text, {"entities": [[start, end, label]]}]
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..core.files import source_name, whole_lines
+from ..errors import ClassicError, line_error
+
+MAX_LINE = 500_000_000  # characters; a whole export may be one line
+
+_SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")
+_OTHER_KEYS = ("tokens", "sents", "unknown", "meta", "relations", "predictions")
+_TOKEN_TAG_KEYS = ("ner_tags", "tags")
+_LIST_OF_RECORDS = re.compile(r"\s*\[\s*(\{|\[|\]|$)")
+_BETWEEN = re.compile(r"[\s,]*")
+
+
+class Stretch(NamedTuple):
+    """The characters start:end."""
+
+    start: int
+    end: int
+    label: str
+
+
+class Record(NamedTuple):
+    text: str
+    spans: list[Stretch]
+    unknown: list[Stretch]  # what nobody labelled
+    tokens: list[Stretch]  # if the tool kept its own
+
+
+def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
+    """Yield each value with its line. A file has one on each line, or one list of them."""
+    name, lines = source_name(path), whole_lines(path, encoding, limit=MAX_LINE)
+    number = 0
+    try:
+        for number, line in enumerate(lines, 1):
+            if _LIST_OF_RECORDS.match(line):
+                yield from _items("".join(chain([line], lines)), number)
+            elif line.strip():
+                yield number, json.loads(line.rstrip())
+    except json.JSONDecodeError as error:
+        cause = (
+            f"this is not JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
+        )
+        raise line_error(name, number + error.lineno - 1, cause) from None
+    except RecursionError:
+        raise line_error(name, number, "this JSON is nested too deeply.") from None
+
+
+def _items(text: str, line: int) -> Iterator[tuple[int, Any]]:
+    decoder, at, counted = json.JSONDecoder(), text.index("[") + 1, 0
+    while not text.startswith("]", at := _BETWEEN.match(text, at).end()):  # type: ignore[union-attr]
+        line, counted = line + text.count("\n", counted, at), at
+        value, at = decoder.raw_decode(text, at)
+        yield line, value
+    if text[at + 1 :].strip():
+        raise json.JSONDecodeError("Extra data", text, at + 1)
+
+
+def to_record(value: Any, group: str) -> Record | None:
+    """None for a text that its annotator rejected or skipped. `group` names spaCy's span group."""
+    text, fields = _text_and_fields(value)
+    if fields.get("answer", "accept") != "accept":
+        return None
+    if (items := _span_items(fields, group)) is None:
+        return None
+    tokens = fields.get("tokens")
+    has_offsets = isinstance(tokens, list) and all(isinstance(token, dict) for token in tokens)
+    return Record(
+        text,
+        [_stretch(item, text) for item in items],
+        [_stretch(item, text, "?") for item in _listed(fields.get("unknown", []), "unknown")],
+        [_stretch(item, text, "token") for item in tokens or []] if has_offsets else [],
+    )
+
+
+def read_texts(path: Path, encoding: str) -> Iterator[str]:
+    """The text of every record, whatever else it has."""
+    for number, value in read_values(path, encoding):
+        try:
+            yield _text_and_fields(value)[0]
+        except ClassicError as error:
+            raise line_error(source_name(path), number, str(error)) from None
+
+
+def _text_and_fields(value: Any) -> tuple[str, dict[str, Any]]:
+    if isinstance(value, list) and len(value) == 2 and isinstance(value[1], dict):
+        value = value[1] | {"text": value[0]}
+    if not isinstance(value, dict):
+        raise ClassicError("a record must be a JSON object with a text.")
+    fields = _lower_keys(value)
+    data = fields.get("data")
+    text = fields.get("text", _lower_keys(data).get("text") if isinstance(data, dict) else data)
+    if not isinstance(text, str):
+        raise ClassicError('the record has no "text".')
+    if re.search("[\ud800-\udfff]", text):
+        raise ClassicError("the text has half of a surrogate pair, which is no character.")
+    return text, fields
+
+
+def _span_items(fields: dict[str, Any], group: str) -> list[Any] | None:
+    """Tools name the field as they like, so it is whichever holds spans."""
+    groups = fields["spans"] if isinstance(fields.get("spans"), dict) else {}
+    if group in groups:
+        return _listed(groups[group], group)
+    if "ents" in fields and "tokens" in fields:  # a Doc, whose span groups are something else
+        return _listed(fields["ents"], "ents")
+    found = dict(_span_fields(fields))
+    tasks = fields.get("annotations")
+    is_task = isinstance(tasks, list) and all(isinstance(t, dict) and "result" in t for t in tasks)
+    if is_task and (tasks or "data" in fields) and not found:
+        return _label_studio_items(fields["annotations"])
+    (first, items), *others = found.items() or [("", [])]
+    for key, other in others:
+        if other != items:
+            raise ClassicError(f'both "{first}" and "{key}" hold spans. Keep one of them.')
+    key = next(filter(fields.get, _TOKEN_TAG_KEYS), "")
+    if key and fields.get("tokens") and not found:
+        raise ClassicError(f'"{key}" has a tag for each token, not offsets. Save it as columns.')
+    return items
+
+
+def _span_fields(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
+    for key, value in fields.items():
+        if isinstance(value, str) and key in _SPAN_KEYS and _LIST_OF_RECORDS.match(value):
+            with suppress(json.JSONDecodeError):  # a spreadsheet's cell
+                value = json.loads(value)
+        if not value or key in _OTHER_KEYS:
+            continue
+        if isinstance(value, dict) and "start" not in value:
+            yield from _span_fields(_lower_keys(value), 1) if depth == 0 else ()
+        elif key in _SPAN_KEYS[:3] or (isinstance(value, list) and _is_span(value[0])):
+            yield key, _listed(value, key)
+
+
+def _is_span(item: Any) -> bool:
+    if isinstance(item, dict):
+        return any(key.startswith("start") for key in _lower_keys(item))
+    return isinstance(item, list) and len(item) >= 3
+
+
+def _label_studio_items(annotations: list[dict[str, Any]]) -> list[Any] | None:
+    done = [each for each in annotations if not each.get("was_cancelled")]
+    if len(done) > 1:
+        raise ClassicError(f"the text has {len(done)} annotations. Export one for each text.")
+    if not done:
+        return None
+    values = (r.get("value") for r in _listed(done[0]["result"], "result") if isinstance(r, dict))
+    return [value for value in values if isinstance(value, dict) and "start" in value]
+
+
+def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
+    start = end = quoted = None
+    if isinstance(item, dict):
+        fields = _lower_keys(item)
+        start, end = (fields.get(key, fields.get(f"{key}_offset")) for key in ("start", "end"))
+        label = label or next((fields[k] for k in ("label", "labels", "type") if k in fields), None)
+        quoted = fields.get("text")
+    elif isinstance(item, list) and len(item) >= 3 - bool(label):
+        start, end, label = *item[:2], label or item[2]
+    label = label[0] if isinstance(label, list) and len(label) == 1 else label
+    shown = json.dumps(item, ensure_ascii=False)[:100]
+    if not (type(start) is type(end) is int and isinstance(label, str) and label.strip()):
+        raise ClassicError(f"{shown} is not a span with a start, an end and one label.")
+    if not 0 <= start < end <= len(text):
+        raise ClassicError(f"{shown} is empty or lies outside the text's {len(text)} characters.")
+    if isinstance(quoted, str) and quoted.split() != text[start:end].split():
+        raise ClassicError(
+            f"the offsets of {shown} point at {text[start:end]!r}. They must count characters, "
+            "not bytes or UTF-16 units, in the text as it stands here."
+        )
+    return Stretch(start, end, label.strip())
+
+
+def _listed(value: Any, key: str) -> list[Any]:
+    if not isinstance(value, list):
+        raise ClassicError(f'"{key}" must be a list.')
+    return value
+
+
+def _lower_keys(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in fields.items()}

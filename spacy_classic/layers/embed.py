@@ -1,0 +1,128 @@
+"""A word's vector as the sum of a learned row for each of its attributes, such as its suffix.
+
+The rows are those of the values in the training data. All other values share one row
+for each attribute, which learns from the values that dropout hides. Word knowledge adds its
+clusters as attributes, and its vectors through a learned projection.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy import ndarray
+from thinc.api import Model
+
+from .. import lexical
+from ..core import spelling, storage
+from ..core.cache import WordCache
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.templates import Attributes
+from ..errors import ClassicError
+from .rows import Array, Backprop, Rows, Words, glorot, set_params
+
+ATTRIBUTES = (
+    *("lower", "shape", "prefix1", "prefix3", "suffix1", "suffix2", "suffix3", "suffix4"),
+    *("cluster", "usual_cluster3", "casing", "vector"),
+)
+MAX_VALUES = 50_000  # of one attribute
+KIND = "embedding"
+
+
+def Embed(width: int, attributes: Sequence[str], knowledge: str | None) -> Model[Words, Rows]:
+    if unknown := [a for a in attributes if not (spelling.attribute(a) or a in lexical.ATTRIBUTES)]:
+        known = ", ".join((*spelling.ATTRIBUTE_NAMES, *lexical.ATTRIBUTES))
+        raise ClassicError(f"There is no attribute {unknown[0]!r} to embed. There are: {known}.")
+    attrs = {
+        "attributes": list(attributes),
+        "knowledge": knowledge,
+        "index": b"",
+        "dropout_rate": 0.0,
+    }
+    return Model(
+        "embed", forward, init=init, dims={"nO": width}, params=dict.fromkeys("EP"), attrs=attrs
+    )
+
+
+def init(model: Model, X: Words | None = None, Y: object = None) -> None:
+    """X has all the training sentences."""
+    assert X is not None
+    lang, wanted = X.parts[0].vocab.lang, model.attrs["attributes"]
+    knowledge = lexical.find_knowledge(model.attrs["knowledge"], lang)
+    members: dict[str, list[str]] = lexical.families(knowledge) | {"vector": []}
+    names = [member for name in wanted for member in members.get(name, [name])]
+    if not names:
+        raise ClassicError("None of the attributes to embed can be had without word knowledge.")
+    attributes = Attributes(list(dict.fromkeys(names)), lang, knowledge=knowledge)
+    values = {}
+    for name, column in zip(attributes.names, attributes.values(X.sentences).T, strict=True):
+        seen, counts = np.unique(column, return_counts=True)
+        values[name] = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_VALUES]])
+    state = {
+        "lang": lang,
+        "values": values,
+        "knowledge": knowledge and knowledge.for_attributes(wanted),
+    }
+    model.attrs["index"] = storage.dumps(KIND, state)
+    index, width = _index(model.attrs["index"]), model.get_dim("nO")
+    table = np.random.normal(0, 0.05, (index.n_rows, width))  # noqa: NPY002
+    set_params(model, E=table, P=glorot(index.dimensions, width))
+
+
+def forward(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
+    ops, index = model.ops, _index(model.attrs["index"])
+    ids, vectors = index.look_up(words.sentences)
+    if is_train:
+        hidden = np.random.random(ids.shape) < model.attrs["dropout_rate"]  # noqa: NPY002
+        ids = np.where(hidden, index.others, ids)
+    ids, vectors, table = ops.asarray(ids), ops.asarray(vectors), model.get_param("E")
+    out = vectors @ model.get_param("P")
+    for column in range(ids.shape[1]):
+        out += table[ids[:, column]]
+
+    def backprop(d_out: Array) -> None:
+        d_out, d_table = ops.as_contig(d_out), ops.alloc(table.shape)
+        for column in range(ids.shape[1]):
+            ops.scatter_add(d_table, ops.as_contig(ids[:, column]), d_out)
+        model.inc_grad("E", d_table)
+        model.inc_grad("P", vectors.T @ d_out)
+
+    return Rows(out, words.sentences.offsets), backprop
+
+
+class _Index:
+    """Finds the rows of words. Each attribute has its row for `others`, and then its values'."""
+
+    def __init__(self, state: State) -> None:
+        self._knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
+        self._attributes = Attributes(
+            list(state["values"]), state["lang"], knowledge=self._knowledge
+        )
+        self._values = [state["values"][name] for name in self._attributes.names]
+        *others, self.n_rows = np.cumsum([0, *(len(values) + 1 for values in self._values)])
+        self.others = np.array(others, np.int32)
+        # At least one, since not every device multiplies empty matrices.
+        self.dimensions = max(1, self._knowledge.dimensions if self._knowledge else 0)
+        self._cache = WordCache(self._describe)
+
+    def look_up(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
+        """Return int32[words, attributes], and the words' vectors."""
+        rows, (ids, vectors) = self._cache.lookup(sentences.words, sentences.strings)
+        return ids[rows], vectors[rows]
+
+    def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
+        ids = np.tile(self.others, (len(words), 1))
+        for own, known, found in zip(
+            ids.T, self._values, self._attributes.describe(words).T, strict=True
+        ):
+            places = known.searchsorted(found) % len(known)
+            own += np.where(known[places] == found, places + 1, 0)
+        if self._knowledge and self._knowledge.dimensions:
+            return ids, self._knowledge.vectors(words)
+        return ids, np.zeros((len(words), 1), np.float32)
+
+
+@lru_cache(8)
+def _index(data: bytes) -> _Index:
+    """thinc saves and copies a layer's attrs, so they hold the index as its file."""
+    return _Index(storage.loads(KIND, data))

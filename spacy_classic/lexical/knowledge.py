@@ -1,0 +1,186 @@
+"""Word knowledge: each word's clusters, its vector, and how often it has a capital.
+
+Words keep their case and have 0 for each digit. One that is not known as it is written is looked
+up as the commonest word that differs from it only in case.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from itertools import repeat
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from ..core import spelling, storage
+from ..core.files import replacing
+from ..core.model import Model
+from ..core.storage import MODELS, State
+from ..errors import ClassicError
+
+KIND = "word_knowledge"
+BUNDLED = "bundled"
+STEPS = 2.5  # a vector is stored in steps of its typical coordinate divided by this
+NOTABLE = 2  # a feature says whether a coordinate is this many steps from 0
+CASINGS = (
+    "not known",
+    "small",
+    "mostly small",
+    "often small",
+    "often capital",
+    "mostly capital",
+    "capital",
+)
+
+_CLUSTERS = [f"cluster{level}" for level in range(1, 5)]
+_USUAL = [f"usual_{name}" for name in _CLUSTERS]
+ATTRIBUTES = ("cluster", *_CLUSTERS, "usual_cluster", *_USUAL, "casing", "vector")
+
+
+def key(word: str) -> str:
+    return spelling.zeroed(spelling.plain(word))
+
+
+class WordKnowledge(Model):
+    """`words` come commonest first."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.words: list[str] = state["words"]
+        self._clusters, self._levels = state["clusters"], state["vectors"]
+        if {self._clusters.shape[1], len(self._levels), len(state["casing"])} != {len(self.words)}:
+            raise ValueError("its tables do not fit its words")
+        self.dimensions: int = self._levels.shape[1]
+
+    def __contains__(self, word: str) -> bool:
+        return self.rows([word])[0] >= 0
+
+    def clusters(self, word: str) -> tuple[int, ...] | None:
+        """The word's cluster at each of four levels, coarsest first."""
+        (row,) = self.rows([word])
+        return tuple(self._clusters[:, row].tolist()) if row >= 0 else None
+
+    def vectors(self, words: Sequence[str]) -> ndarray:
+        """Return float32[words, dimensions], of unit length, with zeros for an unknown word."""
+        rows = self.rows(words)
+        return _unit(self._levels[rows] * (rows >= 0)[:, None])
+
+    def neighbours(self, word: str, n: int = 10) -> list[tuple[str, float]]:
+        """The words whose vectors are closest, with their cosines."""
+        (row,) = self.rows([word])
+        cosines = self._units @ self._units[row]
+        best = [i for i in np.argsort(-cosines, kind="stable")[: n + 1] if i != row and row >= 0]
+        return [(self.words[i], float(cosines[i])) for i in best[:n]]
+
+    def rows(self, words: Sequence[str]) -> ndarray:
+        """Each word's number, or -1."""
+        return self._both_rows(words)[0]
+
+    @property
+    def families(self) -> dict[str, list[str]]:
+        vectors = [f"vector{i + 1}" for i in range(self.dimensions)]
+        return {
+            "cluster": _CLUSTERS,
+            "usual_cluster": _USUAL,
+            "casing": ["casing"],
+            "vector": vectors,
+        }
+
+    def values(self, words: list[str], names: Sequence[str]) -> ndarray:
+        """Return uint32[words, names]: 1 for an unknown word, and otherwise more."""
+        rows, usual = self._both_rows(words)
+        levels = self._levels[rows]
+        signs = 1 + (levels >= NOTABLE).astype(int) - (levels <= -NOTABLE)
+        columns = [
+            self._clusters[:, rows].T,
+            self._clusters[:, usual].T,
+            self.state["casing"][rows],
+            signs,
+        ]
+        numbers = {name: i for i, name in enumerate(n for f in self.families.values() for n in f)}
+        table = np.column_stack(columns)[:, [numbers[name] for name in names]]
+        return np.where(rows[:, None] < 0, 1, table + 2).astype(np.uint32)
+
+    def spell(self, name: str, value: int) -> str:
+        if value == 1:
+            return "(unknown)"
+        if name == "casing":
+            return CASINGS[value - 2]
+        if name.startswith("vector"):
+            return ("low", "middling", "high")[value - 2]
+        members = np.flatnonzero(self._clusters[int(name[-1]) - 1] == value - 2)[:3]
+        return "{" + " ".join(self.words[i] for i in members) + "}"
+
+    def for_attributes(self, names: Sequence[str]) -> State | None:
+        """As much of the state as a model with these attributes reads."""
+        if any(name.startswith("vector") for name in names):
+            return self.state
+        return (
+            self.state | {"vectors": self._levels[:, :0]} if set(names) & set(ATTRIBUTES) else None
+        )
+
+    def to_disk(self, path: str | Path) -> None:
+        with replacing(Path(path)) as file:
+            file.write(storage.dumps(KIND, self.state))
+
+    def _both_rows(self, words: Sequence[str]) -> tuple[ndarray, ndarray]:
+        """The rows of the words as they are written, and in their usual case."""
+        keys = list(map(key, words))
+        lowered = map(spelling.lower, keys, repeat(self.state["lang"]))
+        rows, usual = (
+            np.fromiter(map(index.get, forms, repeat(-1)), np.int64, len(keys))
+            for index, forms in zip(self._indexes, (keys, lowered), strict=True)
+        )
+        return np.where(rows < 0, usual, rows), usual
+
+    @cached_property
+    def _indexes(self) -> tuple[dict[str, int], dict[str, int]]:
+        numbers = range(len(self.words))
+        lowered = map(spelling.lower, reversed(self.words), repeat(self.state["lang"]))
+        return dict(zip(self.words, numbers, strict=True)), dict(
+            zip(lowered, reversed(numbers), strict=True)
+        )
+
+    @cached_property
+    def _units(self) -> ndarray:
+        return _unit(self._levels)
+
+
+def families(knowledge: WordKnowledge | None) -> dict[str, list[str]]:
+    """What the ATTRIBUTES stand for in a template: nothing, where there is no knowledge."""
+    return knowledge.families if knowledge else {name: [] for name in ATTRIBUTES}
+
+
+def load_knowledge(source: str | Path = "en") -> WordKnowledge:
+    """Open the bundled knowledge of a language, or a file from `spacy-classic words`."""
+    if isinstance(source, str) and source.isalpha() and (bundled := _bundled(source)):
+        return bundled
+    with storage.reading(source):
+        return WordKnowledge(storage.loads(KIND, Path(source).read_bytes()))
+
+
+def find_knowledge(setting: str | None, lang: str) -> WordKnowledge | None:
+    """What a model's `knowledge` setting means: a file, none, or whatever is bundled."""
+    if setting == BUNDLED:
+        return _bundled(lang)
+    return load_knowledge(Path(setting)) if setting else None
+
+
+def restore_knowledge(saved: State | str | None, lang: str) -> WordKnowledge | None:
+    """A model keeps its knowledge in its state. Only a bundled model refers to the bundled one."""
+    if isinstance(saved, dict):
+        return WordKnowledge(saved)
+    if saved is not None and not _bundled(lang):
+        raise ClassicError(f"it needs bundled word knowledge for {lang!r}, and there is none")
+    return _bundled(lang) if saved else None
+
+
+@cache
+def _bundled(lang: str) -> WordKnowledge | None:
+    file = MODELS / lang / KIND / storage.MODEL_FILE
+    return load_knowledge(file) if file.exists() else None
+
+
+def _unit(levels: ndarray) -> ndarray:
+    vectors = levels.astype(np.float32)
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1)

@@ -1,0 +1,130 @@
+"""The entity recogniser and the chunker, on the linear CRF."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from spacy.attrs import IDS
+
+from ..core.batch import Batch
+from ..core.crf import fit_crf
+from ..core.labeller import Part
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..core.weights import label_parts
+from ..core.window_model import Problem
+from ..errors import ClassicError
+from ..tagging import (
+    CRFTagger,
+    LinearLabeller,
+    kept_tagger,
+    tag_scheme,
+    tagged_batch,
+    training_inputs,
+)
+from .annotation import CHUNKS, chunk_column
+from .component import ChunkFinder, EntityFinder, SpanFinder, gold_constraints
+from .crf import CHUNK, GAZETTEER, SpanCRF, learn_labels
+from .gazetteer import MARKS, Gazetteers
+from .gazetteer_file import read_gazetteer
+
+TAGS = ("TAG", "POS")
+
+
+class SpanModel(SpanCRF):
+    @cached_property
+    def tagger(self) -> CRFTagger | None:
+        """What it runs on Docs without tags."""
+        return kept_tagger(self.state["tagger"], self.state["lang"])
+
+
+class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):
+    model_class = SpanModel
+    trains_tagger = False  # whether to learn tags from the examples, if no pipe supplies them
+
+    def fit(self, data: TrainingData) -> State:
+        settings, (gold, scheme) = self.settings, self.gold(data)
+        lists = {
+            name: read_gazetteer(Path(path), settings.encoding, self.lang)
+            for name, path in (settings.gazetteers or {}).items()
+        }
+        inputs, tagger = self._inputs(data)
+        strings = data.sample[0].reference.vocab.strings
+        listed = _gazetteer_columns(Gazetteers(lists, self.lang), gold, strings)
+        absent: dict[str, list[str]] = {name: [] for name in settings.columns if name not in inputs}
+        if "POS" in inputs and "TAG" in absent:
+            absent["TAG"] = ["POS"]
+        templates, knowledge, saved = settings.resolved(self.lang, absent | {GAZETTEER: [*listed]})
+        problem = Problem(
+            gold.with_columns(**inputs, **listed, **self.training_bags(data)),
+            gold_constraints(gold, scheme, strings),
+            label_parts(scheme.parts),
+            templates,
+            self.lang,
+            partial(learn_labels, scheme=scheme, lang=self.lang),
+            knowledge,
+            scheme.forbidden,
+        )
+        return fit_crf(problem, settings, seed=data.seed, title=self.name) | {
+            "types": scheme.types,
+            "knowledge": saved,
+            "gazetteers": lists,
+            "tag_scheme": tag_scheme(data, inputs.get("TAG"), tagger),
+            "tagger": tagger and tagger.to_bytes(),
+        }
+
+    def whole_state(self, model: SpanModel) -> State:
+        return super().whole_state(model) | {"tagger": model.tagger and model.tagger.to_bytes()}
+
+    def batch(self, parts: Sequence[Part], model: SpanModel) -> Batch:
+        attributes = [name for name in model.columns if name in IDS]
+        batch = tagged_batch(parts, [*self.writes, *attributes], model.tagger)
+        self.require(batch, attributes)
+        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in attributes))
+        return batch
+
+    def sentences(self, batch: Batch, model: SpanModel, starts: ndarray) -> Sentences:
+        sentences = super().sentences(batch, model, starts)
+        columns = _gazetteer_columns(model.gazetteers, sentences, batch.strings)
+        if CHUNK in model.columns:
+            if any(len(part) and CHUNKS not in part.doc.spans for part in batch.docs):
+                raise ClassicError(
+                    f"{self.name} needs chunks. Add a pipe that finds them: "
+                    f"nlp.add_pipe('classic_chunker', before={self.name!r})."
+                )
+            columns[CHUNK] = chunk_column(batch)
+        return sentences.with_columns(**columns)
+
+    def _inputs(self, data: TrainingData) -> tuple[dict[str, ndarray], Any]:
+        """The columns that the templates read and that will be there, and a tagger to keep."""
+        wanted = [name for name in (*self.settings.columns, "POS") if name in IDS]
+        if own := set(self.settings.columns) & {*self.writes, CHUNK * (self.layer == CHUNKS)}:
+            raise ClassicError(f"The templates of {self.name} read {min(own)}, which it writes.")
+        has_tags = self.trains_tagger or any(map(data.supplies, TAGS))
+        if not (has_tags and set(TAGS) & set(self.settings.columns)):
+            wanted = [name for name in wanted if name not in TAGS]
+        inputs, tagger = training_inputs(data, list(dict.fromkeys(wanted)), self.lang)
+        if CHUNK in self.settings.columns and data.has_before("classic_chunker"):
+            batches = data.input_batches([], before=self.name)
+            inputs[CHUNK] = np.concatenate(list(map(chunk_column, batches)))
+        return {name: column for name, column in inputs.items() if column.any()}, tagger
+
+
+class EntityRecognizer(LinearSpanFinder, EntityFinder[Any]):
+    factory = "classic_ner"
+
+
+class Chunker(LinearSpanFinder, ChunkFinder[Any]):
+    factory = "classic_chunker"
+    trains_tagger = True
+
+
+def _gazetteer_columns(lists: Gazetteers, sentences: Sentences, strings: Any) -> dict[str, ndarray]:
+    if not lists.names:
+        return {}
+    marks = np.array([strings.add(mark) for mark in MARKS], np.uint64)[lists.marks(sentences)]
+    return {f"{GAZETTEER}_{name}": own for name, own in zip(lists.names, marks, strict=True)}

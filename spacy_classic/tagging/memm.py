@@ -1,0 +1,104 @@
+"""The maximum-entropy Markov model (Ratnaparkhi 1996; McCallum, Freitag and Pereira 2000).
+
+    p(y | x) = product over t of  p(y_t | y_t-2, y_t-1, x)
+    p(y_t | y_t-2, y_t-1, x) = softmax of  w . f(x, t, y_t) + u[y_t-1, y_t] + v[y_t-2, y_t-1, y_t]
+
+Each step is normalised by itself, so training is logistic regression on the gold history, and
+needs no lattice. The price is label bias: a later word cannot lower the probability of an earlier
+tag. Features that look ahead make up for most of that.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import ndarray
+
+from ..core._weights import Learner
+from ..core.lattice import Lattice
+from ..core.learners import LinearSettings
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.weights import unpack
+from ..core.window_model import Problem, WindowModel, WindowTraining, state_keys
+from ..errors import ClassicError
+from ..lexical import restore_knowledge
+from .crf import CRFTaggerSettings, tagging_problem
+from .tagset import Tagset, known_labels
+
+MAX_PAIRS = 5000  # the commonest pairs of tags get weights of their own
+
+
+@dataclass(frozen=True)
+class MEMMSettings(CRFTaggerSettings):
+    def check(self) -> None:
+        super().check()
+        if self.algorithm == "perceptron":
+            raise ClassicError('A MEMM learns probabilities, by "sgd" or "lbfgs".')
+
+
+class MEMM(WindowModel):
+    def __init__(self, state: State) -> None:
+        super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
+        n_labels, pairs = state["parts"].shape[1], state["pairs"].astype(np.int32)
+        self.tagset = Tagset(state["labels"], n_labels)
+        weights = unpack(state["transitions"], state["parts"])
+        table = weights.scores(state_keys(n_labels + 1 + len(pairs)))
+        table[n_labels + 1 :] += table[pairs[:, 1]]
+        self.lattice = Lattice(np.pad(table, [(0, 0), (0, 1)]), pairs)  # the end is not predicted
+
+    def chain(self, sentences: Sentences) -> tuple[Lattice, ndarray]:
+        emissions = self.emissions(sentences)
+        emissions -= emissions.max(axis=1, keepdims=True)
+        return self.lattice.normalised(emissions), emissions
+
+
+def fit_memm(
+    sentences: Sentences,
+    tagset: Tagset,
+    settings: MEMMSettings,
+    *,
+    lang: str,
+    seed: int,
+    title: str,
+) -> State:
+    problem, state = tagging_problem(sentences, tagset, settings, lang)
+    training = MEMMTraining(problem, settings, seed)
+    return state | training.fit(title) | {"pairs": training.pairs.astype(np.uint16)}
+
+
+class MEMMTraining(WindowTraining):
+    """A word's history is two keys: the lattice's states for the last tag and for the last two.
+
+    Either is 0 where a tag that it needs is not known.
+    """
+
+    def __init__(self, problem: Problem, settings: LinearSettings, seed: int) -> None:
+        super().__init__(problem, settings, seed)
+        self.transitions = Learner(problem.parts)
+        labels, start = known_labels(problem.gold), problem.parts.shape[1]
+        last, earlier = np.roll(labels, 1), np.roll(labels, 2)
+        firsts = problem.sentences.offsets[:-1]
+        earlier[firsts[firsts + 1 < len(labels)] + 1] = start
+        last[firsts], earlier[firsts] = start, -1
+        codes = np.where((last >= 0) & (earlier >= 0), earlier * start + last, -1)
+        seen, counts = np.unique(codes[codes >= 0], return_counts=True)
+        seen = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_PAIRS]])
+        self.pairs = np.column_stack(np.divmod(seen, start))
+        pair_states = np.where(np.isin(codes, seen), start + 1 + seen.searchsorted(codes), -1)
+        self._history = np.column_stack([last + 1, pair_states + 1]).astype(np.uint32)
+
+    def step(self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool) -> float:
+        history = self._history[words]
+        scores = self.transitions.scores(history, self.emissions.totals(keys))
+        model, log_z = _softmax(scores)
+        gold, gold_log_z = _softmax(self.problem.gold.select(words).apply(scores))
+        self.emissions.update(keys, model - gold)
+        self.transitions.update(history, model - gold)
+        return float((log_z - gold_log_z).sum(dtype=np.float64))
+
+
+def _softmax(scores: ndarray) -> tuple[ndarray, ndarray]:
+    top = scores.max(axis=1, keepdims=True)
+    weights = np.exp(scores - top)
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / totals, top + np.log(totals)

@@ -1,0 +1,35 @@
+"""The neural tagger."""
+
+from typing import Any
+
+from numpy import ndarray
+
+from ..core.batch import Batch
+from ..core.lattice import Constraints
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..layers import NeuralChain, NeuralLabeller
+from .component import COLUMNS, Tagger
+from .tagset import Tagset
+
+
+class TagChain(NeuralChain):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.tagset = Tagset(state["labels"])
+        self.n_labels = len(self.tagset.labels)
+
+
+class NeuralTagger(NeuralLabeller, Tagger[Any]):
+    factory = "classic_neural_tagger"
+    model_class = TagChain
+
+    def learn_labels(self, data: TrainingData) -> tuple[Sentences, State]:
+        gold = data.gold(COLUMNS)
+        return gold, {"labels": [list(label) for label in self.tagset_of(gold, data).labels]}
+
+    def targets(self, batch: Batch, chain: TagChain) -> tuple[ndarray, Constraints]:
+        for attribute, known in zip(COLUMNS, zip(*chain.tagset.labels, strict=True), strict=True):
+            self.refuse_new_labels(batch, attribute, known)
+        return batch.starts, self.preset(batch, chain)

@@ -1,0 +1,44 @@
+"""The settings of the linear taggers, the entity recogniser and the chunker."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+from .. import lexical
+from ..core.storage import State
+from ..core.templates import Template, attribute_names, expand
+from ..core.window_model import WindowSettings
+from ..errors import ClassicError
+
+
+class Features(NamedTuple):
+    """The templates that can be filled, the knowledge that they read, and that as it is kept."""
+
+    templates: list[Template]
+    knowledge: lexical.WordKnowledge | None
+    saved: State | str | None
+
+
+@dataclass(frozen=True)
+class LabellerSettings(WindowSettings):
+    """
+    knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
+    features: names in spacy.registry.misc of functions from a token to its further features.
+    """
+
+    knowledge: str | None = lexical.BUNDLED
+    features: Sequence[str] = ()
+    own_attributes: ClassVar[tuple[str, ...]] = lexical.ATTRIBUTES
+
+    def check(self) -> None:
+        if isinstance(self.features, str) or isinstance(self.templates, str):
+            raise ClassicError("features and templates must be lists.")
+        super().check()
+
+    def resolved(self, lang: str, families: Mapping[str, Sequence[str]] | None = None) -> Features:
+        """`families` says what further attributes stand for."""
+        knowledge = lexical.find_knowledge(self.knowledge, lang)
+        templates = expand(self.parsed(), {**lexical.families(knowledge), **(families or {})})
+        saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
+        is_bundled = saved and self.knowledge == lexical.BUNDLED
+        return Features(templates, knowledge, lexical.BUNDLED if is_bundled else saved)

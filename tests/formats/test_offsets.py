@@ -1,0 +1,112 @@
+import json
+
+import pytest
+
+from helpers import entities, read_docs
+from spacy_classic import ClassicError
+from spacy_classic.formats.offsets import to_offsets
+
+TEXT = "🎉 Ann Lee\nleft Rome."
+SPANS = [[2, 9, "PER"], [15, 19, "LOC"]]
+DICTS = [{"start": start, "end": end, "label": label} for start, end, label in SPANS]
+STUDIO = [
+    {"start": start, "end": end, "text": TEXT[start:end], "labels": [y]} for start, end, y in SPANS
+]
+TASK = {"data": {"text": TEXT}, "annotations": [{"result": [{"value": value} for value in STUDIO]}]}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*records, name="data.jsonl", **settings):
+        lines = (r if isinstance(r, str) else json.dumps(r) for r in records)
+        (tmp_path / name).write_text("\r\n".join(lines), encoding="utf-8")
+        return read_docs(tmp_path / name, "en", **settings)
+
+    return read
+
+
+@pytest.mark.parametrize("name", ["data.jsonl", "export.txt"])
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"text": TEXT, "spans": DICTS, "answer": "accept"},
+        {"Text": TEXT, "ents": DICTS[::-1] + DICTS, "spans": {}},
+        {"id": 1, "text": TEXT, "label": SPANS},
+        {"data": TEXT, "labels": [[1, 10, "PER"], SPANS[1]]},
+        {
+            "text": TEXT,
+            "entities": [{"start_offset": a, "end_offset": b, "label": y} for a, b, y in SPANS],
+        },
+        [TEXT, {"entities": SPANS}],
+        {"text": TEXT, "my_labels": STUDIO},
+        {"text": TEXT, "spans": {"sc": DICTS}},
+        {"text": TEXT, "annotation": SPANS, "label": "travel"},
+        {"text": TEXT, "label": {"entities": SPANS}},
+        {"text": TEXT, "label": json.dumps(SPANS)},
+        {"text": TEXT, "spans": [*SPANS, [10, 14, "O"]], "entities": []},
+        TASK,
+        [TASK],
+        json.dumps([TASK], indent=2),
+    ],
+)
+def test_what_tools_export(record, name, read):
+    (doc,) = read("", record, "", name=name)
+    assert (doc.text, entities(doc)) == (TEXT, [("Ann Lee", "PER"), ("Rome", "LOC")])
+
+
+def test_a_span_inside_a_token_is_never_dropped(read, capsys):
+    record = {"text": "Take 5mg of aspirins", "spans": [[12, 19, "DRUG"]]}
+    fault = "line 2: the DRUG span 'aspirin' at 12-19 cuts through a token of 'aspirins'"
+    with pytest.raises(ClassicError, match=fault):
+        read("", record)
+    for misaligned, expected in [("expand", "aspirins"), ("split", "aspirin")]:
+        (doc,) = read("", record, misaligned=misaligned)
+        assert (doc.text, entities(doc)) == (record["text"], [(expected, "DRUG")])
+        assert fault in capsys.readouterr().err
+
+
+def test_an_abbreviation_takes_its_full_stop_along(read, capsys):
+    (doc,) = read({"text": "Ask Acme Ltd.", "spans": [[4, 12, "ORG"]]})
+    assert entities(doc) == [("Acme Ltd.", "ORG")]
+    assert "It was expanded" in capsys.readouterr().err
+
+
+def test_the_tools_own_tokens_are_trusted(read):
+    tokens = [{"start": 0, "end": 3}, {"start": 3, "end": 6}]
+    (doc,) = read({"text": "foobar", "tokens": tokens, "spans": [[3, 6, "X"]]})
+    assert entities(doc) == [("bar", "X")]
+
+
+def test_rejected_texts_are_left_out_and_counted(read, capsys):
+    docs = read({"text": "a", "answer": "reject"}, {"text": "b"}, TASK | {"annotations": []})
+    assert [(doc.text, doc[0].ent_iob_) for doc in docs] == [("b", "O")]
+    assert "left out 2 texts" in capsys.readouterr().err
+
+
+def test_partial_labels_make_the_round_trip(read):
+    record = {"text": TEXT, "spans": DICTS[:1], "unknown": [[10, 19]]}
+    (doc,) = read(record)
+    assert [token.ent_iob_ for token in doc] == ["O", "B", "I", "O", "", "", "O"]
+    assert to_offsets(doc) == record
+
+
+@pytest.mark.parametrize(
+    ("record", "message"),
+    [
+        ({"text": TEXT, "spans": [*SPANS, [6, 14, "X"]]}, "PER 'Ann Lee' at 2 and X .* overlap"),
+        ({"text": TEXT, "spans": [[15, 99, "X"]]}, "outside the text's 20 characters"),
+        ({"text": TEXT, "spans": [[9, 10, "X"]]}, "only whitespace"),
+        ({"text": TEXT, "spans": [{"start": 2, "end": 5}]}, "not a span with"),
+        ({"text": TEXT, "spans": [STUDIO[0] | {"start": 3, "end": 10}]}, "UTF-16"),
+        ({"text": TEXT, "spans": "Ann"}, '"spans" must be a list'),
+        (TASK | {"annotations": TASK["annotations"] * 2}, "2 annotations"),
+        ({"text": TEXT, "spans": DICTS, "entities": SPANS[:1]}, "both .* hold spans"),
+        ({"text": "a", "tokens": ["a"], "ner_tags": ["O"]}, "Save it as columns"),
+        ({"spans": []}, 'no "text"'),
+        ("7", "must be a JSON object"),
+        ('{"text": "a", ', "not JSON"),
+    ],
+)
+def test_a_bad_record(record, message, read):
+    with pytest.raises(ClassicError, match=f"data.jsonl, line 2: .*{message}"):
+        read({"text": "fine"}, record)

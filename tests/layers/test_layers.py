@@ -1,0 +1,130 @@
+"""Each layer against finite differences, and against a plain version of itself."""
+
+import numpy as np
+import pytest
+import spacy
+from scipy.special import expit
+from thinc.api import NumpyOps, fix_random_seed
+
+from devices import DeviceOps
+from helpers import arrays
+from spacy_classic.core.lattice import Lattice
+from spacy_classic.layers.crf import CRF, Labelling, posteriors
+from spacy_classic.layers.dense import Dense, Window
+from spacy_classic.layers.embed import ATTRIBUTES, Embed
+from spacy_classic.layers.lstm import BiLSTM
+from spacy_classic.layers.rows import Rows, Words
+from spacy_classic.spans.scheme import Scheme
+
+OFFSETS = np.cumsum([0, 3, 1, 5, 3])
+N = OFFSETS[-1]
+SCHEME = Scheme(["A"])
+
+
+@pytest.fixture
+def random():
+    fix_random_seed(0)
+    return np.random.default_rng(0)
+
+
+def assert_gradients(loss, points, gradients, step, tolerance):
+    for point, gradient in zip(points, gradients, strict=True):
+        numeric = np.zeros(point.shape)
+        for index in np.ndindex(point.shape):
+            middle = point[index]
+            point[index] = middle + step
+            above = loss()
+            point[index] = middle - step
+            numeric[index] = (above - loss()) / (2 * step)
+            point[index] = middle
+        assert np.abs(numeric).max() > 100 * tolerance
+        np.testing.assert_allclose(gradient, numeric, atol=tolerance)
+
+
+def in_double_precision(model, random):
+    for name in model.param_names:
+        model.set_param(name, random.normal(scale=0.6, size=model.get_param(name).shape))
+    return [model.get_param(name) for name in model.param_names]
+
+
+@pytest.mark.parametrize(
+    "layer", [BiLSTM(3, 2), Dense(3, 4), Dense(3, 4, relu=True), Window(2)], ids=lambda m: m.name
+)
+def test_gradients(layer, random):
+    params = in_double_precision(layer.initialize(), random)
+    rows = Rows(random.normal(size=(N, 3)), OFFSETS)
+    out, backprop = layer.begin_update(rows)
+    d_out = random.normal(size=out.data.shape)
+    gradients = [backprop(d_out), *map(layer.get_grad, layer.param_names)]
+
+    def loss():
+        return (layer.predict(rows).data * d_out).sum()
+
+    assert_gradients(loss, [rows.data, *params], gradients, 1e-5, 1e-5)
+
+
+def test_the_gradient_of_the_embedding(random):
+    words = Words([spacy.blank("en")("x")], None, arrays("The cat saw the", "zorblax"))
+    layer = Embed(2, ATTRIBUTES, "bundled").initialize(X=words)
+    params = in_double_precision(layer, random)
+    out, backprop = layer.begin_update(words)
+    backprop(d_out := random.normal(size=out.data.shape).astype(np.float32))
+
+    def loss():
+        return (layer.predict(words).data * d_out).sum()
+
+    assert_gradients(loss, params, map(layer.get_grad, layer.param_names), 1e-5, 1e-4)
+
+
+def test_the_lstm_is_the_textbook_one(random):
+    layer = BiLSTM(3, 2).initialize()
+    W, U, b = in_double_precision(layer, random)
+    x = random.normal(size=(N, 3))
+
+    def one_way(d, words):
+        h = c = np.zeros(2)
+        for word in words:
+            o, i, f, g = np.split(word @ W[d] + h @ U[d] + b[d, 0], 4)
+            c = expit(f) * c + expit(i) * np.tanh(g)
+            yield (h := expit(o) * np.tanh(c))
+
+    expected = [
+        np.hstack([list(one_way(0, words)), list(one_way(1, words[::-1]))[::-1]])
+        for words in np.split(x, OFFSETS[1:-1])
+    ]
+    np.testing.assert_allclose(layer.predict(Rows(x, OFFSETS)).data, np.vstack(expected))
+
+
+def test_a_window_stops_at_its_sentence():
+    out = Window(1).predict(Rows(np.arange(1.0, 4)[:, None], np.array([0, 2, 3])))
+    assert out.data.tolist() == [[0, 1, 2], [1, 2, 0], [0, 3, 0]]
+
+
+@pytest.mark.parametrize("ops", [NumpyOps(), DeviceOps()], ids=["lattice", "twin"])
+@pytest.mark.parametrize("forbidden", [None, SCHEME.forbidden], ids=["free", "bilou"])
+def test_the_gradient_of_the_crf(ops, forbidden, random):
+    layer = CRF()
+    layer.ops = ops
+    layer.initialize(Y=np.zeros((0, 5)))
+    table, scores = (random.normal(size=shape).astype(np.float32) for shape in [(6, 6), (N, 5)])
+    allowed = random.random((N, 5)) < 0.4
+    allowed[:, 0] = True
+    allowed[3] = [False, True, False, False, False]  # alone in its sentence, a B has no path
+
+    def run():
+        layer.set_param("T", ops.asarray(table))
+        return layer.begin_update(Labelling(Rows(ops.asarray(scores), OFFSETS), allowed, forbidden))
+
+    gradients = [run()[1](1.0), layer.get_grad("T")]
+    assert_gradients(lambda: run()[0], [scores, table], map(ops.to_numpy, gradients), 1e-2, 1e-3)
+
+
+@pytest.mark.parametrize("scale", [1, 30])
+def test_the_twin_agrees_with_the_compiled_lattice(scale, random):
+    ops, offsets = DeviceOps(), np.cumsum([0, 7, 1, 400, 2, 7])
+    table = np.where(SCHEME.forbidden, -np.inf, random.normal(size=(6, 6))).astype(np.float32)
+    scores = random.normal(scale=scale, size=(offsets[-1], 5)).astype(np.float32)
+    scores[7, [0, 4]] = -np.inf  # no path
+    twin = posteriors(ops, ops.asarray(scores), offsets, ops.asarray(table))
+    for ours, theirs in zip(twin, Lattice(table).posteriors(scores, offsets), strict=True):
+        np.testing.assert_allclose(ops.to_numpy(ours), theirs, atol=1e-5)

@@ -1,0 +1,168 @@
+"""The neural tagger and entity recogniser, with each architecture and on each device."""
+
+from contextlib import contextmanager
+from math import exp
+
+import numpy as np
+import pytest
+import spacy
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+from thinc.api import fix_random_seed, get_current_ops, require_cpu, set_current_ops
+
+from devices import DeviceOps
+from helpers import STORY, annotations, blank, entities, examples, train, trained
+from spacy_classic import ClassicError
+
+FACTORIES = {"classic_neural_tagger": "tag_acc", "classic_neural_ner": "ents_f"}
+TOK2VEC = {
+    "@architectures": "spacy.HashEmbedCNN.v2",
+    **{"width": 32, "depth": 1, "embed_size": 500, "window_size": 1, "maxout_pieces": 2},
+    **{"subword_features": True, "pretrained_vectors": None},
+}
+LISTENER = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "*"}
+MODELS = {
+    "window": {"@architectures": "spacy_classic.WindowClassifier.v1", "width": 24, "hidden": 32},
+    "bilstm": {"width": 24, "hidden": 16, "depth": 2},
+    "tok2vec": {"@architectures": "spacy_classic.Tok2VecCRF.v1", "tok2vec": TOK2VEC},
+    "listener": {"@architectures": "spacy_classic.Tok2VecCRF.v1", "tok2vec": LISTENER},
+}
+
+
+@pytest.fixture(params=FACTORIES)
+def factory(request):
+    return request.param
+
+
+def pipeline(factory, model):
+    nlp = blank(factory, model=MODELS[model])
+    if model == "listener":
+        nlp.add_pipe("tok2vec", first=True, config={"model": TOK2VEC})
+    return nlp
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_it_overfits_and_reloads(factory, model, tmp_path):
+    nlp = pipeline(factory, model)
+    train(nlp, examples(nlp), steps=60)
+    assert nlp.evaluate(examples(nlp))[FACTORIES[factory]] > 0.95
+    nlp.to_disk(tmp_path)
+    texts = [STORY, "", "\n", "Hi"]
+    expected = [annotations(nlp(text)) for text in texts]
+    assert list(map(annotations, spacy.load(tmp_path).pipe(texts))) == expected
+    sent = nlp("It rained. Anna left Bristol.")[3:]
+    best = nlp.get_pipe(factory).nbest(sent, 5)
+    assert 0.1 < sum(exp(log_prob) for _, log_prob in best) < 1.001
+
+
+def test_a_listener_trains_the_shared_layer():
+    nlp = pipeline("classic_neural_tagger", "listener")
+    data, shared = examples(nlp), nlp.get_pipe("tok2vec").model
+    optimizer = nlp.initialize(lambda: data)
+    before = shared.to_bytes()
+    for _ in range(2):  # spaCy applies a shared gradient at the next step
+        nlp.update(data, sgd=optimizer)
+    assert shared.to_bytes() != before
+    with pytest.raises(ClassicError, match="listens to a tok2vec"):
+        nlp("Some text.", disable=["tok2vec"])
+
+
+def test_a_tok2vec_learns_from_the_words_that_the_tokenizer_gets_right():
+    nlp = pipeline("classic_neural_tagger", "tok2vec")
+    gold = Doc(nlp.vocab, ["we", "use", "e-mail", "daily"], tags=["A", "B", "C", "D"])
+    train(nlp, [Example(nlp.make_doc(gold.text), gold)])
+    assert [t.tag_ for t in nlp(gold.text) if len(t) not in (1, 4)] == ["A", "B", "D"]
+
+
+def test_pretrained_vectors_tell_unseen_words_apart(tmp_path):
+    nlp = blank("classic_neural_ner", lang="xx", model={"attributes": ["shape"], "width": 8})
+    for i, word in enumerate(["aa", "bb", "cc", "dd"]):
+        nlp.vocab.set_vector(word, np.array([i % 2, 1 - i % 2], np.float32))
+    data = [
+        Example.from_dict(nlp.make_doc(word), {"entities": [tag]})
+        for word, tag in [("aa", "U-X"), ("bb", "O")]
+    ]
+    train(nlp, data).to_disk(tmp_path)
+    assert [entities(spacy.load(tmp_path)(word)) for word in ("cc", "dd")] == [[("cc", "X")], []]
+
+
+def test_it_trains_again_with_other_labels():
+    nlp = trained("classic_neural_ner", model=MODELS["bilstm"])
+    doc = nlp.make_doc("take aspirin daily")
+    doc.ents = [Span(doc, 1, 2, "DRUG")]
+    with pytest.raises(ClassicError, match=r"Cannot update .* no label 'DRUG'"):
+        nlp.update([Example(nlp.make_doc(doc.text), doc)])
+    train(nlp, [Example(nlp.make_doc(doc.text), doc)])
+    assert entities(nlp(doc.text)) == [("aspirin", "DRUG")]
+
+
+def test_an_untrained_one_says_how_to_train(factory):
+    with pytest.raises(ClassicError, match=rf"configs/{factory[8:]}.cfg.*nlp\.update"):
+        blank(factory)("Some text.")
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        ({"depth": 0}, "depth is 0"),
+        ({"attributes": ["colour"]}, "no attribute 'colour'"),
+        ({"@architectures": "spacy_classic.CRFTagger.v1"}, "must be spacy_classic.BiLSTMCRF.v1"),
+    ],
+)
+def test_bad_settings(model, message):
+    with pytest.raises(ClassicError, match=message):
+        blank("classic_neural_tagger", model=model)
+
+
+@contextmanager
+def on(device):
+    try:
+        if device == "gpu":
+            pytest.importorskip("cupy")
+            if not spacy.prefer_gpu():
+                pytest.skip("there is no GPU")
+        else:
+            set_current_ops(DeviceOps())
+        yield get_current_ops()
+    finally:
+        require_cpu()
+
+
+@pytest.mark.parametrize(
+    ("device", "model"),
+    [
+        *(("stand-in", model) for model in ("window", "bilstm")),
+        *(pytest.param("gpu", model, marks=pytest.mark.gpu) for model in list(MODELS)[:3]),
+    ],
+)
+def test_a_device_gives_the_results_of_the_cpu(factory, device, model):
+    def results(nlp):
+        pipe = nlp.get_pipe(factory)
+        loss = pipe.update(examples(nlp))[factory]
+        nodes = [(node, name) for node in pipe.model.walk() for name in node.grad_names]
+        gradients = [node.ops.to_numpy(node.get_grad(name)) for node, name in nodes]
+        return loss, pipe.log_prob(nlp(STORY)[:20]), [g for g in gradients if g.any()]
+
+    def copy(nlp):
+        other = pipeline(factory, model)
+        other.get_pipe(factory).from_bytes(nlp.get_pipe(factory).to_bytes())
+        return other
+
+    cpu = pipeline(factory, model)
+    *expected, expected_gradients = results(copy(train(cpu, examples(cpu), steps=2)))
+    with on(device):
+        *found, gradients = results(copy(cpu))
+    assert found == pytest.approx(expected, rel=1e-3)
+    for ours, theirs in zip(gradients, expected_gradients, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3 * np.abs(theirs).max())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("model", MODELS)
+def test_what_is_trained_on_a_gpu_loads_on_the_cpu(factory, model, tmp_path):
+    with on("gpu"):
+        fix_random_seed(0)
+        nlp = pipeline(factory, model)
+        train(nlp, examples(nlp), steps=60).to_disk(tmp_path)
+    nlp = spacy.load(tmp_path)
+    assert nlp.evaluate(examples(nlp))[FACTORIES[factory]] > 0.95
