@@ -186,7 +186,7 @@ commands:
     no_skip: true
 
   - name: split-treebanks
-    help: Gather the constituency treebanks' files into training, dev and test sets
+    help: Gather the treebanks' files into training, dev and test sets
     script:
       - python -P scripts/split_treebanks.py
     no_skip: true
@@ -211,18 +211,19 @@ commands:
     outputs: [training/gum/scores.json]
 
   - name: train-english
-    help: Train the English senter, taggers, lemmatizer and dependency parser on UD English-EWT
+    help: Train the English senter, taggers, lemmatizer and dependency parser on EWT and GUM's free genres
     script:
       - >-
         python -P -m spacy train configs/pipeline.cfg -o training/en/pipeline
-        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_crf_tagger.model.knowledge ${vars.words}
+        --components.classic_dep_parser.model.knowledge ${vars.words}
       - >-
         python -P -m spacy train configs/hmm_tagger.cfg -o training/en/hmm_tagger
-        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
       - >-
         python -P -m spacy train configs/memm_tagger.cfg -o training/en/memm_tagger
-        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_memm_tagger.model.knowledge ${vars.words}
     no_skip: true  # the weights depend on the code too
 

@@ -1,6 +1,7 @@
 """Benchmarks of spaCy pipelines: ours, and spaCy's own."""
 
 import random
+import shutil
 from collections import deque
 from collections.abc import Iterable
 from pathlib import Path
@@ -26,6 +27,7 @@ from spacy_classic.tagging.scorer import score_tags
 from spacy_classic.text.scorer import score_lemmas, score_sentences
 
 EWT = "ud-english-ewt"
+LAST_TRAINED = ROOT / "training" / "benchmarks" / "last"
 NOT_SCORED = ["classic_ner", "classic_chunker", "classic_pcfg_parser"]
 
 
@@ -37,12 +39,42 @@ def ours(pipes: dict[str, dict[str, Any]]) -> Result:
     examples = list(Corpus(treebank(EWT, "train"))(nlp))
     seconds, _ = cpu_seconds(nlp.initialize, lambda: examples)
     megabytes = peak_megabytes()
-    with TemporaryDirectory() as folder:
-        nlp.to_disk(folder)
-        nlp = spacy.load(folder)
+    shutil.rmtree(LAST_TRAINED, ignore_errors=True)
+    LAST_TRAINED.mkdir(parents=True)
+    nlp.to_disk(LAST_TRAINED)
+    nlp = spacy.load(LAST_TRAINED)
     result = _measure(nlp, Result(seconds=seconds, megabytes=megabytes))
     if nlp.pipe_names == ["classic_crf_tagger"]:
         result.scores["calibration_error"] = _calibration_error(nlp)
+    return result
+
+
+def last_trained(config: dict[str, Any]) -> Result:
+    """The parser that `ours` has just trained, with other settings, and more about it as it is."""
+    result, nlp = (
+        _measure(spacy.load(LAST_TRAINED, config=config), Result()),
+        spacy.load(LAST_TRAINED),
+    )
+    parser, gold, guesses = (
+        nlp.get_pipe("classic_dep_parser"),
+        _sentences(nlp, treebank(EWT, "test")),
+        [],
+    )
+    for doc in gold:
+        for token, marginal in zip(doc, parser.marginals(nlp(_unannotated(doc))), strict=True):
+            arc, p = next(iter(marginal.items()))
+            guesses.append((p, arc == (token.head.i, token.dep_)))
+    words = [token.text for doc in gold for token in doc]
+
+    def speed(n: int) -> float:
+        def docs() -> list[Doc]:
+            starts = [i == 0 for i in range(n)]
+            return [Doc(nlp.vocab, words[i : i + n], sent_starts=starts) for i in range(0, 5000, n)]
+
+        return speeds(lambda docs: deque(nlp.pipe(docs), maxlen=0), docs, 5000)[1]
+
+    result.scores["calibration_error"] = calibration_error(guesses)
+    result.scores["growth"] = {n: speed(n) for n in (50, 500, 5000)}
     return result
 
 
@@ -66,14 +98,41 @@ def neural(architecture: str) -> Result:
     folder = ROOT / "training" / "benchmarks" / architecture
     cost = spacy_peer.run_training(
         *(ROOT / "configs" / "neural_tagger.cfg", folder, "--vars.gold_preproc=true"),
+        "--components.classic_neural_tagger.morphology=false",
         *(f"--paths.{split}={treebank(EWT, split)}" for split in ("train", "dev")),
         f"--components.classic_neural_tagger.model.@architectures=spacy_classic.{architecture}.v1",
     )
     return _measure(spacy.load(folder / "model-best"), Result(**cost))
 
 
-def bundled() -> Result:
-    return _measure(spacy_classic.load(exclude=NOT_SCORED), Result())
+def bundled(config: dict[str, Any]) -> Result:
+    return _measure(spacy_classic.load(exclude=NOT_SCORED, config=config), Result())
+
+
+def bundled_on_gum() -> Result:
+    path = ROOT / "training" / "treebanks" / "gum" / "test.conllu"
+    return Result(_scores_on_gold_words(spacy_classic.load(exclude=NOT_SCORED), path))
+
+
+def bundled_tagger(factory: str) -> Result:
+    nlp = spacy.blank("en")
+    nlp.add_pipe(factory)
+    return Result(_scores_on_gold_words(nlp, treebank(EWT, "test")))
+
+
+def spacys_language(corpus: str, lang: str) -> Result:
+    """Where there is no dev set, spaCy's best step is chosen on the training set."""
+
+    def docs(split: str) -> Iterable[Doc]:
+        has_split = any((ROOT / "assets" / corpus).glob(f"*-{split}.conllu"))
+        for sentence in read_conllu(treebank(corpus, split if has_split else "train")):
+            gold = to_doc(vocab, [sentence])
+            gold.has_unknown_spaces = True  # so that spaCy is given the gold words, as we are
+            yield gold
+
+    vocab, folder = spacy.blank("xx").vocab, ROOT / "training" / "peers" / f"spacy-{lang}"
+    path, cost = spacy_peer.train("morphologizer,parser", docs, folder, steps=4000, lang="xx")
+    return Result(_scores_on_gold_words(spacy.load(path), treebank(corpus, "test")), **cost)
 
 
 def spacys() -> Result:
@@ -162,6 +221,7 @@ def _scores(examples: list[Example]) -> dict[str, Any]:
     needs = {
         "tag_acc": "TAG",
         "pos_acc": "POS",
+        "morph_acc": "MORPH",
         "lemma_acc": "LEMMA",
         "dep_uas": "DEP",
         "dep_las": "DEP",

@@ -1,8 +1,8 @@
 """Print our accuracy, speed, training time and peak memory beside each peer's.
 
 Usage: python benchmarks/run.py [SUITE...]
-The suites are hmm, baum_welch, memm, crf, neural, parser, bundled and languages.
-docs/benchmarks.md has the method.
+The suites are hmm, baum_welch, memm, crf, neural, parser, bundled, languages and
+language_peers. docs/benchmarks.md has the method.
 """
 
 from functools import partial
@@ -16,11 +16,19 @@ from report import Table, main, ratio
 SCORES = {
     "XPOS": "tag_acc",
     "UPOS": "pos_acc",
+    "Feats": "morph_acc",
     "Lemmas": "lemma_acc",
     "UAS": "dep_uas",
     "LAS": "dep_las",
 }
+TAGS_ONLY = {"morphology": False}  # as the peer taggers
+GREEDY = {"components.classic_dep_parser.beam": 1}
 PRETOKENIZED = {"nlp.tokenizer.@tokenizers": "spacy_classic.Pretokenized.v1"}
+LANGUAGES = (
+    ("Turkish", "ud-turkish-imst", {"nlp.lang": "tr"}),
+    ("Thai", "ud-thai-tud", {"nlp.lang": "th"} | PRETOKENIZED),
+    ("Latin", "ud-latin-perseus", {"nlp.lang": "la"}),
+)
 
 row = (table := Table(SCORES)).row
 
@@ -31,11 +39,18 @@ def pipeline(function: str, *arguments: Any) -> Result:
 
 
 def hmm() -> list[str]:
-    ours = row("HMM", pipeline, "ours", {"classic_hmm_tagger": {}})
+    ours = row("HMM", pipeline, "ours", {"classic_hmm_tagger": TAGS_ONLY})
     peer = row("NLTK TnT", taggers.tnt)
-    row("HMM, exact", pipeline, "ours", {"classic_hmm_tagger": {"beam": None}})
-    row("HMM, bigram", pipeline, "ours", {"classic_hmm_tagger": {"model": {"order": 2}}})
-    row("Most frequent tag", pipeline, "ours", {"classic_hmm_tagger": {"model": {"order": 1}}})
+    row("HMM, exact", pipeline, "ours", {"classic_hmm_tagger": TAGS_ONLY | {"beam": None}})
+    row(
+        "HMM, bigram", pipeline, "ours", {"classic_hmm_tagger": TAGS_ONLY | {"model": {"order": 2}}}
+    )
+    row(
+        "Most frequent tag",
+        pipeline,
+        "ours",
+        {"classic_hmm_tagger": TAGS_ONLY | {"model": {"order": 1}}},
+    )
     return [ratio("HMM beside TnT", ours, peer)]
 
 
@@ -48,7 +63,7 @@ def baum_welch() -> list[str]:
 
 
 def memm() -> list[str]:
-    row("MEMM", pipeline, "ours", {"classic_memm_tagger": {}})
+    row("MEMM", pipeline, "ours", {"classic_memm_tagger": TAGS_ONLY})
     return []
 
 
@@ -59,8 +74,9 @@ def neural() -> list[str]:
 
 
 def crf() -> list[str]:
-    ours = row("CRF", pipeline, "ours", {"classic_crf_tagger": {}})
-    plain = {"model": {"knowledge": None}}
+    ours = row("CRF", pipeline, "ours", {"classic_crf_tagger": TAGS_ONLY})
+    row("CRF, with features", pipeline, "ours", {"classic_crf_tagger": {}})
+    plain = TAGS_ONLY | {"model": {"knowledge": None}}
     row("CRF, no word knowledge", pipeline, "ours", {"classic_crf_tagger": plain})
     decoder = partial(taggers.crfsuite, bare=True)
     bare = row("CRFsuite, 13 features, decoder alone", decoder, "lbfgs", taggers.light_features)
@@ -68,7 +84,7 @@ def crf() -> list[str]:
     row("CRFsuite, perceptron", taggers.crfsuite, "ap", taggers.full_features)
     fitted = {"SGD": ours}
     for name, algorithm in (("L-BFGS", "lbfgs"), ("perceptron", "perceptron")):
-        config = {"model": {"algorithm": algorithm}}
+        config = TAGS_ONLY | {"model": {"algorithm": algorithm}}
         fitted[name] = row(f"CRF, {name}", pipeline, "ours", {"classic_crf_tagger": config})
     return [
         ratio("CRF beside CRFsuite's bare decoder", ours, bare),
@@ -81,13 +97,24 @@ def crf() -> list[str]:
 
 def parser() -> list[str]:
     pipes: dict[str, Any] = {"classic_crf_tagger": {}, "classic_dep_parser": {}}
-    ours = row("CRF and parser", pipeline, "ours", pipes)
+    beam = row("CRF and parser", pipeline, "ours", pipes)
+    greedy = row("CRF and parser, `beam=1`", pipeline, "last_trained", GREEDY)
     peer = row("spaCy tagger and parser", pipeline, "spacys")
-    return [ratio("CRF and parser beside spaCy", ours, peer)]
+    return [
+        ratio("CRF and parser beside spaCy", beam, peer),
+        ratio("With `beam=1`", greedy, peer),
+        f"Arc confidences: expected calibration error {greedy.scores['calibration_error']:.1%}",
+        "Words/s in one sentence of "
+        + ", ".join(f"{n:,} words: {speed:,.0f}" for n, speed in greedy.scores["growth"].items()),
+    ]
 
 
 def bundled() -> list[str]:
-    row("Bundled pipeline", pipeline, "bundled")
+    row("Bundled pipeline", pipeline, "bundled", {})
+    row("Bundled pipeline, `beam=1`", pipeline, "bundled", GREEDY)
+    row("Bundled pipeline, on GUM", pipeline, "bundled_on_gum")
+    for name in ("HMM", "MEMM"):
+        row(f"Bundled {name}", pipeline, "bundled_tagger", f"classic_{name.lower()}_tagger")
     raw = row("Bundled pipeline, from raw text", pipeline, "raw_text")
     rules = in_new_process(pipeline, "golden_rules").scores
     return [
@@ -97,16 +124,22 @@ def bundled() -> list[str]:
 
 
 def languages() -> list[str]:
-    for name, corpus, overrides in (
-        ("Turkish", "ud-turkish-imst", {"nlp.lang": "tr"}),
-        ("Thai", "ud-thai-tud", {"nlp.lang": "th"} | PRETOKENIZED),
-        ("Latin", "ud-latin-perseus", {"nlp.lang": "la"}),
-    ):
+    for name, corpus, overrides in LANGUAGES:
         config = "dep_parser.cfg" if name == "Thai" else "pipeline.cfg"  # Thai has no lemmas
         row(f"{name}, {config}", pipeline, "language", corpus, config, overrides)
         row(f"{name}, hmm_tagger.cfg", pipeline, "language", corpus, "hmm_tagger.cfg", overrides)
     return []
 
 
+def language_peers() -> list[str]:
+    for name, corpus, overrides in LANGUAGES:
+        row(f"{name}, spaCy", pipeline, "spacys_language", corpus, overrides["nlp.lang"])
+    return []
+
+
 if __name__ == "__main__":
-    main(table, [hmm, baum_welch, memm, crf, neural, parser, bundled, languages], __doc__)
+    main(
+        table,
+        [hmm, baum_welch, memm, crf, neural, parser, bundled, languages, language_peers],
+        __doc__,
+    )

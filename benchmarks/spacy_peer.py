@@ -11,7 +11,7 @@ from spacy.tokens import Doc, DocBin
 
 
 def train(
-    pipes: str, docs: Callable[[str], Iterable[Doc]], folder: Path, *, steps: int
+    pipes: str, docs: Callable[[str], Iterable[Doc]], folder: Path, *, steps: int, lang: str = "en"
 ) -> tuple[Path, dict[str, float]]:
     """Return the pipeline that was best on docs("dev"), and what training on docs("train") cost.
 
@@ -21,7 +21,7 @@ def train(
     if not record.exists():
         folder.mkdir(parents=True, exist_ok=True)
         config = folder / "config.cfg"
-        _spacy("init", "config", config, "-F", "-p", pipes, "-o", "efficiency")
+        _spacy("init", "config", config, "-F", "-l", lang, "-p", pipes, "-o", "efficiency")
         for split in ("train", "dev"):
             DocBin(docs=docs(split)).to_disk(folder / f"{split}.spacy")
         paths = (f"--paths.{split}={folder / split}.spacy" for split in ("train", "dev"))

@@ -1,7 +1,7 @@
-"""Gather the constituency treebanks in assets/ into training/treebanks/NAME/{train,dev,test}.ptb.
+"""Gather the treebanks in assets/ into training/treebanks/NAME/{train,dev,test}.{ptb,conllu}.
 
-gum and craft, if it is there, have their makers' splits. english is what the bundled grammar
-learns from: the genres of GUM whose texts allow commercial use.
+gum and craft, if it is there, have their makers' splits. english is what the bundled weights learn
+from: the genres of GUM whose texts allow commercial use, and for dependencies also EWT.
 """
 
 import re
@@ -11,6 +11,7 @@ from spacy_classic.core.files import replacing
 
 ROOT = Path(__file__).parents[1]
 GUM, CRAFT = ROOT / "assets" / "gum", ROOT / "assets" / "craft-treebank"
+EWT = ROOT / "assets" / "ud-english-ewt"
 OUTPUT = ROOT / "training" / "treebanks"
 FREE_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 
@@ -33,13 +34,19 @@ def craft(split: str) -> list[Path]:
 
 def main() -> None:
     for split in ("train", "dev", "test"):
-        free = list(filter(is_free, gum(split)))
-        treebanks = {"gum": gum(split), "english": free}
-        if CRAFT.exists():
-            treebanks["craft"] = craft(split)
-        for name, paths in treebanks.items():
-            with replacing(OUTPUT / name / f"{split}.ptb") as file:
-                file.writelines(path.read_bytes() + b"\n" for path in paths)
+        ewt = EWT / f"en_ewt-ud-{split}.conllu"
+        treebanks = {
+            "gum": [gum(split), gum(split, "dep")],
+            "english": [
+                list(filter(is_free, gum(split))),
+                [ewt, *filter(is_free, gum(split, "dep"))],
+            ],
+            "craft": [craft(split)] if CRAFT.exists() else [],
+        }
+        for name, kinds in treebanks.items():
+            for paths, suffix in zip(kinds, ("ptb", "conllu"), strict=False):
+                with replacing(OUTPUT / name / f"{split}.{suffix}") as file:
+                    file.writelines(path.read_bytes() + b"\n" for path in paths)
 
 
 if __name__ == "__main__":

@@ -14,8 +14,8 @@ from .errors import plain_in_spacy_command
 from .extensions import register_extensions
 
 _TAGGER: dict[str, Any] = {
-    "assigns": ["token.tag", "token.pos"],
-    "default_score_weights": {"tag_acc": 0.5, "pos_acc": 0.5},
+    "assigns": ["token.tag", "token.pos", "token.morph"],
+    "default_score_weights": {"tag_acc": 0.5, "pos_acc": 0.5, "morph_acc": 0.0},
 }
 _ENTITIES: dict[str, Any] = {
     "assigns": ["doc.ents", "token.ent_iob", "token.ent_type"],
@@ -62,7 +62,7 @@ def make_senter(
 
 @Language.factory(
     "classic_hmm_tagger",
-    default_config=_defaults("HMMTagger", "TaggerScorer", beam=100.0),
+    default_config=_defaults("HMMTagger", "TaggerScorer", morphology=True, beam=100.0),
     **_TAGGER,
 )
 def make_hmm_tagger(
@@ -70,17 +70,27 @@ def make_hmm_tagger(
     name: str,
     model: Any,
     beam: float | None,
+    morphology: bool,
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
     from .tagging import HMMTagger
 
-    return _make(HMMTagger, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+    return _make(
+        HMMTagger,
+        nlp,
+        name,
+        model,
+        beam=beam,
+        morphology=morphology,
+        overwrite=overwrite,
+        scorer=scorer,
+    )
 
 
 @Language.factory(
     "classic_memm_tagger",
-    default_config=_defaults("MEMMTagger", "TaggerScorer", beam=1000.0),
+    default_config=_defaults("MEMMTagger", "TaggerScorer", morphology=True, beam=1000.0),
     **_TAGGER,
 )
 def make_memm_tagger(
@@ -88,34 +98,52 @@ def make_memm_tagger(
     name: str,
     model: Any,
     beam: float | None,
+    morphology: bool,
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
     from .tagging import MEMMTagger
 
-    return _make(MEMMTagger, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+    return _make(
+        MEMMTagger,
+        nlp,
+        name,
+        model,
+        beam=beam,
+        morphology=morphology,
+        overwrite=overwrite,
+        scorer=scorer,
+    )
 
 
 @Language.factory(
-    "classic_crf_tagger", default_config=_defaults("CRFTagger", "TaggerScorer"), **_TAGGER
+    "classic_crf_tagger",
+    default_config=_defaults("CRFTagger", "TaggerScorer", morphology=True),
+    **_TAGGER,
 )
 def make_crf_tagger(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     from .tagging import CRFTagger
 
-    return _make(CRFTagger, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make(
+        CRFTagger, nlp, name, model, morphology=morphology, overwrite=overwrite, scorer=scorer
+    )
 
 
 @Language.factory(
-    "classic_neural_tagger", default_config=_defaults("BiLSTMCRF", "TaggerScorer"), **_TAGGER
+    "classic_neural_tagger",
+    default_config=_defaults("BiLSTMCRF", "TaggerScorer", morphology=True),
+    **_TAGGER,
 )
 def make_neural_tagger(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     from .tagging import NeuralTagger
 
-    return _make(NeuralTagger, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make(
+        NeuralTagger, nlp, name, model, morphology=morphology, overwrite=overwrite, scorer=scorer
+    )
 
 
 @Language.factory("classic_ner", default_config=_defaults("NER", "EntityScorer"), **_ENTITIES)
@@ -175,15 +203,16 @@ def make_lemmatizer(
 @Language.factory(
     "classic_dep_parser",
     assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"],
-    default_config=_defaults("GreedyParser", "ParserScorer"),
+    default_config=_defaults("DepParser", "ParserScorer", beam=8),
     default_score_weights={"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
 )
 def make_dep_parser(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .dependency import DependencyParser
+    from .dependency import DependencyParser, use_ud_rules
 
-    return _make(DependencyParser, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    use_ud_rules(nlp.vocab)
+    return _make(DependencyParser, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
 
 
 @Language.factory(

@@ -20,7 +20,18 @@ from spacy_classic.formats.parallel_corpus import ParallelCorpus
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
 STORY = (DEMO / "story.txt").read_text(encoding="utf-8")
-ATTRIBUTES = ["ORTH", "SENT_START", "TAG", "POS", "LEMMA", "HEAD", "DEP", "ENT_IOB", "ENT_TYPE"]
+ATTRIBUTES = [
+    "ORTH",
+    "SENT_START",
+    "TAG",
+    "POS",
+    "MORPH",
+    "LEMMA",
+    "HEAD",
+    "DEP",
+    "ENT_IOB",
+    "ENT_TYPE",
+]
 REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 

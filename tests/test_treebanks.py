@@ -45,7 +45,8 @@ def test_our_scores_are_udevals(english, gold_preproc, tmp_path):
 def test_the_bundled_weights_are_accurate(english):
     path = corpus("ud-english-ewt", "dev")
     scores = english.evaluate(examples(english, path, gold_preproc=True))
-    floors = {"tag_acc": 0.945, "pos_acc": 0.952, "lemma_acc": 0.97, "dep_las": 0.82}
+    floors = {"tag_acc": 0.945, "pos_acc": 0.952, "lemma_acc": 0.97, "dep_las": 0.84}
+    floors["morph_acc"] = 0.95
     assert all(scores[key] > floor for key, floor in floors.items()), scores
     assert english.evaluate(examples(english, path))["sents_f"] > 0.88
     hmm = blank("classic_hmm_tagger")

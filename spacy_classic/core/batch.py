@@ -71,6 +71,7 @@ class Batch:
     def head_offsets(self) -> ndarray:
         """How many words away each word's head is. A head that is whitespace passes it on."""
         token_heads = np.arange(len(self.is_space)) + self.tokens["HEAD"].astype(np.int64)
+        token_heads = token_heads.clip(0, len(token_heads) - 1)  # a Span's may lie outside it
         heads = token_heads[self.words]
         heads = np.where(self.is_space[heads], token_heads[heads], heads)
         word_numbers = np.cumsum(~self.is_space) - 1

@@ -24,6 +24,7 @@ STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
 _SET_BY = {
     "TAG": "classic_crf_tagger",
     "POS": "classic_crf_tagger",
+    "MORPH": "classic_crf_tagger",
     "LEMMA": "classic_lemmatizer",
     "DEP": "classic_dep_parser",
 }
@@ -124,6 +125,8 @@ class Component(Pipe, Generic[S, M]):
                     raise ClassicError(
                         f"{self.name} needs {name} on the tokens. Add a pipe that sets it: "
                         f"nlp.add_pipe({_SET_BY[name]!r}, before={self.name!r})."
+                        + " Its `morphology` must be true."
+                        * (name == "MORPH")
                     )
 
     def require_scheme(self, batch: Batch, scheme: Sequence[str]) -> None:

@@ -4,9 +4,10 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.batch import Batch
-from .greedy import Arcs
+from .systems import Arcs
 
 ROOT, WHITESPACE = "ROOT", "dep"
+NO_RELATION = "_"  # of a word whose head alone is known
 
 
 def to_arcs(offsets: ndarray, deps: ndarray, relation_ids: ndarray) -> Arcs:
@@ -15,6 +16,15 @@ def to_arcs(offsets: ndarray, deps: ndarray, relation_ids: ndarray) -> Arcs:
     found = order[np.searchsorted(relation_ids, deps, sorter=order) % len(order)]
     relations = np.where((relation_ids[found] == deps) & (offsets != 0), found, -1)
     return Arcs(np.where(deps != 0, np.arange(len(deps)) + offsets, -1), relations)
+
+
+def preset_arcs(batch: Batch) -> ndarray:
+    """Which tokens have a head. An unset one looks like a root's, so the relation tells."""
+    deps = batch.tokens["DEP"]
+    heads = np.arange(len(deps)) + batch.tokens["HEAD"].astype(np.int64)
+    is_inside = (heads >= 0) & (heads < len(deps))  # a Span's need not be
+    is_root = np.isin(deps, batch.string_ids([ROOT, ROOT.lower()]))
+    return (deps != 0) & is_inside & ((batch.tokens["HEAD"] != 0) | is_root)
 
 
 def token_arcs(batch: Batch, heads: ndarray, deps: ndarray) -> tuple[ndarray, ndarray]:

@@ -1,32 +1,61 @@
 """The dependency parser component, which writes `token.head` and `token.dep_`."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from heapq import nlargest
+from math import log
+from typing import Any, NamedTuple
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
+from ..core.batch import Batch
 from ..core.component import Component
+from ..core.labeller import sentence_around
+from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
+from ..lexical import restore_knowledge
 from ..tagging import CRFTagger, kept_tagger, tag_scheme, tagged_batch, training_inputs
-from .arcs import ROOT, to_arcs, token_arcs
-from .greedy import GreedyParser, ParserSettings, fit_parser
+from .arcs import NO_RELATION, ROOT, preset_arcs, to_arcs, token_arcs
+from .constraints import check_acyclic, given_arcs, misfit_error, rejoin_sentences, with_presets
+from .linear import MAX_BEAM, LinearParser, ParserSettings, check_beam, fit_parser
+from .noun_chunks import use_ud_rules
+from .systems import MOVES, Arcs
+from .trace import Step, Trace
+
+WIDE_BEAM = 64  # for probabilities
 
 
-class ParserModel(GreedyParser):
+class Arc(NamedTuple):
+    """A token's head, by its `i` in the Doc, and its relation."""
+
+    head: int
+    dep: str
+
+
+Tree = tuple[Arc, ...]
+
+
+class ParserModel(LinearParser):
     """A parser, with the tagger that it runs on Docs without tags, if it has one."""
 
     @cached_property
     def tagger(self) -> CRFTagger | None:
-        return kept_tagger(self.state["tagger"], self.state["lang"])
+        return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
 class DependencyParser(Component[ParserSettings, ParserModel]):
     factory = "classic_dep_parser"
     model_class = ParserModel
+
+    def __init__(self, *args: Any, beam: int, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        check_beam(beam)
+        self.beam = beam
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -41,15 +70,22 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
             ]
         )
         offsets, deps = gold.columns["HEAD"], gold.columns["DEP"]
-        ids, counts = np.unique(deps[(deps != 0) & (offsets != 0)], return_counts=True)
-        if not len(ids):
+        is_arc = (deps != 0) & (offsets != 0)
+        if not is_arc.any():
             raise data.lacks("dependency arcs")
+        strings = data.sample[0].reference.vocab.strings
+        ids, counts = np.unique(
+            deps[is_arc & (deps != strings.add(NO_RELATION))], return_counts=True
+        )
         ids = ids[np.argsort(-counts, kind="stable")]
+        if not len(ids):
+            ids = np.array([strings.add("dep")], np.uint64)
+        arcs = to_arcs(offsets, deps, ids)
+        check_acyclic(arcs.heads, gold)
         inputs, tagger = training_inputs(data, self.settings.columns, self.lang)
-        sentences = replace(gold, columns=inputs)
         state = fit_parser(
-            sentences,
-            to_arcs(offsets, deps, ids),
+            replace(gold, columns=inputs),
+            arcs,
             gold.spell(ids),
             self.settings,
             lang=self.lang,
@@ -60,31 +96,137 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
 
     def whole_state(self, model: ParserModel) -> State:
-        return model.state | {"tagger": model.tagger and model.tagger.to_bytes()}
+        knowledge = restore_knowledge(model.state["knowledge"], model.state["lang"])
+        return model.state | {
+            "knowledge": knowledge and knowledge.for_attributes(model.attribute_names),
+            "tagger": model.tagger and model.tagger.to_bytes(),
+        }
 
     def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
-        batch = tagged_batch(docs, ["HEAD", "DEP", *model.columns], model.tagger)
+        batch, sentences, given = self._read(docs, model, constrained=not self.overwrite)
+        parsed = _kept(given, model.parse(sentences, given, self.beam).trees[0], sentences)
+        heads, deps = self._columns(batch, model, parsed, constrained=not self.overwrite)
+        batch.write(HEAD=heads, DEP=deps)
+        rules = use_ud_rules(docs[0].vocab)
+        for doc in docs:
+            doc.noun_chunks_iterator = rules  # type: ignore[attr-defined]
+
+    def nbest(
+        self, sent: Doc | Span, k: int, *, constrained: bool = False
+    ) -> list[tuple[list[Arc], float]]:
+        """Up to k trees, best first, each with the log of its share of a wide beam's probability.
+
+        With `constrained`, they agree with the arcs on the Doc, and share all the probability.
+        """
+        if k > MAX_BEAM:
+            raise ClassicError(f"k is {k:,}, but a beam holds {MAX_BEAM:,} trees at most.")
+        width = min(MAX_BEAM, max(WIDE_BEAM, self.beam, 2 * k))
+        trees = nlargest(k, self._trees(sent, width, constrained).items(), key=lambda pair: pair[1])
+        return [(list(arcs), min(0.0, log(p))) for arcs, p in trees]
+
+    def log_prob(self, sent: Doc | Span, *, constrained: bool = False) -> float:
+        """That of the first of `nbest`."""
+        return self.nbest(sent, 1, constrained=constrained)[0][1]
+
+    def marginals(self, sent: Doc | Span, *, constrained: bool = False) -> list[dict[Arc, float]]:
+        """For each token, the probability of each of its arcs in a wide beam, likeliest first."""
+        totals: list[dict[Arc, float]] = [{} for _ in sent]
+        for arcs, p in self._trees(sent, max(WIDE_BEAM, self.beam), constrained).items():
+            for own, arc in zip(totals, arcs, strict=True):
+                own[arc] = min(1.0, own.get(arc, 0) + p)
+        return [dict(sorted(own.items(), key=lambda pair: -pair[1])) for own in totals]
+
+    def confidence(self, token: Token) -> float:
+        """The probability of the head and the relation that a token has."""
+        if not (isinstance(token, Token) and token.dep):
+            raise ClassicError("confidence takes a Token that has been parsed.")
+        sent = sentence_around(token.doc[token.i : token.i + 1])
+        return self.marginals(sent)[token.i - sent.start].get(Arc(token.head.i, token.dep_), 0.0)
+
+    def trace(self, sent: Doc | Span, *, constrained: bool = False) -> Trace:
+        """The stack, the buffer and the action at each step of a sentence's parse."""
+        model = self.get_model()
+        _, sentence, given = self._sentence(sent, model, constrained)
+        words = ["", *sentence.spell(sentence.words)]
+        parses = model.parse(sentence, given, self.beam)
+        actions = parses.actions[0, :-1].tolist()
+        states = model.machine(sentence, given).replay(actions) if actions else []
+        trace = Trace()
+        for action, (stack, b0, *_), (*_, arc, _) in zip(actions, states, states[1:], strict=False):
+            (move, relation), (child, head) = model.actions[action], arc
+            name = MOVES[move] + f" {model.names[relation]}" * bool(child)
+            made = (words[head], words[child]) if child else None
+            trace.append(Step([words[i] for i in stack], words[b0:], name, made))
+        built = {child - 1: head - 1 for *_, (child, head), _ in states}
+        for word, head in enumerate(_kept(given, parses.trees[0], sentence).heads.tolist()):
+            if head != built.get(word, word):
+                name = "PRESET" if given.heads[word] >= 0 else "LOWER"
+                trace.append(Step([], [], name, (words[head + 1], words[word + 1])))
+        return trace
+
+    def _trees(self, sent: Doc | Span, width: int, constrained: bool) -> dict[Tree, float]:
+        """Each tree's probability: that of all the sequences of actions that lead to it."""
+        model = self.get_model()
+        batch, sentence, given = self._sentence(sent, model, constrained)
+        parses = model.parse(sentence, given, width, k=width, spread=np.inf)
+        scores = parses.scores.sum(axis=1) if len(sentence) else np.zeros(1)
+        weights = np.exp(scores - scores[0])
+        first = sent.start if isinstance(sent, Span) else 0
+        _kept(given, parses.trees[0], sentence)
+        trees: dict[Tree, float] = defaultdict(float)
+        for parsed, p in zip(parses.trees, weights / weights.sum(), strict=False):
+            tree, misfits = with_presets(given, parsed, sentence.offsets)
+            if p > 0 and not len(misfits):
+                offsets, deps = self._columns(batch, model, tree, constrained=constrained)
+                heads = offsets.astype(np.int64) + np.arange(len(sent)) + first
+                trees[tuple(map(Arc, heads.tolist(), sentence.spell(deps)))] += float(p)
+        return trees
+
+    def _sentence(
+        self, sent: Doc | Span, model: ParserModel, constrained: bool
+    ) -> tuple[Batch, Sentences, Arcs]:
+        if not isinstance(sent, Doc | Span):
+            raise ClassicError(f"{self.name} takes a sentence as a Span or a Doc.")
+        batch, sentence, given = self._read([sent], model, constrained=constrained)
+        if len(sentence) > 1:
+            raise ClassicError(f"This is {len(sentence)} sentences. Pass one of doc.sents.")
+        return batch, sentence, given
+
+    def _read(
+        self, parts: Sequence[Doc | Span], model: ParserModel, *, constrained: bool
+    ) -> tuple[Batch, Sentences, Arcs]:
+        batch = tagged_batch(parts, ["HEAD", "DEP", *model.columns], model.tagger)
+        has_arcs = constrained and batch.tokens["DEP"].any()
+        if has_arcs and not batch.tokens["DEP"].all():
+            for doc in (part for part in parts if isinstance(part, Doc)):
+                if doc.has_annotation("DEP") != doc.has_annotation("DEP", require_complete=True):
+                    rejoin_sentences(doc)
+            batch = Batch(parts, batch.attributes)
         self.require(batch, model.columns)
         self.require_scheme(batch, model.state["tag_scheme"])
-
-        ids = batch.string_ids([*model.relations, ROOT])
-        old_heads, old_deps = batch.tokens["HEAD"], batch.tokens["DEP"] * (not self.overwrite)
-        # An unset head looks like that of a root, so only the relation can tell them apart.
-        is_root = np.isin(old_deps, batch.string_ids([ROOT, ROOT.lower()]))
-        has_head = (old_deps != 0) & ((old_heads != 0) | is_root)
-        given = to_arcs(batch.head_offsets(), (old_deps * has_head)[batch.words], ids[:-1])
         sentences = batch.sentences()
-        parsed = model.parse(sentences, given)
-        # A sentence that has all its arcs stays as it is, even if they cross.
-        gaps = np.add.reduceat(np.append(given.heads < 0, False), sentences.offsets)[:-1]
-        unfinished = np.repeat(gaps > 0, np.diff(sentences.offsets))
-        if (unfinished & (given.heads >= 0) & (given.heads != parsed.heads)).any():
-            raise ClassicError(
-                f"{self.name} cannot complete the preset heads to one tree without crossing arcs. "
-                "Unset some, or set overwrite=True."
-            )
-        heads, deps = token_arcs(batch, parsed.heads, ids[parsed.relations])
-        batch.write(
-            HEAD=np.where(has_head, old_heads, heads.astype(np.uint64)),
-            DEP=np.where(old_deps != 0, old_deps, deps),
-        )
+        if has_arcs:
+            return batch, sentences, given_arcs(batch, sentences, batch.string_ids(model.relations))
+        return batch, sentences, Arcs.unknown(len(batch.words))
+
+    def _columns(
+        self, batch: Batch, model: ParserModel, tree: Arcs, *, constrained: bool
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """HEAD and DEP for all the tokens."""
+        ids = batch.string_ids([*model.relations, ROOT])
+        heads, deps = token_arcs(batch, tree.heads, ids[tree.relations])
+        if not constrained:
+            return heads, deps
+        old_heads, old_deps = batch.tokens["HEAD"].astype(np.int64), batch.tokens["DEP"]
+        is_preset = preset_arcs(batch)
+        # A relation without a head stays too, unless its word has become the root.
+        has_relation = ~np.isin(old_deps, batch.string_ids(["", NO_RELATION]))
+        is_kept = has_relation & (is_preset | (heads != 0))
+        return np.where(is_preset, old_heads, heads), np.where(is_kept, old_deps, deps)
+
+
+def _kept(given: Arcs, parsed: Arcs, sentences: Sentences) -> Arcs:
+    tree, misfits = with_presets(given, parsed, sentences.offsets)
+    if len(misfits):
+        raise misfit_error(misfits[0], given, sentences)
+    return tree

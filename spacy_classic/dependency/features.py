@@ -6,16 +6,22 @@ that of the kernel's constants.
 """
 
 from collections.abc import Iterable, Sequence
+from zlib import crc32
 
 import numpy as np
 
+from ..core.cache import WordCache
+from ..core.sentences import Sentences
 from ..core.templates import (
     Attributes,
+    Knowledge,
     Template,
     attribute_names,
     compile_templates,
+    from_token,
     parse_templates,
 )
+from ..lexical import ATTRIBUTES
 
 BASES = ("s", "b")
 STEPS = (
@@ -33,21 +39,51 @@ STATE_ATTRIBUTES = (
     "n_right",
     "left_relations",  # the set of their relations, with all past the 31 commonest as one
     "right_relations",
-    "distance",  # from a word on the stack to the next word that has no head yet
+    "distance",  # from a word on the stack to the one above it, or from s0 to b0
 )
+FIELDS = tuple(f"MORPH_{name}" for name in ("Case", "Number", "Gender", "Person", "VerbForm"))
+
+
+def token_columns(templates: Iterable[Template]) -> list[str]:
+    """The attributes that the templates need on the Doc."""
+    names = filter(from_token, attribute_names(templates))
+    return sorted({"MORPH" if name in FIELDS else name for name in names})
+
+
+def with_fields(sentences: Sentences) -> Sentences:
+    """Add a column for each of the FIELDS, with 0 where a word does not have it."""
+    if "MORPH" not in sentences.columns:
+        return sentences
+    rows, (table,) = _fields.lookup(sentences.columns["MORPH"], sentences.strings)
+    return sentences.with_columns(**dict(zip(FIELDS, table[rows].T, strict=True)))
+
+
+def _field_table(analyses: list[str]) -> tuple[np.ndarray]:
+    values = [
+        dict(f"MORPH_{field}".partition("=")[::2] for field in a.split("|")) for a in analyses
+    ]
+    table = [[crc32(own.get(name, "").encode()) for name in FIELDS] for own in values]
+    return (np.array(table, np.uint64).reshape(-1, len(FIELDS)),)
+
+
+_fields = WordCache(_field_table)
 
 
 def parse_state_templates(texts: Iterable[str]) -> list[Template]:
     places = rf"[sb]\d(?:\.(?:{'|'.join(STEPS)}))*"
-    return parse_templates(texts, places=places, other_attributes=STATE_ATTRIBUTES)
+    return parse_templates(
+        texts, places=places, other_attributes=(*STATE_ATTRIBUTES, *FIELDS, *ATTRIBUTES)
+    )
 
 
 class StateFeatures:
     """Templates as the kernel takes them."""
 
-    def __init__(self, templates: Sequence[Template], lang: str) -> None:
+    def __init__(
+        self, templates: Sequence[Template], lang: str, knowledge: Knowledge | None
+    ) -> None:
         names = [name for name in attribute_names(templates) if name not in STATE_ATTRIBUTES]
-        self.attributes = Attributes(names, lang)
+        self.attributes = Attributes(names, lang, knowledge=knowledge)
         rows: dict[tuple[int, int], int] = {}
 
         def locate(place: str) -> int:

@@ -9,6 +9,7 @@ from spacy.tokens import Token
 from spacy.training import Example
 
 from ..core.scoring import count, word_pairs
+from .arcs import NO_RELATION
 
 
 def score_arcs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -27,6 +28,8 @@ def score_arcs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
             attached = attached and to_gold.get(word.head.i) == gold.head.i  # type: ignore[union-attr]
             right = attached and found == wanted
             count(unlabelled, predicted=word is not None, gold=gold is not None, correct=attached)
+            if wanted == NO_RELATION:
+                continue
             count(labelled, predicted=word is not None, gold=gold is not None, correct=right)
             for name in {found, wanted} - {""}:
                 count(
@@ -37,7 +40,7 @@ def score_arcs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         "dep_las": labelled.fscore,
         "dep_las_per_type": {name: by_relation[name].to_dict() for name in sorted(by_relation)},
     }
-    return scores if len(labelled) else dict.fromkeys(scores)
+    return scores if len(unlabelled) else dict.fromkeys(scores)
 
 
 def make_parser_scorer() -> Callable:

@@ -1,7 +1,8 @@
 """The default features of the parser, in the manner of Zhang and Nivre (2011).
 
 LEFT joins s0 to b0, and RIGHT joins s1 to s0, so both pairs are described alike. Parsing time
-is in proportion to the number of templates, and more of them add little accuracy.
+is in proportion to the number of templates, and more of them add little accuracy. Those
+whose attributes the language or the data lacks are left out.
 """
 
 _WORD = ("lower[{0}]", "TAG[{0}]")
@@ -18,17 +19,10 @@ _PAIR = (
     "POS[{0}] right_relations[{0}] POS[{1}]",
     "left_relations[{0}] left_relations[{1}]",
     "POS[{0}] lower[{1}.start.prev] POS[{1}]",
-    "suffix2[{0}] POS[{0}] POS[{1}]",
-    "POS[{0}] suffix2[{1}] POS[{1}]",
+    "cluster3[{0}] cluster3[{1}]",
 )
-_PHRASE = (
-    "lower[{0}.l2] relation[{0}.l2]",
-    "POS[{0}] relation[{0}.l] relation[{0}.l2]",
-    "suffix3[{0}]",
-)
+_PHRASE = ("POS[{0}] relation[{0}.l] relation[{0}.l2]", "cluster4[{0}]")
 _CONTEXT = (
-    "lower[s0] left_relations[s0]",
-    "lower[s1] right_relations[s1]",
     "TAG[s0] left_relations[s0] POS[b0]",
     "lower[s0.start] POS[s0]",
     "lower[s1.r.l] relation[s1.r] POS[s1]",
@@ -40,14 +34,43 @@ _CONTEXT = (
     "POS[s0] POS[b0] POS[b1] POS[b2]",
     "lower[b0] lower[b1]",
     "TAG[b0] TAG[b1] TAG[b2]",
-    "POS[b0] POS[b1] POS[b2] POS[b3]",
-    "TAG[s0] TAG[b1]",
     "TAG[s0.prev] TAG[s0] TAG[s0.next]",
 )
+_INFLECTED_PAIR = (
+    "POS[{0}] MORPH_Case[{0}] POS[{1}] MORPH_Case[{1}]",
+    "MORPH_Case[{0}] MORPH_Number[{0}] MORPH_Gender[{0}]"
+    " MORPH_Case[{1}] MORPH_Number[{1}] MORPH_Gender[{1}]",
+    "MORPH[{0}] POS[{1}]",
+    "POS[{0}] MORPH[{1}]",
+    "suffix2[{0}] POS[{0}] POS[{1}]",
+    "POS[{0}] suffix2[{1}] POS[{1}]",
+)
+_PAIRS, _PLACES = (("s1", "s0"), ("s0", "b0")), ("s1", "s0", "b0")
 
 TEMPLATES = (
-    *(t.format(place) for place in ("s1", "s0", "b0", "b1") for t in _WORD),
-    *(t.format(*pair) for pair in (("s1", "s0"), ("s0", "b0")) for t in _PAIR),
-    *(t.format(place) for place in ("s1", "s0", "b0") for t in _PHRASE),
+    *(t.format(place) for place in (*_PLACES, "b1") for t in _WORD),
+    *(t.format(*pair) for pair in _PAIRS for t in _PAIR),
+    *(t.format(place) for place in _PLACES for t in _PHRASE),
     *_CONTEXT,
 )
+
+# What is added to those, unless the data's features show a language with little inflection
+INFLECTION_TEMPLATES = (
+    *(t.format(*pair) for pair in _PAIRS for t in _INFLECTED_PAIR),
+    *(t.format(place) for place in _PLACES for t in ("MORPH[{0}]", "suffix3[{0}]")),
+)
+
+# And what each system adds
+SYSTEM_TEMPLATES = {
+    "arc-hybrid": (),
+    "arc-eager": (
+        "relation[s0] POS[s0] POS[b0]",
+        "relation[s0] relation[s1] POS[b0] lower[b0.l]",
+        "relation[s0] lower[b0]",
+    ),
+    "arc-standard": (
+        "POS[s1] POS[s0] right_relations[s0] TAG[b0]",
+        "POS[s2] left_relations[s1] POS[s1] POS[s0]",
+        "lower[s0] POS[b0] POS[b1]",
+    ),
+}

@@ -102,7 +102,7 @@ def _spaces(sentence: Sentence) -> list[bool]:
 def _relation(word: Row) -> str:
     if word.head == "_":
         return ""
-    return "ROOT" if int(word.head) == 0 else _value(word.deprel) or "dep"
+    return "ROOT" if int(word.head) == 0 else word.deprel
 
 
 def _value(text: str) -> str:

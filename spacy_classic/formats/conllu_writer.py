@@ -34,6 +34,7 @@ class ConlluWriter:
             spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
         columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
         heads = (np.arange(len(batch.words)) + batch.head_offsets()).tolist()
+        has_head = batch.column("DEP").tolist()
         offsets = batch.column("IDX").tolist()
         gaps = _gaps(batch)
         kept = [kept_sentences(doc) for doc in docs]
@@ -43,7 +44,7 @@ class ConlluWriter:
             words = []
             for i in range(start, end):
                 form, lemma, upos, xpos, feats, deprel = (column[i] for column in columns)
-                if deprel == "_" or not start <= heads[i] < end:
+                if not has_head[i] or not start <= heads[i] < end:
                     head = "_"
                 elif heads[i] == i:
                     head, deprel = "0", "root"

@@ -65,7 +65,7 @@ def learn_knowledge(
     min_count: int = 4,
     max_words: int = 100_000,
 ) -> WordKnowledge:
-    """Each line is the tokens of a sentence or a paragraph. Memory is 20 bytes or so a token."""
+    """Each line is the tokens of a sentence or a paragraph."""
     if not (2 <= clusters <= MAX_CLUSTERS and 0 <= dimensions <= MAX_DIMENSIONS):
         raise ClassicError(
             f"There may be 2 to {MAX_CLUSTERS:,} clusters, and up to {MAX_DIMENSIONS} dimensions."

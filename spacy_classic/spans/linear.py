@@ -39,7 +39,7 @@ class SpanModel(SpanCRF):
     @cached_property
     def tagger(self) -> CRFTagger | None:
         """What it runs on Docs without tags."""
-        return kept_tagger(self.state["tagger"], self.state["lang"])
+        return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
 class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):

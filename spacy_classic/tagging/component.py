@@ -1,9 +1,10 @@
-"""The base of the tagger components, which write `token.tag_` and `token.pos_`."""
+"""The base of the tagger components, which write `token.tag_`, `token.pos_` and `token.morph`."""
 
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
+from numpy import ndarray
 from spacy.tokens import Doc, Token
 
 from ..core.batch import Batch
@@ -11,18 +12,26 @@ from ..core.component import S
 from ..core.labeller import Labeller, Part
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
+from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from .morphology import fit_morphology
 from .tagset import Tag, Tagset
 
 COLUMNS = ("TAG", "POS")
+WRITTEN = (*COLUMNS, "MORPH")
 WHITESPACE = Tag("_SP", "SPACE")
 
 
 class Tagger(Labeller[S, Any]):
-    """Its model has a `tagset`."""
+    """Its model has a `tagset`, and a `morphology` or None."""
 
-    writes = COLUMNS
+    writes = WRITTEN
+
+    def __init__(self, *args: Any, morphology: bool = True, **kwargs: Any) -> None:
+        """Without `morphology`, it still learns the features, but does not write them."""
+        super().__init__(*args, **kwargs)
+        self.morphology = morphology
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -40,9 +49,20 @@ class Tagger(Labeller[S, Any]):
         for name, values in zip(
             COLUMNS, zip(*_with_whitespace(model.tagset), strict=True), strict=True
         ):
-            new, old = batch.string_ids(values)[labels], batch.tokens[name]
-            columns[name] = np.where((old == 0) | (self.overwrite & (new != 0)), new, old)
+            columns[name] = self._merged(batch.tokens[name], batch.string_ids(values)[labels])
+        if self.morphology and model.morphology:
+            tags = {name: column[batch.words] for name, column in columns.items()}
+            found = np.full(len(labels), -1)
+            found[batch.words] = model.morphology.predict(sentences.with_columns(**tags))
+            ids = batch.string_ids([*model.morphology.analyses, "_"])
+            columns["MORPH"] = self._merged(batch.tokens["MORPH"], ids[found])
         batch.write(**columns)
+
+    def _merged(self, old: ndarray, new: ndarray) -> ndarray:
+        return np.where((old == 0) | (self.overwrite & (new != 0)), new, old)
+
+    def morphology_state(self, gold: Sentences, seed: int, title: str) -> State:
+        return {"morphology": fit_morphology(gold, lang=self.lang, seed=seed, title=title)}
 
     def marginals(
         self,

@@ -14,6 +14,7 @@ from ..core.templates import Lexicons
 from ..core.weights import label_parts
 from ..core.window_model import Problem
 from ..lexical import restore_knowledge
+from .morphology import HasMorphology
 from .settings import LabellerSettings
 from .tagset import Tagset, count_labels, known_labels
 from .templates import TEMPLATES
@@ -31,7 +32,7 @@ class CRFTaggerSettings(LabellerSettings):
     own_attributes: ClassVar[tuple[str, ...]] = ("tags", *LabellerSettings.own_attributes)
 
 
-class TaggerCRF(CRF):
+class TaggerCRF(CRF, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.tagset = Tagset(state["labels"], self.lattice.n_labels)

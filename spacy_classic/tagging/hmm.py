@@ -31,6 +31,7 @@ from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.suffixes import SuffixModel
 from ..errors import ClassicError
+from .morphology import HasMorphology
 from .tagset import Dictionary, Tagset, count_labels, known_labels
 
 GUESSES = 10_000  # how many suffixes keep their distribution
@@ -104,7 +105,7 @@ def fit_hmm(
     }
 
 
-class HMM(LinearChain):
+class HMM(LinearChain, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])

@@ -7,7 +7,8 @@ from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
 from ..core.training import TrainingData
-from .component import COLUMNS as TAGS
+from .component import COLUMNS
+from .component import WRITTEN as TAGS
 from .crf import CRFTaggerSettings
 from .taggers import CRFTagger, FittedTagger
 
@@ -31,11 +32,11 @@ def tag_scheme(data: TrainingData, tags: ndarray | None, tagger: FittedTagger | 
     return sorted({*(strings[tag] for tag in set(tags.tolist())), *labels})
 
 
-def kept_tagger(saved: bytes | str | None, lang: str) -> CRFTagger | None:
+def kept_tagger(saved: bytes | str | None, lang: str, columns: Sequence[str]) -> CRFTagger | None:
     """The tagger that a model runs on Docs without tags. Its state has a file, or "bundled"."""
     if saved is None:
         return None
-    tagger = CRFTagger(lang, "the tagger", CRFTaggerSettings())
+    tagger = CRFTagger(lang, "the tagger", CRFTaggerSettings(), morphology="MORPH" in columns)
     return tagger.from_bytes(saved) if isinstance(saved, bytes) else tagger
 
 
@@ -62,9 +63,10 @@ def _jackknifed(data: TrainingData, lang: str) -> tuple[dict[str, ndarray], Fitt
     if isinstance(upstream, FittedTagger):
         return upstream.jackknife(data), None
     supplied = [name for name in TAGS if data.supplies(name)]
+    supplied *= bool(set(supplied) & set(COLUMNS))
     if supplied and not data.is_learning(upstream):
         return {}, None
-    if not any(column.any() for column in data.gold(TAGS).columns.values()):
+    if not any(column.any() for column in data.gold(COLUMNS).columns.values()):
         return {}, None
 
     # There is no tagger, or a neural one that has yet to learn. Ours takes its place.

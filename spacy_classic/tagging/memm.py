@@ -23,6 +23,7 @@ from ..core.window_model import Problem, WindowModel, WindowTraining, state_keys
 from ..errors import ClassicError
 from ..lexical import restore_knowledge
 from .crf import CRFTaggerSettings, tagging_problem
+from .morphology import HasMorphology
 from .tagset import Tagset, known_labels
 
 MAX_PAIRS = 5000  # the commonest pairs of tags get weights of their own
@@ -36,7 +37,7 @@ class MEMMSettings(CRFTaggerSettings):
             raise ClassicError('A MEMM learns probabilities, by "sgd" or "lbfgs".')
 
 
-class MEMM(WindowModel):
+class MEMM(WindowModel, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         n_labels, pairs = state["parts"].shape[1], state["pairs"].astype(np.int32)

@@ -10,11 +10,12 @@ from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.training import TrainingData
 from ..layers import NeuralChain, NeuralLabeller
-from .component import COLUMNS, Tagger
+from .component import COLUMNS, WRITTEN, Tagger
+from .morphology import HasMorphology
 from .tagset import Tagset
 
 
-class TagChain(NeuralChain):
+class TagChain(NeuralChain, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])
@@ -26,8 +27,9 @@ class NeuralTagger(NeuralLabeller, Tagger[Any]):
     model_class = TagChain
 
     def learn_labels(self, data: TrainingData) -> tuple[Sentences, State]:
-        gold = data.gold(COLUMNS)
-        return gold, {"labels": [list(label) for label in self.tagset_of(gold, data).labels]}
+        gold = data.gold(WRITTEN)
+        state = {"labels": [list(label) for label in self.tagset_of(gold, data).labels]}
+        return gold, state | self.morphology_state(gold, data.seed, self.name)
 
     def targets(self, batch: Batch, chain: TagChain) -> tuple[ndarray, Constraints]:
         for attribute, known in zip(COLUMNS, zip(*chain.tagset.labels, strict=True), strict=True):

@@ -10,7 +10,8 @@ from ..core.scoring import score_attributes
 
 
 def score_tags(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    return score_attributes(examples, {"tag_acc": attrgetter("tag"), "pos_acc": attrgetter("pos")})
+    attributes = {"tag_acc": "tag", "pos_acc": "pos", "morph_acc": "morph.key"}
+    return score_attributes(examples, {key: attrgetter(name) for key, name in attributes.items()})
 
 
 def make_tagger_scorer() -> Callable:

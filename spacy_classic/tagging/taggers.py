@@ -15,7 +15,7 @@ from ..core.storage import State
 from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
 from .baum_welch import reestimate
-from .component import COLUMNS, Tagger
+from .component import COLUMNS, WRITTEN, Tagger
 from .crf import CRFTaggerSettings, TaggerCRF, fit_tagger_crf
 from .dictionary import read_dictionary
 from .hmm import HMM, HMMSettings, fit_hmm
@@ -38,7 +38,7 @@ class FittedTagger(Tagger[S], Explainable[S]):
 
     def gold(self, data: TrainingData) -> Sentences:
         """The gold tags, with the columns that a new model would read."""
-        return data.gold(COLUMNS)
+        return data.gold(WRITTEN)
 
     def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
         raise NotImplementedError
@@ -46,7 +46,12 @@ class FittedTagger(Tagger[S], Explainable[S]):
     def fit(self, data: TrainingData) -> State:
         gold = self.gold(data)
         state = self.fit_tags(gold, self.tagset_of(gold, data), data.seed, self.name)
-        return state | {"trained_on": _fingerprint(gold)}
+        return state | self._rest_of_state(gold, data)
+
+    def _rest_of_state(self, gold: Sentences, data: TrainingData) -> State:
+        return {"trained_on": _fingerprint(gold)} | self.morphology_state(
+            gold, data.seed, self.name
+        )
 
     def jackknife(self, data: TrainingData) -> dict[str, ndarray]:
         """Tag each fold of the training data with a model that learned from the others.
@@ -56,18 +61,29 @@ class FittedTagger(Tagger[S], Explainable[S]):
         """
         if self.get_model().state["trained_on"] != _fingerprint(data.gold(COLUMNS)):
             return {}
-        gold, tagset = self.gold(data), self.get_model().tagset
-        labels = self.get_model().decode(gold, beam=self.beam)
+        gold, whole = self.gold(data), self.get_model()
+        strings = data.sample[0].reference.vocab.strings
+        columns = self._predicted(gold, whole, strings)
         tagged = (gold.columns["TAG"] | gold.columns["POS"]) != 0
         for i, indices in enumerate(gold.folds(JACKKNIFE_FOLDS), 1):
             (rest, in_rest), (fold, in_fold) = map(gold.select, indices)
             if tagged[in_rest].sum() >= JACKKNIFE_WORDS:
-                state = self.fit_tags(rest, tagset, data.seed, f"{self.name}, fold {i}")
+                title = f"{self.name}, fold {i}"
+                state = self.fit_tags(rest, whole.tagset, data.seed, title)
+                state |= self.morphology_state(rest, data.seed, title)
                 model = self.model_class(state | {"settings": self.settings.to_state()})
-                labels[in_fold] = model.decode(fold, beam=self.beam)
-        strings = data.sample[0].reference.vocab.strings
-        ids = np.array([[strings.add(half) for half in y] for y in tagset.labels], np.uint64)
-        return dict(zip(COLUMNS, ids[labels].T, strict=True))
+                for name, column in self._predicted(fold, model, strings).items():
+                    columns[name][in_fold] = column
+        return columns
+
+    def _predicted(self, sentences: Sentences, model: Any, strings: Any) -> dict[str, ndarray]:
+        """The columns that `annotate` would write."""
+        ids = np.array([[strings.add(half) for half in y] for y in model.tagset.labels], np.uint64)
+        columns = dict(zip(COLUMNS, ids[model.decode(sentences, beam=self.beam)].T, strict=True))
+        if not (self.morphology and model.morphology):
+            return columns | {"MORPH": np.zeros_like(sentences.words)}
+        ids = np.array(list(map(strings.add, [*model.morphology.analyses, "_"])), np.uint64)
+        return columns | {"MORPH": ids[model.morphology.predict(sentences.with_columns(**columns))]}
 
 
 class HMMTagger(FittedTagger[HMMSettings]):
@@ -92,7 +108,7 @@ class HMMTagger(FittedTagger[HMMSettings]):
             )
         state = fit_hmm(gold, tagset, self.lang, entries)
         state = reestimate(state, concatenate(text), settings, self.name)
-        return state | {"trained_on": _fingerprint(gold)}
+        return state | self._rest_of_state(gold, data)
 
     def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
         return fit_hmm(sentences, tagset, self.lang)
@@ -105,10 +121,10 @@ class HMMTagger(FittedTagger[HMMSettings]):
 
 class LinearTagger(LinearLabeller[Any], FittedTagger[Any]):
     def gold(self, data: TrainingData) -> Sentences:
-        if own := set(self.settings.columns) & set(COLUMNS):
+        if own := set(self.settings.columns) & set(WRITTEN):
             raise ClassicError(f"The templates of {self.name} read {min(own)}, which it writes.")
         inputs = data.inputs(self.settings.columns, before=self.name)
-        return data.gold(COLUMNS).with_columns(**inputs, **self.training_bags(data))
+        return data.gold(WRITTEN).with_columns(**inputs, **self.training_bags(data))
 
 
 class MEMMTagger(LinearTagger):

@@ -45,3 +45,18 @@ TEMPLATES = (
     "lower[0] tags[1]",
     "tags[1] tags[2]",
 )
+
+# Those of the morphology, which has the tags of all the words
+MORPHOLOGY_TEMPLATES = (
+    "TAG[0] POS[0]",
+    "lower[0] POS[0]",
+    *(f"suffix{n}[0] POS[0]" for n in range(1, 7)),
+    "prefix3[0]",
+    "shape[0]",
+    *(f"lower[{i}] TAG[0]" for i in (-2, -1, 1)),
+    *(f"suffix2[{i}] suffix2[0]" for i in (-1, 1)),
+    "TAG[-2] TAG[-1] TAG[0]",
+    "TAG[-1] TAG[0] TAG[1]",
+    "POS[0] POS[1] POS[2]",
+    "lower[-3] TAG[0]",
+)

@@ -58,7 +58,9 @@ def test_any_pipeline_on_conllu_input(tmp_path):
     afresh = invoke("annotate", TREEBANK, "--model", tmp_path)
     assert column(afresh, 1) == column(gold, 1)
     assert set(column(afresh, 3)) == {"_"}
-    assert invoke("annotate", TREEBANK, "--keep") == gold
+    kept = invoke("annotate", TREEBANK, "--keep")
+    assert [column(kept, i) == column(gold, i) for i in range(10)] == [i != 5 for i in range(10)]
+    assert invoke("annotate", TREEBANK, "--keep", "--model", tmp_path) == gold
 
 
 def test_convert_there_and_back(tmp_path):

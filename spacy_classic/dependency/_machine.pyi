@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 from numpy import ndarray
 
 from ..core._weights import Weights
@@ -6,6 +8,7 @@ from ..core.templates import Compiled
 class Machine:
     def __init__(
         self,
+        system: int,
         weights: Weights,
         actions: ndarray,
         places: ndarray,
@@ -15,7 +18,6 @@ class Machine:
         heads: ndarray,
         relations: ndarray,
     ) -> None: ...
-    def parse(self) -> tuple[ndarray, ndarray]: ...
-    def learn(
-        self, order: ndarray, perceptron: bool, dropout: float, explore: float, seed: int
-    ) -> int: ...
+    def replay(
+        self, actions: Sequence[int]
+    ) -> list[tuple[list[int], int, tuple[int, int], dict[int, int]]]: ...

@@ -1,0 +1,179 @@
+"""The features, scores and right actions of a parser's states. _search.pyx steps through them.
+
+    values      uint32[N, A]   the hashed attributes of each word
+    offsets     int64[S + 1]   sentence s is offsets[s]:offsets[s + 1]
+    heads       int32[N]       counted from 1 in the sentence, with n + 1 for the root
+    relations   int32[N]
+
+Gold heads are 0, and gold relations -1, where they are not known. An action is a move with a
+relation. Scoring a state takes time O(templates + actions). features.py describes the places.
+"""
+
+from libc.math cimport INFINITY
+from libc.stdint cimport INT32_MAX
+from libc.stdlib cimport free
+from libc.string cimport memset
+
+from ..core._hashing cimport feature_key
+from ..core._memory cimport resized
+from ._oracles cimport cost
+from ._systems cimport DISTANCE, LEFT, N_CHANGING, N_MOVES, RIGHT, Node, apply, arc, begin, is_legal
+
+import numpy as np
+
+cdef enum:  # steps from a place to another
+    STACK, BUFFER, CHILD_LEFT, CHILD_LEFT2, CHILD_RIGHT, CHILD_RIGHT2, START, PREVIOUS, NEXT
+
+
+cdef class Machine:
+    """The working memory for parsing some sentences, for one thread."""
+
+    def __init__(
+        self, int system, weights, actions, places, compiled, values, offsets, heads, relations
+    ):
+        """actions[a] is (move, relation). places[p] is (step, depth or earlier place)."""
+        self.weights, self.actions, self.places = weights, actions, places
+        self.atoms, self.terms, self.seeds = compiled
+        self.values, self.offsets = values, offsets
+        self.gold_heads, self.gold_relations = heads, relations
+        self.gold = np.empty((2, np.diff(offsets).max(initial=0) + 2), np.int32)
+        self.sentence = Sentence(system, 0, NULL, 0, &self.gold[0, 0], &self.gold[1, 0])
+        self.located = np.empty(len(places) + 1, np.int32)
+        self.distances = np.zeros(len(places) + 1, np.uint32)
+        self.context = np.empty(self.atoms.shape[0] + 1, np.uint32)
+        self.keys = np.empty(self.seeds.shape[0], np.uint32)
+        self.totals = np.empty(weights.n_outputs, np.float32)
+        self.scores, self.right_scores = np.empty((2, len(actions) + 1), np.float32)[:, :-1]
+        self.value = &self.scores[0] + <int>len(actions)
+        self.costs = np.empty(len(actions), np.int32)
+
+    def __dealloc__(self):
+        free(self.sentence.nodes)
+
+    def replay(self, actions):
+        """Take these actions in the first sentence, and return what there is before and after each:
+        the stack, b0, the child and head of the last arc, and the cost of each legal move.
+        """
+        cdef State state
+        cdef int node, action
+        self.start(0, 1, &state)
+        result = []
+        for action in [*actions, -1]:
+            stack, node, costs = [], state.top, {}
+            while node:
+                stack.insert(0, self.sentence.nodes[node].word)
+                node = self.sentence.nodes[node].below
+            for move in range(N_MOVES):
+                if is_legal(&self.sentence, &state, move):
+                    costs[move] = cost(&self.sentence, &state, move)
+            b0 = self.sentence.nodes[state.front].word
+            result.append((stack, b0, (state.child, state.head), costs))
+            if len(result) <= len(actions):
+                if not 0 <= action < self.actions.shape[0] or self.actions[action, 0] not in costs:
+                    raise ValueError("that action is not legal")
+                state = self.act(state, action)
+        return result
+
+    cdef int start(self, int64_t s, int width, State* state) except -1 nogil:
+        """Set up sentence s, with room for `width` states at each step."""
+        cdef int64_t i, n = self.offsets[s + 1] - self.offsets[s], room = n + 2 + 4 * n * width
+        if room > INT32_MAX:
+            with gil:
+                raise MemoryError("the sentence is too long for a beam this wide")
+        self.sentence.nodes = <Node*>resized(self.sentence.nodes, room * sizeof(Node))
+        self.first, self.has_gold = self.offsets[s], False
+        state[0] = begin(&self.sentence, &self.gold_heads[self.first], n)
+        for i in range(n):
+            self.has_gold |= self.gold_heads[self.first + i] != 0
+        return 0
+
+    cdef State act(self, State state, int action) noexcept nogil:
+        return apply(&self.sentence, state, self.actions[action, 0], self.actions[action, 1])
+
+    cdef void record(
+        self, const State* state, int action, int32_t* heads, int32_t* relations
+    ) noexcept nogil:
+        """Write down the arc that an action has just made, if any, among those of all the words."""
+        if state.child:
+            heads[self.first + state.child - 1] = state.head
+            relations[self.first + state.child - 1] = self.actions[action, 1]
+
+    cdef void extract(self, const State* state) noexcept nogil:
+        """Fill `keys` with the features of a state."""
+        cdef const Node* nodes = self.sentence.nodes
+        cdef const Node* node
+        cdef int32_t* located = &self.located[0]
+        cdef uint32_t* context = &self.context[0]
+        cdef int i, step, source, at, after, column, n = self.sentence.n
+        for i in range(self.places.shape[0]):
+            step, source = self.places[i, 0], self.places[i, 1]
+            if step == STACK:
+                at, after = state.top, nodes[state.front].word
+                for _ in range(source):
+                    at, after = nodes[at].below, nodes[at].word
+                self.distances[i] = bucket(after - nodes[at].word) if at else 0
+            elif step == BUFFER:
+                at = nodes[state.front].word + source
+                at = 0 if at > n else at if source else state.front
+            else:
+                at = follow(&nodes[located[source]], step, n)
+            located[i] = at
+        for i in range(self.atoms.shape[0]):
+            node, column = &nodes[located[self.atoms[i, 0]]], self.atoms[i, 1]
+            if column < DISTANCE:
+                context[i] = node.attributes[column]
+            elif column == DISTANCE:
+                context[i] = self.distances[self.atoms[i, 0]]
+            else:
+                at = max(node.word - 1, 0)
+                context[i] = self.values[self.first + at, column - N_CHANGING] * (node.word != 0)
+        for i in range(self.keys.shape[0]):
+            self.keys[i] = feature_key(self.seeds[i], &self.terms[i, 0], context)
+
+    cdef void score(self, const State* state) noexcept nogil:
+        """Fill `scores` and `value` from `keys`, with -inf for an illegal action."""
+        cdef float[4] bar
+        cdef int a, move
+        memset(&self.totals[0], 0, self.totals.shape[0] * sizeof(float))
+        self.weights.add(&self.keys[0], 1, self.keys.shape[0], &self.totals[0])
+        self.weights.compose(&self.totals[0], &self.scores[0])
+        for move in range(N_MOVES):
+            bar[move] = 0 if is_legal(&self.sentence, state, move) else -INFINITY
+        for a in range(self.scores.shape[0]):
+            self.scores[a] += bar[self.actions[a, 0]]
+
+    cdef void consult_oracle(self, const State* state) noexcept nogil:
+        """Fill `right_scores` with the scores of the actions of least cost, and -inf."""
+        cdef const Sentence* s = &self.sentence
+        cdef int a, move, child, head, least = INT32_MAX
+        cdef int[4] move_cost, wanted  # the relation that a move's arc must have, or -1
+        for move in range(N_MOVES):
+            move_cost[move], wanted[move] = INT32_MAX, -1
+            if is_legal(s, state, move):
+                move_cost[move] = 2 * cost(s, state, move)  # a head weighs more than a relation
+                if move == LEFT or move == RIGHT:
+                    child, head = arc(s, state, move)
+                    if s.gold[s.nodes[child].word] == s.nodes[head].word:
+                        wanted[move] = self.gold_relations[self.first + s.nodes[child].word - 1]
+        for a in range(self.costs.shape[0]):
+            move = self.actions[a, 0]
+            self.costs[a] = move_cost[move] + (0 <= wanted[move] != self.actions[a, 1])
+            least = min(least, self.costs[a])
+        for a in range(self.costs.shape[0]):
+            self.right_scores[a] = self.scores[a] if self.costs[a] == least else -INFINITY
+
+
+cdef inline int bucket(int gap) noexcept nogil:
+    return gap if gap <= 5 else 6 + (gap > 8) + (gap > 14)
+
+
+cdef inline int follow(const Node* node, int step, int n) noexcept nogil:
+    if step == CHILD_LEFT or step == CHILD_RIGHT:
+        return node.outer[step == CHILD_RIGHT]
+    if step == CHILD_LEFT2 or step == CHILD_RIGHT2:
+        return node.inner[step == CHILD_RIGHT2]
+    if step == START:
+        return node.start
+    if step == PREVIOUS:
+        return max(node.word - 1, 0)
+    return node.word + 1 if 0 < node.word < n else 0
