@@ -28,6 +28,7 @@ from .systems import MOVES, Arcs
 from .trace import Step, Trace
 
 WIDE_BEAM = 64  # for probabilities
+TEMPERATURE = 2.0  # raw scores are too sure; this divisor was fitted on English dev data
 
 
 class Arc(NamedTuple):
@@ -170,7 +171,7 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         batch, sentence, given = self._sentence(sent, model, constrained)
         parses = model.parse(sentence, given, width, k=width, spread=np.inf)
         scores = parses.scores.sum(axis=1) if len(sentence) else np.zeros(1)
-        weights = np.exp(scores - scores[0])
+        weights = np.exp((scores - scores[0]) / TEMPERATURE)
         first = sent.start if isinstance(sent, Span) else 0
         _kept(given, parses.trees[0], sentence)
         trees: dict[Tree, float] = defaultdict(float)
