@@ -121,7 +121,7 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         """
         if k > MAX_BEAM:
             raise ClassicError(f"k is {k:,}, but a beam holds {MAX_BEAM:,} trees at most.")
-        width = min(MAX_BEAM, max(WIDE_BEAM, self.beam, 2 * k))
+        width = min(MAX_BEAM, max(self.beam, WIDE_BEAM if k <= WIDE_BEAM else 2 * k))
         trees = nlargest(k, self._trees(sent, width, constrained).items(), key=lambda pair: pair[1])
         return [(list(arcs), min(0.0, log(p))) for arcs, p in trees]
 

@@ -210,14 +210,14 @@ def test_probabilities(english):
     parser = english.get_pipe("classic_dep_parser")
     doc = english("It rained. I saw the\nman with a telescope.")
     sent = list(doc.sents)[1]
-    best = parser.nbest(sent, 32)
+    best = parser.nbest(sent, 64)
     assert best[0] == ([(t.head.i, t.dep_) for t in sent], parser.log_prob(sent))
     assert len({tuple(arcs) for arcs, _ in best}) == len(best) > 5
     assert {doc[arcs[-2].head].text for arcs, _ in best} >= {"saw", "man"}
     for i, marginal in enumerate(parser.marginals(sent)):
         assert sum(marginal.values()) == pytest.approx(1)
         summed = sum(exp(log_prob) for arcs, log_prob in best if arcs[i] == best[0][0][i])
-        assert parser.confidence(sent[i]) == pytest.approx(summed, abs=0.02)
+        assert parser.confidence(sent[i]) == pytest.approx(summed)
     assert parser.nbest(sent, 3, constrained=True) == [(best[0][0], pytest.approx(0, abs=1e-9))]
     with pytest.raises(ClassicError, match="2 sentences"):
         parser.nbest(doc, 1)
