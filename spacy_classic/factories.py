@@ -21,6 +21,10 @@ _ENTITIES: dict[str, Any] = {
     "assigns": ["doc.ents", "token.ent_iob", "token.ent_type"],
     "default_score_weights": {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 }
+_DEPENDENCIES: dict[str, Any] = {
+    "assigns": ["token.dep", "token.head", "token.is_sent_start", "doc.sents"],
+    "default_score_weights": {"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
+}
 _CONSTITUENCY: dict[str, Any] = {
     "default_score_weights": {
         "spans_constituents_f": 1.0,
@@ -202,9 +206,8 @@ def make_lemmatizer(
 
 @Language.factory(
     "classic_dep_parser",
-    assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"],
     default_config=_defaults("DepParser", "ParserScorer", beam=8),
-    default_score_weights={"dep_uas": 0.5, "dep_las": 0.5, "dep_las_per_type": None},
+    **_DEPENDENCIES,
 )
 def make_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
@@ -213,6 +216,21 @@ def make_dep_parser(
 
     use_ud_rules(nlp.vocab)
     return _make(DependencyParser, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_neural_dep_parser",
+    default_config=_defaults("BiLSTMParser", "ParserScorer", beam=1),
+    **_DEPENDENCIES,
+)
+def make_neural_dep_parser(
+    nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .dependency import NeuralDependencyParser, use_ud_rules
+
+    use_ud_rules(nlp.vocab)
+    settings = {"beam": beam, "overwrite": overwrite, "scorer": scorer}
+    return _make(NeuralDependencyParser, nlp, name, model, **settings)
 
 
 @Language.factory(

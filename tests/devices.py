@@ -1,7 +1,11 @@
 """A stand-in for a GPU: ops whose arrays refuse to mix with numpy's, as cupy's do."""
 
+from contextlib import contextmanager
+
 import numpy as np
-from thinc.api import NumpyOps
+import pytest
+import spacy
+from thinc.api import NumpyOps, get_current_ops, require_cpu, set_current_ops
 
 
 def _plain(value, strict):
@@ -64,3 +68,17 @@ class DeviceOps(NumpyOps):
 
     def get_dropout_mask(self, shape, drop):
         return self.asarray(NumpyOps().get_dropout_mask(shape, drop))
+
+
+@contextmanager
+def on(device):
+    try:
+        if device == "gpu":
+            pytest.importorskip("cupy")
+            if not spacy.prefer_gpu():
+                pytest.skip("there is no GPU")
+        else:
+            set_current_ops(DeviceOps())
+        yield get_current_ops()
+    finally:
+        require_cpu()

@@ -45,11 +45,12 @@ PROFILES = {
     "classic_chunker": ([], {"epochs": 3}),
     "classic_lemmatizer": (["LEMMA"], {"suffix_length": 3}),
     "classic_dep_parser": (["HEAD", "DEP"], {"epochs": 3}),
+    "classic_neural_dep_parser": (["HEAD", "DEP"], {}),
     "classic_pcfg_parser": (["TAG"], {"cycles": 2}),
     "classic_cfg_parser": (["SENT_START"], {}),
     "classic_aligner": ([], {}),
 }
-NOT_BUNDLED = ("classic_aligner", "classic_neural_tagger", "classic_neural_ner")
+NOT_BUNDLED = ("classic_aligner", *(name for name in FACTORIES if "neural" in name))
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",

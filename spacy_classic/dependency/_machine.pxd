@@ -5,10 +5,7 @@ from ._systems cimport Sentence, State
 
 
 cdef class Machine:
-    cdef Weights weights
-    cdef const int32_t[:, ::1] actions, places, atoms, terms
-    cdef const uint64_t[::1] seeds
-    cdef const uint32_t[:, ::1] values
+    cdef const int32_t[:, ::1] actions, places
     cdef const int64_t[::1] offsets
     cdef const int32_t[::1] gold_heads, gold_relations
 
@@ -17,15 +14,25 @@ cdef class Machine:
     cdef bint has_gold
     cdef int32_t[:, ::1] gold
     cdef int32_t[::1] located, costs
-    cdef uint32_t[::1] distances, context, keys
-    cdef float[::1] totals, scores, right_scores
+    cdef uint32_t[::1] distances, keys
+    cdef float[::1] scores, right_scores
     cdef float* value  # the score of the state itself, which comes straight after `scores`
 
     cdef int start(self, int64_t s, int width, State* state) except -1 nogil
     cdef State act(self, State state, int action) noexcept nogil
+    cdef void locate(self, const State* state) noexcept nogil
     cdef void extract(self, const State* state) noexcept nogil
     cdef void score(self, const State* state) noexcept nogil
     cdef void consult_oracle(self, const State* state) noexcept nogil
     cdef void record(
         self, const State* state, int action, int32_t* heads, int32_t* relations
     ) noexcept nogil
+
+
+cdef class LinearMachine(Machine):
+    cdef Weights weights
+    cdef const int32_t[:, ::1] atoms, terms
+    cdef const uint64_t[::1] seeds
+    cdef const uint32_t[:, ::1] values
+    cdef uint32_t[::1] context
+    cdef float[::1] totals

@@ -7,17 +7,30 @@ from ..core.templates import Compiled
 
 class Machine:
     def __init__(
-        self,
-        system: int,
-        weights: Weights,
-        actions: ndarray,
-        places: ndarray,
-        compiled: Compiled,
-        values: ndarray,
-        offsets: ndarray,
-        heads: ndarray,
-        relations: ndarray,
+        self, system: int, actions: ndarray, offsets: ndarray, heads: ndarray, relations: ndarray
     ) -> None: ...
     def replay(
         self, actions: Sequence[int]
     ) -> list[tuple[list[int], int, tuple[int, int], dict[int, int]]]: ...
+
+class LinearMachine(Machine):
+    def __init__(
+        self,
+        arguments: tuple,
+        places: ndarray,
+        compiled: Compiled,
+        values: ndarray,
+        weights: Weights,
+    ) -> None: ...
+
+class NetworkMachine(Machine):
+    def __init__(
+        self,
+        arguments: tuple,
+        places: ndarray,
+        inputs: ndarray,
+        n_values: int,
+        table: ndarray,
+        W: ndarray,
+        b: ndarray,
+    ) -> None: ...

@@ -1,12 +1,11 @@
 """The features, scores and right actions of a parser's states. _search.pyx steps through them.
 
-    values      uint32[N, A]   the hashed attributes of each word
     offsets     int64[S + 1]   sentence s is offsets[s]:offsets[s + 1]
     heads       int32[N]       counted from 1 in the sentence, with n + 1 for the root
     relations   int32[N]
 
 Gold heads are 0, and gold relations -1, where they are not known. An action is a move with a
-relation. Scoring a state takes time O(templates + actions). features.py describes the places.
+relation. features.py describes the places.
 """
 
 from libc.math cimport INFINITY
@@ -16,6 +15,7 @@ from libc.string cimport memset
 
 from ..core._hashing cimport feature_key
 from ..core._memory cimport resized
+from ..core._products cimport add_rows
 from ._oracles cimport cost
 from ._systems cimport DISTANCE, LEFT, N_CHANGING, N_MOVES, RIGHT, Node, apply, arc, begin, is_legal
 
@@ -26,24 +26,19 @@ cdef enum:  # steps from a place to another
 
 
 cdef class Machine:
-    """The working memory for parsing some sentences, for one thread."""
+    """The working memory for parsing some sentences, for one thread. Subclasses score states."""
 
-    def __init__(
-        self, int system, weights, actions, places, compiled, values, offsets, heads, relations
-    ):
+    def __init__(self, int system, actions, offsets, heads, relations, places=None, int n_keys=0):
         """actions[a] is (move, relation). places[p] is (step, depth or earlier place)."""
-        self.weights, self.actions, self.places = weights, actions, places
-        self.atoms, self.terms, self.seeds = compiled
-        self.values, self.offsets = values, offsets
+        self.actions, self.offsets = actions, offsets
+        self.places = np.empty((0, 2), np.int32) if places is None else places
         self.gold_heads, self.gold_relations = heads, relations
         self.gold = np.empty((2, np.diff(offsets).max(initial=0) + 2), np.int32)
         self.sentence = Sentence(system, 0, NULL, 0, &self.gold[0, 0], &self.gold[1, 0])
-        self.located = np.empty(len(places) + 1, np.int32)
-        self.distances = np.zeros(len(places) + 1, np.uint32)
-        self.context = np.empty(self.atoms.shape[0] + 1, np.uint32)
-        self.keys = np.empty(self.seeds.shape[0], np.uint32)
-        self.totals = np.empty(weights.n_outputs, np.float32)
-        self.scores, self.right_scores = np.empty((2, len(actions) + 1), np.float32)[:, :-1]
+        self.located = np.empty(self.places.shape[0] + 1, np.int32)
+        self.distances = np.zeros(self.places.shape[0] + 1, np.uint32)
+        self.keys = np.zeros(n_keys, np.uint32)
+        self.scores, self.right_scores = np.zeros((2, len(actions) + 1), np.float32)[:, :-1]
         self.value = &self.scores[0] + <int>len(actions)
         self.costs = np.empty(len(actions), np.int32)
 
@@ -98,13 +93,11 @@ cdef class Machine:
             heads[self.first + state.child - 1] = state.head
             relations[self.first + state.child - 1] = self.actions[action, 1]
 
-    cdef void extract(self, const State* state) noexcept nogil:
-        """Fill `keys` with the features of a state."""
+    cdef void locate(self, const State* state) noexcept nogil:
+        """Fill `located` with the node at each place, and `distances`."""
         cdef const Node* nodes = self.sentence.nodes
-        cdef const Node* node
         cdef int32_t* located = &self.located[0]
-        cdef uint32_t* context = &self.context[0]
-        cdef int i, step, source, at, after, column, n = self.sentence.n
+        cdef int i, step, source, at, after, n = self.sentence.n
         for i in range(self.places.shape[0]):
             step, source = self.places[i, 0], self.places[i, 1]
             if step == STACK:
@@ -118,25 +111,15 @@ cdef class Machine:
             else:
                 at = follow(&nodes[located[source]], step, n)
             located[i] = at
-        for i in range(self.atoms.shape[0]):
-            node, column = &nodes[located[self.atoms[i, 0]]], self.atoms[i, 1]
-            if column < DISTANCE:
-                context[i] = node.attributes[column]
-            elif column == DISTANCE:
-                context[i] = self.distances[self.atoms[i, 0]]
-            else:
-                at = max(node.word - 1, 0)
-                context[i] = self.values[self.first + at, column - N_CHANGING] * (node.word != 0)
-        for i in range(self.keys.shape[0]):
-            self.keys[i] = feature_key(self.seeds[i], &self.terms[i, 0], context)
+
+    cdef void extract(self, const State* state) noexcept nogil:
+        """Fill `keys` with the features of a state."""
+        self.locate(state)
 
     cdef void score(self, const State* state) noexcept nogil:
-        """Fill `scores` and `value` from `keys`, with -inf for an illegal action."""
+        """A subclass first fills `scores` and `value` from `keys`. Illegal actions get -inf."""
         cdef float[4] bar
         cdef int a, move
-        memset(&self.totals[0], 0, self.totals.shape[0] * sizeof(float))
-        self.weights.add(&self.keys[0], 1, self.keys.shape[0], &self.totals[0])
-        self.weights.compose(&self.totals[0], &self.scores[0])
         for move in range(N_MOVES):
             bar[move] = 0 if is_legal(&self.sentence, state, move) else -INFINITY
         for a in range(self.scores.shape[0]):
@@ -161,6 +144,92 @@ cdef class Machine:
             least = min(least, self.costs[a])
         for a in range(self.costs.shape[0]):
             self.right_scores[a] = self.scores[a] if self.costs[a] == least else -INFINITY
+
+
+cdef class LinearMachine(Machine):
+    """values is uint32[N, A], the words' attributes. A state costs O(templates + actions)."""
+
+    def __init__(self, arguments, places, compiled, values, weights):
+        self.atoms, self.terms, self.seeds = compiled
+        Machine.__init__(self, *arguments, places, self.seeds.shape[0])
+        self.values, self.weights = values, weights
+        self.context = np.empty(self.atoms.shape[0] + 1, np.uint32)
+        self.totals = np.empty(weights.n_outputs, np.float32)
+
+    cdef void extract(self, const State* state) noexcept nogil:
+        cdef const Node* nodes = self.sentence.nodes
+        cdef const Node* node
+        cdef const int32_t* located = &self.located[0]
+        cdef uint32_t* context = &self.context[0]
+        cdef int i, at, column
+        self.locate(state)
+        for i in range(self.atoms.shape[0]):
+            node, column = &nodes[located[self.atoms[i, 0]]], self.atoms[i, 1]
+            if column < DISTANCE:
+                context[i] = node.attributes[column]
+            elif column == DISTANCE:
+                context[i] = self.distances[self.atoms[i, 0]]
+            else:
+                at = max(node.word - 1, 0)
+                context[i] = self.values[self.first + at, column - N_CHANGING] * (node.word != 0)
+        for i in range(self.keys.shape[0]):
+            self.keys[i] = feature_key(self.seeds[i], &self.terms[i, 0], context)
+
+    cdef void score(self, const State* state) noexcept nogil:
+        memset(&self.totals[0], 0, self.totals.shape[0] * sizeof(float))
+        self.weights.add(&self.keys[0], 1, self.keys.shape[0], &self.totals[0])
+        self.weights.compose(&self.totals[0], &self.scores[0])
+        Machine.score(self, state)
+
+
+cdef class NetworkMachine(Machine):
+    """scores = relu(the sum of table[keys]) W + b, in time O(hidden * (inputs + actions)).
+
+    inputs[f] is a place, and a node's attribute or else N_CHANGING for its word. Those that read
+    words come first. network.py lays out the table, whose width is a multiple of 8.
+    """
+
+    cdef const int32_t[:, ::1] inputs
+    cdef const float[:, ::1] table, W
+    cdef const float[::1] b
+    cdef float[::1] hidden, totals
+    cdef int n_values, n_word_inputs
+
+    def __init__(self, arguments, places, inputs, int n_values, table, W, b):
+        Machine.__init__(self, *arguments, places, len(inputs))
+        self.inputs, self.n_values = inputs, n_values
+        self.n_word_inputs = (inputs[:, 1] == N_CHANGING).sum()
+        self.table, self.W, self.b = table, np.pad(W, [(0, 0), (0, 7 - (len(b) + 7) % 8)]), b
+        self.hidden, self.totals = np.empty(len(W), np.float32), np.empty_like(self.W[0])
+
+    cdef void extract(self, const State* state) noexcept nogil:
+        cdef const Node* node
+        cdef int f, place, column, n_fixed = self.keys.shape[0] * self.n_values
+        self.locate(state)
+        for f in range(self.keys.shape[0]):
+            place, column = self.inputs[f, 0], self.inputs[f, 1]
+            node, self.keys[f] = &self.sentence.nodes[self.located[place]], f * self.n_values
+            if column < DISTANCE:
+                self.keys[f] += node.attributes[column]
+            elif column == DISTANCE:
+                self.keys[f] += self.distances[place]
+            elif node.word:
+                self.keys[f] = n_fixed + (self.first + node.word - 1) * self.n_word_inputs + f
+
+    cdef void score(self, const State* state) noexcept nogil:
+        cdef int i, n = self.W.shape[0], padded = self.W.shape[1]
+        cdef float* hidden = &self.hidden[0]
+        cdef float one = 1
+        memset(hidden, 0, n * sizeof(float))
+        for i in range(self.keys.shape[0]):
+            add_rows(&self.table[self.keys[i], 0], n, 1, n, 1, &one, hidden)
+        for i in range(n):
+            hidden[i] = max(hidden[i], 0)
+        memset(&self.totals[0], 0, padded * sizeof(float))
+        add_rows(&self.W[0, 0], padded, n, padded, 1, hidden, &self.totals[0])
+        for i in range(self.b.shape[0]):
+            self.scores[i] = self.totals[i] + self.b[i]
+        Machine.score(self, state)
 
 
 cdef inline int bucket(int gap) noexcept nogil:

@@ -7,14 +7,14 @@ actions of least cost are taken. linear.py has the losses.
 
 cimport cython
 from libc.math cimport INFINITY, exp, expf, fabs, logf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from ..core._hashing cimport mix
 from ..core._memory cimport resized
 from ..core._vector cimport vector_argmax
 from ..core._weights cimport Learner
-from ._machine cimport Machine
+from ._machine cimport LinearMachine, Machine
 from ._systems cimport State
 
 import numpy as np
@@ -53,7 +53,7 @@ cdef class Search:
         as float64[k, S], -inf where there are fewer, and the actions as int32[k, 2N], from twice
         each sentence's offset on. The root has the head 0 and the relation -1.
         """
-        cdef int64_t s, r, t, N = self.m.values.shape[0], S = self.m.offsets.shape[0] - 1
+        cdef int64_t s, r, t, N = self.m.gold_heads.shape[0], S = self.m.offsets.shape[0] - 1
         cdef int32_t[:, ::1] heads = np.zeros((k, N), np.int32)
         cdef int32_t[:, ::1] relations = np.full((k, N), -1, np.int32)
         cdef int32_t[:, ::1] actions = np.zeros((k, 2 * N), np.int32)
@@ -77,7 +77,7 @@ cdef class Search:
     def learn(
         self, const int64_t[::1] order, bint perceptron, float dropout, float explore, uint64_t seed
     ):
-        """Learn from these sentences step by step, and then, with a beam, from each as a whole."""
+        """Teach a linear model these sentences step by step and, with a beam, as wholes."""
         cdef int64_t s, f
         self.draws = seed
         with nogil:
@@ -88,6 +88,36 @@ cdef class Search:
                     self.beam(order[s], True)
                     self.update(self.worst_step(), perceptron)
                 self.learn_steps(order[s], perceptron, dropout, explore)
+
+    def walk(self, float explore, uint64_t seed):
+        """Go through every sentence as `learn` does, and return the states that had a choice:
+        their keys as int32[states, F], and their legal and their right actions as bool[states, A].
+        """
+        cdef int64_t s, n = 0, room = 2 * self.m.gold_heads.shape[0]
+        cdef int i, n_actions = self.m.scores.shape[0]
+        cdef int32_t[:, ::1] keys = np.empty((room, self.m.keys.shape[0]), np.int32)
+        cdef unsigned char[:, :, ::1] masks = np.empty((2, room, n_actions), np.uint8)
+        cdef State state
+        self.draws = seed
+        with nogil:
+            for s in range(self.m.offsets.shape[0] - 1):
+                self.m.start(s, 1, &state)
+                for _ in range(2 * self.m.sentence.n - 1):
+                    if not state.depth:
+                        state = self.m.act(state, 0)
+                        continue
+                    self.m.extract(&state)
+                    self.m.score(&state)
+                    self.m.consult_oracle(&state)
+                    for i in range(keys.shape[1]):
+                        keys[n, i] = self.m.keys[i]
+                    for i in range(n_actions):
+                        masks[0, n, i] = self.m.scores[i] > -INFINITY
+                        masks[1, n, i] = self.m.right_scores[i] > -INFINITY
+                    n += 1
+                    i = best(self.m.scores if self.draw() < explore else self.m.right_scores)
+                    state = self.m.act(state, i)
+        return np.asarray(keys)[:n], *np.asarray(masks)[:, :n].view(bool)
 
     cdef inline Item* step(self, int64_t t) noexcept nogil:
         return self.items + t * (self.width + 1)
@@ -173,7 +203,8 @@ cdef class Search:
     cdef inline int note(self) except -1 nogil:
         """The machine's scores hold the gradient for its keys."""
         cdef Py_ssize_t n = self.m.keys.shape[0]
-        return (<Learner>self.m.weights).note(&self.m.keys[0], n, &self.m.scores[0])
+        cdef const uint32_t* keys = &self.m.keys[0]
+        return (<Learner>(<LinearMachine>self.m).weights).note(keys, n, &self.m.scores[0])
 
     cdef int worst_step(self) noexcept nogil:
         """Where the best sequence leads the best right one most, or else the last step."""
@@ -228,7 +259,7 @@ cdef class Search:
                         self.m.scores[items[i].action] += items[i].slope
                 self.m.value[0] = before[j].slope
                 self.note()
-        (<Learner>self.m.weights).step()
+        (<Learner>(<LinearMachine>self.m).weights).step()
         return 0
 
     cdef int learn_steps(
@@ -254,7 +285,7 @@ cdef class Search:
                 self.m.scores[a] -= self.m.right_scores[a]
             self.m.value[0] = 0
             self.note()
-            (<Learner>self.m.weights).step()
+            (<Learner>(<LinearMachine>self.m).weights).step()
             state = self.m.act(state, guess if self.draw() < explore else right)
         return 0
 

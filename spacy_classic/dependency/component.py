@@ -1,12 +1,11 @@
-"""The dependency parser component, which writes `token.head` and `token.dep_`."""
+"""The base of the dependency parsers, which write `token.head` and `token.dep_`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from heapq import nlargest
 from math import log
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
@@ -16,19 +15,17 @@ from ..core.component import Component
 from ..core.labeller import sentence_around
 from ..core.sentences import Sentences
 from ..core.storage import State
-from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
-from ..lexical import restore_knowledge
-from ..tagging import CRFTagger, kept_tagger, tag_scheme, tagged_batch, training_inputs
-from .arcs import NO_RELATION, ROOT, preset_arcs, to_arcs, token_arcs
-from .constraints import check_acyclic, given_arcs, misfit_error, rejoin_sentences, with_presets
-from .linear import MAX_BEAM, LinearParser, ParserSettings, check_beam, fit_parser
+from ..tagging import CRFTagger, kept_tagger, tagged_batch
+from ._machine import Machine
+from .arcs import NO_RELATION, ROOT, preset_arcs, token_arcs
+from .constraints import given_arcs, misfit_error, rejoin_sentences, with_presets
 from .noun_chunks import use_ud_rules
 from .systems import MOVES, Arcs
 from .trace import Step, Trace
+from .transitions import MAX_BEAM, SPREAD, Parses, Transitions, check_beam
 
 WIDE_BEAM = 64  # for probabilities
-TEMPERATURE = 2.0  # raw scores are too sure; this divisor was fitted on English dev data
 
 
 class Arc(NamedTuple):
@@ -41,17 +38,20 @@ class Arc(NamedTuple):
 Tree = tuple[Arc, ...]
 
 
-class ParserModel(LinearParser):
+class ParserModel(Transitions):
     """A parser, with the tagger that it runs on Docs without tags, if it has one."""
+
+    columns: list[str]  # the attributes that it reads on the tokens
 
     @cached_property
     def tagger(self) -> CRFTagger | None:
         return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
-class DependencyParser(Component[ParserSettings, ParserModel]):
-    factory = "classic_dep_parser"
-    model_class = ParserModel
+class Parser(Component[Any, Any]):
+    """A subclass defines `parse`, and how its model is trained."""
+
+    temperature: ClassVar[float]  # divides scores, which are too sure. Fitted on English dev data
 
     def __init__(self, *args: Any, beam: int, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -63,49 +63,25 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         model = self.find_model()
         return (ROOT, *sorted(model.relations)) if model else ()
 
-    def fit(self, data: TrainingData) -> State:
-        gold = concatenate(
-            [
-                batch.sentences().with_columns(HEAD=batch.head_offsets())
-                for batch in data.gold_batches(["HEAD", "DEP"])
-            ]
-        )
-        offsets, deps = gold.columns["HEAD"], gold.columns["DEP"]
-        is_arc = (deps != 0) & (offsets != 0)
-        if not is_arc.any():
-            raise data.lacks("dependency arcs")
-        strings = data.sample[0].reference.vocab.strings
-        ids, counts = np.unique(
-            deps[is_arc & (deps != strings.add(NO_RELATION))], return_counts=True
-        )
-        ids = ids[np.argsort(-counts, kind="stable")]
-        if not len(ids):
-            ids = np.array([strings.add("dep")], np.uint64)
-        arcs = to_arcs(offsets, deps, ids)
-        check_acyclic(arcs.heads, gold)
-        inputs, tagger = training_inputs(data, self.settings.columns, self.lang)
-        state = fit_parser(
-            replace(gold, columns=inputs),
-            arcs,
-            gold.spell(ids),
-            self.settings,
-            lang=self.lang,
-            seed=data.seed,
-            title=self.name,
-        )
-        scheme = tag_scheme(data, inputs.get("TAG"), tagger)
-        return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
+    def parse(
+        self,
+        model: Any,
+        batch: Batch,
+        sentences: Sentences,
+        given: Arcs,
+        beam: int,
+        k: int = 1,
+        spread: float = SPREAD,
+    ) -> Parses:
+        raise NotImplementedError
 
     def whole_state(self, model: ParserModel) -> State:
-        knowledge = restore_knowledge(model.state["knowledge"], model.state["lang"])
-        return model.state | {
-            "knowledge": knowledge and knowledge.for_attributes(model.attribute_names),
-            "tagger": model.tagger and model.tagger.to_bytes(),
-        }
+        return model.state | {"tagger": model.tagger and model.tagger.to_bytes()}
 
     def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
         batch, sentences, given = self._read(docs, model, constrained=not self.overwrite)
-        parsed = _kept(given, model.parse(sentences, given, self.beam).trees[0], sentences)
+        parses = self.parse(model, batch, sentences, given, self.beam)
+        parsed = _kept(given, parses.trees[0], sentences)
         heads, deps = self._columns(batch, model, parsed, constrained=not self.overwrite)
         batch.write(HEAD=heads, DEP=deps)
         rules = use_ud_rules(docs[0].vocab)
@@ -147,11 +123,13 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
     def trace(self, sent: Doc | Span, *, constrained: bool = False) -> Trace:
         """The stack, the buffer and the action at each step of a sentence's parse."""
         model = self.get_model()
-        _, sentence, given = self._sentence(sent, model, constrained)
+        batch, sentence, given = self._sentence(sent, model, constrained)
         words = ["", *sentence.spell(sentence.words)]
-        parses = model.parse(sentence, given, self.beam)
+        parses = self.parse(model, batch, sentence, given, self.beam)
         actions = parses.actions[0, :-1].tolist()
-        states = model.machine(sentence, given).replay(actions) if actions else []
+        states = (
+            Machine(*model.arguments(sentence.offsets, given)).replay(actions) if actions else []
+        )
         trace = Trace()
         for action, (stack, b0, *_), (*_, arc, _) in zip(actions, states, states[1:], strict=False):
             (move, relation), (child, head) = model.actions[action], arc
@@ -169,9 +147,9 @@ class DependencyParser(Component[ParserSettings, ParserModel]):
         """Each tree's probability: that of all the sequences of actions that lead to it."""
         model = self.get_model()
         batch, sentence, given = self._sentence(sent, model, constrained)
-        parses = model.parse(sentence, given, width, k=width, spread=np.inf)
+        parses = self.parse(model, batch, sentence, given, width, k=width, spread=np.inf)
         scores = parses.scores.sum(axis=1) if len(sentence) else np.zeros(1)
-        weights = np.exp((scores - scores[0]) / TEMPERATURE)
+        weights = np.exp((scores - scores[0]) / self.temperature)
         first = sent.start if isinstance(sent, Span) else 0
         _kept(given, parses.trees[0], sentence)
         trees: dict[Tree, float] = defaultdict(float)

@@ -20,10 +20,21 @@ FURTHEST = 200  # words that are searched for one true head
 
 
 def projectivize(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tuple[Arcs, list[str]]:
-    """Return the lifted arcs, and the relations with the marked ones added.
+    """Return the lifted arcs, and the relations with the marked ones added."""
+    heads, marks = _lift(gold, relations, offsets)
+    counts = Counter(marks.values()).most_common()
+    names = [*relations, *(mark for mark, n in counts if n > len(heads) // WORDS_FOR_A_MARK)]
+    return Arcs(heads, _marked(gold.relations, marks, names)), names
 
-    Only a whole tree can be lifted. The oracle makes what it can of a part.
-    """
+
+def projectivize_as(gold: Arcs, names: Sequence[str], offsets: ndarray) -> Arcs:
+    """The same for further trees, with the names that `projectivize` gave."""
+    heads, marks = _lift(gold, names, offsets)
+    return Arcs(heads, _marked(gold.relations, marks, names))
+
+
+def _lift(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tuple[ndarray, dict[int, str]]:
+    """Only a whole tree can be lifted. The oracle makes what it can of a part."""
     heads, marks = gold.heads.copy(), {}
     for start, end in pairwise(offsets.tolist()):
         if (heads[start:end] >= 0).all():
@@ -32,12 +43,14 @@ def projectivize(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tupl
         own, above = gold.relations[word], gold.relations[gold.heads[word]]
         if min(own, above) >= 0:
             marks[word] = relations[own] + LIFTED + _universal(relations[above])
-    counts = Counter(marks.values()).most_common()
-    names = [*relations, *(mark for mark, n in counts if n > len(heads) // WORDS_FOR_A_MARK)]
-    numbers, labels = {name: i for i, name in enumerate(names)}, gold.relations.copy()
+    return heads, marks
+
+
+def _marked(relations: ndarray, marks: dict[int, str], names: Sequence[str]) -> ndarray:
+    numbers, labels = {name: i for i, name in enumerate(names)}, relations.copy()
     for word, mark in marks.items():
         labels[word] = numbers.get(mark, labels[word])
-    return Arcs(heads, labels), names
+    return labels
 
 
 def lifted(heads: ndarray) -> ndarray:

@@ -33,6 +33,7 @@ STEPS = (
     "prev",  # the word before, in the sentence
     "next",  # the word after
 )
+PLACE = rf"[sb]\d(?:\.(?:{'|'.join(STEPS)}))*"
 STATE_ATTRIBUTES = (
     "relation",  # to the word's head
     "n_left",  # how many children it has on each side
@@ -42,6 +43,7 @@ STATE_ATTRIBUTES = (
     "distance",  # from a word on the stack to the one above it, or from s0 to b0
 )
 FIELDS = tuple(f"MORPH_{name}" for name in ("Case", "Number", "Gender", "Person", "VerbForm"))
+PLAIN = 0.2  # a language has little inflection if under this share of words has a case or a gender
 
 
 def token_columns(templates: Iterable[Template]) -> list[str]:
@@ -58,6 +60,14 @@ def with_fields(sentences: Sentences) -> Sentences:
     return sentences.with_columns(**dict(zip(FIELDS, table[rows].T, strict=True)))
 
 
+def is_plain(sentences: Sentences) -> bool:
+    """Whether the FIELDS show a language like English, where they add little to the tags."""
+    columns = sentences.columns
+    if "MORPH" not in columns or not columns["MORPH"].any():
+        return False
+    return bool(np.mean((columns["MORPH_Case"] | columns["MORPH_Gender"]) != 0) < PLAIN)
+
+
 def _field_table(analyses: list[str]) -> tuple[np.ndarray]:
     values = [
         dict(f"MORPH_{field}".partition("=")[::2] for field in a.split("|")) for a in analyses
@@ -70,10 +80,27 @@ _fields = WordCache(_field_table)
 
 
 def parse_state_templates(texts: Iterable[str]) -> list[Template]:
-    places = rf"[sb]\d(?:\.(?:{'|'.join(STEPS)}))*"
     return parse_templates(
-        texts, places=places, other_attributes=(*STATE_ATTRIBUTES, *FIELDS, *ATTRIBUTES)
+        texts, places=PLACE, other_attributes=(*STATE_ATTRIBUTES, *FIELDS, *ATTRIBUTES)
     )
+
+
+class Places:
+    """Numbers the places, each after the one that it is a step from."""
+
+    def __init__(self) -> None:
+        self._rows: dict[tuple[int, int], int] = {}
+
+    def locate(self, place: str) -> int:
+        source, _, step = place.rpartition(".")
+        if source:
+            row = (len(BASES) + STEPS.index(step), self.locate(source))
+        else:
+            row = (BASES.index(place[0]), int(place[1:]))
+        return self._rows.setdefault(row, len(self._rows))
+
+    def table(self) -> np.ndarray:
+        return np.array(list(self._rows), np.int32).reshape(-1, 2)
 
 
 class StateFeatures:
@@ -83,17 +110,7 @@ class StateFeatures:
         self, templates: Sequence[Template], lang: str, knowledge: Knowledge | None
     ) -> None:
         names = [name for name in attribute_names(templates) if name not in STATE_ATTRIBUTES]
-        self.attributes = Attributes(names, lang, knowledge=knowledge)
-        rows: dict[tuple[int, int], int] = {}
-
-        def locate(place: str) -> int:
-            source, _, step = place.rpartition(".")
-            if source:
-                row = (len(BASES) + STEPS.index(step), locate(source))
-            else:
-                row = (BASES.index(place[0]), int(place[1:]))
-            return rows.setdefault(row, len(rows))
-
+        self.attributes, places = Attributes(names, lang, knowledge=knowledge), Places()
         columns = [*STATE_ATTRIBUTES, *self.attributes.names]
-        self.compiled = compile_templates(templates, columns, locate)
-        self.places = np.array(list(rows), np.int32).reshape(-1, 2)
+        self.compiled = compile_templates(templates, columns, places.locate)
+        self.places = places.table()

@@ -74,3 +74,20 @@ SYSTEM_TEMPLATES = {
         "lower[s0] POS[b0] POS[b1]",
     ),
 }
+
+# What the neural parsers read. A word's vector from a BiLSTM or a tok2vec knows its neighbours.
+_RELATIONS = tuple(f"relation[{p}.{s}]" for p in ("s0", "s1") for s in ("l", "l2", "r", "r2"))
+_BUILT = (*_RELATIONS, "relation[b0.l]", "relation[b0.l2]", "relation[s0]")
+_DISTANCES = ("distance[s0]", "distance[s1]")
+INPUTS = (
+    *(f"word[{place}]" for place in ("s0", "s1", "s2", "b0", "s0.l", "s1.r", "b0.l")),
+    *_BUILT,
+    *_DISTANCES,
+)
+CHEN_MANNING_INPUTS = (
+    *(f"word[{base}{depth}]" for base in "sb" for depth in range(3)),
+    *(f"word[{p}.{s}]" for p in ("s0", "s1") for s in ("l", "l2", "r", "start.prev")),
+    *(f"word[{place}]" for place in ("b0.l", "b0.l2", "b0.start.prev", "s1.r.l")),
+    *_BUILT,
+    *_DISTANCES,
+)

@@ -29,13 +29,17 @@ MAX_VALUES = 50_000  # of one attribute
 KIND = "embedding"
 
 
-def Embed(width: int, attributes: Sequence[str], knowledge: str | None) -> Model[Words, Rows]:
+def Embed(
+    width: int, attributes: Sequence[str], knowledge: str | None, *, columns: bool = False
+) -> Model[Words, Rows]:
+    """With `columns`, it also embeds those that the training sentences have, such as TAG."""
     if unknown := [a for a in attributes if not (spelling.attribute(a) or a in lexical.ATTRIBUTES)]:
         known = ", ".join((*spelling.ATTRIBUTE_NAMES, *lexical.ATTRIBUTES))
         raise ClassicError(f"There is no attribute {unknown[0]!r} to embed. There are: {known}.")
     attrs = {
         "attributes": list(attributes),
         "knowledge": knowledge,
+        "columns": columns,
         "index": b"",
         "dropout_rate": 0.0,
     }
@@ -53,6 +57,7 @@ def init(model: Model, X: Words | None = None, Y: object = None) -> None:
     names = [member for name in wanted for member in members.get(name, [name])]
     if not names:
         raise ClassicError("None of the attributes to embed can be had without word knowledge.")
+    names += list(X.sentences.columns) * model.attrs["columns"]
     attributes = Attributes(list(dict.fromkeys(names)), lang, knowledge=knowledge)
     values = {}
     for name, column in zip(attributes.names, attributes.values(X.sentences).T, strict=True):
@@ -108,15 +113,19 @@ class _Index:
     def look_up(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
         """Return int32[words, attributes], and the words' vectors."""
         rows, (ids, vectors) = self._cache.lookup(sentences.words, sentences.strings)
-        return ids[rows], vectors[rows]
+        of_token = self._attributes.complete(np.empty((len(rows), 0), np.uint32), sentences)
+        return np.hstack([ids[rows], self._rows(of_token, ids.shape[1])]), vectors[rows]
 
-    def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
-        ids = np.tile(self.others, (len(words), 1))
-        for own, known, found in zip(
-            ids.T, self._values, self._attributes.describe(words).T, strict=True
-        ):
+    def _rows(self, values: ndarray, first: int) -> ndarray:
+        """Those of some attributes' values, from the attribute `first` on."""
+        ids = np.tile(self.others[first : first + values.shape[1]], (len(values), 1))
+        for own, known, found in zip(ids.T, self._values[first:], values.T, strict=False):
             places = known.searchsorted(found) % len(known)
             own += np.where(known[places] == found, places + 1, 0)
+        return ids
+
+    def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
+        ids = self._rows(self._attributes.describe(words), 0)
         if self._knowledge and self._knowledge.dimensions:
             return ids, self._knowledge.vectors(words)
         return ids, np.zeros((len(words), 1), np.float32)

@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from helpers import annotations, assert_trees, blank, examples, sentence, train, trained
 from spacy_classic import ClassicError
-from spacy_classic.dependency import component
+from spacy_classic.dependency import linear_parser
 from spacy_classic.dependency.systems import SYSTEMS
 
 
@@ -111,13 +111,13 @@ def test_a_head_without_a_relation_teaches_the_head_alone(tmp_path):
 @pytest.fixture
 def training_tags(monkeypatch):
     """The TAG column that the parser was last trained on."""
-    seen, fit = [], component.fit_parser
+    seen, fit = [], linear_parser.fit_parser
 
     def spy(sentences, *args, **kwargs):
         seen[:] = sentences.spell(sentences.columns["TAG"])
         return fit(sentences, *args, **kwargs)
 
-    monkeypatch.setattr(component, "fit_parser", spy)
+    monkeypatch.setattr(linear_parser, "fit_parser", spy)
     return seen
 
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import arrays
+from spacy_classic.dependency._machine import Machine
 from spacy_classic.dependency.crossing import Lowering, lifted, projectivize
 from spacy_classic.dependency.linear import LinearParser, ParserSettings, fit_parser
 from spacy_classic.dependency.systems import SYSTEMS, Arcs
@@ -84,7 +85,7 @@ class Walk:
 
     def __init__(self, system, gold):
         self.n = len(gold.heads)
-        self.machine = parser(system).machine(arrays("a " * self.n), gold)
+        self.machine = Machine(*parser(system).arguments(np.array([0, self.n]), gold))
         self.actions = {move: i for i, (move, _) in enumerate(parser(system).actions)}
 
     def states(self, moves):

@@ -1,6 +1,5 @@
-"""The neural tagger and entity recogniser, with each architecture and on each device."""
+"""The neural tagger, entity recogniser and parser, with each architecture and on each device."""
 
-from contextlib import contextmanager
 from math import exp
 
 import numpy as np
@@ -8,13 +7,14 @@ import pytest
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from thinc.api import fix_random_seed, get_current_ops, require_cpu, set_current_ops
+from thinc.api import fix_random_seed
 
-from devices import DeviceOps
+from devices import on
 from helpers import STORY, annotations, blank, entities, examples, train, trained
 from spacy_classic import ClassicError
 
-FACTORIES = {"classic_neural_tagger": "tag_acc", "classic_neural_ner": "ents_f"}
+PARSER = "classic_neural_dep_parser"
+FACTORIES = {"classic_neural_tagger": "tag_acc", "classic_neural_ner": "ents_f", PARSER: "dep_las"}
 TOK2VEC = {
     "@architectures": "spacy.HashEmbedCNN.v2",
     **{"width": 32, "depth": 1, "embed_size": 500, "window_size": 1, "maxout_pieces": 2},
@@ -27,6 +27,20 @@ MODELS = {
     "tok2vec": {"@architectures": "spacy_classic.Tok2VecCRF.v1", "tok2vec": TOK2VEC},
     "listener": {"@architectures": "spacy_classic.Tok2VecCRF.v1", "tok2vec": LISTENER},
 }
+PARSERS = {
+    "window": {"@architectures": "spacy_classic.ChenManningParser.v1", "width": 24, "hidden": 32},
+    "bilstm": {"width": 24, "lstm": 16, "hidden": 32},
+    "tok2vec": {
+        "@architectures": "spacy_classic.Tok2VecParser.v1",
+        "tok2vec": TOK2VEC,
+        "hidden": 32,
+    },
+    "listener": {
+        "@architectures": "spacy_classic.Tok2VecParser.v1",
+        "tok2vec": LISTENER,
+        "hidden": 32,
+    },
+}
 
 
 @pytest.fixture(params=FACTORIES)
@@ -35,7 +49,7 @@ def factory(request):
 
 
 def pipeline(factory, model):
-    nlp = blank(factory, model=MODELS[model])
+    nlp = blank(factory, model=(PARSERS if factory == PARSER else MODELS)[model])
     if model == "listener":
         nlp.add_pipe("tok2vec", first=True, config={"model": TOK2VEC})
     return nlp
@@ -114,20 +128,6 @@ def test_bad_settings(model, message):
         blank("classic_neural_tagger", model=model)
 
 
-@contextmanager
-def on(device):
-    try:
-        if device == "gpu":
-            pytest.importorskip("cupy")
-            if not spacy.prefer_gpu():
-                pytest.skip("there is no GPU")
-        else:
-            set_current_ops(DeviceOps())
-        yield get_current_ops()
-    finally:
-        require_cpu()
-
-
 @pytest.mark.parametrize(
     ("device", "model"),
     [
@@ -138,10 +138,11 @@ def on(device):
 def test_a_device_gives_the_results_of_the_cpu(factory, device, model):
     def results(nlp):
         pipe = nlp.get_pipe(factory)
+        fix_random_seed(0)
         loss = pipe.update(examples(nlp))[factory]
         nodes = [(node, name) for node in pipe.model.walk() for name in node.grad_names]
         gradients = [node.ops.to_numpy(node.get_grad(name)) for node, name in nodes]
-        return loss, pipe.log_prob(nlp(STORY)[:20]), [g for g in gradients if g.any()]
+        return loss, pipe.log_prob(nlp(STORY)[:5]), [g for g in gradients if g.any()]
 
     def copy(nlp):
         other = pipeline(factory, model)

@@ -1,0 +1,43 @@
+"""The trees that a parser learns from."""
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.batch import Batch
+from ..core.sentences import Sentences
+from ..core.training import TrainingData, concatenate
+from .arcs import NO_RELATION, to_arcs
+from .constraints import check_acyclic
+from .systems import Arcs
+
+ATTRIBUTES = ["HEAD", "DEP"]
+
+
+def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
+    """The gold sentences, their arcs, and the relations that these number, commonest first."""
+    gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
+    offsets, deps = gold.columns["HEAD"], gold.columns["DEP"]
+    is_arc = (deps != 0) & (offsets != 0)
+    if not is_arc.any():
+        raise data.lacks("dependency arcs")
+    strings = data.sample[0].reference.vocab.strings
+    ids, counts = np.unique(deps[is_arc & (deps != strings.add(NO_RELATION))], return_counts=True)
+    ids = ids[np.argsort(-counts, kind="stable")]
+    if not len(ids):
+        ids = np.array([strings.add("dep")], np.uint64)
+    return gold, _arcs(gold, ids), gold.spell(ids)
+
+
+def batch_trees(batch: Batch, relations: list[str]) -> tuple[Sentences, Arcs]:
+    gold = _sentences(batch)
+    return gold, _arcs(gold, batch.string_ids(relations))
+
+
+def _sentences(batch: Batch) -> Sentences:
+    return batch.sentences().with_columns(HEAD=batch.head_offsets())
+
+
+def _arcs(gold: Sentences, relation_ids: ndarray) -> Arcs:
+    arcs = to_arcs(gold.columns["HEAD"], gold.columns["DEP"], relation_ids)
+    check_acyclic(arcs.heads, gold)
+    return arcs

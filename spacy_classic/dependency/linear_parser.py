@@ -1,0 +1,57 @@
+"""The component of the linear parser."""
+
+from dataclasses import replace
+
+from ..core.batch import Batch
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..lexical import restore_knowledge
+from ..tagging import tag_scheme, training_inputs
+from .component import Parser, ParserModel
+from .gold import training_trees
+from .linear import LinearParser, fit_parser
+from .systems import Arcs
+from .transitions import SPREAD, Parses
+
+
+class LinearModel(LinearParser, ParserModel):
+    pass
+
+
+class DependencyParser(Parser):
+    factory = "classic_dep_parser"
+    model_class = LinearModel
+    temperature = 2.0
+
+    def fit(self, data: TrainingData) -> State:
+        gold, arcs, relations = training_trees(data)
+        inputs, tagger = training_inputs(data, self.settings.columns, self.lang)
+        state = fit_parser(
+            replace(gold, columns=inputs),
+            arcs,
+            relations,
+            self.settings,
+            lang=self.lang,
+            seed=data.seed,
+            title=self.name,
+        )
+        scheme = tag_scheme(data, inputs.get("TAG"), tagger)
+        return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
+
+    def parse(
+        self,
+        model: LinearModel,
+        batch: Batch,
+        sentences: Sentences,
+        given: Arcs,
+        beam: int,
+        k: int = 1,
+        spread: float = SPREAD,
+    ) -> Parses:
+        return model.parse(sentences, given, beam, k=k, spread=spread)
+
+    def whole_state(self, model: LinearModel) -> State:  # type: ignore[override]
+        knowledge = restore_knowledge(model.state["knowledge"], model.state["lang"])
+        saved = knowledge and knowledge.for_attributes(model.attribute_names)
+        return super().whole_state(model) | {"knowledge": saved}

@@ -1,0 +1,80 @@
+"""The base of the labellers whose scores come from a network."""
+
+from typing import Any
+
+import numpy as np
+from numpy import ndarray
+from spacy.training import Example
+
+from ..core.batch import Batch
+from ..core.chain import ChainModel
+from ..core.labeller import Labeller
+from ..core.lattice import Constraints, Lattice
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.training import TrainingData
+from .component import NeuralComponent, gold_words
+from .crf import Labelling
+from .rows import Words
+
+SCORES = "scores"
+
+
+class NeuralChain(ChainModel):
+    """The labels of a network, and a lattice with its transitions. Decoding is on the CPU."""
+
+    forbidden: ndarray | None = None
+    n_labels: int
+
+    def emissions(self, sentences: Sentences) -> ndarray:
+        return sentences.columns[SCORES]
+
+    def follow(self, transitions: ndarray) -> None:
+        """Keep the lattice, and what it has worked out, while training changes nothing."""
+        if self.forbidden is not None:
+            transitions = np.where(self.forbidden, np.float32(-np.inf), transitions)
+        if not (hasattr(self, "lattice") and np.array_equal(self.lattice.transitions, transitions)):
+            self.lattice = Lattice(transitions.copy())
+
+
+class NeuralLabeller(NeuralComponent, Labeller[Any, Any]):
+    architectures = ("BiLSTMCRF", "WindowClassifier", "Tok2VecCRF")
+    network_name = "labeller"
+
+    def learn_labels(self, data: TrainingData) -> tuple[Sentences, State]:
+        """The gold sentences, and the state of a NeuralChain with their labels."""
+        raise NotImplementedError
+
+    def targets(self, batch: Batch, chain: Any) -> tuple[ndarray, Constraints]:
+        """Which words of some gold Docs start a sentence, and the labels that they may have."""
+        raise NotImplementedError
+
+    def train(self, data: TrainingData) -> None:
+        gold, state = self.learn_labels(data)
+        chain = self.model_class(state)
+        self.start_network(data, gold, np.zeros((0, chain.n_labels)))
+        self._model = chain
+
+    def learn(self, examples: list[Example], model: NeuralChain) -> float:
+        batch = Batch([example.reference for example in examples], self.writes)
+        starts, gold = self.targets(batch, model)
+        allowed = gold.allowed[gold.rows]
+        if self.reads_docs:
+            batch = Batch([example.predicted for example in examples])
+            own = gold_words(examples)
+            starts = batch.paragraph_starts | np.append(starts, False)[own]
+            allowed = np.vstack([allowed, np.ones(model.n_labels, bool)])[own]
+        words = Words(batch.docs, batch.words, batch.sentences(starts))
+        scores, backprop = self.model.begin_update(words)
+        labelling = Labelling(scores, allowed, model.forbidden)
+        loss, backprop_loss = self.model.get_ref("crf").begin_update(labelling)
+        backprop(backprop_loss(1.0))
+        return loss
+
+    def sentences(self, batch: Batch, model: NeuralChain, starts: ndarray) -> Sentences:
+        ops, sentences = self.model.ops, batch.sentences(starts)
+        model.follow(ops.to_numpy(self.model.get_ref("crf").get_param("T")))
+        scores = np.empty((len(batch.words), model.n_labels), np.float32)
+        for rows, _, place in self.run_network(batch, sentences):
+            scores[place] = ops.to_numpy(rows.data)
+        return sentences.with_columns(**{SCORES: scores})
