@@ -1,6 +1,6 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `entities`, `neural` and `constituency` each train and score
+  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser` and `constituency` each train and score
   one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
@@ -47,13 +47,14 @@ assets:
     checksum: e7911e98ecfa4f9a5fc2256b11900006
 
 workflows:
-  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-align]
+  demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-reviews, demo-align]
   entities: [fetch, train-uner, evaluate-uner]
   neural: [fetch, train-neural, evaluate-neural]
+  neural-parser: [fetch, train-neural-parser, evaluate-neural-parser]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
   bundle:
     [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
-     install-english, evaluate-english]
+     induce-lexicon, install-english, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -115,6 +116,24 @@ commands:
     deps: [configs/pcfg_parser.cfg, assets/demo/train.ptb, assets/demo/dev.ptb]
     outputs: [training/demo/story.ptb]
 
+  - name: demo-reviews
+    help: Train a classifier and aspects on sample reviews, score them, and write training/demo/summary.html
+    script:
+      - >-
+        python -P -m spacy train configs/textcat.cfg -o training/demo/topics --vars.label_column topic
+        --paths.train assets/demo/reviews.csv --paths.dev assets/demo/reviews.csv
+      - >-
+        python -P -m spacy_classic annotate assets/demo/reviews.csv
+        --model training/demo/topics/model-best -o training/demo/topics.csv
+      - >-
+        python -P -m spacy train configs/aspects.cfg -o training/demo/aspects
+        --paths.train assets/demo/aspects.xml --paths.dev assets/demo/aspects.xml
+      - >-
+        python -P -m spacy_classic summarize assets/demo/reviews.csv
+        --model training/demo/aspects/model-best -o training/demo/summary.html
+    deps: [configs/textcat.cfg, configs/aspects.cfg, assets/demo/reviews.csv, assets/demo/aspects.xml]
+    outputs: [training/demo/topics.csv, training/demo/summary.html]
+
   - name: demo-align
     help: Train an aligner on the sample, and write its links to training/demo/links.txt
     script:
@@ -171,6 +190,31 @@ commands:
         --gold-preproc -o training/neural/scores.json
     deps: [training/neural/model-best]
     outputs: [training/neural/scores.json]
+
+  - name: train-neural-parser
+    help: Train the CRF tagger and the BiLSTM parser on UD English-EWT. Set vars.gpu_id to use a GPU
+    script:
+      - >-
+        python -P -m spacy train configs/neural_dep_parser.cfg -o training/neural-parser --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu --vars.gold_preproc true
+    deps: [configs/neural_dep_parser.cfg, "${vars.ewt}-train.conllu"]
+    outputs: [training/neural-parser/model-best]
+
+  - name: evaluate-neural-parser
+    help: Score them on the test set, with gold words and sentences
+    script:
+      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/neural-parser/test.spacy
+      - >-
+        python -P -m spacy evaluate training/neural-parser/model-best training/neural-parser/test.spacy
+        --gold-preproc -o training/neural-parser/scores.json
+    deps: [training/neural-parser/model-best]
+    outputs: [training/neural-parser/scores.json]
+
+  - name: induce-lexicon
+    help: Induce the sentiment of English words from WordNet
+    script:
+      - python -P scripts/induce_lexicon.py assets/wordnet-3.0 spacy_classic/models/en/sentiment_lexicon/weights.model
+    no_skip: true
 
   - name: learn-words
     help: Fetch the sample of Wikipedia, and learn word clusters and vectors from it

@@ -20,6 +20,9 @@ kernels = [
     )
     for path in sorted(Path("spacy_classic").rglob("*.pyx"))
 ]
+# What Cython needs for typed buffers is compiled once, and not into every kernel.
+SHARED = "spacy_classic.core._shared"
+kernels.append(Extension(SHARED, ["spacy_classic/core/_shared.c"], extra_compile_args=FLAGS))
 directives = {
     "language_level": 3,
     "boundscheck": False,
@@ -29,6 +32,8 @@ directives = {
     "auto_pickle": False,
 }
 setup(
-    ext_modules=cythonize(kernels, compiler_directives=directives),
+    ext_modules=cythonize(
+        kernels, compiler_directives=directives, shared_utility_qualified_name=SHARED
+    ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

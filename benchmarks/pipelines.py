@@ -28,7 +28,13 @@ from spacy_classic.text.scorer import score_lemmas, score_sentences
 
 EWT = "ud-english-ewt"
 LAST_TRAINED = ROOT / "training" / "benchmarks" / "last"
-NOT_SCORED = ["classic_ner", "classic_chunker", "classic_pcfg_parser"]
+NOT_SCORED = [
+    "classic_ner",
+    "classic_chunker",
+    "classic_pcfg_parser",
+    "classic_sentiment",
+    "classic_aspects",
+]
 
 
 def ours(pipes: dict[str, dict[str, Any]]) -> Result:
@@ -101,6 +107,18 @@ def neural(architecture: str) -> Result:
         "--components.classic_neural_tagger.morphology=false",
         *(f"--paths.{split}={treebank(EWT, split)}" for split in ("train", "dev")),
         f"--components.classic_neural_tagger.model.@architectures=spacy_classic.{architecture}.v1",
+    )
+    return _measure(spacy.load(folder / "model-best"), Result(**cost))
+
+
+def neural_parser(architecture: str) -> Result:
+    """The cost includes the CRF tagger, and its jackknifed copies."""
+    folder = ROOT / "training" / "benchmarks" / architecture
+    cost = spacy_peer.run_training(
+        *(ROOT / "configs" / "neural_dep_parser.cfg", folder, "--vars.gold_preproc=true"),
+        *(f"--paths.{split}={treebank(EWT, split)}" for split in ("train", "dev")),
+        "--components.classic_neural_dep_parser.model.@architectures="
+        f"spacy_classic.{architecture}.v1",
     )
     return _measure(spacy.load(folder / "model-best"), Result(**cost))
 

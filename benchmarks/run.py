@@ -1,8 +1,8 @@
 """Print our accuracy, speed, training time and peak memory beside each peer's.
 
 Usage: python benchmarks/run.py [SUITE...]
-The suites are hmm, baum_welch, memm, crf, neural, parser, bundled, languages and
-language_peers. docs/benchmarks.md has the method.
+The suites are hmm, baum_welch, memm, crf, neural, parser, neural_parser, bundled, languages
+and language_peers. docs/benchmarks.md has the method.
 """
 
 from functools import partial
@@ -109,6 +109,12 @@ def parser() -> list[str]:
     ]
 
 
+def neural_parser() -> list[str]:
+    row("CRF and BiLSTM parser", pipeline, "neural_parser", "BiLSTMParser")
+    row("CRF and Chen-Manning parser", pipeline, "neural_parser", "ChenManningParser")
+    return []
+
+
 def bundled() -> list[str]:
     row("Bundled pipeline", pipeline, "bundled", {})
     row("Bundled pipeline, `beam=1`", pipeline, "bundled", GREEDY)
@@ -140,6 +146,17 @@ def language_peers() -> list[str]:
 if __name__ == "__main__":
     main(
         table,
-        [hmm, baum_welch, memm, crf, neural, parser, bundled, languages, language_peers],
+        [
+            hmm,
+            baum_welch,
+            memm,
+            crf,
+            neural,
+            parser,
+            neural_parser,
+            bundled,
+            languages,
+            language_peers,
+        ],
         __doc__,
     )

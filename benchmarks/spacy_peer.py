@@ -21,7 +21,9 @@ def train(
     if not record.exists():
         folder.mkdir(parents=True, exist_ok=True)
         config = folder / "config.cfg"
-        _spacy("init", "config", config, "-F", "-l", lang, "-p", pipes, "-o", "efficiency")
+        run_module(
+            "spacy", "init", "config", config, "-F", "-l", lang, "-p", pipes, "-o", "efficiency"
+        )
         for split in ("train", "dev"):
             DocBin(docs=docs(split)).to_disk(folder / f"{split}.spacy")
         paths = (f"--paths.{split}={folder / split}.spacy" for split in ("train", "dev"))
@@ -32,14 +34,14 @@ def train(
 
 
 def run_training(config: Path, folder: Path, *arguments: str) -> dict[str, float]:
-    """Run `spacy train`, and return its CPU time and its peak memory."""
+    return run_module("spacy", "train", config, "-o", folder, *arguments)
+
+
+def run_module(module: str, *arguments: object) -> dict[str, float]:
+    """Run a command, and return its CPU time and its peak memory."""
+    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    _spacy("train", config, "-o", folder, *arguments)
+    subprocess.run(command, check=True, stdout=sys.stderr)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return {"seconds": seconds, "megabytes": after.ru_maxrss / 1024}
-
-
-def _spacy(*arguments: object) -> None:
-    command = [sys.executable, "-P", "-m", "spacy", *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=sys.stderr)

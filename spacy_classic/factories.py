@@ -220,7 +220,7 @@ def make_dep_parser(
 
 @Language.factory(
     "classic_neural_dep_parser",
-    default_config=_defaults("BiLSTMParser", "ParserScorer", beam=1),
+    default_config=_defaults("BiLSTMParser", "ParserScorer", beam=4),
     **_DEPENDENCIES,
 )
 def make_neural_dep_parser(
@@ -279,6 +279,83 @@ def make_cfg_parser(
 
     settings = {"max_length": max_length, "overwrite": overwrite, "scorer": scorer}
     return _make(CFGParser, nlp, name, grammar=grammar, encoding=encoding, **settings)
+
+
+@Language.factory(
+    "classic_sentiment",
+    assigns=["doc.spans", "doc._.sentiment", "span._.sentiment"],
+    default_config=_defaults(
+        "Sentiment",
+        "SentimentScorer",
+        lexicon="bundled",
+        encoding="utf-8",
+        lemmas=False,
+        **dict.fromkeys(["negators", "intensifiers", "contrasts"]),
+    ),
+    default_score_weights={"sentiment_acc": 1.0, "sentiment_r": 0.0},
+)
+def make_sentiment(
+    nlp: Language,
+    name: str,
+    model: Any,
+    lexicon: str | dict | list[str | dict],
+    encoding: str,
+    lemmas: bool,
+    negators: list[str] | None,
+    intensifiers: dict[str, float] | None,
+    contrasts: list[str] | None,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .sentiment import SentimentScorer
+
+    words = {"negators": negators, "intensifiers": intensifiers, "contrasts": contrasts}
+    settings = {"lexicon": lexicon, "encoding": encoding, "lemmas": lemmas, "overwrite": overwrite}
+    return _make(SentimentScorer, nlp, name, model, scorer=scorer, **words, **settings)
+
+
+@Language.factory(
+    "classic_aspects",
+    assigns=["doc.spans"],
+    default_config=_defaults("Aspects", "AspectScorer", categories=None),
+    default_score_weights={
+        "spans_aspects_f": 0.5,
+        "spans_aspects_p": 0.0,
+        "spans_aspects_r": 0.0,
+        "aspect_polarity_acc": 0.5,
+    },
+)
+def make_aspects(
+    nlp: Language,
+    name: str,
+    model: Any,
+    categories: dict[str, list[str]] | None,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .aspects import AspectFinder
+
+    settings = {"categories": categories, "overwrite": overwrite, "scorer": scorer}
+    return _make(AspectFinder, nlp, name, model, **settings)
+
+
+@Language.factory(
+    "classic_textcat",
+    assigns=["doc.cats"],
+    default_config=_defaults("Textcat", "TextcatScorer"),
+    default_score_weights={
+        "cats_acc": 0.5,
+        "cats_macro_f": 0.5,
+        **dict.fromkeys(["cats_macro_p", "cats_macro_r", "cats_macro_auc"], 0.0),
+        **dict.fromkeys(["cats_micro_f", "cats_f_per_type", "cats_auc_per_type"]),
+    },
+)
+def make_textcat(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .classification import TextCategorizer
+
+    return _make(TextCategorizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
 
 
 @Language.factory(

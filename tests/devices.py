@@ -66,6 +66,12 @@ class DeviceOps(NumpyOps):
     def scatter_add(self, table, indices, values):
         np.add.at(*_plain((table, indices, values), True))
 
+    def reduce_max(self, X, lengths):
+        return list(map(self.asarray, NumpyOps().reduce_max(*_plain((X, lengths), True))))
+
+    def backprop_reduce_max(self, *arrays):
+        return self.asarray(NumpyOps().backprop_reduce_max(*_plain(arrays, True)))
+
     def get_dropout_mask(self, shape, drop):
         return self.asarray(NumpyOps().get_dropout_mask(shape, drop))
 

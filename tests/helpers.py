@@ -16,6 +16,7 @@ from thinc.api import Adam, fix_random_seed
 from spacy_classic.core.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
+from spacy_classic.formats.table_corpus import TableCorpus
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
@@ -32,12 +33,22 @@ ATTRIBUTES = [
     "ENT_IOB",
     "ENT_TYPE",
 ]
+TABLE_READERS = {"classic_sentiment", "classic_textcat", "textcat", "textcat_multilabel"}
 REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 
 def annotations(doc):
     trees = [str(sent._.tree) for sent in doc.sents] if "constituents" in doc.spans else []
-    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc)
+    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc), opinions(doc)
+
+
+def opinions(doc):
+    sentiment = str(doc._.sentiment) if "sentiment" in doc.spans else None
+    return sentiment, aspects(doc), {label: round(p, 4) for label, p in doc.cats.items()}
+
+
+def aspects(doc):
+    return [(span.text, span.label_) for span in doc.spans.get("aspects", ())]
 
 
 def chunks(doc):
@@ -55,6 +66,10 @@ def read_docs(path, lang="xx", **settings):
 def training_file(factories):
     if "classic_aligner" in factories:
         return DEMO / "gold.en-fr"
+    if TABLE_READERS & set(factories):
+        return DEMO / "reviews.csv"
+    if "classic_aspects" in factories:
+        return DEMO / "aspects.xml"
     if any(name.endswith("_ner") for name in factories):
         return DEMO / "train.jsonl"
     trees = any("cfg" in name or "chunker" in name for name in factories)
@@ -63,6 +78,7 @@ def training_file(factories):
 
 def examples(nlp, path=None, **settings):
     reader = ParallelCorpus if "classic_aligner" in nlp.pipe_names else Corpus
+    reader = TableCorpus if TABLE_READERS & set(nlp.pipe_names) else reader
     if "classic_chunker" in nlp.pipe_names:
         settings["spans"] = "chunks"
     return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))

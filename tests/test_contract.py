@@ -49,15 +49,29 @@ PROFILES = {
     "classic_pcfg_parser": (["TAG"], {"cycles": 2}),
     "classic_cfg_parser": (["SENT_START"], {}),
     "classic_aligner": ([], {}),
+    "classic_sentiment": ([], {}),
+    "classic_aspects": ([], {}),
+    "classic_textcat": ([], {}),
 }
-NOT_BUNDLED = ("classic_aligner", *(name for name in FACTORIES if "neural" in name))
+NOT_BUNDLED = (
+    "classic_aligner",
+    "classic_aspects",
+    "classic_textcat",
+    *(name for name in FACTORIES if "neural" in name),
+)
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
     ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
     ("classic_aligner", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
     ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
-    ("classic_chunker", "test_preset_annotation_stays_unless_overwritten"): "it writes spans",
+    **{
+        (f"classic_{name}", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
+        for name in ("chunker", "sentiment", "aspects", "textcat")
+    },
+    ("classic_sentiment", "test_other_settings_or_languages_need_training"): "it has rules",
+    ("classic_sentiment", "test_training_starts_from_nothing"): "it starts from its `lexicon`",
+    ("classic_aspects", "test_examples_without_gold_are_an_error"): "it counts their phrases",
     **{
         (factory, test): "none is bundled"
         for factory in NOT_BUNDLED
@@ -137,6 +151,14 @@ def assert_annotated(doc, factory):
         spans = doc.spans["chunks"]
         assert all(first.end <= second.start for first, second in pairwise(spans))
         assert spans or len(doc) < 100
+    if factory == "classic_sentiment":
+        assert sum(e.contribution for e in doc._.sentiment.evidence) == pytest.approx(
+            doc._.sentiment.score
+        )
+    if factory == "classic_aspects":
+        assert all(span.label_ for span in doc.spans["aspects"])
+    if factory == "classic_textcat":
+        assert sum(doc.cats.values()) == pytest.approx(1)
     if factory == "classic_aligner":
         assert doc._.links == sorted(set(doc._.links))
         assert not any(doc[i].text.isspace() for i, _ in doc._.links)
@@ -275,10 +297,12 @@ def test_annotation_travels(factory):
         assert copy._.conllu == doc._.conllu
 
 
-@pytest.mark.parametrize("method", {"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
+)
 def test_all_run_in_other_processes(method, monkeypatch):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
-    nlp = blank(*sorted(FACTORIES, key=NEEDS.__contains__), overwrite=True)
+    nlp = blank(*sorted(FACTORIES, key=lambda f: (f in NEEDS, f not in NOT_BUNDLED)))
     expected = predictions(nlp)
     assert [annotations(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=3)] == expected
 
@@ -379,7 +403,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
 
 def test_trains_on_one_paragraph(factory):
     nlp = blank(*chain(factory), lang="xx")
-    nlp.initialize(lambda: examples(nlp)[:1])
+    nlp.initialize(lambda: examples(nlp)[: 1 + (factory in helpers.TABLE_READERS)])
     assert_annotated(nlp(STORY), factory)
 
 

@@ -20,6 +20,7 @@ def test_the_demo_runs(tmp_path):
     assert_valid_conllu(tmp_path / "training/demo/story.conllu")
     assert (tmp_path / "training/demo/story.ptb").read_text(encoding="utf-8").count("(S (NP") > 5
     assert "Vance\tI-PER\n" in (tmp_path / "training/demo/story.iob2").read_text(encoding="utf-8")
+    assert "p_ferry" in (tmp_path / "training/demo/topics.csv").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -60,14 +61,19 @@ def test_load_takes_the_keywords_of_spacy_load():
         disable="classic_senter",
         config=config,
     )
-    assert nlp.pipe_names == ["classic_crf_tagger", "classic_lemmatizer"]
+    assert nlp.pipe_names == [
+        "classic_crf_tagger",
+        "classic_lemmatizer",
+        "classic_sentiment",
+        "classic_aspects",
+    ]
     assert (nlp.get_pipe("classic_crf_tagger").overwrite, nlp.batch_size) == (True, 7)
     with pytest.raises(spacy_classic.ClassicError, match="only 'en'"):
         spacy_classic.load("tlh")
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda p: p.name
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
 )
 def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
     """The examples of a page run in order, in a folder with the demo samples."""

@@ -9,7 +9,7 @@ import typer
 
 from ..errors import ClassicError
 
-COMMANDS = ("annotate", "convert", "align", "words")
+COMMANDS = ("annotate", "convert", "align", "words", "lexicon", "summarize")
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
@@ -22,7 +22,11 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         rich_markup_mode=None,
     )
     for name in names:
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+        command = getattr(import_module(f"{__name__}.{name}"), name)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command()(command)
     return app
 
 

@@ -1,8 +1,8 @@
 """`spacy-classic annotate`: run a pipeline over files."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,38 +11,35 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..classification import set_columns
+from ..core import tables
 from ..core.batch import set_starts
 from ..core.files import STDIN, source_name, suffix
+from ..core.tables import Row, read_table
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import paragraphs, to_doc
 from ..formats.corpus import SUFFIXES, Corpus
 from ..formats.offset_records import read_texts
+from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
-from ..loading import load
-from .output import (
-    Chunk,
-    Format,
-    FormatOption,
-    OutputOption,
-    output_format,
-    write_docs,
-)
+from .output import TABLES, Chunk, Format, FormatOption, OutputOption, output_format, write_docs
+from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexicons
 from .streams import EncodingOption, refuse_to_replace
-
-CHUNK_CHARACTERS = 50_000
-KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
+from .tables import TextColumnOption
 
 # The bundled pipes whose work a format has no place for.
 _SPANS, _SYNTAX = ["classic_ner", "classic_chunker"], ["classic_lemmatizer", "classic_dep_parser"]
+_TREES, _OPINIONS = ["classic_pcfg_parser"], ["classic_sentiment", "classic_aspects"]
 UNNEEDED = {
-    Format.conllu: [*_SPANS, "classic_pcfg_parser"],
-    Format.brackets: [*_SPANS, *_SYNTAX],
-    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", "classic_pcfg_parser"],
-    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, "classic_pcfg_parser")),
+    Format.conllu: [*_SPANS, *_TREES, *_OPINIONS],
+    Format.brackets: [*_SPANS, *_SYNTAX, *_OPINIONS],
+    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", *_TREES, *_OPINIONS],
+    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, *_TREES, *_OPINIONS)),
+    **dict.fromkeys(TABLES, (*_SPANS, *_TREES)),
 }
 
-Paragraph = str | list[Sentence] | Doc
+Paragraph = str | list[Sentence] | Row | Doc
 
 
 class InputFormat(StrEnum):
@@ -51,6 +48,8 @@ class InputFormat(StrEnum):
     brackets = "brackets"
     columns = "columns"
     jsonl = "jsonl"
+    table = "table"
+    semeval = "semeval"
 
 
 def annotate(
@@ -62,18 +61,15 @@ def annotate(
     ] = None,
     output: OutputOption = None,
     format: FormatOption = None,
-    model: Annotated[
-        str | None,
-        typer.Option(
-            "--model", "-m", help="Any spaCy pipeline, by name or path. By default, our English."
-        ),
-    ] = None,
+    model: ModelOption = None,
     input_format: Annotated[
         InputFormat | None,
         typer.Option(
             case_sensitive=False, help="By default the suffix decides, or else it is text."
         ),
     ] = None,
+    text_column: TextColumnOption = None,
+    lexicon: LexiconOption = None,
     keep: Annotated[
         bool, typer.Option("--keep", help="Keep the input's annotation, and fill its gaps.")
     ] = False,
@@ -85,40 +81,53 @@ def annotate(
     ] = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Find the sentences, lemmas, tags, entities, chunks, dependencies and constituents of text.
+    """Find the sentences, lemmas, tags, entities, syntax, sentiment and aspects of text.
 
-    CoNLL-U, brackets and columns keep their words and sentences, and are annotated afresh.
+    CoNLL-U, brackets and columns keep their words and sentences, and are annotated afresh. A table
+    is written again with its scores in further columns.
     """
-    format = output_format(output, format)
-    refuse_to_replace(output, files or [])
+    files = files or [STDIN]
+    kinds = [
+        input_format or _kind(path, text_column, format or output_format(output, None))
+        for path in files
+    ]
+    format = output_format(output, format, _table_format(files[0]) if kinds[0] == "table" else None)
+    refuse_to_replace(output, [*files, *(lexicon or [])])
     if code:
         spacy.util.import_file("python_code", code)
-    nlp = _pipeline(model, format)
-    chunks = (
-        chunk
-        for path in files or [STDIN]
-        for chunk in _annotated(
-            nlp, _read(path, nlp, input_format, encoding, keep), source_name(path)
-        )
-    )
-    write_docs(chunks, output, format)
+    nlp, column = pipeline(model, UNNEEDED.get(format, [])), text_column or "text"
+    use_lexicons(nlp, lexicon, encoding)
+
+    def chunks() -> Iterator[Chunk]:
+        for path, kind in zip(files, kinds, strict=True):
+            items = _read(path, nlp, kind, column, encoding, keep)
+            groups = annotated(nlp, items, _size, partial(_input, nlp, column, path))
+            yield from (Chunk(docs, source_name(path), i == 0) for i, docs in enumerate(groups))
+
+    write_docs(chunks(), output, format)
 
 
-def _pipeline(model: str | None, format: Format) -> Language:
-    try:
-        return load(exclude=UNNEEDED.get(format, [])) if model is None else spacy.load(model)
-    except (ValueError, ImportError) as error:
-        raise ClassicError(str(error)) from None
+def _kind(path: Path, column: str | None, format: Format) -> str:
+    kind = SUFFIXES.get(suffix(path), InputFormat.text)
+    is_table = column or suffix(path) in tables.SUFFIXES or (kind == "jsonl" and format in TABLES)
+    return InputFormat.table if is_table else kind
+
+
+def _table_format(path: Path) -> Format:
+    if SUFFIXES.get(suffix(path)) == "jsonl":
+        return Format.records
+    return Format.tsv if tables.SUFFIXES.get(suffix(path)) == "\t" else Format.csv
 
 
 def _read(
-    path: Path, nlp: Language, format: InputFormat | None, encoding: str, keep: bool
+    path: Path, nlp: Language, kind: str, column: str, encoding: str, keep: bool
 ) -> Iterable[Paragraph]:
     if path.suffix.lower() == ".spacy":
         raise ClassicError(
             f"{path} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
         )
-    kind = format or SUFFIXES.get(suffix(path), InputFormat.text)
+    if kind == InputFormat.table:
+        return read_table(path, [column], encoding)
     if kind == InputFormat.text:
         return read_paragraphs(path, encoding)
     if kind == InputFormat.conllu:
@@ -133,27 +142,15 @@ def _words_alone(doc: Doc) -> Doc:
     return set_starts(Doc(doc.vocab, [token.text for token in doc]), doc.to_array("SENT_START"))
 
 
-def _annotated(nlp: Language, paragraphs: Iterable[Paragraph], source: str) -> Iterator[Chunk]:
-    """The Docs of a chunk are valid only until the next is asked for."""
-    for i, group in enumerate(_groups(paragraphs)):
-        with nlp.memory_zone() if len(nlp.vocab.strings) > KEPT_STRINGS else nullcontext():
-            inputs = [to_doc(nlp.vocab, p) if isinstance(p, list) else p for p in group]
-            yield Chunk(list(nlp.pipe(inputs)), source, i == 0)
-
-
-def _groups(paragraphs: Iterable[Paragraph]) -> Iterator[list[Paragraph]]:
-    group, size = [], 0
-    for paragraph in paragraphs:
-        group.append(paragraph)
-        size += _size(paragraph)
-        if size >= CHUNK_CHARACTERS:
-            yield group
-            group, size = [], 0
-    if group:
-        yield group
+def _input(nlp: Language, column: str, path: Path, paragraph: Paragraph) -> str | Doc:
+    if isinstance(paragraph, Row):
+        doc = row_doc(paragraph, column, nlp.make_doc, path)
+        set_columns(doc, paragraph.cells)
+        return doc
+    return to_doc(nlp.vocab, paragraph) if isinstance(paragraph, list) else paragraph
 
 
 def _size(paragraph: Paragraph) -> int:
     if isinstance(paragraph, list):
         return sum(len(row.form) + 1 for sentence in paragraph for row in sentence.rows)
-    return max(len(str(paragraph)), 50)  # the smallest Doc takes as much memory
+    return len(str(paragraph))

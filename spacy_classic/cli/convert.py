@@ -1,17 +1,23 @@
 """`spacy-classic convert`: rewrite a corpus in another format."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from spacy.tokens import Doc
 
+from ..core import tables
 from ..core.batch import batches
+from ..core.files import suffix
 from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
+from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
 from .output import Chunk, FormatOption, OutputOption, output_format, write_docs
 from .pipelines import LangOption, blank
 from .streams import EncodingOption, refuse_to_replace
+from .tables import LabelColumnOption, TextColumnOption
 
 CHUNK_DOCS = 200
 
@@ -48,6 +54,9 @@ def convert(
     ignore: Annotated[
         list[str] | None, typer.Option(help="A type of span to read as outside. May be repeated.")
     ] = None,
+    text_column: TextColumnOption = None,
+    label_column: LabelColumnOption = None,
+    separator: Annotated[str | None, typer.Option(help="What parts a cell's labels.")] = None,
     lang: LangOption = "en",
     encoding: EncodingOption = "utf-8",
 ) -> None:
@@ -63,9 +72,19 @@ def convert(
         misaligned=misaligned,
         ignore=ignore or (),
     )
+    table = TableCorpus(None, text_column or "text", label_column or "label", separator, encoding)
+
+    def read(file: Path) -> Iterator[Doc]:
+        is_table = text_column or label_column or suffix(file) in tables.SUFFIXES
+        return (
+            table.docs(file, nlp)
+            if is_table and not (input_format or columns)
+            else corpus.docs(file, nlp)
+        )
+
     chunks = (
         Chunk(docs, str(file), i == 0)
         for file in paths
-        for i, docs in enumerate(batches(corpus.docs(file, nlp), CHUNK_DOCS))
+        for i, docs in enumerate(batches(read(file), CHUNK_DOCS))
     )
     write_docs(chunks, output, output_format(output, format))

@@ -19,6 +19,7 @@ from ..formats.conllu_writer import ConlluWriter
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
 from .streams import opened
+from .tables import TableWriter
 
 
 class Format(StrEnum):
@@ -30,9 +31,14 @@ class Format(StrEnum):
     offsets = "offsets"
     jsonl = "jsonl"
     docbin = "docbin"
+    csv = "csv"
+    tsv = "tsv"
+    records = "records"
 
 
-SUFFIXES = {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
+TABLES = {Format.csv: ",", Format.tsv: "\t", Format.records: None}
+SUFFIXES = {".csv": Format.csv, ".tsv": Format.tsv}
+SUFFIXES |= {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
 SUFFIXES |= dict.fromkeys(penn.SUFFIXES, Format.brackets)
 SUFFIXES |= dict.fromkeys(columns.SUFFIXES, Format.iob2) | {".iob1": Format.iob1}
 SUFFIXES |= dict.fromkeys([".biluo", ".bilou"], Format.biluo)
@@ -48,7 +54,7 @@ FormatOption = Annotated[
         "--format",
         "-f",
         case_sensitive=False,
-        help="The output format. By default the output's suffix decides, or else it is conllu.",
+        help="By default the output's suffix decides. Otherwise conllu, and a table stays a table.",
     ),
 ]
 
@@ -61,8 +67,10 @@ class Chunk(NamedTuple):
     is_first: bool
 
 
-def output_format(path: Path | None, format: Format | None) -> Format:
-    return format or SUFFIXES.get(suffix(path) if path else "", Format.conllu)
+def output_format(path: Path | None, format: Format | None, table: Format | None = None) -> Format:
+    """`table` is the format of an input that is one. As JSONL, its rows stay records."""
+    by_suffix = SUFFIXES.get(suffix(path) if path else "", table or Format.conllu)
+    return format or (Format.records if table and by_suffix == Format.jsonl else by_suffix)
 
 
 def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> None:
@@ -96,6 +104,9 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
     def docbin(chunk: Chunk) -> bytes:
         return docbin_part(chunk.docs)
 
+    if format in TABLES:
+        table = TableWriter(TABLES[format])
+        return lambda chunk: table.format(chunk.docs, chunk.source).encode()
     if format in list(iob.Encoding):
         column_writer = columns.ColumnWriter(iob.Encoding(format))
         return lambda chunk: column_writer.format(chunk.docs).encode()

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 from . import boundaries
 from .sentences import Sentences
+from .texts import Texts
 
 MAX_BATCH_TOKENS = 50_000
 
@@ -115,6 +116,9 @@ class Batch:
         return Sentences(
             self.column("ORTH"), np.append(cuts, len(self.words)), self.strings, columns
         )
+
+    def texts(self) -> Texts:
+        return Texts(self.sentences(), self.words.searchsorted(self.doc_offsets))
 
     def string_ids(self, strings: Iterable[str]) -> ndarray:
         """Ids are never kept between batches, since a memory zone may free their strings."""

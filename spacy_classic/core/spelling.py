@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from itertools import groupby, product
 from operator import itemgetter
 
 # Treebanks mostly have typewriter punctuation, and books do not.
@@ -11,6 +11,8 @@ _TYPEWRITER = str.maketrans(
     {"’": "'", "‘": "'", "“": '"', "”": '"', "„": '"', "—": "--", "–": "-", "…": "..."}
 )
 _DOTTED_I_LANGUAGES = ("tr", "az")
+_RUN = re.compile(r"(\D)\1{2,}")
+_LAUGHTER = re.compile(r"a?(ha){3,}h?|(he){3,}h?")
 _DIGIT = re.compile(r"\d")
 
 
@@ -38,6 +40,15 @@ def fold(word: str, lang: str) -> str:
 
 def zeroed(word: str) -> str:
     return word if word.isalpha() else _DIGIT.sub("0", word)
+
+
+def shortened(word: str) -> list[str]:
+    """What an elongated word such as "goooood" may stand for, the longest first."""
+    if _LAUGHTER.fullmatch(word):
+        return [word.lstrip("a")[:2] * 2]
+    parts = _RUN.split(word, maxsplit=4)  # the text between the runs, and each run's character
+    choices = [(part * 2, part) if i % 2 else (part,) for i, part in enumerate(parts)]
+    return list(map("".join, product(*choices))) if len(parts) > 1 else []
 
 
 def shape(word: str) -> str:

@@ -13,6 +13,7 @@ from ..errors import ClassicError
 from .batch import Batch, batches, set_starts
 from .scoring import word_pairs
 from .sentences import Sentences
+from .texts import Texts
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
 STREAMED_EXAMPLES = 100
@@ -49,7 +50,7 @@ class TrainingData:
         if len(self.sample) != 1:
             return not self.sample
         doc = self.sample[0].reference
-        annotated = any(map(doc.has_annotation, _ANNOTATION)) or bool(doc.spans)
+        annotated = any(map(doc.has_annotation, _ANNOTATION)) or bool(doc.spans or doc.cats)
         return doc.text.split() == ["x", "y", "z"] and not annotated
 
     def check_tokenizer(self) -> None:
@@ -128,6 +129,21 @@ class TrainingData:
         for docs in batches(map(annotated, self.examples()), 1000):
             yield Batch(docs, attributes)
 
+    def input_texts(self, attributes: Sequence[str]) -> Texts:
+        """The Docs as the pipeline will give them, for a model that needs no gold tokens."""
+        docs = (self.input_doc(example, attributes) for example in self.examples())
+        return join_texts([Batch(group, attributes).texts() for group in batches(docs, 1000)])
+
+    def input_doc(self, example: Example, attributes: Sequence[str]) -> Doc:
+        """The pipes before this one are run only if their work is read."""
+        if set(attributes) & set(_ANNOTATION):
+            return self.run_pipes(example.predicted.copy(), before=self.name)
+        return example.predicted
+
+    @property
+    def stop_words(self) -> list[str]:
+        return sorted(self._nlp.Defaults.stop_words) if self._nlp else []
+
     def run_pipes(self, doc: Doc, *, before: str) -> Doc:
         """Run those of the components before the named one that are ready."""
         for _, pipe in self._before(before):
@@ -152,3 +168,8 @@ def concatenate(parts: Sequence[Sentences]) -> Sentences:
     columns = {k: np.concatenate([part.columns[k] for part in parts]) for k in parts[0].columns}
     words = np.concatenate([part.words for part in parts])
     return Sentences(words, np.cumsum(lengths), parts[0].strings, columns)
+
+
+def join_texts(parts: Sequence[Texts]) -> Texts:
+    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    return Texts(concatenate([part.sentences for part in parts]), np.cumsum(lengths))

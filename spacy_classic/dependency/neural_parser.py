@@ -46,7 +46,7 @@ class NeuralDependencyParser(NeuralComponent, Parser):
     model_class = NeuralModel
     architectures = ("BiLSTMParser", "ChenManningParser", "Tok2VecParser")
     network_name = "parser"
-    temperature = 1.0
+    temperature = 3.0
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

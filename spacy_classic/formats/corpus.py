@@ -12,12 +12,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core import json_values
 from ..core.batch import set_starts
 from ..core.files import read_lines, suffix
 from ..errors import ClassicError, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
-from . import columns, offsets, penn
+from . import columns, offsets, penn, semeval
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
@@ -30,6 +31,7 @@ class CorpusFormat(StrEnum):
     brackets = "brackets"
     columns = "columns"
     jsonl = "jsonl"
+    semeval = "semeval"
     docbin = "docbin"
     text = "text"
 
@@ -39,7 +41,8 @@ SUFFIXES = {
     ".spacy": CorpusFormat.docbin,
     **dict.fromkeys(penn.SUFFIXES, CorpusFormat.brackets),
     **dict.fromkeys(columns.SUFFIXES, CorpusFormat.columns),
-    **dict.fromkeys(offsets.SUFFIXES, CorpusFormat.jsonl),
+    **dict.fromkeys(json_values.SUFFIXES, CorpusFormat.jsonl),
+    **dict.fromkeys(semeval.SUFFIXES, CorpusFormat.semeval),
 }
 
 # How a file's first row of data looks. A bracket may also be a word in a file of columns.
@@ -56,7 +59,7 @@ class Corpus:
 
     gold_preproc: give the pipeline the gold words and sentences, not the text.
     format: by default a file's suffix decides, or else its first lines.
-    spans: "entities" or "chunks", for what a file with one kind of span holds.
+    spans: "entities", "chunks" or "aspects", for what a file with one kind of span holds.
     columns: the role of each column of a column file, such as "word,tag,_,entities".
     misaligned: "error", "expand" or "split", for offsets that fall inside a token.
     ignore: types of span to read as outside.
@@ -137,6 +140,8 @@ class Corpus:
                     misaligned=Misaligned(self.misaligned),
                     report=self._report,
                 )
+            case CorpusFormat.semeval:
+                return semeval.read_semeval(file, nlp.tokenizer, self.encoding)
             case CorpusFormat.text:
                 return map(nlp.make_doc, read_paragraphs(file, self.encoding))
         return (to_doc(nlp.vocab, group) for group in paragraphs(read_conllu(file, self.encoding)))
@@ -163,7 +168,9 @@ def corpus_files(path: Path) -> list[Path]:
     """The file itself, or the corpus files anywhere in a folder."""
     if not path.is_dir():
         return [path]
-    known = [name for name in SUFFIXES if name != ".json"]  # those are mostly not corpora
+    known = [
+        name for name in SUFFIXES if name not in (".json", ".xml")
+    ]  # those are mostly not corpora
     files = [p for p in path.rglob("[!.]*") if suffix(p) in known and p.is_file()]
     if not files:
         raise ClassicError(f"The folder {path} has no files ending in {', '.join(known)}.")

@@ -10,20 +10,16 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.files import source_name, whole_lines
+from ..core.files import source_name
+from ..core.json_values import LIST_OF_RECORDS, read_values
 from ..errors import ClassicError, line_error
-
-MAX_LINE = 500_000_000  # characters; a whole export may be one line
 
 _SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")
 _OTHER_KEYS = ("tokens", "sents", "unknown", "meta", "relations", "predictions")
 _TOKEN_TAG_KEYS = ("ner_tags", "tags")
-_LIST_OF_RECORDS = re.compile(r"\s*\[\s*(\{|\[|\]|$)")
-_BETWEEN = re.compile(r"[\s,]*")
 
 
 class Stretch(NamedTuple):
@@ -39,35 +35,6 @@ class Record(NamedTuple):
     spans: list[Stretch]
     unknown: list[Stretch]  # what nobody labelled
     tokens: list[Stretch]  # if the tool kept its own
-
-
-def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
-    """Yield each value with its line. A file has one on each line, or one list of them."""
-    name, lines = source_name(path), whole_lines(path, encoding, limit=MAX_LINE)
-    number = 0
-    try:
-        for number, line in enumerate(lines, 1):
-            if _LIST_OF_RECORDS.match(line):
-                yield from _items("".join(chain([line], lines)), number)
-            elif line.strip():
-                yield number, json.loads(line.rstrip())
-    except json.JSONDecodeError as error:
-        cause = (
-            f"this is not JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
-        )
-        raise line_error(name, number + error.lineno - 1, cause) from None
-    except RecursionError:
-        raise line_error(name, number, "this JSON is nested too deeply.") from None
-
-
-def _items(text: str, line: int) -> Iterator[tuple[int, Any]]:
-    decoder, at, counted = json.JSONDecoder(), text.index("[") + 1, 0
-    while not text.startswith("]", at := _BETWEEN.match(text, at).end()):  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, at), at
-        value, at = decoder.raw_decode(text, at)
-        yield line, value
-    if text[at + 1 :].strip():
-        raise json.JSONDecodeError("Extra data", text, at + 1)
 
 
 def to_record(value: Any, group: str) -> Record | None:
@@ -135,7 +102,7 @@ def _span_items(fields: dict[str, Any], group: str) -> list[Any] | None:
 
 def _span_fields(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
     for key, value in fields.items():
-        if isinstance(value, str) and key in _SPAN_KEYS and _LIST_OF_RECORDS.match(value):
+        if isinstance(value, str) and key in _SPAN_KEYS and LIST_OF_RECORDS.match(value):
             with suppress(json.JSONDecodeError):  # a spreadsheet's cell
                 value = json.loads(value)
         if not value or key in _OTHER_KEYS:

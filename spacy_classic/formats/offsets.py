@@ -11,11 +11,10 @@ from typing import Any
 from spacy.tokens import Doc
 
 from ..core.files import source_name
+from ..core.json_values import read_values
 from ..errors import ClassicError, line_error
 from ..spans import Layer, Segment, get_segments, has_layer, set_segments
-from .offset_records import Record, Stretch, read_values, to_record
-
-SUFFIXES = (".jsonl", ".json", ".ndjson")
+from .offset_records import Record, Stretch, to_record
 
 
 class Misaligned(StrEnum):
@@ -46,7 +45,7 @@ def read_offsets(
                 spans = (s for s in record.spans if s.label != "O")
                 kept = [s._replace(label=types.setdefault(s.label.upper(), s.label)) for s in spans]
                 record = record._replace(spans=kept)
-            doc = record and _to_doc(record, tokenize, layer, misaligned, notes)
+            doc = record and record_doc(record, tokenize, layer, misaligned, notes)
         except ClassicError as error:
             raise line_error(name, number, str(error)) from None
         for note in notes:
@@ -80,7 +79,7 @@ def unlabelled(doc: Doc, layer: Layer = Layer.entities) -> dict[str, list[list[i
     return {"unknown": stretches} if stretches else {}
 
 
-def _to_doc(
+def record_doc(
     record: Record,
     tokenize: Callable[[str], Doc],
     layer: Layer,

@@ -30,9 +30,17 @@ KIND = "embedding"
 
 
 def Embed(
-    width: int, attributes: Sequence[str], knowledge: str | None, *, columns: bool = False
+    width: int,
+    attributes: Sequence[str],
+    knowledge: str | None,
+    *,
+    columns: bool = False,
+    rows: int = 0,
 ) -> Model[Words, Rows]:
-    """With `columns`, it also embeds those that the training sentences have, such as TAG."""
+    """With `columns`, it also embeds those that the training sentences have, such as TAG.
+
+    With `rows` it needs no vocabulary: words are hashed to so many, and other attributes to fewer.
+    """
     if unknown := [a for a in attributes if not (spelling.attribute(a) or a in lexical.ATTRIBUTES)]:
         known = ", ".join((*spelling.ATTRIBUTE_NAMES, *lexical.ATTRIBUTES))
         raise ClassicError(f"There is no attribute {unknown[0]!r} to embed. There are: {known}.")
@@ -40,6 +48,7 @@ def Embed(
         "attributes": list(attributes),
         "knowledge": knowledge,
         "columns": columns,
+        "rows": rows,
         "index": b"",
         "dropout_rate": 0.0,
     }
@@ -63,8 +72,13 @@ def init(model: Model, X: Words | None = None, Y: object = None) -> None:
     for name, column in zip(attributes.names, attributes.values(X.sentences).T, strict=True):
         seen, counts = np.unique(column, return_counts=True)
         values[name] = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_VALUES]])
+        if rows := model.attrs["rows"]:
+            values[name] = np.arange(
+                rows if name in ("word", "lower") else rows // 16 + 1, dtype=np.uint32
+            )
     state = {
         "lang": lang,
+        "hashed": bool(model.attrs["rows"]),
         "values": values,
         "knowledge": knowledge and knowledge.for_attributes(wanted),
     }
@@ -104,6 +118,7 @@ class _Index:
             list(state["values"]), state["lang"], knowledge=self._knowledge
         )
         self._values = [state["values"][name] for name in self._attributes.names]
+        self._hashed = state["hashed"]
         *others, self.n_rows = np.cumsum([0, *(len(values) + 1 for values in self._values)])
         self.others = np.array(others, np.int32)
         # At least one, since not every device multiplies empty matrices.
@@ -120,7 +135,8 @@ class _Index:
         """Those of some attributes' values, from the attribute `first` on."""
         ids = np.tile(self.others[first : first + values.shape[1]], (len(values), 1))
         for own, known, found in zip(ids.T, self._values[first:], values.T, strict=False):
-            places = known.searchsorted(found) % len(known)
+            found = found % len(known) if self._hashed else found
+            places = found if self._hashed else known.searchsorted(found) % len(known)
             own += np.where(known[places] == found, places + 1, 0)
         return ids
 

@@ -1,6 +1,7 @@
 """Networks as stacks of layers that start from words."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from thinc.api import Model
 
@@ -29,11 +30,10 @@ def embedding(
     attributes: Sequence[str],
     knowledge: str | None,
     static_vectors: bool,
-    *,
-    columns: bool = False,
+    **options: Any,
 ) -> Model[Words, Rows]:
     with plain_in_spacy_command():
-        embed = Embed(width, attributes, knowledge, columns=columns)
+        embed = Embed(width, attributes, knowledge, **options)
     return WithStaticVectors(embed) if static_vectors else embed
 
 

@@ -1,13 +1,18 @@
 """Named entities and chunks."""
 
-from .annotation import Layer, Segment, get_segments, has_layer, set_segments
+from .annotation import Layer, Segment, get_segments, has_layer, realigned, set_segments, word_marks
 from .crf import ChunkerSettings, NERSettings
 from .from_trees import CHUNK_TYPES, chunks_of
 from .linear import Chunker, EntityRecognizer
 from .neural import NeuralEntityRecognizer
+from .scheme import BEGIN, INSIDE
+from .scorer import by_characters
+from .terms import TermFinder, fit_term_finder
 
 __all__ = [
+    "BEGIN",
     "CHUNK_TYPES",
+    "INSIDE",
     "Chunker",
     "ChunkerSettings",
     "EntityRecognizer",
@@ -15,8 +20,13 @@ __all__ = [
     "NERSettings",
     "NeuralEntityRecognizer",
     "Segment",
+    "TermFinder",
+    "by_characters",
     "chunks_of",
+    "fit_term_finder",
     "get_segments",
     "has_layer",
+    "realigned",
     "set_segments",
+    "word_marks",
 ]

@@ -1,7 +1,7 @@
-"""Entities and chunks on a Doc.
+"""Entities, chunks and aspects on a Doc.
 
-Entities are spaCy's own, in ENT_IOB and ENT_TYPE, where a token can also be unlabelled. Chunks are
-the span group "chunks". Its attrs["unknown"] lists the character offsets of unlabelled tokens.
+Entities are spaCy's own, in ENT_IOB and ENT_TYPE, where a token can also be unlabelled. The others
+are span groups, whose attrs["unknown"] lists the character offsets of unlabelled tokens.
 
 Tags in a file can also leave open whether a segment goes on into the unlabelled word beside it.
 The attrs of the span group "open_edges" list those edges, by their character offsets.
@@ -24,6 +24,7 @@ from .scheme import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
 class Layer(StrEnum):
     entities = "entities"
     chunks = "chunks"
+    aspects = "aspects"
 
 
 CHUNKS = Layer.chunks.value
@@ -48,7 +49,7 @@ class Segment(NamedTuple):
 
 
 def has_layer(doc: Doc, layer: Layer) -> bool:
-    return CHUNKS in doc.spans if layer == Layer.chunks else doc.has_annotation("ENT_IOB")
+    return doc.has_annotation("ENT_IOB") if layer == Layer.entities else layer.value in doc.spans
 
 
 def get_segments(doc: Doc, layer: Layer) -> tuple[list[Segment], list[int]]:
@@ -72,10 +73,10 @@ def set_segments(
     edges += [[doc[s.end - 1].idx for s in segments if s.open_end]]
     if any(edges) or OPEN_EDGES in doc.spans:
         doc.spans.setdefault(OPEN_EDGES, []).attrs[layer.value] = edges
-    if layer == Layer.chunks:
+    if layer != Layer.entities:
         spans = [Span(doc, *segment[:3]) for segment in segments]
         attrs = {"unknown": [doc[i].idx for i in unknown]} if unknown else {}
-        doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, attrs=attrs, spans=spans)
+        doc.spans[layer.value] = SpanGroup(doc, name=layer.value, attrs=attrs, spans=spans)
         return
     table = np.zeros((len(doc), 2), np.uint64)
     table[:, 0] = OUTSIDE
@@ -90,24 +91,24 @@ def doc_marks(doc: Doc, layer: Layer) -> Marks:
     if layer == Layer.entities:
         return Marks(*doc.to_array(list(ENTITY_COLUMNS)).T)
     iob, types = np.zeros((2, len(doc)), np.uint64)
-    if CHUNKS not in doc.spans:
+    if layer.value not in doc.spans:
         return Marks(iob, types)
     offsets = doc.to_array("IDX").astype(np.int64)
-    iob[:] = np.where(np.isin(offsets, doc.spans[CHUNKS].attrs.get("unknown", [])), 0, OUTSIDE)
-    chunks = stored_chunks(doc)
+    iob[:] = np.where(np.isin(offsets, doc.spans[layer.value].attrs.get("unknown", [])), 0, OUTSIDE)
+    chunks = stored_spans(doc, layer)
     starts, ends = chunks["start"], chunks["end"]
     if (clashes := np.flatnonzero(starts[1:] < ends[:-1])).size:
         text = doc[starts[clashes[0] + 1] : ends[clashes[0] + 1]].text
-        raise ClassicError(f'In doc.spans["chunks"], {text!r} overlaps another chunk.')
+        raise ClassicError(f'In doc.spans["{layer}"], {text!r} overlaps another {layer[:-1]}.')
     return mark(Marks(iob, types), starts, ends, chunks["label"])
 
 
-def stored_chunks(doc: Doc) -> ndarray:
-    """The chunks as records, in order, on the tokens that the Doc has now.
+def stored_spans(doc: Doc, layer: Layer) -> ndarray:
+    """A group's spans as records, in order, on the tokens that the Doc has now.
 
     After a merge only their characters are right, and spaCy may refuse to make Spans of them.
     """
-    saved = srsly.msgpack_loads(doc.spans[CHUNKS].to_bytes())["spans"]
+    saved = srsly.msgpack_loads(doc.spans[layer.value].to_bytes())["spans"]
     chunks = np.frombuffer(b"".join(saved), _SAVED_SPAN).astype(_SAVED_SPAN.newbyteorder("="))
     offsets = doc.to_array("IDX").astype(np.int64)
     for edge in ("start", "end"):
@@ -143,7 +144,7 @@ def token_marks(batch: Batch, layer: Layer) -> Marks:
         return Marks(*(batch.tokens[name] for name in ENTITY_COLUMNS))
     iob, types = np.zeros((2, len(batch.is_space)), np.uint64)
     for part, at in zip(batch.docs, batch.doc_offsets, strict=False):
-        if CHUNKS in part.doc.spans:
+        if layer.value in part.doc.spans:
             first = part.start if isinstance(part, Span) else 0
             for column, own in zip((iob, types), doc_marks(part.doc, layer), strict=True):
                 column[at : at + len(part)] = own[first : first + len(part)]
@@ -166,3 +167,8 @@ def chunk_column(batch: Batch) -> ndarray:
         (mark, type): ["", "I-", "O", "B-"][mark] + batch.strings[type] for mark, type in pairs
     }
     return batch.string_ids(map(names.__getitem__, pairs))
+
+
+def realigned(doc: Doc, layer: Layer) -> list[Span]:
+    fields = stored_spans(doc, layer)[["start", "end", "label", "kb_id", "id"]].tolist()
+    return [Span(doc, start, end, y, kb_id=kb, span_id=id) for start, end, y, kb, id in fields]

@@ -21,7 +21,7 @@ from .annotation import (
     Layer,
     mark,
     open_edges,
-    stored_chunks,
+    realigned,
     token_marks,
     word_marks,
 )
@@ -157,10 +157,5 @@ class ChunkFinder(SpanFinder[S]):
         for doc, (i, j) in zip(batch.docs, pairwise(cuts.tolist()), strict=True):
             spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
             if CHUNKS in doc.spans and not self.overwrite:
-                spans = sorted([*spans, *_realigned(doc)], key=lambda span: span.start)
+                spans = sorted([*spans, *realigned(doc, self.layer)], key=lambda span: span.start)
             doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, spans=spans)
-
-
-def _realigned(doc: Doc) -> list[Span]:
-    fields = stored_chunks(doc)[["start", "end", "label", "kb_id", "id"]].tolist()
-    return [Span(doc, start, end, y, kb_id=kb, span_id=id) for start, end, y, kb, id in fields]

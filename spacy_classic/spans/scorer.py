@@ -20,8 +20,8 @@ def score_spans(examples: Iterable[Example], *, layer: Layer, **kwargs: Any) -> 
     by_type: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         if has_layer(example.reference, layer):
-            gold, unknown = _by_characters(example.reference, layer)
-            found, _ = _by_characters(example.predicted, layer)
+            gold, unknown = by_characters(example.reference, layer)
+            found, _ = by_characters(example.predicted, layer)
             for segment in found - {Segment(*segment[:3]) for segment in gold}:
                 by_type[segment.label].fp += unknown.isdisjoint(range(segment.start, segment.end))
             for segment in gold:
@@ -49,7 +49,7 @@ def _fits(found: Segment, gold: Segment) -> bool:
     return starts and ends and found.label == gold.label
 
 
-def _by_characters(doc: Doc, layer: Layer) -> tuple[set[Segment], set[int]]:
+def by_characters(doc: Doc, layer: Layer) -> tuple[set[Segment], set[int]]:
     """The segments and what is unlabelled, by their places in the text without its whitespace."""
     at = list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
     segments, unknown = get_segments(doc, layer)

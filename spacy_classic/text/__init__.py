@@ -1,8 +1,9 @@
 """Sentences, lemmas, stems and tokenizers."""
 
+from ..core.stemming import stem
 from .lemmatizer import Lemmatizer
 from .pretokenized import Pretokenized
 from .senter import Senter
-from .stems import stem
+from .social import SocialTokenizer
 
-__all__ = ["Lemmatizer", "Pretokenized", "Senter", "stem"]
+__all__ = ["Lemmatizer", "Pretokenized", "Senter", "SocialTokenizer", "stem"]

@@ -46,7 +46,7 @@ def test_all_formats_hold_the_same_annotation(english, tmp_path):
 
 def test_forgetting_words_between_chunks_changes_nothing(monkeypatch):
     expected = invoke("annotate", STORY_FILE, TREEBANK)
-    module = import_module("spacy_classic.cli.annotate")
+    module = import_module("spacy_classic.cli.pipelines")
     monkeypatch.setattr(module, "KEPT_STRINGS", 0)
     monkeypatch.setattr(module, "CHUNK_CHARACTERS", 1)
     assert invoke("annotate", STORY_FILE, TREEBANK) == expected

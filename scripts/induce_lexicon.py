@@ -1,0 +1,146 @@
+"""Usage: induce_lexicon.py WORDNET OUTPUT
+
+Give values to the English words that the rated lexicon lacks, from what WordNet says about them.
+
+A word is described by its senses: their definitions, synonyms and related senses, with an antonym's
+description negated. A ridge regression learns the rated values from that. Unrated common words
+count, faintly, as neutral, and each is given its value by a regression that did not see it.
+"""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
+from spacy.lang.en.stop_words import STOP_WORDS
+
+from spacy_classic.core import storage
+from spacy_classic.core.files import replacing
+from spacy_classic.lexical import Synset, WordNet, load_knowledge
+from spacy_classic.sentiment import lexicon
+
+FOLDS = 5
+RIDGE = 0.1
+UNRATED = {"a": 0.03, "r": 0.03, "v": 0.1, "n": 0.1}  # the weight of such a word as an example
+SHRINK, INFLECTED = 0.55, 0.9  # an induced value is less sure than a rated one
+FAINT = 0.25
+DENIALS = {"not", "no", "without", "lacking", "lack", "devoid", "free", "never", "deficient"}
+
+
+def main(wordnet: WordNet, output: Path) -> None:
+    rated, knowledge = lexicon.rated().values, load_knowledge("en")
+    parts: dict[str, str] = defaultdict(str)
+    for part in "arvn":
+        for lemma in filter(str.isalpha, wordnet.lemmas(part)):
+            if any(lemma in synset.words for synset in wordnet.synsets(lemma, part)):  # no names
+                parts[lemma] += part
+    words = [word for word in parts if len(word) > 2 and word not in STOP_WORDS]
+    X, y = describe(words, wordnet, rated), np.array([rated.get(word, 0) for word in words])
+    weights = np.where(knowledge.rows(words) >= 0, [UNRATED[parts[word][0]] for word in words], 0)
+    weights = np.sqrt(np.where(y != 0, 1, weights))
+    folds, values = np.random.default_rng(0).integers(FOLDS, size=len(words)), np.zeros(len(words))
+    for fold in range(FOLDS):
+        own = np.flatnonzero((folds != fold) & (weights > 0))
+        scaled = sparse.diags_array(weights[own]) @ X[own]
+        w = lsqr(scaled, weights[own] * y[own], damp=RIDGE**0.5, iter_lim=80)[0]
+        values[folds == fold] = X[np.flatnonzero(folds == fold)] @ w
+    print(f"Held-out correlation: {np.corrcoef(y[y != 0], values[y != 0])[0, 1]:.3f}")
+
+    # A rated word passes its own value on to the forms that were not rated.
+    base = dict(zip(words, np.where(y != 0, y * INFLECTED, values * SHRINK), strict=True))
+    induced = {word: v for word, v in base.items() if word in knowledge or parts[word][0] in "ar"}
+    for form in sorted(
+        {word for word in knowledge.words if word.islower()} | inflected(rated, parts)
+    ):
+        lemmas = [lemma for part in "van" for lemma in wordnet.base_forms(form, part)]
+        if form not in parts and form not in STOP_WORDS and lemmas and lemmas[0] in base:
+            induced[form] = base[lemmas[0]]
+    kept = {
+        word: round(float(np.clip(value, -3, 3)), 1)
+        for word, value in sorted(induced.items())
+        if abs(value) >= FAINT and word not in rated
+    }
+    with replacing(output) as file:
+        file.write(storage.dumps(lexicon.KIND, lexicon.Lexicon(kept).to_state()))
+    print(f"Wrote {len(kept):,} words.")
+
+
+def inflected(rated: Iterable[str], parts: dict[str, str]) -> set[str]:
+    endings = {"v": ("s", "ed", "ing"), "n": ("s",), "a": (), "r": ()}
+    return {
+        (word.removesuffix("e") if end != "s" else word) + end
+        for word in rated
+        for part in parts.get(word, "")
+        for end in endings[part]
+    }
+
+
+def describe(words: list[str], wordnet: WordNet, rated: dict[str, float]) -> sparse.csr_array:
+    synsets = {synset: i for i, synset in enumerate(wordnet.all_synsets())}
+
+    def linked(*symbols: str) -> sparse.csr_array:
+        rows = ({synsets[other]: 1.0 for other in own.related(*symbols)} for own in synsets)
+        return normalised(matrix(rows, len(synsets)), 1)
+
+    def senses(word: str) -> dict[int, float]:
+        return {
+            synsets[synset]: (wordnet.counts.get(synset.key(word), 0) + 1 / rank) ** 0.7
+            for part in "nvar"
+            for rank, synset in enumerate(wordnet.synsets(word, part), 1)
+        }
+
+    names: dict[str, int] = defaultdict(count().__next__)
+    own = matrix(({names[k]: v for k, v in features(s).items()} for s in synsets), None)
+    rarity = np.log(len(synsets) / np.bincount(own.indices))
+    own = normalised(own @ sparse.diags_array(rarity), 2)
+    values = np.array([[defined_value(synset, rated)] for synset in synsets])
+    own = sparse.hstack([own, values / 10], format="csr")
+    of_word = normalised(matrix(map(senses, words), len(synsets)), 1)
+    near = 0.7 * linked("&", "^") + 0.7 * linked("+", "\\") + 0.4 * linked("@") - 0.4 * linked("!")
+    affixes: dict[str, int] = defaultdict(count().__next__)
+    spelled = (
+        {affixes[a]: 0.1 for a in (f"{w[:2]}-", f"{w[:3]}-", f"{w[:4]}-", w[-4:])} for w in words
+    )
+    return sparse.hstack([(of_word + of_word @ near) @ own, matrix(spelled, None)], format="csr")
+
+
+def defining_words(synset: Synset) -> Iterable[tuple[str, int]]:
+    """Each with -1 if it is denied."""
+    for clause in synset.definition.lower().split(";"):
+        sign = 1
+        for word in re.findall("[a-z]+", clause):
+            yield word, sign
+            sign = -1 if word in DENIALS else sign
+
+
+def features(synset: Synset) -> dict[str, float]:
+    examples = dict.fromkeys(re.findall("[a-z]+", " ".join(synset.examples).lower()), 0.2)
+    defining = {word: 1.0 if sign > 0 else -0.6 for word, sign in defining_words(synset)}
+    synonyms = dict.fromkeys(synset.words, 1.0)
+    return examples | defining | synonyms | {f"#{synset.category}": 1.0}
+
+
+def defined_value(synset: Synset, rated: dict[str, float]) -> float:
+    values = [sign * rated[word] for word, sign in defining_words(synset) if word in rated]
+    return sum(values) / (len(values) + 1)
+
+
+def matrix(rows: Iterable[dict[int, float]], width: int | None) -> sparse.csr_array:
+    rows = list(rows)
+    columns = np.array([column for row in rows for column in row])
+    data = ([v for row in rows for v in row.values()], columns, np.cumsum([0, *map(len, rows)]))
+    return sparse.csr_array(data, (len(rows), width or columns.max() + 1))
+
+
+def normalised(table: sparse.csr_array, power: int) -> sparse.csr_array:
+    lengths = abs(table).power(power).sum(axis=1) ** (1 / power)
+    return sparse.diags_array(1 / lengths.clip(min=1e-9)) @ table
+
+
+if __name__ == "__main__":
+    main(WordNet(sys.argv[1]), Path(sys.argv[2]))

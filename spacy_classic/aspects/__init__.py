@@ -1,0 +1,6 @@
+"""The things that a review talks about, and the opinion on each."""
+
+from .component import AspectFinder, AspectSettings
+from .summary import Summary
+
+__all__ = ["AspectFinder", "AspectSettings", "Summary"]

@@ -1,0 +1,107 @@
+"""Aspects by the rules of opinions.py, on Docs that have their tags and their sentiment."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from spacy.parts_of_speech import NAMES
+from spacy.tokens import Doc, Span
+
+from ..core import spelling
+from ..core.batch import Batch, batches
+from ..errors import ClassicError
+from ..sentiment import Evidence, get_sentiment, has_sentiment
+from .opinions import Mention, Opinion, Word, attach, endings, find_mentions, frequent_aspects
+
+
+class Sentence(NamedTuple):
+    doc: Doc
+    places: list[int]  # of the words among the Doc's tokens
+    words: list[Word]
+    opinions: list[Opinion]
+
+    def span(self, start: int, end: int, label: str = "") -> Span:
+        return Span(self.doc, self.places[start], self.places[end - 1] + 1, label)
+
+    def with_given(self, spans: Iterable[Span], vague: frozenset[str]) -> list[Mention]:
+        """A mention for each span. The other phrases still draw the opinions that are theirs."""
+        own = [tuple(bisect_left(self.places, i) for i in (s.start, s.end)) for s in spans]
+        taken = {i for start, end in own for i in range(start, end)}
+        others = (m[:2] for m in find_mentions(self.words, self.opinions, vague))
+        phrases = {(i, j) for i, j in own if i < j} | {
+            p for p in others if taken.isdisjoint(range(*p))
+        }
+        found = {m[:2]: m for m in attach(self.words, self.opinions, sorted(phrases))}
+        return [found.get(edges, Mention(0, 0, [])) for edges in own]  # type: ignore[arg-type]
+
+
+def read_sentences(parts: Sequence[Doc | Span], name: str) -> Iterator[Sentence]:
+    batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP"])
+    sentences, lang = batch.sentences(), parts[0].doc.lang_
+    pos, lemmas, deps = (sentences.columns[column] for column in ("POS", "LEMMA", "DEP"))
+    edges = batch.words.searchsorted(batch.doc_offsets).tolist()
+    forms = sentences.spell(np.where(lemmas != 0, lemmas, sentences.words))
+    keys = [spelling.lower(spelling.plain(form), lang) for form in forms]
+    tags, heads = [NAMES[tag] for tag in pos.tolist()], batch.head_offsets().tolist()
+    cuts = sentences.offsets.tolist()
+    for part, at, (first, last) in zip(parts, batch.doc_offsets, pairwise(edges), strict=False):
+        if first < last and not pos[first:last].any():
+            raise _needs(name, "POS on the tokens", "classic_crf_tagger")
+        if first < last and not has_sentiment(part.doc):
+            raise _needs(name, "the Doc's sentiment", "classic_sentiment")
+        evidence = get_sentiment(part).evidence if first < last else []
+        starts, shift = [e.span.start for e in evidence], getattr(part, "start", 0) - at
+        for start, end in pairwise(cuts[bisect_left(cuts, first) : bisect_left(cuts, last) + 1]):
+            places, is_parsed = (batch.words[start:end] + shift).tolist(), deps[start:end].all()
+            words = [
+                Word(
+                    keys[i],
+                    tags[i],
+                    min(max(i + heads[i], start), end - 1) - start if is_parsed else None,
+                )
+                for i in range(start, end)
+            ]
+            own = evidence[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
+            yield Sentence(part.doc, places, words, [_opinion(e, places) for e in own])
+
+
+def aspects_of(
+    sentence: Sentence, frequent: frozenset[str], vague: frozenset[str]
+) -> list[Mention]:
+    """The frequent aspects, or where a sentence has none, the phrases that carry an opinion."""
+    mentions, found = find_mentions(sentence.words, sentence.opinions, vague), []
+    for mention in mentions if frequent else ():
+        starts = (start for start, key in endings(sentence.words, mention) if key in frequent)
+        if (start := next(starts, None)) is not None:
+            found.append(mention._replace(start=start))
+    return found or [mention for mention in mentions if mention.opinions]
+
+
+def count_aspects(
+    docs: Iterable[Doc], vague: frozenset[str], min_share: float, name: str
+) -> list[str]:
+    counts: Counter[str] = Counter()
+    with_opinion: Counter[str] = Counter()
+    n = 0
+    for sentence in (s for group in batches(docs, 256) for s in read_sentences(group, name)):
+        n += 1
+        for mention in find_mentions(sentence.words, sentence.opinions, vague):
+            _, key = next(endings(sentence.words, mention))
+            counts[key] += 1
+            with_opinion[key] += bool(mention.opinions)
+    return frequent_aspects(counts, with_opinion, max(2, min_share * n))
+
+
+def _opinion(evidence: Evidence, places: list[int]) -> Opinion:
+    start, end = (bisect_left(places, i) for i in (evidence.span.start, evidence.span.end))
+    return Opinion(start, end, evidence.value, evidence.weight)
+
+
+def _needs(name: str, what: str, pipe: str) -> ClassicError:
+    return ClassicError(
+        f"{name} needs {what}, unless it is trained on labelled aspects. Add a pipe that sets it: "
+        f"nlp.add_pipe({pipe!r}, before={name!r})."
+    )

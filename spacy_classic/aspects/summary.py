@@ -1,0 +1,140 @@
+"""What many reviews say about each aspect: counts, and the clearest sentences."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, Template
+from spacy.tokens import Doc, Span
+
+from ..core.batch import Batch
+from ..sentiment import COLOURS, LABELS, label_of
+from .by_rules import read_sentences
+from .component import GROUP, AspectFinder
+from .opinions import find_mentions, frequent_aspects
+
+CONTEXT = 150  # characters on each side of an example's aspect
+
+
+class Quote(NamedTuple):
+    """A sentence, cut around its aspect. The clearest sort first."""
+
+    rank: float
+    before: str
+    aspect: str
+    after: str
+
+    def __str__(self) -> str:
+        return "".join(self[1:])
+
+
+@dataclass
+class Tally:
+    name: str = ""
+    category: str = ""
+    counts: Counter[str] = field(default_factory=Counter)
+    quotes: dict[str, list[Quote]] = field(default_factory=lambda: defaultdict(list))
+
+
+class Summary:
+    """Counts in one pass. Without labelled training, every noun phrase is kept until the end."""
+
+    def __init__(
+        self, finder: AspectFinder, *, examples: int = 2, by_category: bool = False
+    ) -> None:
+        self._finder, self._examples, self._by_category = finder, examples, by_category
+        self._tallies: dict[str, Tally] = defaultdict(Tally)
+        self.n_reviews = self.n_sentences = 0
+
+    def add(self, docs: Sequence[Doc]) -> None:
+        self.n_reviews += sum(bool(doc.text.strip()) for doc in docs)
+        categories = self._finder.get_model().categories
+        for span, first, last, clarity in self._mentions(docs):
+            name = " ".join(
+                (token.lemma_ or token.text).lower() for token in span if not token.is_space
+            )
+            name, category = name.replace(" - ", "-"), categories.find(name, span.text)
+            name = (category or name) if self._by_category else name
+            tally, doc = self._tallies[name], span.doc
+            tally.name, tally.category = name, category
+            tally.counts[span.label_] += 1
+            before = doc[max(first, span.start - CONTEXT) : span.start].text_with_ws
+            after = span[-1].whitespace_ + doc[span.end : min(last, span.end + CONTEXT)].text
+            before = before if len(before) <= CONTEXT else f"…{before[-CONTEXT:]}"
+            after = after if len(after) <= CONTEXT else f"{after[:CONTEXT]}…"
+            quote = Quote(abs(last - first - 10) / 5 - min(clarity, 4), before, span.text, after)
+            quotes = tally.quotes[span.label_]
+            quotes[:] = sorted({str(own): own for own in [*quotes, quote]}.values())[
+                : self._examples
+            ]
+
+    def tallies(self, min_count: int | None = None) -> list[Tally]:
+        """Commonest first. Of a few reviews, every aspect that carries an opinion is kept."""
+        if min_count is None:
+            min_count = max(
+                1 + (self.n_sentences > 50),
+                round(self._finder.settings.min_share * self.n_sentences),
+            )
+        totals = Counter(
+            {name: self._tallies[name].counts.total() for name in sorted(self._tallies)}
+        )
+        neutral = Counter({name: own.counts["neutral"] for name, own in self._tallies.items()})
+        with_opinion = totals if self._finder.get_model().trained else totals - neutral
+        return [self._tallies[name] for name in frequent_aspects(totals, with_opinion, min_count)]
+
+    def rows(self, tallies: Sequence[Tally]) -> list[list[Any]]:
+        """A table with its header."""
+        labels, shows = (
+            _labels(tallies),
+            any(own.category for own in tallies) and not self._by_category,
+        )
+        quoted = [(label, i) for label in LABELS[:2] for i in range(self._examples)]
+        header = ["aspect", *["category"] * shows, "mentions", *labels]
+        return [[*header, *(f"{label}_example_{i + 1}" for label, i in quoted)]] + [
+            [
+                own.name,
+                *[own.category] * shows,
+                own.counts.total(),
+                *(own.counts[label] for label in labels),
+                *(" ".join("".join(map(str, own.quotes[y][i : i + 1])).split()) for y, i in quoted),
+            ]
+            for own in tallies
+        ]
+
+    def to_html(self, tallies: Sequence[Tally], title: str) -> str:
+        most = max((own.counts.total() for own in tallies), default=1)
+        colours = {label: COLOURS.get(label, "86, 120, 200") for label in _labels(tallies)}
+        return _page().render(
+            summary=self, tallies=tallies, title=title, most=most, colours=colours
+        )
+
+    def _mentions(self, docs: Sequence[Doc]) -> Iterator[tuple[Span, int, int, float]]:
+        """Each with its sentence's first token and end, and how strong the opinion on it is."""
+        model = self._finder.get_model()
+        if not model.trained:
+            for sentence in read_sentences(docs, self._finder.name):
+                self.n_sentences += 1
+                for mention in find_mentions(sentence.words, sentence.opinions, model.vague):
+                    span = sentence.span(mention.start, mention.end, label_of(mention.weight))
+                    yield span, sentence.places[0], sentence.places[-1] + 1, abs(mention.weight)
+            return
+        for doc in filter(len, docs):
+            batch = Batch([doc])
+            cuts = [*batch.words[batch.starts].tolist(), len(doc)]
+            self.n_sentences += len(cuts) - 1
+            for span in doc.spans[GROUP]:
+                s = bisect_right(cuts, span.start)
+                yield span, cuts[s - 1], cuts[s], 0
+
+
+def _labels(tallies: Sequence[Tally]) -> list[str]:
+    return [*LABELS, *sorted({label for own in tallies for label in own.counts} - set(LABELS))]
+
+
+@cache
+def _page() -> Template:
+    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+    return environment.get_template("summary.html")

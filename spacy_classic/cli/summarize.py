@@ -1,0 +1,106 @@
+"""`spacy-classic summarize`: what a file of reviews says about each aspect."""
+
+from collections import defaultdict
+from enum import StrEnum
+from pathlib import Path
+from textwrap import shorten
+from typing import Annotated, Any
+
+import typer
+
+from ..aspects import AspectFinder, Summary
+from ..core.files import source_name, suffix
+from ..core.progress import progress
+from ..core.tables import read_table, table_text
+from ..errors import ClassicError
+from .output import OutputOption
+from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexicons
+from .streams import EncodingOption, opened, refuse_to_replace
+from .tables import TextColumnOption, read_texts
+
+UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser"]
+
+
+class Layout(StrEnum):
+    text = "text"
+    csv = "csv"
+    tsv = "tsv"
+    html = "html"
+
+
+def summarize(
+    files: Annotated[
+        list[Path],
+        typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="Tables, or plain text."),
+    ],
+    output: OutputOption = None,
+    format: Annotated[
+        Layout | None,
+        typer.Option(
+            "--format", "-f", case_sensitive=False, help="By default, the output's suffix."
+        ),
+    ] = None,
+    text_column: TextColumnOption = None,
+    model: ModelOption = None,
+    lexicon: LexiconOption = None,
+    categories: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, help="A table with the columns term, category."),
+    ] = None,
+    by_category: Annotated[
+        bool, typer.Option("--by-category", help="Count the aspects of a category together.")
+    ] = False,
+    top: Annotated[int, typer.Option(min=1, help="Show so many aspects at most.")] = 40,
+    min_count: Annotated[
+        int | None, typer.Option(min=1, help="By default, one in 200 sentences.")
+    ] = None,
+    examples: Annotated[int, typer.Option(min=0, max=100, help="For each polarity.")] = 2,
+    encoding: EncodingOption = "utf-8",
+) -> None:
+    """Count the opinions on each aspect of some reviews, and quote examples."""
+    refuse_to_replace(output, [*files, *(lexicon or []), *filter(None, [categories])])
+    nlp = pipeline(model, UNNEEDED)
+    use_lexicons(nlp, lexicon, encoding)
+    names = [name for name, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
+    if not names:
+        raise ClassicError(f"The pipeline {model} has no classic_aspects.")
+    finder: Any = nlp.get_pipe(names[0])
+    if categories:
+        terms = defaultdict(list)
+        for row in read_table(categories, ["term", "category"], encoding):
+            terms[row.text("category").strip()].append(row.text("term"))
+        finder.set_categories({name: own for name, own in terms.items() if name})
+    if not finder.get_model().trained:  # the summary finds the phrases itself
+        nlp.disable_pipe(names[0])
+    summary = Summary(finder, examples=examples, by_category=by_category)
+    texts = progress(read_texts(files, text_column, encoding), unit=" reviews", disable=None)
+    for docs in annotated(nlp, texts):
+        summary.add(docs)
+    tallies = summary.tallies(min_count)[:top]
+    layout = format or {f".{own}": own for own in Layout}.get(suffix(output) if output else "")
+    if layout == Layout.html:
+        text = summary.to_html(tallies, ", ".join(Path(source_name(path)).name for path in files))
+    elif layout in (Layout.csv, Layout.tsv):
+        text = table_text(summary.rows(tallies), "," if layout == Layout.csv else "\t")
+    else:
+        text = _aligned(summary.rows(tallies), 2 * examples)
+    with opened(output) as file:
+        file.write(text.encode())
+
+
+def _aligned(rows: list[list[Any]], n_quotes: int) -> str:
+    n = len(rows[0]) - n_quotes
+    widths, lines = [max(len(str(row[i])) for row in rows) for i in range(n)], []
+    for row in rows:
+        lines.append(
+            "  ".join(
+                format(cell, str(width)) for cell, width in zip(row, widths, strict=False)
+            ).rstrip()
+        )
+        quotes = zip(rows[0][n:], row[n:], strict=True) if row is not rows[0] else ()
+        lines += [
+            f"    {'+-'[name[0] == 'n']} {shorten(q, 110, placeholder='…')}"
+            for name, q in quotes
+            if q
+        ]
+    return "".join(f"{line}\n" for line in lines)

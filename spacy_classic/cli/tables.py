@@ -1,0 +1,85 @@
+"""Tables in and out of the commands."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from spacy.tokens import Doc
+
+from ..classification import get_columns
+from ..core import json_values, tables
+from ..core.files import suffix
+from ..core.tables import distinct, read_table, table_text
+from ..errors import ClassicError
+from ..formats.text import read_paragraphs
+from ..sentiment import get_sentiment, has_sentiment
+
+TextColumnOption = Annotated[
+    str | None, typer.Option(help='The column of a table that has the text. By default "text".')
+]
+LabelColumnOption = Annotated[str | None, typer.Option(help="The column that has the labels.")]
+
+
+def is_table(path: Path) -> bool:
+    return suffix(path) in (*tables.SUFFIXES, *json_values.SUFFIXES)
+
+
+def read_texts(paths: Iterable[Path], column: str | None, encoding: str) -> Iterator[str]:
+    """The cells of a table's column, or the paragraphs of plain text."""
+    for path in paths:
+        if column or is_table(path):
+            name = column or "text"
+            yield from (row.text(name) for row in read_table(path, [name], encoding))
+        else:
+            yield from read_paragraphs(path, encoding)
+
+
+class TableWriter:
+    """Writes each Doc's row again, with its scores in further columns. JSONL has no delimiter."""
+
+    def __init__(self, delimiter: str | None) -> None:
+        self._delimiter = delimiter
+        self._header: list[str] = []
+
+    def format(self, docs: Iterable[Doc], source: str) -> str:
+        records = [_record(doc) for doc in docs]
+        if self._delimiter is None:
+            return "".join(f"{json.dumps(own, ensure_ascii=False)}\n" for own in records)
+        is_first = not self._header
+        names = list(dict.fromkeys(name for own in records for name in own))
+        self._header = self._header or names
+        if new := [name for name in names if name not in self._header]:
+            raise ClassicError(
+                f"{source} has the column {new[0]!r}, which the first rows lack. Annotate it by "
+                "itself, or write JSONL."
+            )
+        rows = [[own.get(name) for name in self._header] for own in records]
+        return table_text([self._header] * is_first + rows, self._delimiter)
+
+
+def _record(doc: Doc) -> dict[str, Any]:
+    """A text that is empty gets empty scores. No column of the user's is written over."""
+    cells, scores = get_columns(doc) or {"text": doc.text}, dict[str, Any]()
+    if has_sentiment(doc):
+        sentiment = get_sentiment(doc)
+        evidence = (f"{e.span.text} ({e.contribution:+.2f})" for e in sentiment.evidence)
+        scores["sentiment_score"] = round(sentiment.score, 4)
+        scores["sentiment_label"] = sentiment.label
+        scores["sentiment_evidence"] = "; ".join(evidence)
+    if "aspects" in doc.spans:
+        scores["aspects"] = "; ".join(f"{s.text}: {s.label_}" for s in doc.spans["aspects"])
+    if cats := doc.cats:
+        is_one = len(cats) > 1 and abs(sum(cats.values()) - 1) < 1e-5
+        chosen = (
+            [max(cats, key=cats.__getitem__)] if is_one else [c for c in cats if cats[c] >= 0.5]
+        )
+        scores["category"] = "; ".join(chosen)
+        scores |= {f"p_{label}": round(float(p), 4) for label, p in cats.items()}
+    if not scores:
+        raise ClassicError(
+            "The pipeline gives no sentiment, aspects or categories to put in a table."
+        )
+    values = scores.values() if doc.text.strip() else [None] * len(scores)
+    return cells | dict(zip(distinct([*cells, *scores])[len(cells) :], values, strict=True))

@@ -1,0 +1,133 @@
+"""Linear classifiers over a sparse matrix X[examples, features] of real values.
+
+    scores = X W + b          Y[examples, labels] is 1 for a right label, 0, or NaN where not known
+
+"nb"         multinomial naive Bayes, with `smoothing` added to each count
+"logistic"   the log loss: of a softmax if the labels are exclusive, and else of a sigmoid for each
+"svm"        the squared hinge loss, each label against the rest
+"nbsvm"      that, with each feature scaled by its naive Bayes log-count ratio, and the weights then
+             drawn toward their mean size (Wang and Manning 2012)
+
+The losses are summed over the examples, with l2 / 2 |W|^2 + l1 |W| added. Only the log loss gives
+probabilities by itself. The others' scores are scaled to fit labels that were held out (Platt
+1999), and the features that are not counts get their weights in that step.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+from scipy.special import expit, softmax
+
+from ..errors import ClassicError
+from .convex import Linear, hinge_loss, logistic_loss, minimize, softmax_loss
+from .model import Settings
+
+ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
+FOLDS = 3
+FEW = 10  # with fewer examples for each label, what is held out tells nothing
+
+
+@dataclass(frozen=True)
+class ClassifierSettings(Settings):
+    """interpolation: for "nbsvm", the share of a weight that is its own and not the mean."""
+
+    algorithm: str = "logistic"
+    l1: float = 0.0
+    l2: float = 1.0
+    smoothing: float = 1.0
+    interpolation: float = 0.25
+
+    def check(self) -> None:
+        if self.algorithm not in ALGORITHMS:
+            raise ClassicError(f"algorithm is {self.algorithm!r}, but must be one of {ALGORITHMS}.")
+        if min(self.l1, self.l2) < 0 or min(self.l1 + self.l2, self.smoothing) <= 0:
+            raise ClassicError("l1 and l2 must be 0 or more, and their sum and smoothing above 0.")
+        if not 0 <= self.interpolation <= 1:
+            raise ClassicError("interpolation must be from 0 to 1.")
+
+
+def fit_classifier(
+    X: sparse.csr_array,
+    Y: ndarray,
+    settings: ClassifierSettings,
+    *,
+    exclusive: bool = True,
+    n_counts: int | None = None,
+    seed: int = 0,
+) -> Linear:
+    """Weights whose scores `probabilities` takes. Only the first `n_counts` features are counts."""
+    if settings.algorithm == "logistic":
+        return fit_scores(X, Y, settings, exclusive)
+    X, measures = X[:, :n_counts], X[:, X.shape[1] if n_counts is None else n_counts :].toarray()
+    folds, scores = np.random.default_rng(seed).permutation(len(Y)) % FOLDS, np.zeros(Y.shape)
+    for fold in np.unique(folds) if len(Y) >= FEW * Y.shape[1] else ():
+        own, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        W, b = fit_scores(X[rest], Y[rest], settings, exclusive)
+        scores[own] = X[own] @ W + b
+    scale, added = _calibration(scores, measures, Y, exclusive)
+    W, b = fit_scores(X, Y, settings, exclusive)
+    return np.vstack([W * scale, added[:-1]]), b * scale + added[-1]
+
+
+def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:
+    return softmax(scores, axis=1) if exclusive else expit(scores)
+
+
+def fit_scores(
+    X: sparse.csr_array, Y: ndarray, settings: ClassifierSettings, exclusive: bool
+) -> Linear:
+    """As `fit_classifier`, for scores that only rank the labels."""
+    if settings.algorithm == "nb":
+        return _naive_bayes(X, Y, settings.smoothing, exclusive)
+    if exclusive and Y.shape[1] == 2:  # one problem, not the same one twice
+        W, b = fit_scores(X, Y[:, :1], settings, False)
+        return np.hstack([W, -W]) / 2, np.append(b, -b) / 2
+
+    def minimum(X: sparse.csr_array, Y: ndarray) -> Linear:
+        is_log = settings.algorithm == "logistic"
+        loss = (softmax_loss if exclusive else logistic_loss) if is_log else hinge_loss
+        return minimize(X, lambda scores: loss(scores, Y), Y.shape[1], settings.l1, settings.l2)
+
+    if settings.algorithm != "nbsvm":
+        return minimum(X, Y)
+    ratios, _ = _naive_bayes(X, Y, settings.smoothing, False)
+    W, b = np.zeros(ratios.shape), np.zeros(Y.shape[1])
+    for y, ratio in enumerate(ratios.T):
+        w, b[y : y + 1] = minimum(X @ sparse.diags_array(ratio), Y[:, y : y + 1])
+        mean = np.abs(w).sum() / max(len(w), 1) * (w != 0)
+        W[:, y] = (mean + settings.interpolation * (w - mean))[:, 0] * ratio
+    return W, b * settings.interpolation
+
+
+def _naive_bayes(X: sparse.csr_array, Y: ndarray, smoothing: float, exclusive: bool) -> Linear:
+    def logs(members: ndarray) -> Linear:
+        counts = X.T @ members + smoothing
+        return np.log(counts / counts.sum(axis=0)), np.log(members.sum(axis=0) + smoothing)
+
+    W, b = logs(np.nan_to_num(Y))
+    if exclusive:
+        return W - W.mean(axis=1, keepdims=True), b - b.mean()
+    W_rest, b_rest = logs(np.nan_to_num(1 - Y))
+    return W - W_rest, b - b_rest
+
+
+def _calibration(
+    scores: ndarray, measures: ndarray, Y: ndarray, exclusive: bool
+) -> tuple[float, ndarray]:
+    """A factor for all the scores, and weights for the measures with a last row of shifts."""
+    from scipy import optimize  # slow to import, and rarely needed
+
+    inputs = np.column_stack([measures, np.ones(len(Y))])
+    strength = np.append(4, np.full(inputs.shape[1] * Y.shape[1], 20))  # for few examples
+
+    def loss(point: ndarray) -> tuple[float, ndarray]:
+        scaled = np.exp(point[0]) * scores
+        totals = scaled + inputs @ point[1:].reshape(-1, Y.shape[1])
+        own, slopes, _ = (softmax_loss if exclusive else logistic_loss)(totals, Y)
+        gradient = np.append((slopes * scaled).sum(), inputs.T @ slopes)
+        return own + strength @ point**2 / 2, gradient + strength * point
+
+    point = optimize.minimize(loss, np.zeros(len(strength)), jac=True, method="L-BFGS-B").x
+    return float(np.exp(point[0])), point[1:].reshape(-1, Y.shape[1])

@@ -1,0 +1,109 @@
+"""Convex losses of a linear model's scores, and two ways to minimise them with penalties.
+
+Y[examples, labels] is 1 for a right label, 0 for a wrong one, or NaN where that is not known.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+from scipy.special import expit, log_softmax
+
+TOLERANCE = 1e-3  # the gradient's length at the end, as a share of that at the start
+MOST_STEPS = 1000
+
+
+class Slopes(NamedTuple):
+    """A loss, its gradient by the scores, and the product of its Hessian with other scores."""
+
+    loss: float
+    gradient: ndarray
+    curve: Callable[[ndarray], ndarray]
+
+
+Loss = Callable[[ndarray], Slopes]
+Linear = tuple[ndarray, ndarray]  # W and b
+
+
+def softmax_loss(scores: ndarray, Y: ndarray) -> Slopes:
+    log_p = log_softmax(scores, axis=1)
+    p = np.exp(log_p)
+    return Slopes(-(Y * log_p).sum(), p - Y, lambda d: p * (d - (p * d).sum(1, keepdims=True)))
+
+
+def logistic_loss(scores: ndarray, Y: ndarray) -> Slopes:
+    known, p = ~np.isnan(Y), expit(scores)
+    loss, curvature = np.nansum(np.logaddexp(0, scores) - Y * scores), p * (1 - p) * known
+    return Slopes(loss, np.where(known, p - Y, 0), lambda d: d * curvature)
+
+
+def hinge_loss(scores: ndarray, Y: ndarray) -> Slopes:
+    signs = np.nan_to_num(2 * Y - 1)
+    shortfall = np.maximum(1 - signs * scores, 0) * (signs != 0)
+    curvature = 2.0 * (shortfall > 0)
+    return Slopes((shortfall**2).sum(), -2 * signs * shortfall, lambda d: d * curvature)
+
+
+def minimize(
+    X: sparse.csr_array, loss: Loss, n_labels: int, l1: float, l2: float, *, bias: bool = True
+) -> Linear:
+    """The W and b with the least loss(X W + b) and penalties."""
+    ones = np.full((X.shape[0], 1), float(bias))
+    X = sparse.hstack([X, ones], format="csr", dtype=np.float64)
+    penalised = np.append(np.ones(X.shape[1] - 1), 0.01)[:, None]  # a bias needs a little, too
+    solve = _proximal if l1 else _newton
+    W = solve(X, loss, np.zeros((X.shape[1], n_labels)), l1 * penalised, l2 * penalised)
+    return W[:-1], W[-1]
+
+
+def _newton(X: sparse.csr_array, loss: Loss, W: ndarray, l1: ndarray, l2: ndarray) -> ndarray:
+    """Newton's method, each step by a few conjugate gradients, and halved until it gains."""
+    now, first, X_T = loss(X @ W), None, X.T
+    for _ in range(MOST_STEPS):
+        gradient = X_T @ now.gradient + l2 * W
+        length = np.linalg.norm(gradient)
+        if length <= TOLERANCE * (first := first or length):
+            break
+        step, rest, squared = np.zeros(W.shape), -gradient, length**2
+        direction = rest.copy()
+        for _ in range(50):
+            curved = X_T @ now.curve(X @ direction) + l2 * direction
+            size = squared / np.vdot(direction, curved)
+            step += size * direction
+            rest -= size * curved
+            before, squared = squared, np.vdot(rest, rest)
+            if squared < (0.2 * length) ** 2:
+                break
+            direction = rest + squared / before * direction
+        old = now.loss + np.vdot(l2 * W, W) / 2
+        for _ in range(30):
+            now = loss(X @ (new := W + step))
+            if now.loss + np.vdot(l2 * new, new) / 2 <= old + 1e-4 * np.vdot(gradient, step):
+                break
+            step /= 2
+        W = new
+    return W
+
+
+def _proximal(X: sparse.csr_array, loss: Loss, W: ndarray, l1: ndarray, l2: ndarray) -> ndarray:
+    """FISTA (Beck and Teboulle 2009) with restarts. A rare feature takes a longer step."""
+    X_T, scale = X.T, (X.power(2).sum(axis=0)[:, None] + 1) / 4
+    ahead, momentum, first = W, 0, None
+    for _ in range(MOST_STEPS):
+        now = loss(X @ ahead)
+        gradient = X_T @ now.gradient
+        while True:
+            pull = scale * ahead - gradient
+            new = np.sign(pull) * np.maximum(np.abs(pull) - l1, 0) / (scale + l2)
+            step = new - ahead
+            if loss(X @ new).loss <= now.loss + np.vdot(gradient + scale * step / 2, step) + 1e-9:
+                break
+            scale = scale * 2
+        length = np.linalg.norm(scale * step)
+        if length <= TOLERANCE / 3 * (first := first or length):
+            return new
+        momentum = momentum + 1 if np.vdot(scale * step, new - W) > 0 else 0
+        ahead, W, scale = new + momentum / (momentum + 3) * (new - W), new, scale * 0.95
+    return W

@@ -1,0 +1,42 @@
+"""Whole texts as flat arrays, for the models whose unit is the Doc."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy import ndarray
+
+from .sentences import Sentences
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Text d has the words offsets[d]:offsets[d + 1], which may be none."""
+
+    sentences: Sentences
+    offsets: ndarray
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @cached_property
+    def of_word(self) -> ndarray:
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    def select(self, chosen: ndarray) -> "Texts":
+        """The texts with these indices, which must rise."""
+        kept = np.isin(self.of_word[self.sentences.offsets[:-1]], chosen)
+        sentences, _ = self.sentences.select(np.flatnonzero(kept))
+        return Texts(sentences, np.append(0, np.cumsum(np.diff(self.offsets)[chosen])))
+
+
+def frequent(keys: ndarray, texts: ndarray, least: int) -> tuple[ndarray, ndarray]:
+    """Where each key that at least so many texts have first occurs, and how many have it.
+
+    `texts` is the text of each key, and must not fall.
+    """
+    order = np.argsort(keys, kind="stable")
+    is_first = np.append(True, np.diff(keys[order]) != 0)[: len(keys)]
+    is_new = is_first | (np.diff(texts[order], prepend=-1) != 0)
+    counts = np.bincount(np.cumsum(is_first) - 1, is_new).astype(np.int64)
+    return order[is_first][counts >= least], counts[counts >= least]

@@ -1,0 +1,127 @@
+"""Texts with their labels, from the named columns of a table."""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..classification import get_columns, set_columns
+from ..core.files import source_name, suffix
+from ..core.tables import Row, read_table
+from ..errors import ClassicError, line_error, plain_in_spacy_command
+from .docbin import read_docbin
+
+_TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], 1.0)
+_TRUTHS |= dict.fromkeys(["0", "0.0", "false", "no", "n", ""], 0.0)
+
+
+@dataclass(frozen=True)
+class TableCorpus:
+    """Examples with `cats` from a CSV, TSV, JSONL or .spacy file.
+
+    label_column: one with the labels, or a list of those that each say yes or no to their name.
+    separator: what parts several labels in one cell.
+    """
+
+    path: str | Path | None
+    text_column: str = "text"
+    label_column: str | Sequence[str] = "label"
+    separator: str | None = None
+    encoding: str = "utf-8"
+
+    def __post_init__(self) -> None:
+        with plain_in_spacy_command():  # now, since the dev set is first read after training
+            if self.path is not None and not Path(self.path).is_file():
+                raise ClassicError(f"Cannot read {self.path}: there is no such file.")
+            if self.path is not None and suffix(Path(self.path)) != ".spacy":
+                next(self._rows(Path(self.path)), None)
+
+    def __call__(self, nlp: Language) -> Iterator[Example]:
+        with plain_in_spacy_command():
+            if self.path is None:
+                raise ClassicError("No corpus was given. Pass --paths.train and --paths.dev.")
+            empty = True
+            for gold in self.docs(Path(self.path), nlp):
+                if gold.cats and len(gold):
+                    empty, doc = False, nlp.make_doc(gold.text)
+                    if columns := get_columns(gold):
+                        set_columns(doc, columns)
+                    yield Example(doc, gold)
+            if empty:
+                raise ClassicError(f"{self.path} holds no text with a label.")
+
+    def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
+        """Every Doc has all the file's labels, or none if its cell is empty.
+
+        Labels that differ only in case are one: in lower case, if the file has that spelling.
+        """
+        if suffix(path) == ".spacy":
+            yield from read_docbin(path, nlp.vocab)
+            return
+        rows = list(self._rows(path)) if not path.is_file() else None  # a pipe is read only once
+        names: dict[str, str] = {}
+        for name in (name for row in rows or self._rows(path) for name in self._cats(row, path)):
+            names[name.casefold()] = max(name, names.get(name.casefold(), ""))
+        absent = dict.fromkeys(sorted(names.values()), 0.0)
+        used = {name.casefold() for name in self._columns}
+        for row in rows or self._rows(path):
+            doc = row_doc(row, self.text_column, nlp.make_doc, path)
+            set_columns(doc, {k: v for k, v in row.cells.items() if k.casefold() not in used})
+            cats = {names[name.casefold()]: p for name, p in self._cats(row, path).items()}
+            cell = row.get(self._columns[1])
+            is_known = cats or cell == [] or (self.separator and cell is not None)
+            doc.cats = (cats if isinstance(cell, dict) else absent | cats) if is_known else {}
+            yield doc
+
+    @property
+    def _columns(self) -> list[str]:
+        labels = [self.label_column] if isinstance(self.label_column, str) else self.label_column
+        return [self.text_column, *labels]
+
+    def _rows(self, path: Path) -> Iterator[Row]:
+        return read_table(path, self._columns, self.encoding)
+
+    def _cats(self, row: Row, path: Path) -> dict[str, float]:
+        if not isinstance(self.label_column, str):
+            return {name: _truth(row.get(name), name, row, path) for name in self.label_column}
+        cell = row.get(self.label_column)
+        if isinstance(cell, dict):
+            return {name: _truth(value, name, row, path) for name, value in cell.items()}
+        text = row.text(self.label_column)
+        items = (
+            cell
+            if isinstance(cell, list)
+            else text.split(self.separator)
+            if self.separator
+            else [text]
+        )
+        labels = (item if isinstance(item, str) else json.dumps(item) for item in items)
+        return dict.fromkeys(filter(None, (_plain(label) for label in labels)), 1.0)
+
+
+def row_doc(row: Row, column: str, make_doc: Callable[[str], Doc], path: Path) -> Doc:
+    try:
+        return make_doc(row.text(column))
+    except ValueError:
+        cause = f"the text has {len(row.text(column)):,} characters, which is over nlp.max_length."
+        raise line_error(source_name(path), row.line, cause) from None
+
+
+def _plain(label: str) -> str:
+    """A spreadsheet may write the label 1 as 1.0."""
+    whole, mark, rest = " ".join(label.split()).replace(",0", ".0").partition(".")
+    is_whole = mark and whole.lstrip("-").isdecimal() and not rest.strip("0")
+    return whole if is_whole else " ".join(label.split())
+
+
+def _truth(cell: Any, name: str, row: Row, path: Path) -> float:
+    if isinstance(cell, int | float) and 0 <= cell <= 1:
+        return float(cell)
+    if (text := str("" if cell is None else cell).strip().lower()) in _TRUTHS:
+        return _TRUTHS[text]
+    raise line_error(source_name(path), row.line, f"{name} is {cell!r}, but must be 1 or 0.")

@@ -1,0 +1,216 @@
+"""WordNet, from its database files (Fellbaum 1998; the format is in the manual page wndb).
+
+A sense is a word in a synset. Its key, such as "bank%1:14:00::", holds across versions, and a
+synset's offset does not, so offsets never leave this module. Lines are parsed when they are needed.
+"""
+
+import os
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import ClassicError
+from .morphy import base_forms
+
+PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
+KINDS = "nvars"  # numbered from 1 in a key. "s" is a satellite, a kind of adjective
+DOWNLOADS = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "spacy-classic").expanduser()
+
+_MARKER = re.compile(r"\((a|p|ip)\)$")
+_EXAMPLE = re.compile(r'"([^"]*)"')
+
+
+class Pointer(NamedTuple):
+    """`source` and `target` number the words from 1, or are 0 for the whole synsets."""
+
+    symbol: str
+    part: str
+    offset: str
+    source: int
+    target: int
+
+
+@dataclass(frozen=True, repr=False)
+class Synset:
+    part: str  # of speech: "n", "v", "a" or "r"
+    _offset: str
+    _wordnet: "WordNet"
+    kind: str = field(compare=False)
+    category: int = field(compare=False)  # the number of its lexicographer's file
+    words: tuple[str, ...] = field(compare=False)  # with "_" between the parts of one
+    gloss: str = field(compare=False)
+    _ids: tuple[int, ...] = field(compare=False)
+    _pointers: tuple[Pointer, ...] = field(compare=False)
+
+    def __repr__(self) -> str:
+        return f"Synset({self.name!r})"
+
+    @property
+    def name(self) -> str:
+        """Such as "bank.n.01", as NLTK has it."""
+        lemma = self.words[0].lower()
+        return f"{lemma}.{self.kind}.{self._wordnet.synsets(lemma, self.part).index(self) + 1:02}"
+
+    @property
+    def definition(self) -> str:
+        return re.split(r'[;:,]? *"', self.gloss, maxsplit=1)[0].strip("; ") or self.gloss
+
+    @property
+    def examples(self) -> list[str]:
+        return _EXAMPLE.findall(self.gloss)
+
+    @property
+    def hypernyms(self) -> list["Synset"]:
+        return self.related("@", "@i")
+
+    @property
+    def hyponyms(self) -> list["Synset"]:
+        return self.related("~", "~i")
+
+    def related(self, *symbols: str) -> list["Synset"]:
+        """What it or one of its words points to, by these kinds of pointer or by any."""
+        chosen = (p for p in self._pointers if p.symbol in symbols or not symbols)
+        return list(dict.fromkeys(self._wordnet._synset(p.part, p.offset) for p in chosen))
+
+    def related_words(self, lemma: str, *symbols: str) -> list[str]:
+        """The words that one of its own words points to. "!" gives the antonyms."""
+        return [
+            self._wordnet._synset(p.part, p.offset).words[p.target - 1]
+            for p in self._pointers
+            if p.symbol in symbols and p.source and self.words[p.source - 1].lower() == lemma
+        ]
+
+    def key(self, lemma: str) -> str:
+        """That of the sense of one of its words, given in lower case."""
+        own = self._ids[[word.lower() for word in self.words].index(lemma)]
+        head = self.related("&")[0] if self.kind == "s" else None
+        end = f"{head.words[0].lower()}:{head._ids[0]:02}" if head else ":"
+        return f"{lemma}%{KINDS.index(self.kind) + 1}:{self.category:02}:{own:02}:{end}"
+
+
+class WordNet:
+    def __init__(self, path: str | Path) -> None:
+        """`path` is a folder or a zip file with data.noun and the others somewhere in it."""
+        self.path = Path(path)
+        self._parsed: dict[tuple[str, str], Synset] = {}
+        self._tables: dict[str, dict[str, str]] = {}
+        is_zip = self.path.is_file() and zipfile.is_zipfile(self.path)
+        top = zipfile.Path(self.path) if is_zip else self.path
+        places = (top / name for name in ("", "dict", "wordnet", "wordnet31", "WordNet-3.0/dict"))
+        folder = next((place for place in places if (place / "data.noun").exists()), None)
+        if folder is None:
+            raise ClassicError(f"{path} is not WordNet: it has no data.noun.")
+        self._folder = folder
+
+    def __reduce__(self) -> tuple:
+        return WordNet, (self.path,)
+
+    def lemmas(self, part: str) -> list[str]:
+        return list(self._table(f"index.{PARTS[part]}"))
+
+    def synsets(self, lemma: str, part: str | None = None) -> list[Synset]:
+        """Those of a base form, the commonest first in each part of speech."""
+        lemma, result = "_".join(lemma.lower().split()), []
+        for own in part or PARTS:
+            fields = self._table(f"index.{PARTS[own]}").get(lemma, "").split()
+            result += [self._synset(own, at) for at in fields[-int(fields[1]) :]] if fields else []
+        return result
+
+    def all_synsets(self) -> Iterator[Synset]:
+        for part, name in PARTS.items():
+            yield from (self._synset(part, offset) for offset in self._table(f"data.{name}"))
+
+    def base_forms(self, word: str, part: str) -> list[str]:
+        """The entries that a word or a phrase may be a form of: "gave up" gives "give_up"."""
+        index = self._table(f"index.{PARTS[part]}")
+        return base_forms(word, part, index.__contains__, self._table(f"{PARTS[part]}.exc"))
+
+    def irregular_forms(self, part: str) -> dict[str, list[str]]:
+        return {form: rest.split() for form, rest in self._table(f"{PARTS[part]}.exc").items()}
+
+    def synset_of(self, key: str) -> Synset | None:
+        lemma, _, rest = key.lower().partition("%")
+        if rest[:1] not in tuple("12345"):
+            return None
+        synsets = self.synsets(lemma, "nvara"[int(rest[0]) - 1])
+        return next((synset for synset in synsets if synset.key(lemma) == key.lower()), None)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """How often each sense was tagged in the texts that WordNet's order comes from."""
+        rows = self._table("cntlist.rev").items()
+        return {re.sub(r"\((a|p|ip)\)", "", key): int(rest.split()[-1]) for key, rest in rows}
+
+    def _table(self, name: str) -> dict[str, str]:
+        """Each line's first field, and the rest. Nothing depends on the line ends."""
+        if name not in self._tables:
+            try:
+                lines = (self._folder / name).read_bytes().decode("utf-8", "replace").splitlines()
+            except (OSError, zipfile.BadZipFile):
+                raise ClassicError(f"Cannot read {name} of the WordNet at {self.path}.") from None
+            table: dict[str, str] = {}
+            for first, _, rest in (line.partition(" ") for line in lines):
+                table[first] = f"{table[first]} {rest}" if first in table else rest
+            table.pop("", None)  # the licence
+            self._tables[name] = table
+        return self._tables[name]
+
+    def _synset(self, part: str, offset: str) -> Synset:
+        if (part, offset) not in self._parsed:
+            try:
+                self._parsed[part, offset] = self._parse(part, offset)
+            except (LookupError, ValueError):
+                name = f"data.{PARTS[part]}"
+                raise ClassicError(f"{name} of the WordNet at {self.path} is damaged.") from None
+        return self._parsed[part, offset]
+
+    def _parse(self, part: str, offset: str) -> Synset:
+        head, _, gloss = self._table(f"data.{PARTS[part]}")[offset].partition("|")
+        category, kind, size, *fields = head.split()
+        n = 2 * int(size, 16)
+        rest = fields[n + 1 : n + 1 + 4 * int(fields[n])]
+        pointers = tuple(
+            Pointer(symbol, to.replace("s", "a"), at, int(words[:2], 16), int(words[2:], 16))
+            for symbol, at, to, words in zip(*(rest[i::4] for i in range(4)), strict=True)
+        )
+        words = tuple(_MARKER.sub("", word) for word in fields[:n:2])
+        ids = tuple(int(id, 16) for id in fields[1:n:2])
+        return Synset(part, offset, self, kind, int(category), words, gloss.strip(), ids, pointers)
+
+
+def load_wordnet(path: str | Path | None = None) -> WordNet:
+    """Without a path, look in $WNSEARCHDIR, our downloads, NLTK's data and Debian's folder."""
+    if path is not None:
+        return _opened(Path(path).absolute())
+    nltk = [
+        *os.environ.get("NLTK_DATA", "").split(os.pathsep),
+        "~/nltk_data",
+        f"{sys.prefix}/nltk_data",
+    ]
+    places: list[str | Path] = [
+        *filter(None, [os.environ.get("WNSEARCHDIR")]),
+        DOWNLOADS / "wordnet.zip",
+        *(
+            f"{folder}/corpora/wordnet{end}"
+            for folder in filter(None, nltk)
+            for end in ("", ".zip")
+        ),
+        "/usr/share/wordnet",
+    ]
+    for place in (Path(place).expanduser() for place in places):
+        if place.exists():
+            return _opened(place.absolute())
+    raise ClassicError(
+        "WordNet is not installed. Get it with `spacy-classic download wordnet`, or set "
+        "WNSEARCHDIR to the folder or zip file that has it."
+    )
+
+
+@cache
+def _opened(path: Path) -> WordNet:
+    return WordNet(path)

@@ -1,0 +1,45 @@
+"""Sentiment from a lexicon and rules, and the making of lexicons."""
+
+from .component import SentimentScorer, lexicon_state
+from .fitting import fit_lexicon
+from .gold import labelled, rating
+from .induction import (
+    SEEDS,
+    from_conjunctions,
+    from_cooccurrence,
+    from_vectors,
+    from_wordnet,
+    strongest,
+)
+from .lexicon import Lexicon
+from .lexicon_files import load_lexicon, read_lexicon
+from .rules import SentimentModel, SentimentSettings, root, sentiment_state
+from .view import COLOURS, LABELS, Evidence, Sentiment, get_sentiment, has_sentiment, label_of
+
+__all__ = [
+    "COLOURS",
+    "LABELS",
+    "SEEDS",
+    "Evidence",
+    "Lexicon",
+    "Sentiment",
+    "SentimentModel",
+    "SentimentScorer",
+    "SentimentSettings",
+    "fit_lexicon",
+    "from_conjunctions",
+    "from_cooccurrence",
+    "from_vectors",
+    "from_wordnet",
+    "get_sentiment",
+    "has_sentiment",
+    "label_of",
+    "labelled",
+    "lexicon_state",
+    "load_lexicon",
+    "rating",
+    "read_lexicon",
+    "root",
+    "sentiment_state",
+    "strongest",
+]

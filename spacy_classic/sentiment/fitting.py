@@ -1,0 +1,60 @@
+"""Fitting a lexicon to labelled texts, through the rules.
+
+With the rules held still, a text's total is linear in the values: each occurrence of a term counts
+with the factor that its rules give it, below 0 where it is negated. The values are then a logistic
+regression on those counts, with a penalty for leaving where they started. A word that is new to the
+lexicon starts at 0.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from ..core.convex import logistic_loss, minimize
+from ..core.texts import Texts, frequent
+from .lexicon import Lexicon
+from .matching import LONGEST, term_key
+from .rules import SentimentModel
+
+MIN_TEXTS = 2  # that a new word must occur in
+LOG_ODDS = 0.5  # of a text's being positive, for each unit of its total
+L1, L2 = 0.15, 0.25
+FAINT = 0.05  # a smaller value is 0
+PROBE = 0.001  # a value so weak that no rule depends on it
+
+
+class Labelled(NamedTuple):
+    texts: Texts
+    polarities: ndarray  # from -1 to 1
+
+
+def fit_lexicon(
+    data: Labelled, make_model: Callable[[Lexicon], SentimentModel], start: Lexicon
+) -> Lexicon:
+    texts, plain = data.texts, make_model(start)
+    words = texts.sentences.words[frequent(texts.sentences.words, texts.of_word, MIN_TEXTS)[0]]
+    keys = {term_key(word, plain.state["lang"]) for word in texts.sentences.spell(words)}
+    new = sorted(key for key in keys - set(plain.terms) if key.isalpha() and len(key) <= LONGEST)
+    model = make_model(start | Lexicon(dict.fromkeys(new, PROBE)))
+    terms, _, weights, *_ = model.weigh(texts.sentences)
+    found = np.flatnonzero(weights)
+    counts = sparse.csr_array(
+        (
+            LOG_ODDS * weights[found] / model.values[terms[found]],
+            (texts.of_word[found], terms[found]),
+        ),
+        (len(texts), len(model.terms)),
+    )
+    base, targets = counts @ model.values, (1 + data.polarities[:, None]) / 2
+    changes, _ = minimize(
+        counts, lambda scores: logistic_loss(scores + base[:, None], targets), 1, L1, L2, bias=False
+    )
+    changed = np.flatnonzero(changes[:, 0]).tolist()
+    values = start.values | {
+        model.terms[i]: round(float(model.values[i] + changes[i, 0]), 2) for i in changed
+    }
+    kept = {term: value for term, value in values.items() if abs(value) >= FAINT}
+    return Lexicon(kept, start.emotions, start.if_negated & kept.keys())

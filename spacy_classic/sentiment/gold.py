@@ -1,0 +1,73 @@
+"""The sentiment of labelled Docs, from their `cats`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from ..core.tables import to_number
+from ..core.texts import Texts
+from ..core.training import TrainingData
+from ..errors import ClassicError
+from .fitting import Labelled
+from .view import get_sentiment
+
+SIGNS = {"positive": 1, "pos": 1, "negative": -1, "neg": -1, "neutral": 0, "neu": 0}
+
+
+def rating(doc: Doc) -> float | None:
+    """A label's sign, or the label itself if it is a number. None where there is no label."""
+    if not doc.cats:
+        return None
+    label = max(doc.cats, key=doc.cats.__getitem__)
+    if label.lower() in SIGNS:  # a single category may be denied
+        return SIGNS[label.lower()] * (1 if doc.cats[label] >= 0.5 else -1)
+    with suppress(ValueError):
+        return to_number(label)
+    raise ClassicError(
+        f"The label {label!r} is no sentiment. Labels must be positive, negative and neutral, or "
+        "numbers that rise from the worst to the best."
+    )
+
+
+def polarities(ratings: Sequence[float]) -> np.ndarray:
+    """Ratings from -1 to 1. A scale that has no negative numbers is neutral in its middle."""
+    values = np.array(ratings, float)
+    values -= (values.min() + values.max()) / 2 if values.min() >= 0 else 0
+    return values / (np.abs(values).max() or 1)
+
+
+def labelled(texts: Texts, ratings: Sequence[float]) -> Labelled:
+    if len(set(ratings)) < 2:
+        raise ClassicError("A lexicon cannot be learned from texts that all have the same label.")
+    return Labelled(texts, polarities(ratings))
+
+
+def labelled_texts(data: TrainingData, columns: Sequence[str]) -> Labelled:
+    ratings = [rating(example.reference) for example in data.examples()]
+    kept = [i for i, own in enumerate(ratings) if own is not None]
+    if not kept:
+        raise data.lacks("sentiment labels")
+    texts = data.input_texts(columns).select(np.array(kept))
+    return labelled(texts, [own for own in ratings if own is not None])
+
+
+def score_sentiment(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """The correlation with the labels, and the share of right signs where those are not neutral."""
+    rated = ((rating(eg.reference), eg.predicted) for eg in examples)
+    pairs = [(own, get_sentiment(doc).score) for own, doc in rated if own is not None]
+    if not pairs:
+        return dict.fromkeys(["sentiment_acc", "sentiment_r"])
+    gold, scores = polarities([own for own, _ in pairs]), np.array([s for _, s in pairs])
+    right = (np.sign(gold) == np.sign(scores))[gold != 0]
+    return {
+        "sentiment_acc": float(right.mean()) if len(right) else 0.0,
+        "sentiment_r": float(np.corrcoef(gold, scores)[0, 1]) if gold.std() * scores.std() else 0.0,
+    }
+
+
+def make_sentiment_scorer() -> Callable:
+    return score_sentiment

@@ -1,0 +1,118 @@
+"""Four ways to grow a lexicon from a few seed words. fitting.py has a fifth, from labelled texts.
+
+Each gives scores on its own scale, which `strongest` turns into values.
+"""
+
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+from numpy import ndarray
+from scipy import sparse
+
+from ..errors import ClassicError
+from ..lexical import Synset, WordNet
+
+Scores = dict[str, float]
+
+SEEDS = dict.fromkeys(
+    """good nice excellent positive fortunate superior beautiful happy wonderful pleasant
+    successful honest great love best""".split(),  # noqa: SIM905
+    1.0,
+) | dict.fromkeys(
+    """bad nasty poor negative unfortunate inferior ugly sad terrible unpleasant wrong cruel awful
+    hate worst""".split(),  # noqa: SIM905
+    -1.0,
+)
+SAME = ("&", "^", "+", "\\", "$")  # similar, see also, derived, pertaining to, verb group
+ONWARD, STEPS = 0.9, 40  # a walk's chance of taking another step, and the most that it takes
+REACH = 10  # words, for co-occurrence
+PRIOR = 3.0  # co-occurrences that each word is taken to have had with no leaning
+
+
+def from_wordnet(wordnet: WordNet, seeds: Mapping[str, float]) -> Scores:
+    """Polarity spreads to synonyms, and with the opposite sign to antonyms (Hu and Liu 2004)."""
+    nodes: dict[str | Synset, int] = defaultdict(count().__next__)
+    edges: list[tuple[int, int, float]] = []
+    for part in "nvar":
+        for lemma in filter(str.isalpha, wordnet.lemmas(part)):
+            senses = enumerate(wordnet.synsets(lemma, part), 1)
+            edges += [(nodes[lemma], nodes[synset], 1 / rank) for rank, synset in senses]
+    for synset in wordnet.all_synsets():
+        for symbols, weight in ((SAME, 0.5), (("@",), 0.05), (("!",), -1)):
+            edges += [(nodes[synset], nodes[other], weight) for other in synset.related(*symbols)]
+    return _spread(nodes, edges, seeds)
+
+
+def from_vectors(words: Sequence[str], vectors: ndarray, seeds: Mapping[str, float]) -> Scores:
+    """A word's mean cosine with the positive seeds, less that with the negative ones."""
+    units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+    scores = (units - units.mean(axis=0)) @ (_balanced(words, seeds) @ units)
+    return dict(zip(words, scores.tolist(), strict=True))
+
+
+def from_conjunctions(pairs: Iterable[tuple[str, str, int]], seeds: Mapping[str, float]) -> Scores:
+    """Each pair of words agrees (1) or disagrees (-1) (Hatzivassiloglou and McKeown 1997)."""
+    nodes: dict[str, int] = defaultdict(count().__next__)
+    return _spread(nodes, [(nodes[a], nodes[b], sign) for a, b, sign in pairs], seeds)
+
+
+def from_cooccurrence(texts: Iterable[Iterable[str]], seeds: Mapping[str, float]) -> Scores:
+    """PMI with the positive seeds, less that with the negative ones (Turney and Littman 2003)."""
+    numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
+    stream = array("i")
+    for text in texts:
+        stream.extend([*map(numbers.__getitem__, text), *[0] * REACH])
+    tokens, words = np.frombuffer(stream, np.intc), list(numbers)
+    signs, distances = np.sign(_balanced(words, seeds)), np.r_[-REACH:0, 1 : REACH + 1]
+    near = np.zeros((2, len(words)))
+    for own, sign in zip(near, (1, -1), strict=True):
+        places = np.flatnonzero((signs == sign)[tokens])[:, None] + distances
+        own += np.bincount(tokens.take(places.ravel(), mode="wrap"), minlength=len(words))
+    near, words = near[:, 1:], words[1:]
+    shares = (near.sum(axis=1, keepdims=True) + 1) / (near.sum() + 2)
+    positive, negative = np.log(near / shares + PRIOR)
+    return dict(zip(words, (positive - negative).tolist(), strict=True))
+
+
+def strongest(scores: Scores, size: int) -> Scores:
+    """Up to half the size of each sign, best first, scaled so that the middle one is 1.5."""
+    ranked = sorted(scores, key=lambda word: (-scores[word], word))
+    kept = [word for word in ranked[: (size + 1) // 2] if scores[word] > 0]
+    kept += [
+        word for word in ranked[len(ranked) - min(size // 2, len(ranked)) :] if scores[word] < 0
+    ]
+    values = np.array([scores[word] for word in kept])
+    values = (
+        1.5 * np.sign(values) * np.sqrt(np.abs(values) / np.median(np.abs(values) if kept else 1))
+    )
+    return dict(zip(kept, values.clip(-4, 4).round(2).tolist(), strict=True))
+
+
+def _balanced(words: Sequence[object], seeds: Mapping[str, float]) -> ndarray:
+    """The seeds' values, with those of each sign adding up to 1."""
+    values = np.array([seeds.get(word, 0) if isinstance(word, str) else 0 for word in words], float)
+    for sign, name in ((1, "positive"), (-1, "negative")):
+        if not (own := values * sign > 0).any():
+            raise ClassicError(f"None of the {name} seeds is there. Give others, or more data.")
+        values[own] /= np.abs(values[own]).sum()
+    return values
+
+
+def _spread(
+    nodes: Mapping, edges: Sequence[tuple[int, int, float]], seeds: Mapping[str, float]
+) -> Scores:
+    """Label propagation (Zhou et al. 2004) along edges. A negative one flips the sign."""
+    start = _balanced(list(nodes), seeds)
+    first, second, weights = np.array(edges, float).T
+    graph = sparse.csr_array((weights, (first.astype(int), second.astype(int))), (len(nodes),) * 2)
+    graph = graph + graph.T
+    scale = sparse.diags_array(abs(graph).sum(axis=1).clip(min=1e-9) ** -0.5)
+    graph, scores = scale @ graph @ scale, start
+    for _ in range(STEPS):
+        scores = start + ONWARD * (graph @ scores)
+    return {
+        word: s for word, s in zip(nodes, scores.tolist(), strict=True) if isinstance(word, str)
+    }

@@ -1,0 +1,151 @@
+"""Sentiment from a lexicon and rules, in the manner of Taboada et al. (2011) and of VADER.
+
+Each term of the lexicon that a text has gives a weight: its value, times a factor for each rule
+that applies. For a text of n words,
+
+    score = total / sqrt(total^2 + room(n))        total = the sum of the weights
+
+A term's contribution is its weight over that same root, so the contributions add up to the score.
+The room grows with n, so that a long text needs more evidence than a short one.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from math import isfinite
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.model import Model, Settings
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..errors import ClassicError
+from . import english
+from ._rules import Weigher
+from .lexicon import Lexicon
+from .matching import CLOSES, Matcher, is_face, term_key
+
+# In the order of the kernel's constants
+ROLES = (
+    *("", "face", "if_negated", "verb", "before_verb", "negator", "reverser", "intensifier"),
+    *("excess", "contrast", "concession", "hypothetical", "opener", "alternative"),
+)
+RULES = (
+    *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
+    *("question", "capitals", "elongation", "exclamation", "excess", "name"),
+)
+_ENGLISH_ROLES = {
+    "": english.PLAIN,
+    "verb": english.VERBS,
+    "before_verb": english.BEFORE_VERBS,
+    "excess": english.EXCESS,
+    "concession": english.CONCESSIONS,
+    "hypothetical": english.HYPOTHETICALS,
+    "opener": english.CLAUSE_OPENERS,
+    "alternative": english.ALTERNATIVES,
+}
+
+
+@dataclass(frozen=True)
+class SentimentSettings(Settings):
+    """The factors of the rules.
+
+    negative: of every weight below 0, since praise is commoner than blame.
+    scope: how many words a negator reaches, intensifiers apart.
+    exclamation: each mark, up to three, adds this share.
+    name: of a word with a capital inside a sentence, which may be part of one.
+    room, room_per_word: room(n) = room + room_per_word * n + (n / 10)^2.
+    """
+
+    negative: float = 1.2
+    negated_positive: float = -0.6
+    negated_negative: float = -0.35
+    scope: int = 4
+    before_contrast: float = 0.5
+    after_contrast: float = 1.0
+    concession: float = 0.4
+    hypothetical: float = 0.6
+    question: float = 0.5
+    capitals: float = 1.6
+    elongation: float = 1.4
+    exclamation: float = 0.3
+    name: float = 0.55
+    room: float = 9.0
+    room_per_word: float = 1.2
+
+    def check(self) -> None:
+        if not all(isfinite(getattr(self, field.name)) for field in fields(self)):
+            raise ClassicError("The factors of the sentiment rules must be finite numbers.")
+        if self.scope < 1 or self.room <= 0 or self.room_per_word < 0:
+            raise ClassicError("scope and room must be above 0, and room_per_word 0 or more.")
+
+
+class Weights(NamedTuple):
+    """For each word, about the term that starts there."""
+
+    terms: ndarray
+    sizes: ndarray
+    weights: ndarray
+    rules: ndarray  # a bit for each of RULES
+    negated: ndarray  # whether a negator reaches the word
+    breaks: ndarray  # whether it ends or starts a clause
+
+
+class SentimentModel(Model):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.settings = SentimentSettings(**state["settings"])
+        self.lexicon = lexicon = Lexicon.from_state(state["lexicon"])
+        own = dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
+        self.terms = list(dict.fromkeys(["", *lexicon.values, *lexicon.emotions, *own]))
+        values = [lexicon.values.get(term, 0.0) for term in self.terms]
+        names = (own.get(term, "face" if term and is_face(term) else "") for term in self.terms)
+        self.values = np.array(values)
+        self.roles = np.array([ROLES.index(name) for name in names], np.uint8)
+        self._opens_clause = np.isin(np.array(ROLES), ("contrast", "concession", "opener"))[
+            self.roles
+        ]
+        self.has_emotions = np.array([term in lexicon.emotions for term in self.terms])
+        self._factors = np.array([state["factors"].get(t, 1) for t in self.terms], np.float32)
+        self._values = self.values.astype(np.float32)
+        self._matcher = Matcher(self.terms, list(map(abs, values)), state["lang"])
+        self._constants = asdict(self.settings)
+
+    def weigh(self, sentences: Sentences) -> Weights:
+        terms, sizes, marks = self._matcher.find(sentences)
+        weigher = Weigher(self._constants, self._values, self.roles, self._factors)
+        breaks = (marks & CLOSES > 0) | self._opens_clause[terms]
+        return Weights(terms, sizes, *weigher.weigh(terms, sizes, marks, sentences.offsets), breaks)
+
+
+def root(total: Any, n_words: Any, room: float, room_per_word: float) -> Any:
+    """What divides the weights of a text to give its contributions. It also takes arrays."""
+    return (total**2 + room + room_per_word * n_words + (n_words / 10) ** 2) ** 0.5
+
+
+def sentiment_state(
+    lexicon: Lexicon,
+    settings: SentimentSettings,
+    lang: str,
+    *,
+    negators: Sequence[str] | None = None,
+    intensifiers: Mapping[str, float] | None = None,
+    contrasts: Sequence[str] | None = None,
+) -> State:
+    """A list that is None is English's in that language, and empty in any other."""
+    lists: dict[str, Sequence[str]] = {}
+    if lang == "en":
+        lists |= _ENGLISH_ROLES | {"reverser": english.REVERSERS if negators is None else ()}
+        negators = english.NEGATORS if negators is None else negators
+        intensifiers = english.INTENSIFIERS if intensifiers is None else intensifiers
+        contrasts = english.CONTRASTS if contrasts is None else contrasts
+    factors = {term_key(term, lang): factor for term, factor in (intensifiers or {}).items()}
+    lists |= {"intensifier": list(factors), "contrast": contrasts or (), "negator": negators or ()}
+    return {
+        "lang": lang,
+        "settings": settings.to_state(),
+        "lexicon": lexicon.to_state(),
+        "roles": {term_key(term, lang): role for role, terms in lists.items() for term in terms},
+        "factors": factors,
+    }

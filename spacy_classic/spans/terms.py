@@ -1,0 +1,43 @@
+"""A CRF that finds spans of one kind from the words alone, for other tasks to build on."""
+
+from functools import partial
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.crf import fit_crf
+from ..core.sentences import Sentences
+from ..core.storage import State
+from ..core.templates import attribute_names, from_token
+from ..core.weights import label_parts
+from ..core.window_model import Problem
+from .crf import NERSettings, SpanCRF, learn_labels
+from .scheme import Marks, Scheme
+
+
+class TermFinder(SpanCRF):
+    def find(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
+        """The first and the last word of each term."""
+        return self.scheme.segments(self.decode(sentences, None))[:2]
+
+
+def fit_term_finder(
+    sentences: Sentences, iob: ndarray, knowledge: str | None, *, lang: str, seed: int, title: str
+) -> State:
+    """`iob` marks the words as spaCy numbers B, I and O, with 0 where that is not known."""
+    settings, scheme, one = (
+        NERSettings(knowledge=knowledge),
+        Scheme(["term"]),
+        np.ones(1, np.uint64),
+    )
+    absent: dict[str, list[str]] = {name: [] for name in settings.columns if from_token(name)}
+    templates, words, _ = settings.resolved(lang, absent)
+    gold = scheme.constraints(Marks(iob, iob % 2), one, outside=True)
+    lexicons = partial(learn_labels, scheme=scheme, lang=lang)
+    parts = label_parts(scheme.parts)
+    problem = Problem(sentences, gold, parts, templates, lang, lexicons, words, scheme.forbidden)
+    return fit_crf(problem, settings, seed=seed, title=title) | {
+        "types": scheme.types,
+        "knowledge": words and words.for_attributes(attribute_names(templates)),
+        "gazetteers": {},
+    }
