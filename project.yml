@@ -1,6 +1,6 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser` and `constituency` each train and score
+  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses` and `constituency` each train and score
   one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
@@ -51,10 +51,11 @@ workflows:
   entities: [fetch, train-uner, evaluate-uner]
   neural: [fetch, train-neural, evaluate-neural]
   neural-parser: [fetch, train-neural-parser, evaluate-neural-parser]
+  senses: [train-senses, evaluate-senses]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
   bundle:
     [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
-     induce-lexicon, install-english, evaluate-english]
+     induce-lexicon, install-english, train-senses, install-senses, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -214,6 +215,33 @@ commands:
     help: Induce the sentiment of English words from WordNet
     script:
       - python -P scripts/induce_lexicon.py assets/wordnet-3.0 spacy_classic/models/en/sentiment_lexicon/weights.model
+    no_skip: true
+
+  - name: train-senses
+    help: Train Lesk and the classifiers of senses on SemCor, after the bundled pipes
+    script:
+      - >-
+        python -P -m spacy train configs/lesk.cfg -o training/senses/lesk --paths.wordnet assets/wordnet-3.0
+        --paths.train assets/semcor-3.0 --paths.dev assets/wsd-eval-raganato/semeval2007
+      - >-
+        python -P -m spacy train configs/wsd.cfg -o training/senses/wsd --paths.wordnet assets/wordnet-3.0
+        --paths.train assets/semcor-3.0 --paths.dev assets/wsd-eval-raganato/semeval2007
+    no_skip: true
+
+  - name: evaluate-senses
+    help: Score the classifiers on the four Senseval and SemEval sets, from raw text
+    script:
+      - python -P -m spacy_classic convert assets/wsd-eval-raganato -o training/senses/test.spacy
+      - >-
+        python -P -m spacy evaluate training/senses/wsd/model-best training/senses/test.spacy
+        --spans-key senses -o training/senses/scores.json
+    deps: [training/senses/wsd/model-best]
+    outputs: [training/senses/scores.json]
+
+  - name: install-senses
+    help: Copy their weights into the package's source
+    script:
+      - python -P scripts/install_weights.py training/senses spacy_classic/models/en
     no_skip: true
 
   - name: learn-words

@@ -34,6 +34,7 @@ NOT_SCORED = [
     "classic_pcfg_parser",
     "classic_sentiment",
     "classic_aspects",
+    "classic_wsd",
 ]
 
 
@@ -121,6 +122,17 @@ def neural_parser(architecture: str) -> Result:
         f"spacy_classic.{architecture}.v1",
     )
     return _measure(spacy.load(folder / "model-best"), Result(**cost))
+
+
+def neural_language(corpus: str, overrides: dict[str, str]) -> Result:
+    folder = ROOT / "training" / "benchmarks" / corpus
+    cost = spacy_peer.run_training(
+        *(ROOT / "configs" / "neural_dep_parser.cfg", folder, "--vars.gold_preproc=true"),
+        *(f"--paths.{split}={treebank(corpus, split)}" for split in ("train", "dev")),
+        *(f"--{name}={value}" for name, value in overrides.items()),
+    )
+    nlp = spacy.load(folder / "model-best")
+    return Result(_scores_on_gold_words(nlp, treebank(corpus, "test")), **cost)
 
 
 def bundled(config: dict[str, Any]) -> Result:

@@ -33,6 +33,25 @@ class Table:
         return result
 
 
+def row(*cells: Any) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---|" + "--:|" * (len(cells) - 1))
+
+
+def run_suites(suites: Sequence[Callable[[], None]], usage: str) -> None:
+    """Run those that the command line names, or all. Each prints a table of its own."""
+    by_name = {suite.__name__: suite for suite in suites}
+    if set(sys.argv[1:]) - set(by_name):
+        sys.exit(usage)
+    for name in sys.argv[1:] or by_name:
+        by_name[name]()
+
+
 def ratio(what: str, ours: Result, peer: Result) -> str:
     best, first = ours.speed / peer.speed, ours.first_speed / peer.first_speed
     return f"{what}: {best:.1f} times its speed ({first:.1f} on the first pass)"

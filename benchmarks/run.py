@@ -1,8 +1,8 @@
 """Print our accuracy, speed, training time and peak memory beside each peer's.
 
 Usage: python benchmarks/run.py [SUITE...]
-The suites are hmm, baum_welch, memm, crf, neural, parser, neural_parser, bundled, languages
-and language_peers. docs/benchmarks.md has the method.
+The suites are hmm, baum_welch, memm, crf, neural, parser, neural_parser, bundled, languages,
+neural_thai and language_peers. docs/benchmarks.md has the method.
 """
 
 from functools import partial
@@ -137,6 +137,11 @@ def languages() -> list[str]:
     return []
 
 
+def neural_thai() -> list[str]:
+    row("Thai, neural_dep_parser.cfg", pipeline, "neural_language", *LANGUAGES[1][1:])
+    return []
+
+
 def language_peers() -> list[str]:
     for name, corpus, overrides in LANGUAGES:
         row(f"{name}, spaCy", pipeline, "spacys_language", corpus, overrides["nlp.lang"])
@@ -156,6 +161,7 @@ if __name__ == "__main__":
             neural_parser,
             bundled,
             languages,
+            neural_thai,
             language_peers,
         ],
         __doc__,

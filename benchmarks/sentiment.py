@@ -5,7 +5,6 @@ The suites are lexicon, induction, classifiers, networks and aspects. docs/bench
 method.
 """
 
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -24,6 +23,7 @@ import sentiment_peers as peers
 import spacy_classic
 import spacy_peer
 from measure import ROOT, calibration_error, cpu_seconds, speeds
+from report import header, row, run_suites
 from spacy_classic.core.tables import table_text
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.sentiment import SEEDS, load_lexicon
@@ -38,16 +38,6 @@ CLASSIFIERS: dict[str, dict[str, Any]] = {
     "Logistic regression, L1": {"algorithm": "logistic", "l1": 0.5, "l2": 0.0},
     "SVM, TF-IDF": {"algorithm": "svm", "weighting": "tfidf"},
 }
-
-
-def row(*cells: Any) -> None:
-    print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
-def header(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|---|" + "--:|" * (len(cells) - 1))
 
 
 def rate(run: Callable[[list], Iterable], inputs: Callable[[], list]) -> str:
@@ -196,7 +186,9 @@ def aspects() -> None:
     trained.add_pipe("classic_aspects")
     examples = list(Corpus(data.MAMS / "train.xml")(trained))
     seconds, _ = cpu_seconds(trained.initialize, lambda: examples)
-    plain = spacy_classic.load(exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser"])
+    plain = spacy_classic.load(
+        exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd"]
+    )
     row("Trained on MAMS", *_on_mams(trained), *_on_products(trained, count=False))
     row("Rules", *_on_mams(plain), *_on_products(plain, count=False))
     row("Rules, with each product's frequent aspects", "", "", *_on_products(plain, count=True))
@@ -237,8 +229,4 @@ def _csv(folder: Path, rated: data.Rated, name: str = "train") -> Path:
 
 
 if __name__ == "__main__":
-    suites = {f.__name__: f for f in (lexicon, induction, classifiers, networks, aspects)}
-    if set(sys.argv[1:]) - set(suites):
-        sys.exit(__doc__)
-    for suite in sys.argv[1:] or suites:
-        suites[suite]()
+    run_suites([lexicon, induction, classifiers, networks, aspects], __doc__)

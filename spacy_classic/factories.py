@@ -33,6 +33,12 @@ _CONSTITUENCY: dict[str, Any] = {
         "spans_constituents_per_type": None,
     },
 }
+_SENSES: dict[str, Any] = {
+    "assigns": ["doc.spans", "token._.sense"],
+    "requires": ["token.lemma", "token.pos"],
+    "default_score_weights": {"spans_senses_f": 1.0, "spans_senses_p": 0.0, "spans_senses_r": 0.0},
+}
+_INVENTORY = {"glossary": None, "encoding": "utf-8", "wordnet": None, "phrases": True}
 
 
 def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]:
@@ -356,6 +362,56 @@ def make_textcat(
     from .classification import TextCategorizer
 
     return _make(TextCategorizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_lesk",
+    default_config=_defaults(
+        "Lesk", "SenseScorer", method="extended", prior=True, examples=True, **_INVENTORY
+    ),
+    **_SENSES,
+)
+def make_lesk(
+    nlp: Language,
+    name: str,
+    model: Any,
+    method: str,
+    prior: bool,
+    examples: bool,
+    glossary: str | None,
+    encoding: str,
+    wordnet: str | None,
+    phrases: bool,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .wsd import LeskDisambiguator
+
+    inventory = {"glossary": glossary, "encoding": encoding, "wordnet": wordnet, "phrases": phrases}
+    settings = {"stop_words": nlp.Defaults.stop_words, "overwrite": overwrite, "scorer": scorer}
+    choices = {"method": method, "prior": prior, "examples": examples}
+    return _make(LeskDisambiguator, nlp, name, model, **choices, **inventory, **settings)
+
+
+@Language.factory(
+    "classic_wsd", default_config=_defaults("WSD", "SenseScorer", **_INVENTORY), **_SENSES
+)
+def make_wsd(
+    nlp: Language,
+    name: str,
+    model: Any,
+    glossary: str | None,
+    encoding: str,
+    wordnet: str | None,
+    phrases: bool,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .wsd import SupervisedDisambiguator
+
+    inventory = {"glossary": glossary, "encoding": encoding, "wordnet": wordnet, "phrases": phrases}
+    settings = {"stop_words": nlp.Defaults.stop_words, "overwrite": overwrite, "scorer": scorer}
+    return _make(SupervisedDisambiguator, nlp, name, model, **inventory, **settings)
 
 
 @Language.factory(

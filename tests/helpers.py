@@ -34,12 +34,16 @@ ATTRIBUTES = [
     "ENT_TYPE",
 ]
 TABLE_READERS = {"classic_sentiment", "classic_textcat", "textcat", "textcat_multilabel"}
+SENSE_READERS = {"classic_lesk", "classic_wsd"}
 REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 
 def annotations(doc):
     trees = [str(sent._.tree) for sent in doc.sents] if "constituents" in doc.spans else []
-    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc), opinions(doc)
+    senses = [
+        (span.text, span.label_, span[0]._.sense.score) for span in doc.spans.get("senses", ())
+    ]
+    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc), opinions(doc), senses
 
 
 def opinions(doc):
@@ -68,6 +72,8 @@ def training_file(factories):
         return DEMO / "gold.en-fr"
     if TABLE_READERS & set(factories):
         return DEMO / "reviews.csv"
+    if SENSE_READERS & set(factories):
+        return DEMO / "senses.jsonl"
     if "classic_aspects" in factories:
         return DEMO / "aspects.xml"
     if any(name.endswith("_ner") for name in factories):
@@ -81,6 +87,8 @@ def examples(nlp, path=None, **settings):
     reader = TableCorpus if TABLE_READERS & set(nlp.pipe_names) else reader
     if "classic_chunker" in nlp.pipe_names:
         settings["spans"] = "chunks"
+    if SENSE_READERS & set(nlp.pipe_names):
+        settings["spans"] = "senses"
     return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))
 
 

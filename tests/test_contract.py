@@ -52,6 +52,8 @@ PROFILES = {
     "classic_sentiment": ([], {}),
     "classic_aspects": ([], {}),
     "classic_textcat": ([], {}),
+    "classic_lesk": ([], {"knowledge": None}),
+    "classic_wsd": ([], {"epochs": 3}),
 }
 NOT_BUNDLED = (
     "classic_aligner",
@@ -59,7 +61,9 @@ NOT_BUNDLED = (
     "classic_textcat",
     *(name for name in FACTORIES if "neural" in name),
 )
-NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]}
+# These run after bundled pipes, which they need unless they are trained on senses of their own.
+AFTER_BUNDLED = dict.fromkeys(helpers.SENSE_READERS, ("classic_crf_tagger", "classic_lemmatizer"))
+NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]} | AFTER_BUNDLED
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
     ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
@@ -67,8 +71,9 @@ EXEMPT = {
     ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
     **{
         (f"classic_{name}", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
-        for name in ("chunker", "sentiment", "aspects", "textcat")
+        for name in ("chunker", "sentiment", "aspects", "textcat", "lesk", "wsd")
     },
+    **{(factory, "test_works_alone"): "it reads lemmas and tags" for factory in AFTER_BUNDLED},
     ("classic_sentiment", "test_other_settings_or_languages_need_training"): "it has rules",
     ("classic_sentiment", "test_training_starts_from_nothing"): "it starts from its `lexicon`",
     ("classic_aspects", "test_examples_without_gold_are_an_error"): "it counts their phrases",
@@ -92,6 +97,12 @@ EXEMPT = {
         )
     },
 }
+BUNDLED_SOURCES = (
+    "core.component.bundled_model",
+    "lexical.knowledge._bundled",
+    "wsd.disambiguators.bundled_model",
+    "sentiment.component.default_model",
+)
 TEXTS = [
     "",
     "Hi",
@@ -127,8 +138,12 @@ def weights(factory):
     return helpers.trained(factory).get_pipe(factory).to_bytes()
 
 
+def learners(*factories):
+    return factories[-1:] if factories[-1] in AFTER_BUNDLED else factories
+
+
 def trained(*factories):
-    nlp = blank(*factories, lang="xx")
+    nlp = blank(*learners(*factories), lang="xx")
     return helpers.train(nlp, examples(nlp), steps=5)
 
 
@@ -157,6 +172,8 @@ def assert_annotated(doc, factory):
         )
     if factory == "classic_aspects":
         assert all(span.label_ for span in doc.spans["aspects"])
+    if factory in AFTER_BUNDLED:
+        assert all(first.end <= second.start for first, second in pairwise(doc.spans["senses"]))
     if factory == "classic_textcat":
         assert sum(doc.cats.values()) == pytest.approx(1)
     if factory == "classic_aligner":
@@ -203,7 +220,9 @@ def test_training_starts_from_nothing(factory):
     used, fresh = blank(*chain(factory)), blank(*chain(factory))
     bundled = predictions(used)
     for nlp in (used, fresh):
-        nlp.initialize(lambda nlp=nlp: examples(nlp))
+        data = examples(nlp)
+        with nlp.select_pipes(enable=learners(*chain(factory))):
+            nlp.initialize(lambda data=data: data)
     assert predictions(used) == predictions(fresh) != bundled
     assert predictions(blank(*chain(factory))) == bundled
 
@@ -211,7 +230,7 @@ def test_training_starts_from_nothing(factory):
 # 2. Says what it needs
 
 
-@pytest.mark.parametrize("needy", NEEDS)
+@pytest.mark.parametrize("needy", sorted(NEEDS))
 def test_names_the_missing_pipe(needy):
     with pytest.raises(ClassicError, match=f"add_pipe.*{NEEDS[needy][0]}"):
         blank(needy)("Some text.")
@@ -302,7 +321,7 @@ def test_annotation_travels(factory):
 )
 def test_all_run_in_other_processes(method, monkeypatch):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
-    nlp = blank(*sorted(FACTORIES, key=lambda f: (f in NEEDS, f not in NOT_BUNDLED)))
+    nlp = blank(*sorted(FACTORIES, key=lambda f: (len(NEEDS.get(f, ())), f not in NOT_BUNDLED)))
     expected = predictions(nlp)
     assert [annotations(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=3)] == expected
 
@@ -339,10 +358,15 @@ def test_reloads_the_same(factory, make, tmp_path, monkeypatch):
     nlp.to_disk(tmp_path)
     data, expected = nlp.to_bytes(), predictions(nlp)
     pickled = pickle.dumps(nlp)
-    for module in ("core.component", "lexical.knowledge"):
-        monkeypatch.setattr(f"spacy_classic.{module}._bundled", lambda *_: None)
+    for source in BUNDLED_SOURCES:
+        monkeypatch.setattr(f"spacy_classic.{source}", lambda *_: None)
     assert predictions(spacy.load(tmp_path)) == expected
-    assert predictions(blank(*chain(factory), lang=nlp.lang).from_bytes(data)) == expected
+    assert (
+        predictions(
+            blank(*(n for n in nlp.pipe_names if n in FACTORIES), lang=nlp.lang).from_bytes(data)
+        )
+        == expected
+    )
     monkeypatch.undo()
     assert predictions(pickle.loads(pickled)) == expected
 
@@ -391,6 +415,8 @@ def test_batches_and_threads_change_nothing(factory):
 def test_its_config_trains_and_evaluates(factory, tmp_path):
     data = training_file([factory])
     overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
+    if factory in AFTER_BUNDLED:
+        overrides |= {"nlp.pipeline": [factory], "training.frozen_components": []}
     if "neural" in factory:
         overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
     train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
@@ -402,7 +428,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
 
 
 def test_trains_on_one_paragraph(factory):
-    nlp = blank(*chain(factory), lang="xx")
+    nlp = blank(*learners(*chain(factory)), lang="xx")
     nlp.initialize(lambda: examples(nlp)[: 1 + (factory in helpers.TABLE_READERS)])
     assert_annotated(nlp(STORY), factory)
 

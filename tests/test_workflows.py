@@ -66,6 +66,7 @@ def test_load_takes_the_keywords_of_spacy_load():
         "classic_lemmatizer",
         "classic_sentiment",
         "classic_aspects",
+        "classic_wsd",
     ]
     assert (nlp.get_pipe("classic_crf_tagger").overwrite, nlp.batch_size) == (True, 7)
     with pytest.raises(spacy_classic.ClassicError, match="only 'en'"):

@@ -40,7 +40,7 @@ class Sentence(NamedTuple):
 
 def read_sentences(parts: Sequence[Doc | Span], name: str) -> Iterator[Sentence]:
     batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP"])
-    sentences, lang = batch.sentences(), parts[0].doc.lang_
+    sentences, lang = batch.texts().sentences, parts[0].doc.lang_
     pos, lemmas, deps = (sentences.columns[column] for column in ("POS", "LEMMA", "DEP"))
     edges = batch.words.searchsorted(batch.doc_offsets).tolist()
     forms = sentences.spell(np.where(lemmas != 0, lemmas, sentences.words))

@@ -16,6 +16,8 @@ def get_columns(doc: Doc) -> dict[str, Any]:
 
 def set_columns(doc: Doc, columns: Mapping[str, Any]) -> None:
     plain = {name: v.item() if hasattr(v, "item") else v for name, v in columns.items()}
+    # msgpack has no room for a longer integer
+    plain |= {k: str(v) for k, v in plain.items() if isinstance(v, int) and abs(v) >= 2**63}
     doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=plain)
 
 

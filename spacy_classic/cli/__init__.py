@@ -9,7 +9,7 @@ import typer
 
 from ..errors import ClassicError
 
-COMMANDS = ("annotate", "convert", "align", "words", "lexicon", "summarize")
+COMMANDS = ("annotate", "convert", "align", "words", "lexicon", "summarize", "download")
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:

@@ -30,13 +30,13 @@ from .tables import TextColumnOption
 
 # The bundled pipes whose work a format has no place for.
 _SPANS, _SYNTAX = ["classic_ner", "classic_chunker"], ["classic_lemmatizer", "classic_dep_parser"]
-_TREES, _OPINIONS = ["classic_pcfg_parser"], ["classic_sentiment", "classic_aspects"]
+_TREES, _MEANING = ["classic_pcfg_parser"], ["classic_sentiment", "classic_aspects", "classic_wsd"]
 UNNEEDED = {
-    Format.conllu: [*_SPANS, *_TREES, *_OPINIONS],
-    Format.brackets: [*_SPANS, *_SYNTAX, *_OPINIONS],
-    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", *_TREES, *_OPINIONS],
-    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, *_TREES, *_OPINIONS)),
-    **dict.fromkeys(TABLES, (*_SPANS, *_TREES)),
+    Format.conllu: [*_SPANS, *_TREES, *_MEANING],
+    Format.brackets: [*_SPANS, *_SYNTAX, *_MEANING],
+    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", *_TREES, *_MEANING],
+    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, *_TREES, *_MEANING)),
+    **dict.fromkeys(TABLES, (*_SPANS, *_TREES, "classic_wsd")),
 }
 
 Paragraph = str | list[Sentence] | Row | Doc

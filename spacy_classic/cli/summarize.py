@@ -18,7 +18,7 @@ from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexi
 from .streams import EncodingOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
 
-UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser"]
+UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd"]
 
 
 class Layout(StrEnum):
@@ -70,6 +70,8 @@ def summarize(
         for row in read_table(categories, ["term", "category"], encoding):
             terms[row.text("category").strip()].append(row.text("term"))
         finder.set_categories({name: own for name, own in terms.items() if name})
+    if by_category and not finder.get_model().state["categories"]:
+        raise ClassicError("--by-category needs --categories.")
     if not finder.get_model().trained:  # the summary finds the phrases itself
         nlp.disable_pipe(names[0])
     summary = Summary(finder, examples=examples, by_category=by_category)

@@ -118,7 +118,10 @@ class Batch:
         )
 
     def texts(self) -> Texts:
-        return Texts(self.sentences(), self.words.searchsorted(self.doc_offsets))
+        """For informal text: a line that starts with no small letter also starts a sentence."""
+        after_break = self._since_last_word(self._kinds > boundaries.SPACE) > 0
+        starts = self.starts | after_break & (self._kinds[self.words] == boundaries.WORD)
+        return Texts(self.sentences(starts), self.words.searchsorted(self.doc_offsets))
 
     def string_ids(self, strings: Iterable[str]) -> ndarray:
         """Ids are never kept between batches, since a memory zone may free their strings."""

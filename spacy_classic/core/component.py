@@ -97,7 +97,7 @@ class Component(Pipe, Generic[S, M]):
     def find_model(self) -> M | None:
         """The model that was trained or loaded, or else the bundled one if its settings match."""
         if self._model is None:
-            bundled = _bundled(self.factory, self.model_class, self.lang)
+            bundled = bundled_model(self.factory, self.model_class, self.lang)
             if bundled and bundled.state["settings"] == self.settings.to_state():
                 self._model = bundled
         return self._model
@@ -107,7 +107,7 @@ class Component(Pipe, Generic[S, M]):
             return model
         reason = (
             "the bundled weights were trained with other `model` settings"
-            if _bundled(self.factory, self.model_class, self.lang)
+            if bundled_model(self.factory, self.model_class, self.lang)
             else f"no weights are bundled for it in the language {self.lang!r}"
         )
         raise ClassicError(
@@ -174,7 +174,7 @@ class Component(Pipe, Generic[S, M]):
 
 
 @cache
-def _bundled(factory: str, model_class: Any, lang: str) -> Any:
+def bundled_model(factory: str, model_class: Any, lang: str) -> Any:
     file = MODELS / lang / factory / MODEL_FILE
     with storage.reading(file):
         return model_class(storage.loads(factory, file.read_bytes())) if file.exists() else None

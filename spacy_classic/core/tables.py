@@ -1,7 +1,8 @@
 """Tables with named columns: CSV, TSV and JSONL, as people and spreadsheets save them.
 
 The header is the first row that has the columns that are asked for, in any letter case, under any
-of the DELIMITERS. What is above it is a title, and a row whose cells are all empty is no row.
+of the DELIMITERS. What is above it is a title, and a row whose cells are all empty is no row,
+except for "" in a table of one column.
 """
 
 import csv
@@ -10,7 +11,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,7 +60,7 @@ def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> I
         raise line_error(name, at + 1, f"there are two columns named {twice[0]!r}.")
     names = dict(zip(header, distinct(header.values()), strict=True))
     for line, cells in records:
-        if not any(map(str.strip, cells)):
+        if not any(map(str.strip, cells)) and (cells != [""] or len(names) > 1):
             continue
         if any(cell.strip() for cell in cells[max(names) + 1 :]):
             raise line_error(
@@ -128,24 +129,41 @@ def _missing(source: str, columns: Sequence[str], names: Iterable[str]) -> Class
 def _find_header(
     top: list[tuple[int, str]], columns: Sequence[str], source: str, usual: str
 ) -> tuple[int, str]:
-    rows = [
-        (at, delimiter, split_line(line, delimiter))
-        for at, (_, line) in enumerate(top)
-        for delimiter in dict.fromkeys([usual, *DELIMITERS])
-    ]
+    """Of the rows that have the columns, the one that best fits the rows around it."""
+    lines, found, headings = [line for _, line in top], [], []
+    for delimiter in dict.fromkeys([usual, *DELIMITERS]):
+        rows = list(_loose_rows(lines, delimiter))
+        filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
+        for i, (at, cells) in enumerate(rows):
+            if not filled[i] or (len(cells) == 1 and delimiter != usual):
+                continue
+            below = [
+                len(own) for (_, own), n in zip(rows[i + 1 :], filled[i + 1 :], strict=True) if n
+            ]
+            fits = 2 * below.count(len(cells)) >= len(below)
+            rank = (fits, filled[i] > 1, filled[i + 1 : i + 2] != [0], -at)
+            above = len(list(takewhile(max(filled[i], 2).__le__, reversed(filled[:i]))))
+            if above > 1 or (above and any(_NUMBER.fullmatch(cell.strip()) for cell in cells)):
+                continue  # a row of data, under a header of its own
+            n_named = sum(any(_same(column, cell) for cell in cells) for column in columns)
+            headings.append(((n_named, *rank), cells))
+            found += [(rank, at, delimiter)] * (n_named == len(columns))
+    if not found:
+        raise _missing(source, columns, max(headings, default=((), []))[1])
+    return max(found, key=lambda own: own[0])[1:]
 
-    def fit(row: tuple[int, str, list[str]]) -> tuple[int, int]:
-        found = sum(any(_same(column, cell) for cell in row[2]) for column in columns)
-        return found, min(2, sum(bool(cell.strip()) for cell in row[2]))
 
-    def width(row: tuple[int, str, list[str]]) -> tuple[int, bool]:
-        return fit(row)[0], len(row[2]) > 1
-
-    at, _, _ = max(rows, key=fit, default=(0, usual, []))
-    _, delimiter, cells = max((r for r in rows if r[0] == at), key=width, default=(0, usual, []))
-    if fit((at, delimiter, cells))[0] < len(columns):
-        raise _missing(source, columns, cells)
-    return at, delimiter
+def _loose_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row with the index of its first line. A title's stray quote spoils no other row."""
+    at = 0
+    while at < len(lines):
+        reader = csv.reader(lines[at:], delimiter=delimiter, strict=True)
+        try:
+            cells, n = next(reader), reader.line_num
+        except csv.Error:
+            cells, n = lines[at].rstrip("\n").split(delimiter), 1
+        yield at, cells
+        at += n
 
 
 def _names(cells: list[str]) -> dict[int, str]:

@@ -25,7 +25,10 @@ def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
 def pack(learner: Learner, *, averaged: bool, scale: float = 1, prune: float = 0) -> State:
     """Take a learner's weights times `scale`, without those smaller than `prune`."""
     keys, outputs, values = learner.cells(averaged)
-    values *= scale
+    return pack_cells(keys, outputs, values * np.float32(scale), prune=prune)
+
+
+def pack_cells(keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float = 0) -> State:
     unit = float(np.abs(values).max(initial=0)) / LEVELS or 1.0
     levels = np.rint(values / unit).astype(np.int16)
     kept = np.flatnonzero((levels != 0) & (np.abs(values) >= prune))

@@ -18,7 +18,7 @@ from ..core.files import read_lines, suffix
 from ..errors import ClassicError, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
-from . import columns, offsets, penn, semeval
+from . import columns, offsets, penn, semcor, semeval, unified_wsd
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
@@ -32,6 +32,8 @@ class CorpusFormat(StrEnum):
     columns = "columns"
     jsonl = "jsonl"
     semeval = "semeval"
+    semcor = "semcor"
+    unified = "unified"
     docbin = "docbin"
     text = "text"
 
@@ -47,6 +49,7 @@ SUFFIXES = {
 
 # How a file's first row of data looks. A bracket may also be a word in a file of columns.
 _OPENINGS = {
+    CorpusFormat.semcor: re.compile(r"<context(file)? "),
     CorpusFormat.conllu: re.compile(r"1(-\d+)?(\t[^\t]*){8}"),
     CorpusFormat.jsonl: re.compile(r'\s*(\{\s*"|\[\s*(\{\s*("|$)|\[?\s*"[^"]*"\s*,\s*\{|$))'),
     CorpusFormat.brackets: re.compile(r"\s*(<[^<>]*>\s*)?\((\s*[^\s()]*\s*\(\S|[^\s()]*\s*$)"),
@@ -142,6 +145,10 @@ class Corpus:
                 )
             case CorpusFormat.semeval:
                 return semeval.read_semeval(file, nlp.tokenizer, self.encoding)
+            case CorpusFormat.semcor:
+                return semcor.read_semcor(file, nlp.vocab, self.encoding)
+            case CorpusFormat.unified:
+                return unified_wsd.read_unified(file, nlp.vocab, self.encoding)
             case CorpusFormat.text:
                 return map(nlp.make_doc, read_paragraphs(file, self.encoding))
         return (to_doc(nlp.vocab, group) for group in paragraphs(read_conllu(file, self.encoding)))
@@ -171,14 +178,22 @@ def corpus_files(path: Path) -> list[Path]:
     known = [
         name for name in SUFFIXES if name not in (".json", ".xml")
     ]  # those are mostly not corpora
-    files = [p for p in path.rglob("[!.]*") if suffix(p) in known and p.is_file()]
+    files = [
+        p for p in path.rglob("[!.]*") if (suffix(p) in known or _has_senses(p)) and p.is_file()
+    ]
     if not files:
         raise ClassicError(f"The folder {path} has no files ending in {', '.join(known)}.")
     return sorted(files)
 
 
+def _has_senses(path: Path) -> bool:
+    return path.parent.name == "tagfiles" or path.name.endswith(unified_wsd.DATA)
+
+
 def format_of(path: Path, encoding: str = "utf-8") -> CorpusFormat:
     """Go by the suffix, or else by the first lines. What can be read only once is CoNLL-U."""
+    if path.name.endswith(unified_wsd.DATA):
+        return CorpusFormat.unified
     if not path.is_file() or suffix(path) in set(SUFFIXES) - {".conll"}:
         return SUFFIXES.get(suffix(path), CorpusFormat.conllu)
     lines = [line for line in islice(read_lines(path, encoding, limit=10_000), 50) if line.strip()]

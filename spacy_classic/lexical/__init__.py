@@ -10,14 +10,17 @@ from .knowledge import (
     restore_knowledge,
 )
 from .learning import learn_knowledge
-from .wordnet import Synset, WordNet, load_wordnet
+from .morphy import base_forms
+from .wordnet import DOWNLOADS, Synset, WordNet, load_wordnet
 
 __all__ = [
     "ATTRIBUTES",
     "BUNDLED",
+    "DOWNLOADS",
     "Synset",
     "WordKnowledge",
     "WordNet",
+    "base_forms",
     "families",
     "find_knowledge",
     "learn_knowledge",

@@ -183,4 +183,5 @@ def _bundled(lang: str) -> WordKnowledge | None:
 
 def _unit(levels: ndarray) -> ndarray:
     vectors = levels.astype(np.float32)
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1)
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1)[:, None]
+    return vectors

@@ -187,22 +187,7 @@ def load_wordnet(path: str | Path | None = None) -> WordNet:
     """Without a path, look in $WNSEARCHDIR, our downloads, NLTK's data and Debian's folder."""
     if path is not None:
         return _opened(Path(path).absolute())
-    nltk = [
-        *os.environ.get("NLTK_DATA", "").split(os.pathsep),
-        "~/nltk_data",
-        f"{sys.prefix}/nltk_data",
-    ]
-    places: list[str | Path] = [
-        *filter(None, [os.environ.get("WNSEARCHDIR")]),
-        DOWNLOADS / "wordnet.zip",
-        *(
-            f"{folder}/corpora/wordnet{end}"
-            for folder in filter(None, nltk)
-            for end in ("", ".zip")
-        ),
-        "/usr/share/wordnet",
-    ]
-    for place in (Path(place).expanduser() for place in places):
+    for place in (Path(place).expanduser() for place in _usual_places()):
         if place.exists():
             return _opened(place.absolute())
     raise ClassicError(
@@ -214,3 +199,21 @@ def load_wordnet(path: str | Path | None = None) -> WordNet:
 @cache
 def _opened(path: Path) -> WordNet:
     return WordNet(path)
+
+
+def _usual_places() -> list[str | Path]:
+    nltk = [
+        *os.environ.get("NLTK_DATA", "").split(os.pathsep),
+        "~/nltk_data",
+        f"{sys.prefix}/nltk_data",
+    ]
+    return [
+        *filter(None, [os.environ.get("WNSEARCHDIR")]),
+        DOWNLOADS / "wordnet.zip",
+        *(
+            f"{folder}/corpora/wordnet{end}"
+            for folder in filter(None, nltk)
+            for end in ("", ".zip")
+        ),
+        "/usr/share/wordnet",
+    ]

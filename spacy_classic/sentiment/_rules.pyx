@@ -5,9 +5,12 @@
     marks     uint16[N]    what each word's spelling shows
     offsets   int64[S + 1]
 
-An entry has a value, and may have a role. One that changes another's weight loses its own: "pretty"
-is positive by itself, and in "pretty bad" only an intensifier. The order of the constants is that
-of the names in matching.py and rules.py. Time is O(N).
+An entry has a value, and may have a role and a factor. A negator's factor lengthens its scope, and
+above 2 no term uses it up.
+
+An entry that changes another's weight loses its own: "pretty" is positive by itself, and in
+"pretty bad" only an intensifier. The order of the constants is that of the
+names in matching.py and rules.py. Time is O(N).
 """
 
 from libc.math cimport fabs
@@ -17,7 +20,7 @@ import numpy as np
 
 cdef enum:  # roles
     NO_ROLE, FACE, IF_NEGATED, VERB, BEFORE_VERB, NEGATOR, REVERSER, INTENSIFIER, EXCESS
-    CONTRAST, CONCESSION, HYPOTHETICAL, OPENER, ALTERNATIVE
+    CONTRAST, CONCESSION, HYPOTHETICAL, OPENER, ALTERNATIVE, BELIEF, UNMATCHED
 
 cdef enum:  # marks
     WORD = 1
@@ -45,6 +48,7 @@ cdef enum:  # rules, as bits
 
 cdef double STRONG = 0.75  # a weaker entry does not use up a negator
 cdef int MOST_EXCLAIMS = 3
+cdef int LONGEST_LIST = 10  # tokens
 
 
 cdef struct Constants:
@@ -56,8 +60,9 @@ cdef struct Constants:
 cdef struct Clause:
     int64_t negator, intensifier, excess  # the word where each stands
     int negation_left, intensifier_left  # how many more words they reach
+    int since  # words since the negator
     double factor
-    bint is_conceded, is_supposed, follows_negated
+    bint is_conceded, is_supposed, follows_negated, lasts
 
 
 cdef class Weigher:
@@ -101,12 +106,16 @@ cdef class Weigher:
                 now.is_conceded = role == CONCESSION
             elif role == ALTERNATIVE:
                 now.negation_left += 2 * now.follows_negated
+            elif role == BELIEF and now.negation_left:  # "I don't think it is good"
+                now.negation_left = 2 * self.c.scope
+            elif role == UNMATCHED:  # "never had a better meal"
+                self.weights[i], now = value * (now.negation_left > 0), opened()
             elif role == NEGATOR or role == REVERSER:
                 self.negate(&now, i, role, value)
             elif self.marks[i] & WORD or value:
                 if role == VERB and not BEFORE_VERB <= before <= INTENSIFIER:
                     value = 0
-                elif role == IF_NEGATED and self.c.scope - now.negation_left > 1:
+                elif role == IF_NEGATED and (now.since > 1 or not now.negation_left):
                     value = 0
                 elif role == EXCESS and (now.negation_left or self.marks[last] & CLOSES):
                     value = 0
@@ -114,9 +123,22 @@ cdef class Weigher:
                     value = 0
                 self.score(&now, i, role, value)
             if self.marks[last] & CLOSES:
-                now = opened()
+                if now.follows_negated and self.is_in_list(last + 1, end):
+                    now.negation_left = 1
+                else:
+                    now = opened()
             before, i = role, last + 1
         return contrast
+
+    cdef bint is_in_list(self, int64_t i, int64_t end) noexcept nogil:
+        """Whether single words between commas lead from here to an "or"."""
+        cdef int64_t j
+        for j in range(i, min(i + LONGEST_LIST, end)):
+            if self.roles[self.entries[j]] == ALTERNATIVE:
+                return True
+            if j > i and self.marks[j] & WORD and not self.marks[j - 1] & CLOSES:
+                return False
+        return False
 
     cdef void negate(self, Clause* now, int64_t i, int role, double value) noexcept nogil:
         if role == REVERSER and now.negation_left:  # the two cancel out
@@ -125,7 +147,9 @@ cdef class Weigher:
             now.intensifier, now.intensifier_left, now.factor = i, self.c.scope, 1
         else:
             self.weights[i] = value
-            now.negator, now.negation_left, now.intensifier_left = i, self.c.scope, 0
+            now.negator, now.intensifier_left, now.since = i, 0, 0
+            now.negation_left = <int>(self.c.scope * self.factors[self.entries[i]])
+            now.lasts = self.factors[self.entries[i]] > 2
 
     cdef void score(self, Clause* now, int64_t i, int role, double value) noexcept nogil:
         cdef bint is_strong = fabs(value) >= STRONG and role != INTENSIFIER
@@ -155,7 +179,8 @@ cdef class Weigher:
             now.factor = min(max(now.factor, 0.1), 3)
             now.intensifier, now.intensifier_left = i, 1 if value else 2
         else:
-            now.negation_left = 0 if is_strong else max(now.negation_left - 1, 0)
+            now.negation_left = 0 if is_strong and not now.lasts else max(now.negation_left - 1, 0)
+            now.since += 1
             now.intensifier_left = 0 if is_strong else max(now.intensifier_left - 1, 0)
 
     cdef void finish(self, int64_t start, int64_t contrast, int64_t end) noexcept nogil:
@@ -188,4 +213,4 @@ cdef class Weigher:
 
 
 cdef inline Clause opened() noexcept nogil:
-    return Clause(-1, -1, -1, 0, 0, 1, False, False, False)
+    return Clause(-1, -1, -1, 0, 0, 0, 1, False, False, False, False)

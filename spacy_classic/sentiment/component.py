@@ -95,7 +95,7 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
             return
         batch = Batch(docs, [*self._columns, "IDX", "LENGTH"])
         self.require(batch, self._columns)
-        terms, sizes, weights, rules, negated, _ = model.weigh(batch.sentences())
+        terms, sizes, weights, rules, negated, _ = model.weigh(batch.texts().sentences)
         shows_emotion = model.has_emotions[terms] & ~negated
         found = np.flatnonzero((weights != 0) | shows_emotion)
         firsts, lasts = batch.words[found], batch.words[found + sizes[found] - 1]

@@ -34,9 +34,15 @@ def rating(doc: Doc) -> float | None:
 
 
 def polarities(ratings: Sequence[float]) -> np.ndarray:
-    """Ratings from -1 to 1. A scale that has no negative numbers is neutral in its middle."""
+    """Ratings from -1 to 1. A scale that has no negative numbers is neutral in its middle.
+
+    Such a scale starts at 0 or 1, and ends at 5, 10 or 100 if its ratings lie just below that.
+    """
     values = np.array(ratings, float)
-    values -= (values.min() + values.max()) / 2 if values.min() >= 0 else 0
+    if values.min() >= 0:
+        top = next((n for n in (5, 10, 100) if 0.8 * n <= values.max() <= n), values.max())
+        top = values.max() if values.min() == 0 and values.max() == 4 else top
+        values -= (float(values.min() >= 1) + top) / 2
     return values / (np.abs(values).max() or 1)
 
 

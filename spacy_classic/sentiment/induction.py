@@ -74,7 +74,9 @@ def from_cooccurrence(texts: Iterable[Iterable[str]], seeds: Mapping[str, float]
     near, words = near[:, 1:], words[1:]
     shares = (near.sum(axis=1, keepdims=True) + 1) / (near.sum() + 2)
     positive, negative = np.log(near / shares + PRIOR)
-    return dict(zip(words, (positive - negative).tolist(), strict=True))
+    scores = positive - negative
+    scores = np.where(signs[1:] != 0, signs[1:] * np.abs(scores).max(), scores)  # seeds are known
+    return dict(zip(words, scores.tolist(), strict=True))
 
 
 def strongest(scores: Scores, size: int) -> Scores:

@@ -68,15 +68,15 @@ def rated() -> Lexicon:
     """VADER's entries, and our own."""
     expected = {term: v for term, v in english.IF_NEGATED.items() if term not in vader().values}
     expected = {term: v for term, v in expected.items() if term not in english.ENTRIES}
-    own = Lexicon(expected | english.ENTRIES, if_negated=frozenset(expected))
+    own = Lexicon(expected | english.UNMATCHED | english.ENTRIES, if_negated=frozenset(expected))
     return vader() | emoticons() | own
 
 
 @cache
 def vader() -> Lexicon:
-    """Without the codes that are mostly just numbers, such as "143" and "8)"."""
+    """Without the codes that are mostly something else, such as "143", "8)" and "XP"."""
     values = {term_key(term, "en"): float(value) for term, value, *_ in _rows("vader_lexicon.txt")}
-    return Lexicon({t: v for t, v in values.items() if not re.fullmatch(r"\(?\d+\)?", t)})
+    return Lexicon({t: v for t, v in values.items() if not re.fullmatch(r"\(?\d+\)?|xp|d[:8=]", t)})
 
 
 @cache

@@ -1,7 +1,7 @@
 """Users' lexicons, in the layouts of the well-known ones. A file's rows show which it is.
 
 VADER, AFINN, CSV    a term and a number or "positive", "negative", "neutral"; then anything
-NRC                  a term, an emotion or a polarity, and 1 or 0
+NRC                  a term, an emotion or a polarity, and 1 or 0; or a column for each of those
 MPQA                 type=strongsubj word1=abuse priorpolarity=negative
 Hu and Liu           a term on each line, with "pos" or "neg" in the file's name
 """
@@ -27,6 +27,10 @@ Source = str | Mapping[str, float]
 MAX_LINE, MAX_ROWS = 10_000, 5_000_000
 SAMPLE = 300  # lines that show a file's layout
 POLARITIES = {"positive": 2.0, "pos": 2.0, "negative": -2.0, "neg": -2.0, "neutral": 0.0, "both": 0}
+YEAR = 1000  # a first row with such a number is a title
+_TERM_NAMES = ("word", "term", "token")
+_VALUE_NAMES = ("value", "score", "valence", "weight", "polarity", "sentiment")
+_BAD_VALUE = re.compile(r"[-+]?[\d.,]+\w?$|#?n/?an?$")
 _NAMED = {"bundled": bundled, "vader": vader, "emoticons": emoticons}
 
 
@@ -88,15 +92,43 @@ def _rows(path: Path, encoding: str) -> list[_Row]:
     if not fits[delimiter] or (_polarity_of(path) and 2 * fits[delimiter] < len(sample)):
         return _word_list(path, [line.strip() for _, line in lines])
     rows: list[_Row] = []
+    header: list[str] = []
     for number, line in lines:
-        if row := _row(line, delimiter):
-            if len(term_key(row.term, "")) > LONGEST:
+        cells = [cell.strip().lower() for cell in split_line(line, delimiter)] + ["", ""]
+        is_header = not rows and (cells[0] in _TERM_NAMES or {*cells} >= {"positive", "negative"})
+        own = None if is_header and not _is_number(cells[1]) else _entries(line, delimiter, header)
+        if own is not None and (rows or abs(own[0].value or 0) < YEAR):
+            if len(term_key(own[0].term, "")) > LONGEST:
                 raise line_error(path, number, f"a term may have up to {LONGEST} characters.")
-            rows.append(row)
-        elif rows and not line.startswith("#"):  # before the first entry come titles and headings
+            rows += own
+        elif own is None and not line.startswith("#") and (rows or _BAD_VALUE.match(cells[1])):
             cause = f"{line[:60]!r} is not a term and then a number, or positive or negative."
             raise line_error(path, number, cause)
+        elif not rows:  # before the first entry come titles and headings
+            header = cells
     return rows
+
+
+def _entries(line: str, delimiter: str, header: list[str]) -> list[_Row] | None:
+    """A header may name the column of values, or one for each polarity and emotion."""
+    term, *cells = [*map(str.strip, split_line(line, delimiter)), *[""] * len(header)]
+    named = dict(zip(header[1:], cells, strict=False))
+    if {"positive", "negative"} <= named.keys():
+        if not (term and _is_number(named["positive"]) and _is_number(named["negative"])):
+            return None
+        value = 2 * (to_number(named.pop("positive")) - to_number(named.pop("negative")))
+        return [_Row(term, value), *(_Row(term, None, k) for k, v in named.items() if v == "1")]
+    if column := next(filter(named.__contains__, _VALUE_NAMES), None):
+        row = _entry(term, named[column], named.get("association", ""))
+    else:
+        row = _row(line, delimiter)
+    return row and [row]
+
+
+def _is_number(text: str) -> bool:
+    with suppress(ValueError):
+        return to_number(text) is not None
+    return False
 
 
 def _word_list(path: Path, lines: list[str]) -> list[_Row]:
@@ -121,6 +153,11 @@ def _row(line: str, delimiter: str) -> _Row | None:
             return None
         return _Row(fields["word1"], value / (1 + (fields.get("type") == "weaksubj")))
     term, second, third, *_ = [*map(str.strip, split_line(line, delimiter)), "", "", ""]
+    return _entry(term, second, third)
+
+
+def _entry(term: str, second: str, third: str) -> _Row | None:
+    term = re.sub("^'(?=[-=+@])", "", term)  # which kept a spreadsheet from running it
     if not term_key(term, ""):
         return None
     with suppress(ValueError):

@@ -19,9 +19,11 @@ from ..core.sentences import Sentences
 
 WORD, CAPITALS, SMALL, STRETCHED, CLOSES, EXCLAIMS, ASKS, TITLE, DASH = (1 << i for i in range(9))
 BASE, MODULUS = 0x9E3779B97F4A7C15, 2**64
+UNSPACED = "\u0e00"  # Thai and the scripts after it, whose words a tokenizer may cut anywhere
 LONGEST = 80  # characters in a term
 
 _LOOKS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # an emoji's style and skin tone
+_ACCENT = re.compile(r"(?<=\w)[`´](?=\w)")  # typed for an apostrophe
 _CLITIC = re.compile(r"n't|'(s|m|d|re|ve|ll)")
 _BEFORE_CLITIC = re.compile(rf" (?=({_CLITIC.pattern})\b)")
 _EDGES = re.compile(r"^[^\w@]+|[\W_]+$")
@@ -41,12 +43,14 @@ class Matches(NamedTuple):
 def term_key(text: str, lang: str) -> str:
     """The form under which a lexicon has a term."""
     key = " ".join(spelling.lower(spelling.plain(text), lang).split())
-    return key if key.isalpha() else _BEFORE_CLITIC.sub("", _LOOKS.sub("", key))
+    if key.isalpha():
+        return key
+    return _BEFORE_CLITIC.sub("", _ACCENT.sub("'", _LOOKS.sub("", key)))
 
 
 def is_face(term: str) -> bool:
     """Whether a term is an emoticon or an emoji."""
-    if term.isalpha() or re.search(r"[^\W_]{2}|[^\W_]['&/ -][^\W_]", term):
+    if term.isalpha() or re.search(r"[^\W_]{2}|[^\W_]['&/ -][^\W_]|^[^\W_]'$", term):
         return False
     return not term.isalnum() and not _CLITIC.fullmatch(term)
 
@@ -58,7 +62,7 @@ class Matcher:
         self._strengths, self._lang = strengths, lang
         starts = {0: 0}  # the hash of each start of a term, and the term if it is a whole one
         for i, term in enumerate(terms):
-            if term and not term.isalpha():
+            if term and (not term.isalpha() or term[0] >= UNSPACED):
                 starts |= {hash: starts.get(hash, 0) for hash in _hashes(term)}
                 starts[_hash(term)] = i
         self._starts = Index(len(starts))

@@ -29,12 +29,22 @@ from .matching import CLOSES, Matcher, is_face, term_key
 # In the order of the kernel's constants
 ROLES = (
     *("", "face", "if_negated", "verb", "before_verb", "negator", "reverser", "intensifier"),
-    *("excess", "contrast", "concession", "hypothetical", "opener", "alternative"),
+    *(
+        "excess",
+        "contrast",
+        "concession",
+        "hypothetical",
+        "opener",
+        "alternative",
+        "belief",
+        "unmatched",
+    ),
 )
 RULES = (
     *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
     *("question", "capitals", "elongation", "exclamation", "excess", "name"),
 )
+CAPITAL_NOUNS = ("de", "lb")  # where a capital shows no name
 _ENGLISH_ROLES = {
     "": english.PLAIN,
     "verb": english.VERBS,
@@ -44,6 +54,8 @@ _ENGLISH_ROLES = {
     "hypothetical": english.HYPOTHETICALS,
     "opener": english.CLAUSE_OPENERS,
     "alternative": english.ALTERNATIVES,
+    "belief": english.BELIEFS,
+    "unmatched": list(english.UNMATCHED),
 }
 
 
@@ -144,8 +156,8 @@ def sentiment_state(
     lists |= {"intensifier": list(factors), "contrast": contrasts or (), "negator": negators or ()}
     return {
         "lang": lang,
-        "settings": settings.to_state(),
+        "settings": settings.to_state() | ({"name": 1.0} if lang in CAPITAL_NOUNS else {}),
         "lexicon": lexicon.to_state(),
         "roles": {term_key(term, lang): role for role, terms in lists.items() for term in terms},
-        "factors": factors,
+        "factors": english.REACHES | factors,
     }

@@ -1,4 +1,4 @@
-"""Entities, chunks and aspects on a Doc.
+"""Entities, chunks, aspects and senses on a Doc.
 
 Entities are spaCy's own, in ENT_IOB and ENT_TYPE, where a token can also be unlabelled. The others
 are span groups, whose attrs["unknown"] lists the character offsets of unlabelled tokens.
@@ -25,6 +25,7 @@ class Layer(StrEnum):
     entities = "entities"
     chunks = "chunks"
     aspects = "aspects"
+    senses = "senses"
 
 
 CHUNKS = Layer.chunks.value

@@ -15,6 +15,7 @@ CASES = {
     "The food and the service were excellent.": "food+ service+",
     "The pizza at this place is not good.": "pizza-",
     "The battery is terrible and the screen\nis beautiful.": "battery- screen+",
+    "Food: great\nService: awful": "Food+ Service-",
     "My wife loves it. The box is on the table.": "",
 }
 

@@ -13,6 +13,7 @@ FILES = {
     "clean.csv": 'id,text\n1,"a, ""b""; c\nd"\n2,\n3,e\n',
     "excel.csv": "\ufeffsep=;\r\nReviews, 2024;;\r\n;;\r\nID; Text ;\r\n"
     '1;"a, ""b""; c\r\nd";\r\n;;\r\n2\r\n3;e;',
+    "titled.csv": 'Text,ID\n\nid,"a\nb",text\n1,,"a, ""b""; c\nd"\n2,,\n3,,e\n',
     "quoted.tsv": 'id\ttext\n1\t"a, ""b""; c\nd"\n\n2\t\n3\te\n',
     "lines.jsonl": '{"id": 1, "text": "a, \\"b\\"; c\\nd"}\n\n{"id": 2}\n{"id": 3, "text": "e"}',
 }
@@ -28,6 +29,11 @@ def test_the_ways_to_save_one_table(name, tmp_path):
     assert read(tmp_path, name, FILES[name]) == ROWS
 
 
+def test_one_column(tmp_path):
+    rows = read(tmp_path, "t.csv", 'text\na\n""\n\nLike | Text | Share\nb\n', ["text"])
+    assert rows == [("a",), ("",), ("Like | Text | Share",), ("b",)]
+
+
 def test_a_tsv_that_quotes_nothing(tmp_path):
     texts = ['"Hi" she said', '"never closed', "plain", 'six inches: 6"', '"last']
     rows = [(str(i), text) for i, text in enumerate(texts)]
@@ -38,6 +44,7 @@ def test_a_tsv_that_quotes_nothing(tmp_path):
     ("name", "text", "message"),
     [
         ("t.csv", "My title\nid;review\n1;x\n", "no column 'text'. It has: 'id', 'review'"),
+        ("t.csv", "n,type,body\n1,id,text\n", "no column 'id'. It has: 'n', 'type'"),
         ("t.csv", "", "no column 'id'. It has: none"),
         ("t.jsonl", '{"id": 1, "body": "x"}', "no column 'text'. It has: 'id', 'body'"),
         ("t.csv", "id,text\n1,good, really\n", "line 2: this row has more cells"),

@@ -19,6 +19,8 @@ FILES = {
     "plain.csv": 'Gut,2\n"zu  teuer",-2\n',
     "excel.csv": "\ufeffMy words;\n;\nWord;Score\nGUT;2,0\n;\nzu teuer;-2,0\n",
     "labels.csv": "word,sentiment\ngut,Positive\nzu teuer,negative\n",
+    "wide.csv": "English Word,anger,negative,positive\ngut,0,0,1\nzu teuer,1,1,0\n",
+    "counts.csv": "Words, 2024\nword,count,score\ngut,9,2\nzu teuer,80,-2\n",
     "nrc.txt": "gut\tpositive\t1\ngut\tnegative\t0\nzu teuer\tnegative\t1\nbox\tjoy\t0\n",
 }
 
@@ -50,7 +52,7 @@ def test_the_real_files():
     ("text", "message"),
     [
         ("a,1\nb,high\n", "line 2: 'b,high' is not a term"),
-        ("a,1\nb,nan\n", "line 2"),
+        ("a,nan\nb,1\n", "line 1"),
         ("good\nnice\n", '"positive" or "negative" in the name'),
         ("\n", "no lexicon entries"),
     ],
@@ -88,6 +90,12 @@ def test_another_language():
     doc = nlp(Doc(nlp.vocab, tokens, lemmas=[word.rstrip("e") for word in tokens]))
     rules = [("negation", "contrast"), ("intensifier",), (), ()]
     assert [evidence.rules for evidence in doc._.sentiment.evidence] == rules
+
+
+def test_elided_negators_and_words_without_spaces():
+    french = blank(NAME, lang="fr", lexicon={"aime": 2}, negators=["n'"])
+    assert french("Je n'aime pas")._.sentiment.label == "negative"
+    assert blank(NAME, lang="zh", lexicon={"喜欢": 2})("我喜欢它")._.sentiment.label == "positive"
 
 
 @pytest.mark.parametrize("labels", [("positive", "negative"), ("5", "1"), ("1", "0"), ("1", "-1")])

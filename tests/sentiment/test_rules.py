@@ -66,11 +66,30 @@ def test_labels(nlp, label, texts):
     assert [nlp(text)._.sentiment.label for text in texts] == [label] * len(texts)
 
 
+def test_how_far_a_negator_reaches(weight):
+    frames = ["I don't think the food was {}", "Nothing on the menu was {}", "No one was very {}"]
+    frames += ["Not one of the staff was {}", "Nobody in my whole family is {}", "don´t be {}"]
+    for frame, word in product(frames, SIGNS):
+        assert weight(frame.format(word)) * SIGNS[word] < 0, frame
+    assert weight("None of my friends liked it") < 0 < weight("Nothing wrong with this great phone")
+    assert weight("not good, useful, happy or fun") == pytest.approx(
+        sum(weight(f"not {word}") for word in ("good", "useful", "happy", "fun"))
+    )
+    assert weight("I've never had a worse meal") < 0 < weight("You won't find a better hotel")
+    assert weight("1/10") < weight("10 minutes") == 0 < weight("10/10")
+
+
 def test_where_a_negator_does_not_reach(weight):
     frames = ["It did not. It is {}", "No\n\nIt is {}", "It is not here, it is {}", "not only {}"]
-    frames += ["It is not here but it is {}", "not just {}", "not one of them there is {}"]
+    frames += [
+        "It is not here but it is {}",
+        "not just {}",
+        "not a day or a night is {}",
+        "Would not return\nIt is {}",
+    ]
+    frames += ["Isn't this {}", "Not surprisingly it was {}"]
     for frame, word in product(frames, SIGNS):
-        lone = weight("No") * frame.startswith("No")
+        lone = weight("No") * frame.startswith("No\n")
         assert weight(frame.format(word)) == pytest.approx(weight(word) + lone), frame
     assert weight("not good or useful") == pytest.approx(weight("not good") + weight("not useful"))
     assert weight("I don't love this ugly box") < weight("ugly")

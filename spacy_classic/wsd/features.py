@@ -1,0 +1,176 @@
+"""What the classifiers read around a target: collocations, tags, syntax and a bag of words.
+
+A feature joins atoms, each an attribute at a place. A place is a distance from the target's edges,
+or a word that is found by its tag or by the parse. A feature with an atom that is not there, as on
+a Doc without a parse, has the hash 0, which stands for none.
+"""
+
+from zlib import crc32
+
+import numpy as np
+from numpy import ndarray
+
+from ..core import spelling
+from ..core.cache import WordCache
+from ..core.sentences import row_hashes
+from ..core.texts import Texts
+from .lesk import Lesk
+from .targets import Targets, lemma_ids
+
+BAG = 6  # words on each side, stop words apart
+REACH = 5  # words, for the nearest one with a tag
+_EDGE = np.uint64(1)
+
+TEMPLATES = (
+    "word[0]",
+    *(f"lemma[{i}]" for i in (-2, -1, 1, 2)),
+    *(f"pos[{i}]" for i in (-1, 1)),
+    *(f"pos[{i}] pos[{j}]" for i, j in ((-2, -1), (-1, 1), (1, 2))),
+    *(f"lemma[{i}] lemma[{j}]" for i, j in ((-2, -1), (-1, 1), (1, 2))),
+    *(f"cluster[{place}]" for place in ("-1", "1", "next_noun", "last_verb")),
+    *(
+        f"{name}[{place}]"
+        for name in ("lemma", "category")
+        for place in ("next_noun", "last_noun", "last_verb")
+    ),
+    "lemma[next_preposition]",
+    "tag[0]",
+    "tag[1]",
+    "dep[0]",
+    "dep[0] lemma[head]",
+    "dep[0] category[head]",
+    *(f"{name}[{place}]" for name in ("lemma", "category") for place in ("object", "subject")),
+    "pos[object]",
+    "dep[clause]",
+)
+OPTIONAL = np.array(
+    [any(w in t for w in ("tag", "dep", "object", "subject")) for t in TEMPLATES]
+    + [False] * 2 * BAG
+)
+
+_NEAREST = {
+    "next_noun": ("NOUN", 1),
+    "last_noun": ("NOUN", -1),
+    "last_verb": ("VERB", -1),
+    "next_preposition": ("ADP", 1),
+}
+_COARSE = {"PROPN": "NOUN", "AUX": "VERB", "SCONJ": "ADP", "PART": "ADP", "SYM": "PUNCT"}
+# UD's relations and those of spaCy's English pipelines, as far as they agree
+_RELATIONS = {"dobj": "obj", "nsubjpass": "obj", "nsubj:pass": "obj", "pobj": "obl", "nmod": "obl"}
+_RELATIONS |= {"acl:relcl": "relcl", "nmod:poss": "poss", "acomp": "ROOT", "attr": "ROOT"}
+_CHILDREN = {"object": ("obj",), "subject": ("nsubj",), "clause": ("ccomp", "xcomp")}
+
+
+class Features:
+    def __init__(self, lesk: Lesk) -> None:
+        self._lesk = lesk
+        self._templates = [[atom.rstrip("]").split("[") for atom in t.split()] for t in TEMPLATES]
+        self._words, self._tags = WordCache(self._describe), WordCache(_describe_tags)
+
+    def hashes(self, texts: Texts, targets: Targets) -> ndarray:
+        """Return uint64[targets, features]."""
+        columns = self._columns(texts)
+        places = self._places(texts, targets, columns)
+        result = np.empty((len(TEMPLATES) + 2 * BAG, len(targets.firsts)), np.uint64)
+        for i, template in enumerate(self._templates):
+            atoms = [columns[name][places[place]] for name, place in template]
+            result[i] = row_hashes([atoms[0] + np.uint64(i << 32), *atoms[1:]]) * np.all(
+                atoms, axis=0
+            )
+        bag = np.sort(columns["lemma"][places["bag"]], axis=0)
+        bag[1:] *= bag[1:] != bag[:-1]
+        result[len(TEMPLATES) :] = bag * np.uint64(0xD6E8FEB86659FD93)
+        return result.T
+
+    def names(self, texts: Texts, target: Targets) -> list[str]:
+        """Those of the features of one target."""
+        columns, sentences = self._columns(texts), texts.sentences
+        places, lemmas = self._places(texts, target, columns), lemma_ids(sentences)
+        spelled = {"pos": "POS", "tag": "TAG", "dep": "DEP"}
+
+        def value(name: str, i: int) -> str:
+            ids = sentences.columns.get(
+                spelled.get(name, ""), sentences.words if name == "word" else lemmas
+            )
+            return sentences.strings[int(ids[i])] if i >= 0 else "(edge)"
+
+        names = [
+            " ".join(f"{name}[{place}]={value(name, places[place][0])}" for name, place in template)
+            for template in self._templates
+        ]
+        bag = places["bag"][:, 0]
+        return names + [
+            f"near: {value('lemma', i)}" for i in bag[np.argsort(columns["lemma"][bag])]
+        ]
+
+    def _columns(self, texts: Texts) -> dict[str, ndarray]:
+        """Each with two more values: at -2 for what is past the sentence, and at -1 for nothing."""
+        sentences, inventory, result = texts.sentences, self._lesk.inventory, {}
+        rows, (hashes, _) = self._words.lookup(sentences.words, sentences.strings)
+        result["word"] = hashes[rows]
+        rows, (hashes, clusters) = self._words.lookup(lemma_ids(sentences), sentences.strings)
+        result["lemma"], result["cluster"] = hashes[rows], clusters[rows]
+        for name in ("pos", "tag", "dep"):
+            rows, (hashes,) = self._tags.lookup(sentences.columns[name.upper()], sentences.strings)
+            result[name] = hashes[rows]
+        entries = self._lesk.finder.single_entries(sentences)
+        categories = inventory.categories[
+            inventory.offsets[entries].clip(max=len(inventory.counts) - 1)
+        ]
+        result["category"] = np.where(
+            entries < 0, result["lemma"], categories.astype(np.uint64) + np.uint64(2)
+        )
+        edges = {name: _EDGE * np.uint64(name != "tag") for name in result}
+        return {name: np.append(own, [edges[name], np.uint64(0)]) for name, own in result.items()}
+
+    def _places(
+        self, texts: Texts, targets: Targets, columns: dict[str, ndarray]
+    ) -> dict[str, ndarray]:
+        sentences, (firsts, lasts, _) = texts.sentences, targets
+        s, words = (
+            sentences.offsets.searchsorted(firsts, side="right"),
+            np.arange(len(sentences.words)),
+        )
+        start, end = sentences.offsets[s - 1], sentences.offsets[s]
+        places = {"0": lasts}
+        for d in (-2, -1, 1, 2):
+            at = (firsts if d < 0 else lasts) + d
+            places[str(d)] = np.where((at >= start) & (at < end), at, -2)
+        for name, (tag, side) in _NEAREST.items():
+            tagged = np.concatenate([[-1], np.flatnonzero(columns["pos"] == _hash(tag)), [-1]])
+            edge = lasts + 1 if side > 0 else firsts
+            at = tagged[tagged[1:-1].searchsorted(edge) + (side > 0)]
+            places[name] = np.where((at >= start) & (at < end) & (abs(at - edge) <= REACH), at, -1)
+        heads = words + sentences.columns["HEAD"]
+        places["head"] = np.where(heads[lasts] == lasts, -1, heads[lasts])
+        for name, relations in _CHILDREN.items():
+            children = np.flatnonzero(np.isin(columns["dep"], list(map(_hash, relations))))
+            child_of = np.full(len(words), -1)
+            child_of[heads[children]] = children
+            places[name] = np.maximum(child_of[firsts], child_of[lasts])
+        context = self._lesk.context(texts, targets)
+        first, before, after, last = context.bounds.T
+        near = np.vstack([before - 1 - np.arange(BAG)[:, None], after + np.arange(BAG)[:, None]])
+        places["bag"] = np.append(context.places, -1)[
+            np.where((near >= first) & (near < last), near, -1)
+        ]
+        return places
+
+    def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
+        forms, knowledge = (
+            [spelling.fold(w, self._lesk.inventory.lang) for w in words],
+            self._lesk.knowledge,
+        )
+        clusters = (
+            knowledge.values(forms, ["usual_cluster3"])[:, 0] if knowledge else np.zeros(len(forms))
+        )
+        return np.array(list(map(_hash, forms)), np.uint64), clusters.astype(np.uint64)
+
+
+def _describe_tags(tags: list[str]) -> tuple[ndarray]:
+    names = (_COARSE.get(tag) or _RELATIONS.get(tag, tag) for tag in tags)
+    return (np.array([_hash(name) if name else 0 for name in names], np.uint64),)
+
+
+def _hash(text: str) -> np.uint64:
+    return np.uint64(crc32(text.encode()) + 2)

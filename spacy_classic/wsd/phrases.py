@@ -1,0 +1,92 @@
+"""Finding the entries of several words, such as "hot dog" and "give up"."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from .inventory import ANY, NOUN, VERB, Inventory
+
+LONGEST = 10  # words
+
+
+class Words(NamedTuple):
+    """For each word: its form and its lemma as entries are spelled, and its part of speech.
+
+    A phrase that starts at it must end before `ends`. `is_tagged` is whether it has a fine tag.
+    """
+
+    forms: Sequence[str]
+    lemmas: Sequence[str]
+    parts: Sequence[int]
+    ends: Sequence[int]
+    is_tagged: Sequence[bool]
+
+
+class Phrases:
+    def __init__(self, inventory: Inventory, literal: Collection[int]) -> None:
+        """`literal` are the phrases whose words mostly have their own senses, such as "go to"."""
+        self._inventory, self._literal = inventory, literal
+        self._respelled = {  # with "_" for each hyphen
+            lemma.replace("-", "_").lower(): lemma for lemma in inventory.lemmas if "-" in lemma
+        }
+        self._starts: set[str] = set()
+        for phrase in (*inventory.lemmas, *self._respelled):
+            while (phrase := phrase.rpartition("_")[0]) and phrase not in self._starts:
+                self._starts.add(phrase)
+
+    def entries(self, form: str) -> range:
+        return self._inventory.entries(form) or self._inventory.entries(
+            self._respelled.get(form, "")
+        )
+
+    def find(self, words: Words) -> Iterator[tuple[int, int, int]]:
+        """The first word, last word and entry of the longest at each place, from left to right."""
+        forms, lemmas, _, ends, _ = words
+        starts, free = self._starts, 0
+        for first, (form, lemma) in enumerate(zip(forms, lemmas, strict=True)):
+            if first < free or not (form in starts or lemma in starts):
+                continue
+            growing, best = [form] if form == lemma else [form, lemma], None
+            for last in range(first + 1, min(ends[first], first + LONGEST)):
+                if (form := forms[last]) == "-":
+                    continue
+                tails = (form,) if form == lemmas[last] else (form, lemmas[last])
+                longer = [f"{start}_{tail}" for start in growing for tail in tails]
+                for entry in (
+                    e for own in longer if self._is_entry(own) for e in self.entries(own)
+                ):
+                    if self._fits(entry, words, first, last):
+                        best, free = (first, last, entry), last + 1
+                        break
+                if not (growing := [own for own in longer if own in starts]):
+                    break
+            if best:
+                yield best
+
+    def _is_entry(self, form: str) -> bool:
+        return form in self._inventory.firsts or form in self._respelled
+
+    def _fits(self, entry: int, words: Words, first: int, last: int) -> bool:
+        part = self._inventory.parts[entry]
+        if part == ANY or not self._inventory.is_wordnet:
+            return True
+        if "-" in words.forms[first:last]:
+            return part != VERB or words.parts[last] == VERB
+        if entry in self._literal:
+            return False
+        if part == VERB:
+            return words.parts[first] == VERB
+        if part == NOUN and words.parts[last] != NOUN:
+            return False
+        # Words without fine tags come from a corpus, whose makers have left the plain ones apart.
+        return words.is_tagged[last] or (
+            part == NOUN and not self._is_plain(entry, words.lemmas[last])
+        )
+
+    def _is_plain(self, entry: int, last: str) -> bool:
+        """Whether a phrase names a kind of its last word, as "lung cancer" and not "hot dog"."""
+        inventory = self._inventory
+        concept, links = inventory.concepts[inventory.offsets[entry]], inventory.links
+        near = {concept, *links.indices[links.indptr[concept] : links.indptr[concept + 1]].tolist()}
+        own = inventory.entries(last)
+        kinds = inventory.concepts[inventory.offsets[own.start] : inventory.offsets[own.stop]]
+        return not near.isdisjoint(kinds.tolist())

@@ -1,0 +1,105 @@
+"""Inventories from WordNet, from a user's glossary, and from labelled words alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..core.storage import State
+from ..core.tables import Row, read_table, to_number
+from ..errors import ClassicError, line_error
+from ..lexical import WordNet
+from .inventory import Concept, Entry, entry_form, inventory_state
+
+PERSON = 18  # WordNet's category
+_PARTS = {"": "*", "n": "n", "v": "v", "a": "a", "r": "r", "noun": "n", "propn": "n", "verb": "v"}
+_PARTS |= {"adj": "a", "adjective": "a", "adv": "r", "adverb": "r"}
+
+
+def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
+    numbers = {synset: i for i, synset in enumerate(wordnet.all_synsets())}
+    links: list[set[int]] = [set() for _ in numbers]
+    for synset, i in numbers.items():
+        for j in map(numbers.__getitem__, synset.related()):
+            links[max(i, j)].add(min(i, j))
+    concepts = [
+        Concept(f"{' '.join(synset.words)} {synset.gloss}", synset.category, sorted(links[i]))
+        for synset, i in numbers.items()
+    ]
+
+    def entry(lemma: str, part: str) -> Entry:
+        synsets = wordnet.synsets(lemma, part)
+        keys = [synset.key(lemma) for synset in synsets]
+        senses = [
+            (key.partition("%")[2], numbers[synset], wordnet.counts.get(key, 0))
+            for key, synset in zip(keys, synsets, strict=True)
+        ]
+        # "Paris" is the city, but "Mary" is not the one in WordNet, nor "Apple" a fruit.
+        return Entry(
+            lemma, part, senses, lemma not in synsets[0].words and synsets[0].category != PERSON
+        )
+
+    entries = (entry(lemma, part) for part in "nvar" for lemma in wordnet.lemmas(part))
+    irregular = {
+        part: [[form, " ".join(bases)] for form, bases in wordnet.irregular_forms(part).items()]
+        for part in "nvar"
+    }
+    return inventory_state(entries, concepts, "en", stop_words) | {"irregular": irregular}
+
+
+def from_glossary(
+    path: Path, lang: str, encoding: str, stop_words: Iterable[str], more_words: Iterable[str] = ()
+) -> State:
+    """A term in capitals, such as "IT", matches only in capitals."""
+    senses: dict[tuple[str, str], list[tuple[str, int, int]]] = defaultdict(list)
+    lines: dict[tuple[str, str], int] = {}
+    definitions, examples = list[str](), list[list[str]]()
+    for row in read_table(path, ["term", "sense", "definition"], encoding):
+        term, key, definition = (row.text(name).strip() for name in ("term", "sense", "definition"))
+        lemma, part = glossary_form(term, lang), _PARTS.get(row.text("pos").strip().lower())
+        try:
+            if not (term and key and definition):
+                name = "term" if not term else "sense" if not key else "definition"
+                raise ValueError(f"the {name} is empty")
+            if (first := lines.setdefault((lemma, key.casefold()), row.line)) != row.line:
+                raise ValueError(f"{term!r} already has the sense {key!r}, on line {first}")
+            if part is None:
+                raise ValueError(f"pos is {row.text('pos')!r}, not noun, verb, adj or adv")
+            count = int(to_number(row.text("count").strip() or "0"))
+            if not 0 <= count < 2**32:
+                raise ValueError(f"the count {count} is out of range")
+        except ValueError as error:
+            raise line_error(path, row.line, f"{error}.") from None
+        senses[lemma, part].append((key, len(definitions), count))
+        definitions.append(definition)
+        examples.append(_examples(row))
+    if not senses:
+        raise ClassicError(f"The glossary {path} has no rows.")
+    keys = {i: key for own in senses.values() for key, i, _ in own}
+    concepts = [
+        Concept(" ".join([keys[i], text, *examples[i]])) for i, text in enumerate(definitions)
+    ]
+    entries = (Entry(lemma, part, own) for (lemma, part), own in senses.items())
+    state = inventory_state(entries, concepts, lang, stop_words, more_words)
+    return state | {"definitions": definitions, "examples": examples}
+
+
+def from_labels(
+    labels: Mapping[str, Iterable[str]], lang: str, stop_words: Iterable[str], words: Iterable[str]
+) -> State:
+    """`labels` has the senses of each lemma. They have no definitions."""
+    entries, n = [], 0
+    for lemma, keys in labels.items():
+        entries.append(Entry(lemma, "*", [(key, n + i, 0) for i, key in enumerate(keys)]))
+        n += len(entries[-1].senses)
+    state = inventory_state(entries, [Concept("")] * n, lang, stop_words, words)
+    return state | {"definitions": [""] * n, "examples": [[]] * n}
+
+
+def glossary_form(term: str, lang: str) -> str:
+    return term if term.isupper() and " " not in term else entry_form(term, lang)
+
+
+def _examples(row: Row) -> list[str]:
+    cell = row.get("examples") or row.get("example") or []
+    items = cell if isinstance(cell, list) else str(cell).replace("|", "\n").splitlines()
+    return [text for item in items if (text := str(item).strip())]
