@@ -1,6 +1,6 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses` and `constituency` each train and score
+  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses`, `coreference` and `constituency` each train and score
   one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
@@ -52,10 +52,12 @@ workflows:
   neural: [fetch, train-neural, evaluate-neural]
   neural-parser: [fetch, train-neural-parser, evaluate-neural-parser]
   senses: [train-senses, evaluate-senses]
+  coreference: [split-coref, train-ontogum, evaluate-ontogum]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
   bundle:
     [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
-     induce-lexicon, install-english, train-senses, install-senses, evaluate-english]
+     induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref, install-coref,
+     evaluate-english]
 
 commands:
   - name: demo-convert
@@ -242,6 +244,46 @@ commands:
     help: Copy their weights into the package's source
     script:
       - python -P scripts/install_weights.py training/senses spacy_classic/models/en
+    no_skip: true
+
+  - name: split-coref
+    help: Gather the coreference corpora into training, dev and test sets
+    script:
+      - python scripts/split_coref.py
+    no_skip: true
+
+  - name: train-ontogum
+    help: Train coreference on OntoGUM. Set vars.gpu_id to use a GPU
+    script:
+      - >-
+        python -P -m spacy train configs/coref.cfg -o training/ontogum --gpu-id ${vars.gpu_id}
+        --paths.train training/coref/ontogum/train --paths.dev training/coref/ontogum/dev
+    deps: [configs/coref.cfg, training/coref/ontogum]
+    outputs: [training/ontogum/model-best]
+
+  - name: evaluate-ontogum
+    help: Score it on the test set, from raw text
+    script:
+      - python -P -m spacy_classic convert training/coref/ontogum/test --input-format corefud -o training/ontogum/test.spacy
+      - >-
+        python -P -m spacy evaluate training/ontogum/model-best training/ontogum/test.spacy
+        -o training/ontogum/scores.json
+    deps: [training/ontogum/model-best]
+    outputs: [training/ontogum/scores.json]
+
+  - name: train-coref
+    help: Train the English coreference, after the bundled pipes
+    script:
+      - >-
+        python -P -m spacy train configs/coref.cfg -o training/english-coref/coref
+        --paths.train training/coref/english/train --paths.dev training/coref/english/dev
+        --training.max_steps 2400 --training.patience 0 --training.eval_frequency 300
+    no_skip: true
+
+  - name: install-coref
+    help: Copy its weights into the package's source
+    script:
+      - python -P scripts/install_weights.py training/english-coref spacy_classic/models/en
     no_skip: true
 
   - name: learn-words

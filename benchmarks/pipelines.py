@@ -35,6 +35,7 @@ NOT_SCORED = [
     "classic_sentiment",
     "classic_aspects",
     "classic_wsd",
+    "classic_coref",
 ]
 
 

@@ -187,7 +187,13 @@ def aspects() -> None:
     examples = list(Corpus(data.MAMS / "train.xml")(trained))
     seconds, _ = cpu_seconds(trained.initialize, lambda: examples)
     plain = spacy_classic.load(
-        exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd"]
+        exclude=[
+            "classic_ner",
+            "classic_chunker",
+            "classic_pcfg_parser",
+            "classic_wsd",
+            "classic_coref",
+        ]
     )
     row("Trained on MAMS", *_on_mams(trained), *_on_products(trained, count=False))
     row("Rules", *_on_mams(plain), *_on_products(plain, count=False))

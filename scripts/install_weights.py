@@ -6,10 +6,13 @@ Bundle in FOLDER the word knowledge in TRAINED, and the weights of the pipelines
 import sys
 from pathlib import Path
 
+import numpy as np
 from spacy.util import load_config
 
 from spacy_classic.core import storage
 from spacy_classic.core.files import replacing
+from spacy_classic.coref.network import mention_ranker
+from spacy_classic.layers.embed import share_knowledge
 from spacy_classic.lexical import BUNDLED
 
 
@@ -28,8 +31,22 @@ def main(trained: Path, folder: Path) -> None:
         if "lesk" in state:
             state["lesk"]["knowledge"] = state["settings"]["knowledge"] = BUNDLED
             state["lesk"] = BUNDLED if "classifiers" in state else state["lesk"]
+        if "network" in state:
+            state["network"] = compact(state["network"])
         with replacing(folder / kind / storage.MODEL_FILE) as file:
             file.write(storage.dumps(kind, state))
+
+
+def compact(data: bytes) -> bytes:
+    """The default coreference network, with its weights rounded so that they compress."""
+    network = mention_ranker().from_bytes(data)
+    share_knowledge(network, True)
+    for layer in network.walk():
+        for name in filter(layer.has_param, set(layer.param_names) & set("EPWU")):
+            weights = layer.get_param(name)
+            step = 2 ** np.floor(np.log2(weights.std() / (2 if name == "E" else 16)))
+            layer.set_param(name, (np.rint(weights / step) * step + 0).astype(np.float32))
+    return network.to_bytes()
 
 
 if __name__ == "__main__":

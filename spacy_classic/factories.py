@@ -415,6 +415,29 @@ def make_wsd(
 
 
 @Language.factory(
+    "classic_coref",
+    assigns=["doc.spans", "doc._.coref"],
+    default_config=_defaults("MentionRanker", "CorefScorer", singletons=None),
+    default_score_weights={
+        "coref_conll_f": 1.0,
+        **{f"coref_{name}_f": 0.0 for name in ("muc", "b3", "ceafe", "lea")},
+    },
+)
+def make_coref(
+    nlp: Language,
+    name: str,
+    model: Any,
+    singletons: bool | None,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .coref import Coreference
+
+    settings = {"singletons": singletons, "overwrite": overwrite, "scorer": scorer}
+    return _make(Coreference, nlp, name, model, **settings)
+
+
+@Language.factory(
     "classic_aligner",
     assigns=["doc._.links"],
     requires=["doc._.target"],

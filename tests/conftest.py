@@ -9,4 +9,6 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def english():
-    return spacy_classic.load(exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser"])
+    return spacy_classic.load(
+        exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_coref"]
+    )

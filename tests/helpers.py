@@ -43,7 +43,15 @@ def annotations(doc):
     senses = [
         (span.text, span.label_, span[0]._.sense.score) for span in doc.spans.get("senses", ())
     ]
-    return doc.to_array(ATTRIBUTES).tolist(), trees, doc._.links, chunks(doc), opinions(doc), senses
+    return (
+        doc.to_array(ATTRIBUTES).tolist(),
+        trees,
+        doc._.links,
+        chunks(doc),
+        opinions(doc),
+        senses,
+        mentions(doc),
+    )
 
 
 def opinions(doc):
@@ -53,6 +61,10 @@ def opinions(doc):
 
 def aspects(doc):
     return [(span.text, span.label_) for span in doc.spans.get("aspects", ())]
+
+
+def mentions(doc):
+    return [(span.start, span.end, span.label_) for span in doc.spans.get("coref", ())]
 
 
 def chunks(doc):
@@ -72,6 +84,8 @@ def training_file(factories):
         return DEMO / "gold.en-fr"
     if TABLE_READERS & set(factories):
         return DEMO / "reviews.csv"
+    if "classic_coref" in factories:
+        return DEMO / "coref.conllu"
     if SENSE_READERS & set(factories):
         return DEMO / "senses.jsonl"
     if "classic_aspects" in factories:
@@ -89,6 +103,8 @@ def examples(nlp, path=None, **settings):
         settings["spans"] = "chunks"
     if SENSE_READERS & set(nlp.pipe_names):
         settings["spans"] = "senses"
+    if "classic_coref" in nlp.pipe_names:
+        settings |= {"coref": True, "gold_preproc": True}
     return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))
 
 

@@ -54,6 +54,7 @@ PROFILES = {
     "classic_textcat": ([], {}),
     "classic_lesk": ([], {"knowledge": None}),
     "classic_wsd": ([], {"epochs": 3}),
+    "classic_coref": ([], {"hidden": 32}),
 }
 NOT_BUNDLED = (
     "classic_aligner",
@@ -61,8 +62,9 @@ NOT_BUNDLED = (
     "classic_textcat",
     *(name for name in FACTORIES if "neural" in name),
 )
-# These run after bundled pipes, which they need unless they are trained on senses of their own.
+# These run after bundled pipes, which are not trained with them.
 AFTER_BUNDLED = dict.fromkeys(helpers.SENSE_READERS, ("classic_crf_tagger", "classic_lemmatizer"))
+AFTER_BUNDLED |= {"classic_coref": ("classic_crf_tagger", "classic_dep_parser")}
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]} | AFTER_BUNDLED
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
@@ -71,9 +73,9 @@ EXEMPT = {
     ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
     **{
         (f"classic_{name}", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
-        for name in ("chunker", "sentiment", "aspects", "textcat", "lesk", "wsd")
+        for name in ("chunker", "sentiment", "aspects", "textcat", "lesk", "wsd", "coref")
     },
-    **{(factory, "test_works_alone"): "it reads lemmas and tags" for factory in AFTER_BUNDLED},
+    **{(factory, "test_works_alone"): "it reads other pipes' work" for factory in AFTER_BUNDLED},
     ("classic_sentiment", "test_other_settings_or_languages_need_training"): "it has rules",
     ("classic_sentiment", "test_training_starts_from_nothing"): "it starts from its `lexicon`",
     ("classic_aspects", "test_examples_without_gold_are_an_error"): "it counts their phrases",
@@ -101,6 +103,7 @@ BUNDLED_SOURCES = (
     "core.component.bundled_model",
     "lexical.knowledge._bundled",
     "wsd.disambiguators.bundled_model",
+    "coref.component.bundled_model",
     "sentiment.component.default_model",
 )
 TEXTS = [
@@ -138,13 +141,21 @@ def weights(factory):
     return helpers.trained(factory).get_pipe(factory).to_bytes()
 
 
-def learners(*factories):
-    return factories[-1:] if factories[-1] in AFTER_BUNDLED else factories
+def initialized(factory, n=None, steps=0):
+    """Senses of the user's own need no other pipe, and coreference has the bundled ones."""
+    names = chain(factory)
+    learners = names[-1:] if factory in AFTER_BUNDLED else names
+    nlp = blank(*names) if factory == "classic_coref" else blank(*learners, lang="xx")
+    return fitted(nlp, learners, examples(nlp)[:n], steps)
+
+
+def fitted(nlp, learners, data, steps):
+    with nlp.select_pipes(enable=learners):
+        return helpers.train(nlp, data, steps=steps)
 
 
 def trained(*factories):
-    nlp = blank(*learners(*factories), lang="xx")
-    return helpers.train(nlp, examples(nlp), steps=5)
+    return initialized(factories[-1], steps=5)
 
 
 def chain(factory):
@@ -172,7 +183,9 @@ def assert_annotated(doc, factory):
         )
     if factory == "classic_aspects":
         assert all(span.label_ for span in doc.spans["aspects"])
-    if factory in AFTER_BUNDLED:
+    if factory == "classic_coref":
+        assert sum(map(len, doc._.coref.clusters)) == len(doc.spans["coref"])
+    if factory in helpers.SENSE_READERS:
         assert all(first.end <= second.start for first, second in pairwise(doc.spans["senses"]))
     if factory == "classic_textcat":
         assert sum(doc.cats.values()) == pytest.approx(1)
@@ -220,9 +233,7 @@ def test_training_starts_from_nothing(factory):
     used, fresh = blank(*chain(factory)), blank(*chain(factory))
     bundled = predictions(used)
     for nlp in (used, fresh):
-        data = examples(nlp)
-        with nlp.select_pipes(enable=learners(*chain(factory))):
-            nlp.initialize(lambda data=data: data)
+        fitted(nlp, [factory] if factory in AFTER_BUNDLED else chain(factory), examples(nlp), 0)
     assert predictions(used) == predictions(fresh) != bundled
     assert predictions(blank(*chain(factory))) == bundled
 
@@ -415,7 +426,9 @@ def test_batches_and_threads_change_nothing(factory):
 def test_its_config_trains_and_evaluates(factory, tmp_path):
     data = training_file([factory])
     overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
-    if factory in AFTER_BUNDLED:
+    if factory == "classic_coref":
+        overrides |= {"nlp.lang": "en", "training.max_steps": 121, "training.eval_frequency": 120}
+    if factory in helpers.SENSE_READERS:
         overrides |= {"nlp.pipeline": [factory], "training.frozen_components": []}
     if "neural" in factory:
         overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
@@ -428,8 +441,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
 
 
 def test_trains_on_one_paragraph(factory):
-    nlp = blank(*learners(*chain(factory)), lang="xx")
-    nlp.initialize(lambda: examples(nlp)[: 1 + (factory in helpers.TABLE_READERS)])
+    nlp = initialized(factory, 1 + (factory in helpers.TABLE_READERS))
     assert_annotated(nlp(STORY), factory)
 
 

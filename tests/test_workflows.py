@@ -57,7 +57,13 @@ def test_assemble_keeps_a_sourced_model_and_package_requires_us(tmp_path):
 def test_load_takes_the_keywords_of_spacy_load():
     config = {"components.classic_crf_tagger.overwrite": True, "nlp": {"batch_size": 7}}
     nlp = spacy_classic.load(
-        exclude=["classic_dep_parser", "classic_ner", "classic_chunker", "classic_pcfg_parser"],
+        exclude=[
+            "classic_dep_parser",
+            "classic_ner",
+            "classic_chunker",
+            "classic_pcfg_parser",
+            "classic_coref",
+        ],
         disable="classic_senter",
         config=config,
     )

@@ -13,12 +13,13 @@ from ..core.component import Component
 from ..core.labeller import sentence_around
 from ..core.model import Model, Settings
 from ..core.reasons import Verdict
+from ..core.span_groups import realigned
 from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..lexical import BUNDLED, find_knowledge, restore_knowledge
 from ..sentiment import Evidence, get_sentiment, label_of
-from ..spans import Layer, has_layer, realigned
+from ..spans import Layer, has_layer
 from . import english
 from .by_rules import aspects_of, count_aspects, read_sentences
 from .by_training import find_spans, fit_aspects, span_features
@@ -101,7 +102,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         fresh = [doc for doc, keeps in zip(docs, kept, strict=True) if not keeps]
         found = iter(self._find(fresh, model) if fresh else ())
         groups = [
-            realigned(doc, Layer.aspects) if keeps else next(found)
+            realigned(doc, GROUP) if keeps else next(found)
             for doc, keeps in zip(docs, kept, strict=True)
         ]
         if any(unlabelled := [[span for span in own if not span.label] for own in groups]):

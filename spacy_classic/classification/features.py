@@ -104,11 +104,14 @@ class Featuriser(Extractor):
         if weighting == "tfidf":
             data = (1 + np.log(data)) * self.state["rarities"][features]
             data /= np.sqrt(np.bincount(rows, data**2))[rows]
-        starts = rows.searchsorted(np.arange(len(texts) + 1))
-        X = sparse.csr_array((data, features, starts), (len(texts), self.n_counts))
         scaled = np.nan_to_num((values - self.state["means"]) / self.state["deviations"])
-        scaled = sparse.csr_array(scaled.clip(-FURTHEST, FURTHEST) * SPREAD[weighting])
-        return sparse.hstack([X, scaled], format="csr")
+        n, ends = scaled.shape[1], rows.searchsorted(np.arange(len(texts) + 1))
+        at = np.repeat(ends[1:], n)  # each row's measures follow its counts
+        data = np.insert(data, at, scaled.clip(-FURTHEST, FURTHEST).ravel() * SPREAD[weighting])
+        features = np.insert(features, at, np.tile(np.arange(self.n_counts, width), len(texts)))
+        return sparse.csr_array(
+            (data, features, ends + n * np.arange(len(ends))), (len(texts), width)
+        )
 
 
 def fit_features(

@@ -18,12 +18,21 @@ from ..core.files import STDIN, source_name, suffix
 from ..core.tables import Row, read_table
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
-from ..formats.conllu_docs import paragraphs, to_doc
+from ..formats.conllu_docs import documents, paragraphs, to_doc
 from ..formats.corpus import SUFFIXES, Corpus
 from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
-from .output import TABLES, Chunk, Format, FormatOption, OutputOption, output_format, write_docs
+from .output import (
+    DOCUMENTS,
+    TABLES,
+    Chunk,
+    Format,
+    FormatOption,
+    OutputOption,
+    output_format,
+    write_docs,
+)
 from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexicons
 from .streams import EncodingOption, refuse_to_replace
 from .tables import TextColumnOption
@@ -31,12 +40,14 @@ from .tables import TextColumnOption
 # The bundled pipes whose work a format has no place for.
 _SPANS, _SYNTAX = ["classic_ner", "classic_chunker"], ["classic_lemmatizer", "classic_dep_parser"]
 _TREES, _MEANING = ["classic_pcfg_parser"], ["classic_sentiment", "classic_aspects", "classic_wsd"]
+_UNRELATED = [*_MEANING, "classic_coref"]
 UNNEEDED = {
-    Format.conllu: [*_SPANS, *_TREES, *_MEANING],
-    Format.brackets: [*_SPANS, *_SYNTAX, *_MEANING],
-    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", *_TREES, *_MEANING],
-    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, *_TREES, *_MEANING)),
-    **dict.fromkeys(TABLES, (*_SPANS, *_TREES, "classic_wsd")),
+    Format.conllu: [*_SPANS, *_TREES, *_UNRELATED],
+    Format.brackets: [*_SPANS, *_SYNTAX, *_UNRELATED],
+    Format.offsets: [*_SYNTAX, "classic_crf_tagger", "classic_chunker", *_TREES, *_UNRELATED],
+    **dict.fromkeys([Format.iob1, Format.iob2, Format.biluo], (*_SYNTAX, *_TREES, *_UNRELATED)),
+    **dict.fromkeys(TABLES, (*_SPANS, *_TREES, "classic_wsd", "classic_coref")),
+    **dict.fromkeys(DOCUMENTS, ("classic_chunker", *_TREES, *_MEANING)),
 }
 
 Paragraph = str | list[Sentence] | Row | Doc
@@ -50,6 +61,7 @@ class InputFormat(StrEnum):
     jsonl = "jsonl"
     table = "table"
     semeval = "semeval"
+    conll2012 = "conll2012"
 
 
 def annotate(
@@ -101,6 +113,8 @@ def annotate(
     def chunks() -> Iterator[Chunk]:
         for path, kind in zip(files, kinds, strict=True):
             items = _read(path, nlp, kind, column, encoding, keep)
+            if format in DOCUMENTS and kind in (InputFormat.text, InputFormat.conllu):
+                items = _documents(path, kind, encoding, keep, nlp.max_length)
             groups = annotated(nlp, items, _size, partial(_input, nlp, column, path))
             yield from (Chunk(docs, source_name(path), i == 0) for i, docs in enumerate(groups))
 
@@ -134,8 +148,23 @@ def _read(
         return paragraphs(read_conllu(path, encoding, annotation=keep))
     if kind == InputFormat.jsonl and not keep:
         return read_texts(path, encoding)
-    docs = Corpus(None, encoding, format=kind).docs(path, nlp)
+    # A file of columns may turn out to be CoNLL-2012.
+    docs = Corpus(
+        None, encoding, format=None if kind == "columns" and suffix(path) == ".conll" else kind
+    ).docs(path, nlp)
     return docs if keep else map(_words_alone, docs)
+
+
+def _documents(path: Path, kind: str, encoding: str, keep: bool, limit: int) -> Iterator[Paragraph]:
+    """A whole text file, or what lies between two `newdoc`."""
+    if kind == InputFormat.conllu:
+        yield from documents(read_conllu(path, encoding, annotation=keep))
+        return
+    text = ""
+    for paragraph in read_paragraphs(path, encoding):
+        if len(text := text + "\n\n" * bool(text) + paragraph) > limit:
+            raise ClassicError(f"{source_name(path)} has over {limit:,} characters. Split it.")
+    yield from [text] * bool(text)
 
 
 def _words_alone(doc: Doc) -> Doc:

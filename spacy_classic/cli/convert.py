@@ -14,7 +14,7 @@ from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
-from .output import Chunk, FormatOption, OutputOption, output_format, write_docs
+from .output import DOCUMENTS, Chunk, FormatOption, OutputOption, output_format, write_docs
 from .pipelines import LangOption, blank
 from .streams import EncodingOption, refuse_to_replace
 from .tables import LabelColumnOption, TextColumnOption
@@ -71,6 +71,7 @@ def convert(
         columns=columns,
         misaligned=misaligned,
         ignore=ignore or (),
+        coref=output_format(output, format) in DOCUMENTS,
     )
     table = TableCorpus(None, text_column or "text", label_column or "label", separator, encoding)
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
+from itertools import count
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -15,7 +16,9 @@ from ..core.files import STDIN, suffix
 from ..core.progress import progress
 from ..errors import ClassicError
 from ..formats import columns, iob, penn
+from ..formats.conll2012 import to_conll2012
 from ..formats.conllu_writer import ConlluWriter
+from ..formats.corefud import CorefudWriter
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
 from .streams import opened
@@ -30,12 +33,15 @@ class Format(StrEnum):
     biluo = "biluo"
     offsets = "offsets"
     jsonl = "jsonl"
+    conll2012 = "conll2012"
+    corefud = "corefud"
     docbin = "docbin"
     csv = "csv"
     tsv = "tsv"
     records = "records"
 
 
+DOCUMENTS = (Format.conll2012, Format.corefud)  # coreference needs each text as one Doc
 TABLES = {Format.csv: ",", Format.tsv: "\t", Format.records: None}
 SUFFIXES = {".csv": Format.csv, ".tsv": Format.tsv}
 SUFFIXES |= {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
@@ -87,7 +93,7 @@ def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> No
 
 
 def _encoder(format: Format) -> Callable[[Chunk], bytes]:
-    writer = ConlluWriter()
+    writer, documents, parts = ConlluWriter(), CorefudWriter(), count()
 
     def conllu(chunk: Chunk) -> bytes:
         return writer.format(chunk.docs, opens=chunk.source if chunk.is_first else None).encode()
@@ -101,6 +107,13 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
     def offsets(chunk: Chunk) -> bytes:
         return _lines(map(to_offsets, chunk.docs))
 
+    def conll2012(chunk: Chunk) -> bytes:
+        name = Path(chunk.source).stem
+        return "".join(to_conll2012(doc, name, next(parts)) for doc in chunk.docs).encode()
+
+    def corefud(chunk: Chunk) -> bytes:
+        return documents.format(chunk.docs, chunk.source).encode()
+
     def docbin(chunk: Chunk) -> bytes:
         return docbin_part(chunk.docs)
 
@@ -110,7 +123,9 @@ def _encoder(format: Format) -> Callable[[Chunk], bytes]:
     if format in list(iob.Encoding):
         column_writer = columns.ColumnWriter(iob.Encoding(format))
         return lambda chunk: column_writer.format(chunk.docs).encode()
-    return {f.__name__: f for f in (conllu, brackets, jsonl, offsets, docbin)}[format]
+    return {f.__name__: f for f in (conllu, brackets, jsonl, offsets, conll2012, corefud, docbin)}[
+        format
+    ]
 
 
 def _lines(records: Iterable[dict]) -> bytes:

@@ -18,7 +18,7 @@ from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexi
 from .streams import EncodingOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
 
-UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd"]
+UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd", "classic_coref"]
 
 
 class Layout(StrEnum):

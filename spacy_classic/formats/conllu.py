@@ -54,6 +54,7 @@ class Sentence:
 
     comments: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
+    line: int = field(default=0, compare=False)  # of its first row, if it was read from a file
 
     @property
     def words(self) -> list[Row]:
@@ -92,7 +93,7 @@ def read_conllu(
             if fault := _row_fault(fields, len(word_lines) + 1, range_end):
                 raise line_error(name, number, fault)
             fields[3] = fields[3].upper()
-            row = Row(*fields)
+            row, sentence.line = Row(*fields), sentence.line or number
             if annotation or row.is_word or row.range:
                 sentence.rows.append(row)
             if row.is_word:

@@ -32,6 +32,17 @@ def paragraphs(
         yield group
 
 
+def documents(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    """Start a new group only at each `newdoc`."""
+    group: list[Sentence] = []
+    for sentence in sentences:
+        if group and sentence.has_comment("newdoc"):
+            yield group
+            group = []
+        group.append(sentence)
+    yield from [group] * bool(group)
+
+
 def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     words: list[Row] = []
     spaces: list[bool] = []

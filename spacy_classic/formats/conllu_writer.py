@@ -27,6 +27,9 @@ class ConlluWriter:
 
     def format(self, docs: Sequence[Doc], *, opens: str | None = None) -> str:
         """`opens` is the name of the document, if these Docs are its first."""
+        return "".join(map(str, self.sentences(docs, opens=opens)))
+
+    def sentences(self, docs: Sequence[Doc], *, opens: str | None = None) -> list[Sentence]:
         batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
         ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
         spelled = {id: _field(batch.strings[id]) for id in ids}
@@ -39,7 +42,7 @@ class ConlluWriter:
         gaps = _gaps(batch)
         kept = [kept_sentences(doc) for doc in docs]
 
-        result: list[str] = []
+        result: list[Sentence] = []
         for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(heads)]):
             words = []
             for i in range(start, end):
@@ -62,8 +65,8 @@ class ConlluWriter:
                 sentence.comments.append(f"# sent_id = {self._n_sentences}")
             if not sentence.has_comment("text"):
                 sentence.comments.append(f"# text = {_text(sentence)}")
-            result.append(str(sentence))
-        return "".join(result)
+            result.append(sentence)
+        return result
 
 
 def _field(text: str) -> str:

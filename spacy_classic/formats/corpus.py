@@ -15,10 +15,11 @@ from spacy.training import Example
 from ..core import json_values
 from ..core.batch import set_starts
 from ..core.files import read_lines, suffix
+from ..coref import set_speakers
 from ..errors import ClassicError, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
-from . import columns, offsets, penn, semcor, semeval, unified_wsd
+from . import columns, conll2012, corefud, gap, offsets, penn, semcor, semeval, unified_wsd
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
@@ -34,6 +35,9 @@ class CorpusFormat(StrEnum):
     semeval = "semeval"
     semcor = "semcor"
     unified = "unified"
+    conll2012 = "conll2012"
+    corefud = "corefud"
+    gap = "gap"
     docbin = "docbin"
     text = "text"
 
@@ -49,6 +53,8 @@ SUFFIXES = {
 
 # How a file's first row of data looks. A bracket may also be a word in a file of columns.
 _OPENINGS = {
+    CorpusFormat.conll2012: conll2012.BEGIN,
+    CorpusFormat.gap: re.compile(r"ID\WText\WPronoun\W"),
     CorpusFormat.semcor: re.compile(r"<context(file)? "),
     CorpusFormat.conllu: re.compile(r"1(-\d+)?(\t[^\t]*){8}"),
     CorpusFormat.jsonl: re.compile(r'\s*(\{\s*"|\[\s*(\{\s*("|$)|\[?\s*"[^"]*"\s*,\s*\{|$))'),
@@ -66,6 +72,7 @@ class Corpus:
     columns: the role of each column of a column file, such as "word,tag,_,entities".
     misaligned: "error", "expand" or "split", for offsets that fall inside a token.
     ignore: types of span to read as outside.
+    coref: read CoNLL-U as CorefUD, with a Doc for each document.
     """
 
     path: str | Path | None
@@ -76,6 +83,7 @@ class Corpus:
     columns: str | None = None
     misaligned: str = "error"
     ignore: Sequence[str] | str = ()
+    coref: bool = False
 
     def __post_init__(self) -> None:
         with plain_in_spacy_command():  # now, since the dev set is first read after training
@@ -149,6 +157,14 @@ class Corpus:
                 return semcor.read_semcor(file, nlp.vocab, self.encoding)
             case CorpusFormat.unified:
                 return unified_wsd.read_unified(file, nlp.vocab, self.encoding)
+            case CorpusFormat.conll2012:
+                return conll2012.read_conll2012(file, nlp.vocab, self.encoding)
+            case CorpusFormat.corefud:
+                return corefud.read_corefud(file, nlp.vocab, self.encoding)
+            case CorpusFormat.gap:
+                return gap.read_gap(file, nlp.make_doc, self.encoding)
+            case CorpusFormat.conllu if self.coref:
+                return corefud.read_corefud(file, nlp.vocab, self.encoding)
             case CorpusFormat.text:
                 return map(nlp.make_doc, read_paragraphs(file, self.encoding))
         return (to_doc(nlp.vocab, group) for group in paragraphs(read_conllu(file, self.encoding)))
@@ -168,6 +184,8 @@ class Corpus:
         doc = Doc(nlp.vocab, [token.text for token in gold], spaces)
         if self.gold_preproc:
             set_starts(doc, gold.to_array("SENT_START"))
+        if "speakers" in gold.spans:
+            set_speakers(doc, ((s.start, s.end, s.label_) for s in gold.spans["speakers"]))
         return doc
 
 
@@ -179,15 +197,19 @@ def corpus_files(path: Path) -> list[Path]:
         name for name in SUFFIXES if name not in (".json", ".xml")
     ]  # those are mostly not corpora
     files = [
-        p for p in path.rglob("[!.]*") if (suffix(p) in known or _has_senses(p)) and p.is_file()
+        p for p in path.rglob("[!.]*") if (suffix(p) in known or _is_corpus(p)) and p.is_file()
     ]
     if not files:
         raise ClassicError(f"The folder {path} has no files ending in {', '.join(known)}.")
     return sorted(files)
 
 
-def _has_senses(path: Path) -> bool:
-    return path.parent.name == "tagfiles" or path.name.endswith(unified_wsd.DATA)
+def _is_corpus(path: Path) -> bool:
+    """SemCor, the unified evaluation, OntoNotes and GAP have no suffix of their own."""
+    is_gap = path.name.startswith("gap-") and path.suffix == ".tsv"
+    return (
+        is_gap or path.parent.name == "tagfiles" or path.name.endswith((unified_wsd.DATA, "_conll"))
+    )
 
 
 def format_of(path: Path, encoding: str = "utf-8") -> CorpusFormat:

@@ -113,16 +113,16 @@ class _Index:
     """Finds the rows of words. Each attribute has its row for `others`, and then its values'."""
 
     def __init__(self, state: State) -> None:
-        self._knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
+        self.knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
         self._attributes = Attributes(
-            list(state["values"]), state["lang"], knowledge=self._knowledge
+            list(state["values"]), state["lang"], knowledge=self.knowledge
         )
         self._values = [state["values"][name] for name in self._attributes.names]
         self._hashed = state["hashed"]
         *others, self.n_rows = np.cumsum([0, *(len(values) + 1 for values in self._values)])
         self.others = np.array(others, np.int32)
         # At least one, since not every device multiplies empty matrices.
-        self.dimensions = max(1, self._knowledge.dimensions if self._knowledge else 0)
+        self.dimensions = max(1, self.knowledge.dimensions if self.knowledge else 0)
         self._cache = WordCache(self._describe)
 
     def look_up(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
@@ -142,8 +142,8 @@ class _Index:
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
         ids = self._rows(self._attributes.describe(words), 0)
-        if self._knowledge and self._knowledge.dimensions:
-            return ids, self._knowledge.vectors(words)
+        if self.knowledge and self.knowledge.dimensions:
+            return ids, self.knowledge.vectors(words)
         return ids, np.zeros((len(words), 1), np.float32)
 
 
@@ -151,3 +151,18 @@ class _Index:
 def _index(data: bytes) -> _Index:
     """thinc saves and copies a layer's attrs, so they hold the index as its file."""
     return _Index(storage.loads(KIND, data))
+
+
+def knowledge_of(network: Model) -> lexical.WordKnowledge | None:
+    layer = next(node for node in network.walk() if node.name == "embed")
+    return _index(layer.attrs["index"]).knowledge
+
+
+def share_knowledge(network: Model, shared: bool) -> None:
+    """Make a network's embeddings refer to the bundled word knowledge, or hold a copy of it."""
+    for layer in (node for node in network.walk() if node.name == "embed"):
+        state = storage.loads(KIND, layer.attrs["index"])
+        knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
+        if knowledge and shared != (state["knowledge"] == lexical.BUNDLED):
+            state["knowledge"] = lexical.BUNDLED if shared else knowledge.state
+            layer.attrs["index"] = storage.dumps(KIND, state)

@@ -1,4 +1,4 @@
-"""Networks as stacks of layers that start from words."""
+"""Networks as stacks of layers."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -65,8 +65,9 @@ def _forward(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop
         value, backprop = layer(value, is_train)
         backprops.append(backprop)
 
-    def backprop_all(gradient: Array) -> None:
+    def backprop_all(gradient: Array) -> Array:
         for backprop in reversed(backprops):
             gradient = backprop(gradient)
+        return gradient
 
     return value, backprop_all  # type: ignore[return-value]

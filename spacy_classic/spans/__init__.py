@@ -1,6 +1,6 @@
 """Named entities and chunks."""
 
-from .annotation import Layer, Segment, get_segments, has_layer, realigned, set_segments, word_marks
+from .annotation import Layer, Segment, get_segments, has_layer, set_segments, word_marks
 from .crf import ChunkerSettings, NERSettings
 from .from_trees import CHUNK_TYPES, chunks_of
 from .linear import Chunker, EntityRecognizer
@@ -26,7 +26,6 @@ __all__ = [
     "fit_term_finder",
     "get_segments",
     "has_layer",
-    "realigned",
     "set_segments",
     "word_marks",
 ]

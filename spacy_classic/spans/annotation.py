@@ -12,11 +12,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
-import srsly
 from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.batch import Batch
+from ..core.span_groups import stored_spans
 from ..errors import ClassicError
 from .scheme import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
 
@@ -31,12 +31,6 @@ class Layer(StrEnum):
 CHUNKS = Layer.chunks.value
 ENTITY_COLUMNS = ("ENT_IOB", "ENT_TYPE")
 OPEN_EDGES = "open_edges"
-
-# A span as SpanGroup.to_bytes has it
-_SAVED_SPAN = np.dtype(
-    [(name, ">u8") for name in ("id", "kb_id", "label")]
-    + [(name, ">i4") for name in ("start", "end", "start_char", "end_char")]
-)
 
 
 class Segment(NamedTuple):
@@ -96,26 +90,12 @@ def doc_marks(doc: Doc, layer: Layer) -> Marks:
         return Marks(iob, types)
     offsets = doc.to_array("IDX").astype(np.int64)
     iob[:] = np.where(np.isin(offsets, doc.spans[layer.value].attrs.get("unknown", [])), 0, OUTSIDE)
-    chunks = stored_spans(doc, layer)
+    chunks = stored_spans(doc, layer.value)
     starts, ends = chunks["start"], chunks["end"]
     if (clashes := np.flatnonzero(starts[1:] < ends[:-1])).size:
         text = doc[starts[clashes[0] + 1] : ends[clashes[0] + 1]].text
         raise ClassicError(f'In doc.spans["{layer}"], {text!r} overlaps another {layer[:-1]}.')
     return mark(Marks(iob, types), starts, ends, chunks["label"])
-
-
-def stored_spans(doc: Doc, layer: Layer) -> ndarray:
-    """A group's spans as records, in order, on the tokens that the Doc has now.
-
-    After a merge only their characters are right, and spaCy may refuse to make Spans of them.
-    """
-    saved = srsly.msgpack_loads(doc.spans[layer.value].to_bytes())["spans"]
-    chunks = np.frombuffer(b"".join(saved), _SAVED_SPAN).astype(_SAVED_SPAN.newbyteorder("="))
-    offsets = doc.to_array("IDX").astype(np.int64)
-    for edge in ("start", "end"):
-        chunks[edge] = offsets.searchsorted(chunks[f"{edge}_char"])
-    chunks = chunks[chunks["start"] < chunks["end"]]
-    return chunks[np.argsort(chunks["start"], kind="stable")]
 
 
 def mark(marks: Marks, starts: ndarray, ends: ndarray, types: ndarray) -> Marks:
@@ -168,8 +148,3 @@ def chunk_column(batch: Batch) -> ndarray:
         (mark, type): ["", "I-", "O", "B-"][mark] + batch.strings[type] for mark, type in pairs
     }
     return batch.string_ids(map(names.__getitem__, pairs))
-
-
-def realigned(doc: Doc, layer: Layer) -> list[Span]:
-    fields = stored_spans(doc, layer)[["start", "end", "label", "kb_id", "id"]].tolist()
-    return [Span(doc, start, end, y, kb_id=kb, span_id=id) for start, end, y, kb, id in fields]

@@ -13,6 +13,7 @@ from ..core.component import S
 from ..core.labeller import Labeller, Part, sentence_around
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
+from ..core.span_groups import realigned
 from ..core.training import TrainingData, concatenate
 from ..errors import ClassicError
 from .annotation import (
@@ -21,7 +22,6 @@ from .annotation import (
     Layer,
     mark,
     open_edges,
-    realigned,
     token_marks,
     word_marks,
 )
@@ -157,5 +157,5 @@ class ChunkFinder(SpanFinder[S]):
         for doc, (i, j) in zip(batch.docs, pairwise(cuts.tolist()), strict=True):
             spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
             if CHUNKS in doc.spans and not self.overwrite:
-                spans = sorted([*spans, *realigned(doc, self.layer)], key=lambda span: span.start)
+                spans = sorted([*spans, *realigned(doc, CHUNKS)], key=lambda span: span.start)
             doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, spans=spans)

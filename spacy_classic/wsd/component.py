@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.span_groups import realigned
 from ..core.storage import State
 from ..core.texts import Texts
 from ..errors import ClassicError, plain_in_spacy_command
@@ -102,7 +103,7 @@ class Disambiguator(Component[Any, Any]):
                 "rows": sorted([*old, *rows[i:j]], key=lambda r: r[0]) if old else rows[i:j]
             }
             if old:
-                spans += [doc.char_span(*row[:3], alignment_mode="expand") for row in old]  # type: ignore[misc]
+                spans += realigned(doc, GROUP)
                 spans.sort(key=lambda span: span.start)
             if self.wordnet:
                 attrs["wordnet"] = self.wordnet

@@ -25,7 +25,8 @@ PARTS = "nvar*"
 NOUN, VERB, ADJ, ADV, ANY = range(len(PARTS))
 MAX_SENSES = 1000  # of one entry
 
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])+")
+UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")  # Thai, Lao, Japanese, Chinese
+_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff])+")
 
 
 class Concept(NamedTuple):
@@ -131,6 +132,8 @@ def inventory_state(
 
     def stems(text: str) -> set[str]:
         words = [w for w in _WORD.findall(spelling.lower(text, lang)) if w not in stopped]
+        for run in UNSPACED.findall(text):  # any short stretch may be a word
+            words += [run[i : i + n] for n in range(1, 5) for i in range(len(run))]
         for word in words:
             spellings[stem(word)][word] += 1
         return set(map(stem, words))

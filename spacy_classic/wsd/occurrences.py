@@ -26,7 +26,9 @@ def find_occurrences(
     docs: Iterable[Doc], word: str, pos: str | None, reach: int
 ) -> list[Occurrence]:
     """A token without a lemma goes by its text."""
-    result = []
+    if isinstance(docs, Doc) or len(word.split()) != 1:
+        raise ClassicError("Give a list of Docs, and a single word.")
+    result, is_cased = [], word[1:] != word[1:].lower()
     for number, doc in enumerate(docs):
         tokens, lang = [token for token in doc if not token.is_space], doc.lang_
         forms, wanted = (
@@ -34,6 +36,8 @@ def find_occurrences(
             spelling.lower(word, lang),
         )
         for i in (i for i, form in enumerate(forms) if form == wanted):
+            if is_cased and tokens[i].text != word:
+                continue
             if pos in (None, tokens[i].pos_):
                 around = range(max(0, i - reach), min(i + reach + 1, len(tokens)))
                 near = [forms[j] for j in around if tokens[j].is_alpha and not tokens[j].is_stop]

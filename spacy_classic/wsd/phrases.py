@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from .inventory import ANY, NOUN, VERB, Inventory
+from .inventory import NOUN, VERB, Inventory
 
 LONGEST = 10  # words
 
@@ -67,8 +67,6 @@ class Phrases:
 
     def _fits(self, entry: int, words: Words, first: int, last: int) -> bool:
         part = self._inventory.parts[entry]
-        if part == ANY or not self._inventory.is_wordnet:
-            return True
         if "-" in words.forms[first:last]:
             return part != VERB or words.parts[last] == VERB
         if entry in self._literal:

@@ -1,5 +1,6 @@
 """From Docs to the arrays that the models read and learn from."""
 
+import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
@@ -10,13 +11,15 @@ from ..core.texts import Texts
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
 from .counting import Labelled
-from .inventory import Inventory, entry_form
-from .sources import glossary_form
+from .glossary_terms import GlossaryTerms, glossary_form
+from .inventory import Inventory
 from .targets import Targets, lemma_ids
 from .view import GROUP
 
-ATTRIBUTES = ("LEMMA", "POS", "TAG", "DEP", "HEAD")
+ATTRIBUTES = ("LEMMA", "POS", "TAG", "DEP", "HEAD", "SPACY")
 MOST_UNKNOWN = 0.1  # the share of WordNet keys that the inventory may lack
+
+_KEY = re.compile(r".+%[1-5]:.*")
 
 
 class Gold(NamedTuple):
@@ -27,43 +30,47 @@ class Gold(NamedTuple):
 
     @property
     def has_wordnet_keys(self) -> bool:
-        return all("%" in key for *_, key in self.spans)
+        odd = [key for *_, key in self.spans if not _KEY.fullmatch(key)]
+        if 0 < len(odd) <= len(self.spans) / 2:
+            raise ClassicError(f"The labels are WordNet's sense keys, but {odd[0]!r} is not one.")
+        return not odd
 
     def words(self) -> list[str]:
         return self.texts.sentences.spell(np.unique(lemma_ids(self.texts.sentences)))
 
-    def forms(self, first: int, last: int, lang: str) -> list[str]:
-        """How a glossary may spell some words: as they are, or with the lemma of either end."""
+    def form(self, first: int, last: int, lang: str) -> str:
+        """How a glossary would spell some words, with the last as its lemma unless it is cased."""
         sentences, place = self.texts.sentences, slice(first, last + 1)
-        words, ids = sentences.spell(sentences.words[place]), sentences.columns["LEMMA"][place]
-        lemmas = [lemma or word for lemma, word in zip(sentences.spell(ids), words, strict=True)]
-        choices = ([*words[:-1], lemmas[-1]], words, [lemmas[0], *words[1:]])
-        texts = [" ".join(own).replace(" - ", "-") for own in choices]
-        return [*(entry_form(text, lang) for text in texts), glossary_form(texts[1], lang)]
+        *words, end = sentences.spell(sentences.words[place])
+        if end[1:] == end[1:].lower():
+            end = sentences.strings[int(sentences.columns["LEMMA"][last])] or end
+        gaps = (" " * int(own) for own in sentences.columns["SPACY"][place])
+        return glossary_form("".join(map(str.__add__, words, gaps)) + end, lang)
 
     def labels(self, lang: str) -> dict[str, list[str]]:
         """Each lemma's keys, commonest first."""
         counts = defaultdict[str, Counter[str]](Counter)
         for first, last, key in self.spans:
-            counts[self.forms(first, last, lang)[0]][key] += 1
+            counts[self.form(first, last, lang)][key] += 1
         return {lemma: [key for key, _ in own.most_common()] for lemma, own in counts.items()}
 
     def labelled(self, inventory: Inventory, name: str) -> Labelled:
         """A few keys of another version of WordNet are left out."""
-        rows, known, unknown = [], dict[tuple, int](), []
+        rows, known, unknown = [], dict[tuple[str, str], int](), []
+        terms = () if inventory.is_wordnet else GlossaryTerms(inventory).find(self.texts.sentences)
+        found = {(first, last): inventory.lemmas[entry] for first, last, entry in terms}
         for first, last, key in self.spans:
-            lemmas = (
-                [key.partition("%")[0]]
-                if inventory.is_wordnet
-                else self.forms(first, last, inventory.lang)
-            )
-            if (own := (key, *lemmas)) not in known:
-                entries = (entry for lemma in lemmas for entry in inventory.entries(lemma))
-                known[own] = inventory.find_sense(key, entries)
-            if known[own] < 0:
-                unknown.append(f"{lemmas[0]!r} has no sense {key!r}")
+            if inventory.is_wordnet:
+                lemma = key.partition("%")[0]
             else:
-                rows.append((first, last, known[own]))
+                lemma = self.form(first, last, inventory.lang)
+                lemma = lemma if inventory.entries(lemma) else found.get((first, last), lemma)
+            if (key, lemma) not in known:
+                known[key, lemma] = inventory.find_sense(key, inventory.entries(lemma))
+            if known[key, lemma] < 0:
+                unknown.append(f"{lemma!r} has no sense {key!r}")
+            else:
+                rows.append((first, last, known[key, lemma]))
         if len(unknown) > MOST_UNKNOWN * len(self.spans) * inventory.is_wordnet:
             source = "WordNet" if inventory.is_wordnet else "the glossary"
             raise ClassicError(f"Cannot train {name}: in {source}, {unknown[0]}.")

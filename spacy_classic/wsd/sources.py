@@ -8,11 +8,10 @@ from ..core.storage import State
 from ..core.tables import Row, read_table, to_number
 from ..errors import ClassicError, line_error
 from ..lexical import WordNet
-from .inventory import Concept, Entry, entry_form, inventory_state
+from .glossary_terms import glossary_form
+from .inventory import Concept, Entry, inventory_state
 
 PERSON = 18  # WordNet's category
-_PARTS = {"": "*", "n": "n", "v": "v", "a": "a", "r": "r", "noun": "n", "propn": "n", "verb": "v"}
-_PARTS |= {"adj": "a", "adjective": "a", "adv": "r", "adverb": "r"}
 
 
 def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
@@ -49,27 +48,24 @@ def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
 def from_glossary(
     path: Path, lang: str, encoding: str, stop_words: Iterable[str], more_words: Iterable[str] = ()
 ) -> State:
-    """A term in capitals, such as "IT", matches only in capitals."""
-    senses: dict[tuple[str, str], list[tuple[str, int, int]]] = defaultdict(list)
+    senses: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
     lines: dict[tuple[str, str], int] = {}
     definitions, examples = list[str](), list[list[str]]()
     for row in read_table(path, ["term", "sense", "definition"], encoding):
         term, key, definition = (row.text(name).strip() for name in ("term", "sense", "definition"))
-        lemma, part = glossary_form(term, lang), _PARTS.get(row.text("pos").strip().lower())
+        lemma = glossary_form(term, lang)
         try:
             if not (term and key and definition):
                 name = "term" if not term else "sense" if not key else "definition"
                 raise ValueError(f"the {name} is empty")
             if (first := lines.setdefault((lemma, key.casefold()), row.line)) != row.line:
                 raise ValueError(f"{term!r} already has the sense {key!r}, on line {first}")
-            if part is None:
-                raise ValueError(f"pos is {row.text('pos')!r}, not noun, verb, adj or adv")
             count = int(to_number(row.text("count").strip() or "0"))
             if not 0 <= count < 2**32:
                 raise ValueError(f"the count {count} is out of range")
         except ValueError as error:
             raise line_error(path, row.line, f"{error}.") from None
-        senses[lemma, part].append((key, len(definitions), count))
+        senses[lemma].append((key, len(definitions), count))
         definitions.append(definition)
         examples.append(_examples(row))
     if not senses:
@@ -78,7 +74,7 @@ def from_glossary(
     concepts = [
         Concept(" ".join([keys[i], text, *examples[i]])) for i, text in enumerate(definitions)
     ]
-    entries = (Entry(lemma, part, own) for (lemma, part), own in senses.items())
+    entries = (Entry(lemma, "*", own) for lemma, own in senses.items())
     state = inventory_state(entries, concepts, lang, stop_words, more_words)
     return state | {"definitions": definitions, "examples": examples}
 
@@ -93,10 +89,6 @@ def from_labels(
         n += len(entries[-1].senses)
     state = inventory_state(entries, [Concept("")] * n, lang, stop_words, words)
     return state | {"definitions": [""] * n, "examples": [[]] * n}
-
-
-def glossary_form(term: str, lang: str) -> str:
-    return term if term.isupper() and " " not in term else entry_form(term, lang)
 
 
 def _examples(row: Row) -> list[str]:

@@ -1,6 +1,6 @@
 """Which words and phrases of a text are entries of an inventory."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from ..core.cache import WordCache
 from ..core.sentences import Sentences
 from ..core.texts import Texts
 from ..lexical import base_forms
+from .glossary_terms import GlossaryTerms
 from .inventory import ADJ, ADV, ANY, NOUN, PARTS, VERB, Inventory, entry_form
 from .phrases import Phrases, Words
 
@@ -71,7 +72,7 @@ class TargetFinder:
         sentences = texts.sentences
         entries, n = self.single_entries(sentences), len(sentences.words)
         lasts, is_kept = np.arange(n), entries >= 0
-        for first, last, entry in self._phrases.find(self._words_of(texts)) if phrases else ():
+        for first, last, entry in self._longer(texts) if phrases else ():
             is_kept[first : last + 1] = False
             entries[first], lasts[first], is_kept[first] = entry, last, True
         if phrases and self._inventory.is_wordnet and sentences.columns["DEP"].any():
@@ -89,18 +90,25 @@ class TargetFinder:
         entries = np.where(first >= 0, first, second)
         return np.where(is_name[rows] & ~self._inventory.state["is_name"][entries], -1, entries)
 
+    def _longer(self, texts: Texts) -> Iterator[tuple[int, int, int]]:
+        if self._inventory.is_wordnet:
+            return self._phrases.find(self._words_of(texts))
+        return self._terms.find(texts.sentences)
+
     def _column(self, ids: ndarray, sentences: Sentences, which: int) -> ndarray:
         rows, tables = self._words.lookup(ids, sentences.strings)
         return tables[which][rows]
 
     def _words_of(self, texts: Texts) -> Words:
-        """A text with a phrase as one word, as in the test sets, is taken to have them all so."""
+        """An untagged text with a phrase as one word, as in the test sets, has them all so."""
         sentences = texts.sentences
         lemmas, forms = (self._column(ids, sentences, 1).tolist() for ids in _ids(sentences))
         rows, (parts, _) = self._tags.lookup(sentences.columns["POS"], sentences.strings)
-        is_joined = np.bincount(texts.of_word, self._column(_ids(sentences)[0], sentences, 2)) > 0
+        is_tagged = sentences.columns["TAG"] != 0
+        is_phrase = self._column(_ids(sentences)[0], sentences, 2) & ~is_tagged
+        is_joined = np.bincount(texts.of_word, is_phrase) > 0
         ends = np.repeat(sentences.offsets[1:], np.diff(sentences.offsets))
-        others = (parts[rows], ends * ~is_joined[texts.of_word], sentences.columns["TAG"] != 0)
+        others = (parts[rows], ends * ~is_joined[texts.of_word], is_tagged)
         return Words(forms, lemmas, *(column.tolist() for column in others))
 
     def _join_particles(self, sentences: Sentences, targets: Targets) -> None:
@@ -124,7 +132,7 @@ class TargetFinder:
                 int(inventory.parts[e]): e for text in (form, word) for e in inventory.entries(text)
             }
             if not inventory.is_wordnet:  # a glossary's terms need no tags
-                table[i] = [own.get(part, own.get(ANY, -1)) for part in range(len(PARTS))]
+                table[i] = own.get(ANY, -1)
                 continue
             for part in range(ANY):
                 table[i, part] = own[part] if part in own else self._by_base_form(form, part)
@@ -142,6 +150,10 @@ class TargetFinder:
         bases = base_forms(form[:100], name, inventory.firsts.__contains__, self._irregular[name])
         entries = (entry for base in bases for entry in inventory.entries(base))
         return next((entry for entry in entries if inventory.parts[entry] == part), -1)
+
+    @cached_property
+    def _terms(self) -> GlossaryTerms:
+        return GlossaryTerms(self._inventory)
 
     @cached_property
     def _phrases(self) -> Phrases:

@@ -6,10 +6,13 @@ and for a glossary its definition and examples. attrs["wordnet"] may have the pa
 """
 
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from spacy.tokens import Span, SpanGroup, Token
 
+from ..core.span_groups import saved_spans
 from ..errors import ClassicError
 from ..lexical import Synset, load_wordnet
 
@@ -42,8 +45,10 @@ class Sense:
     def synset(self) -> Synset:
         """It has the `name`, the `gloss`, the `hypernyms` and the `hyponyms`."""
         if self._glossary or "%" not in self.key:
-            raise ClassicError(f"The sense {self.key!r} is not WordNet's, and so has no synset.")
-        wordnet = load_wordnet(self._wordnet)
+            raise ClassicError(
+                f"The sense {self.key!r} is not WordNet's. Joining Docs loses a glossary's text."
+            )
+        wordnet = load_wordnet(self._wordnet if Path(self._wordnet or "").exists() else None)
         if synset := wordnet.synset_of(self.key):
             return synset
         raise ClassicError(f"The WordNet at {wordnet.path} is a version without {self.key}.")
@@ -66,8 +71,11 @@ def get_sense(token: Token) -> Sense | None:
     if GROUP not in token.doc.spans:
         raise ClassicError("This Doc has no senses. Run classic_wsd or classic_lesk on it.")
     group = token.doc.spans[GROUP]
-    rows = sense_rows(group)
+    rows = group.attrs.get("rows", ())
     i = bisect_right(rows, token.idx, key=lambda row: row[0]) - 1
+    if len(rows) != len(group) or (i >= 0 and _is_edited(group, i, rows[i])):
+        rows = sense_rows(group)
+        i = bisect_right(rows, token.idx, key=lambda row: row[0]) - 1
     if i < 0 or token.idx + len(token) > rows[i][1] or token.is_space:
         return None
     start, end, key, score, glossary = rows[i]
@@ -77,10 +85,21 @@ def get_sense(token: Token) -> Sense | None:
 
 
 def sense_rows(group: SpanGroup) -> list:
-    """They are made afresh for spans that were set by hand, or joined from other Docs."""
-    rows = group.attrs.get("rows", ())
-    if len(rows) != len(group):
-        old = {tuple(row[:3]): row for row in rows}
-        fields = sorted((span.start_char, span.end_char, span.label_) for span in group)
-        group.attrs["rows"] = [old.get(own, (*own, 1.0, None)) for own in fields]
-    return group.attrs.get("rows", [])
+    """Bring the rows up to date with spans that were set by hand, or joined from other Docs."""
+    old, strings = (
+        {tuple(row[:3]): row for row in group.attrs.get("rows", ())},
+        group.doc.vocab.strings,
+    )
+    saved = saved_spans(group)[["start_char", "end_char", "label"]].tolist()
+    fields = [(start, end, strings[label]) for start, end, label in saved]
+    group.attrs["rows"] = [old.get(own, (*own, 1.0, None)) for own in sorted(fields)]
+    if fields != sorted(fields):
+        group.attrs["unsorted"] = True
+    return group.attrs["rows"]
+
+
+def _is_edited(group: SpanGroup, i: int, row: Sequence) -> bool:
+    try:
+        return not group.attrs.get("unsorted") and group[i].label_ != row[2]
+    except IndexError:  # spaCy cannot make the span after a merge
+        return False

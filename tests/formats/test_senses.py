@@ -43,7 +43,7 @@ def test_semcor(tmp_path):
 
 def test_the_unified_sets_train_and_any_of_their_keys_is_right(tmp_path):
     (path := tmp_path / "x.data.xml").write_text(UNIFIED)
-    (tmp_path / "x.gold.key.txt").write_text("t0 old_age%1:28:00:: other%1\n")
+    (tmp_path / "x.gold.key.txt").write_text("t0 old_age%1:28:00:: other%1:00\n")
     (doc,) = read_docs(path, "en")
     assert [(t.lemma_, t.pos_) for t in doc] == [
         ("the", "DET"),
@@ -52,7 +52,7 @@ def test_the_unified_sets_train_and_any_of_their_keys_is_right(tmp_path):
     ]
     nlp = blank("classic_lesk")
     train(nlp, [Example(doc.copy(), doc)])
-    for key, score in (("other%1", 1), ("wrong%1", 0)):
+    for key, score in (("other%1:00", 1), ("wrong%1", 0)):
         found = doc.copy()
         found.spans["senses"] = [found.char_span(4, 11, key)]
         assert nlp.get_pipe("classic_lesk").score([Example(found, doc)])["spans_senses_f"] == score

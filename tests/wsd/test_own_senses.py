@@ -31,6 +31,42 @@ def test_a_glossary_needs_no_tags_and_is_saved_whole(factory, tmp_path):
     assert doc[8]._.sense.examples == ["The ferry docked in the port."]
 
 
+def test_terms_match_however_they_are_cut(tmp_path):
+    terms = [
+        "I/O",
+        "A/B test",
+        "km/h",
+        "C#",
+        "401(k)",
+        "b.i.d.",
+        "Crohn's disease",
+        "e-mail",
+        "API",
+    ]
+    (tmp_path / "g.csv").write_text(
+        "term,sense,definition\n" + "".join(f"{t},x,y\n" for t in terms)
+    )
+    nlp = blank("classic_lesk", glossary=str(tmp_path / "g.csv"))
+    for text in [*terms, "Crohn’s Disease", "E mail", "APIs"]:
+        assert keys(nlp(f"The {text} here")) == [(text, "x")]
+    assert keys(nlp("i/o api email")) == []
+
+
+def test_chinese(tmp_path):
+    rows = "term,sense,definition\n苹果,fruit,可以吃的水果\n苹果,firm,生产手机的公司\n"
+    (tmp_path / "g.csv").write_text(rows, "utf-8")
+    nlp = blank("classic_lesk", lang="zh", glossary=str(tmp_path / "g.csv"))
+    assert keys(nlp("苹果公司生产手机")) == [("苹果", "firm")]
+
+
+def test_labels_in_capitals_stay_so():
+    nlp = blank("classic_wsd")
+    train(
+        nlp, [Example.from_dict(nlp.make_doc("IT works"), {"spans": {"senses": [(0, 2, "tech")]}})]
+    )
+    assert keys(nlp("it is IT")) == [("IT", "tech")]
+
+
 def test_glossaries_in_german_as_people_save_them(tmp_path):
     rows = [
         ("Bank", "Möbel", "zum Sitzen im Park"),

@@ -101,6 +101,13 @@ def test_presets_stay_unless_overwritten():
         assert lemmas(doc)[1:] == ["lend", "money", "mortgage"]
 
 
+def test_a_correction_counts(nlp):
+    doc = nlp(f"{SAVING} Set the file_name of the hot dog.")
+    doc.spans["senses"][0] = Span(doc, 1, 2, RIVER, kb_id="other")
+    assert doc[1]._.sense.key == nlp(doc)[1]._.sense.key == RIVER
+    assert (doc.spans["senses"][0].kb_id_, lemmas(doc)[-1]) == ("other", "hot_dog")
+
+
 def test_runs_change_nothing(nlp, monkeypatch):
     expected = nlp(STORY * 6)
     monkeypatch.setattr(component, "RUN", 50)

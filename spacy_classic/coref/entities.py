@@ -1,0 +1,142 @@
+"""From the probabilities of antecedents to clusters.
+
+Links are made from left to right, and each mention has one, so two clusters never merge. A name
+that has come before takes that link: it is how a character keeps one cluster through a book.
+
+At the entity level, a mention chooses among the clusters of its likeliest antecedents, by a linear
+score of what each holds so far (after Clark and Manning 2015). None may get both "he" and "she".
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from .mentions import NAME
+from .pairs import Linkable
+from .words import IT, SHE
+
+CONSIDERED = 8  # antecedents
+# log p summed over the cluster; is new; log size; has the head; the clashes of gender, guessed
+# gender, number, name and class of pronoun; has the name
+START_WEIGHTS = (1.0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+RATE = 10.0  # the features are multiplied by this, so that their weights learn faster
+
+
+class Choice(NamedTuple):
+    """A mention's options at the entity level: the new entity first, and then some clusters."""
+
+    mention: int
+    antecedents: list[int]
+    features: ndarray
+
+
+@dataclass
+class _Entity:
+    size: int = 0
+    said: set[int] = field(default_factory=set)  # the genders of its pronouns
+    genders: set[int] = field(default_factory=set)
+    numbers: set[int] = field(default_factory=set)
+    kinds: set[int] = field(default_factory=set)
+    heads: set[int] = field(default_factory=set)
+    names: set[int] = field(default_factory=set)
+
+
+def best_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
+    """Each mention's likeliest antecedent, or -1. p[:, 0] is for the new entity."""
+    table = np.column_stack([np.full(len(p), -1), found.antecedents])
+    fixed = _repeated_names(found, is_sure)
+    return np.where(fixed < 0, table[np.arange(len(p)), p.argmax(axis=1)], fixed)
+
+
+def ranked_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
+    """The same, with the antecedents of one cluster counted together, as they are in training."""
+    links, roots = _repeated_names(found, is_sure).tolist(), list[int]()
+    for i, (new, options) in enumerate(zip(p[:, 0].tolist(), _likeliest(found, p), strict=True)):
+        if links[i] < 0 and new < 0.5:
+            totals = {-1: new}
+            for j, share in options:
+                totals[roots[j]] = totals.get(roots[j], 0) + share
+            links[i] = max(totals, key=totals.__getitem__)
+        roots.append(i if links[i] < 0 else roots[links[i]])
+    return np.array(links, int)
+
+
+def entity_links(
+    found: Linkable, p: ndarray, is_sure: ndarray, weights: ndarray
+) -> tuple[ndarray, list[Choice]]:
+    own, links, choices = found.properties, _repeated_names(found, is_sure), []
+    rows = zip(
+        *(c.tolist() for c in (own.kind, own.gender, own.number, own.head, own.given_name)),
+        strict=True,
+    )
+    entities: list[_Entity] = []
+    for i, (options, row) in enumerate(zip(_likeliest(found, p), rows, strict=True)):
+        kind, gender, number, head, given = row
+        said = {gender} if kind < NAME and 0 < gender <= SHE else set()
+        totals: dict[int, list] = {}  # for each cluster, its best antecedent and its probability
+        for j, share in options:
+            if len(entities[j].said | said) < 2:
+                totals.setdefault(id(entities[j]), [j, 0.0])[1] += share
+        if links[i] < 0:
+            table = [[log(p[i, 0] + 1e-9), 1, *[0] * (len(START_WEIGHTS) - 2)]]
+            table += [
+                [log(share + 1e-9), 0, *_compare(entities[j], *row)] for j, share in totals.values()
+            ]
+            scaled = np.array(table) * np.append(1, np.full(len(START_WEIGHTS) - 1, RATE))
+            choices.append(choice := Choice(i, [-1, *(j for j, _ in totals.values())], scaled))
+            links[i] = choice.antecedents[int((scaled @ weights).argmax())]
+        entities.append(entity := entities[links[i]] if links[i] >= 0 else _Entity())
+        entity.size += 1
+        entity.said |= said
+        entity.genders.add(gender)
+        entity.numbers.add(number)
+        entity.kinds |= {kind} if kind < NAME else set()
+        entity.heads.add(head)
+        entity.names |= {head, given} if kind == NAME else set()
+    return links, choices
+
+
+def clusters_of(links: ndarray) -> ndarray:
+    """For each mention, the first of its cluster."""
+    roots = np.where(links < 0, np.arange(len(links)), links)
+    for _ in range(len(links).bit_length()):
+        roots = roots[roots]
+    return roots
+
+
+def _repeated_names(found: Linkable, is_sure: ndarray) -> ndarray:
+    """The link of each name that has come before, and -1 for any other mention."""
+    is_name = (found.properties.kind == NAME) & is_sure & is_sure[found.namesakes]
+    return np.where(is_name, found.namesakes, -1)
+
+
+def _likeliest(found: Linkable, p: ndarray) -> Iterator[Iterable[tuple[int, float]]]:
+    """Each mention's best few antecedents, with their probabilities."""
+    tops = np.argsort(-p[:, 1:], axis=1, kind="stable")[:, :CONSIDERED]
+    columns = (
+        np.take_along_axis(own, tops, axis=1).tolist() for own in (found.antecedents, p[:, 1:])
+    )
+    return (
+        [own for own in zip(*row, strict=True) if own[0] >= 0] for row in zip(*columns, strict=True)
+    )
+
+
+def _compare(
+    entity: _Entity, kind: int, gender: int, number: int, head: int, given: int
+) -> list[float]:
+    sure = {own for own in entity.genders if 0 < own <= IT}
+    has_name = kind == NAME and bool({head, given} & entity.names)
+    return [
+        log(min(entity.size, 30)) / 3,
+        head in entity.heads,
+        0 < gender <= IT and bool(sure - {gender}),
+        gender > IT and bool(sure - {gender - IT}),
+        bool(number and entity.numbers - {0, number}),
+        kind == NAME and bool(entity.names) and not has_name,
+        kind < NAME and bool(entity.kinds) and kind not in entity.kinds,
+        has_name,
+    ]

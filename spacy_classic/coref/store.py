@@ -1,0 +1,36 @@
+"""Clusters on a Doc: the span group "coref", whose labels are the clusters' numbers.
+
+attrs["antecedents"] may have a row for each span: its characters' start and end, and then the
+start, end and probability of each of its likeliest antecedents, with -1 for the new entity. In gold
+data where only one pronoun and some names are marked, attrs["partial"] has that pronoun's
+characters. The span group "speakers" says who speaks.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from ..core.span_groups import stored_spans
+
+GROUP, SPEAKERS = "coref", "speakers"
+
+Mention = tuple[int, int, str]  # the tokens start:end, and the cluster
+
+
+def get_mentions(doc: Doc) -> list[Mention]:
+    """In order of start and then longest, on the tokens that the Doc has now."""
+    rows = stored_spans(doc, GROUP)[["start", "end", "label"]].tolist()
+    rows.sort(key=lambda row: (row[0], -row[1]))
+    return [(start, end, doc.vocab.strings[label]) for start, end, label in rows]
+
+
+def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
+    ordered = sorted(mentions, key=lambda row: (row[0], -row[1]))
+    spans = [Span(doc, start, end, label) for start, end, label in ordered]
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
+
+
+def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
+    if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
+        doc.spans[SPEAKERS] = spans

@@ -1,0 +1,139 @@
+"""`doc._.coref`: a Doc's clusters, as users see them."""
+
+from bisect import bisect_left
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator
+from functools import cached_property
+from html import escape
+from itertools import pairwise
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, SpanGroup, Token
+
+from ..errors import ClassicError
+from .resolving import is_pronoun, resolved_text
+from .store import GROUP, get_mentions
+
+HUES = (210, 30, 140, 320, 60, 265, 180, 0, 100, 290)
+
+_recent: deque[tuple[SpanGroup, tuple[int, int], "Coref"]] = deque(maxlen=1)
+
+
+class Cluster(list[Span]):
+    """Its mentions, in order."""
+
+    @cached_property
+    def main(self) -> Span:
+        """The fullest form of its commonest name, or else its first noun phrase, or its first."""
+        phrases = [span for span in self if not is_pronoun(span)] or self
+        names = [
+            span
+            for span in phrases
+            if span[-1].text[0].isupper()
+            and all(not t.is_lower and t.text != "," for t in span[1:])
+        ]
+        names = [span for span in names if span[-1].pos_ in ("PROPN", "")]
+        if not names:
+            return phrases[0]
+        counts = Counter(span[-1].text for span in names)
+        last = max(counts, key=counts.__getitem__)
+        return max((span for span in names if last in span.text.split()), key=len, default=names[0])
+
+
+class Antecedent(NamedTuple):
+    span: Span | None  # None stands for a new entity
+    probability: float
+
+
+class Coref:
+    def __init__(self, doc: Doc) -> None:
+        if GROUP not in doc.spans:
+            raise ClassicError("This Doc has no coreference. Run classic_coref on it.")
+        self.doc = doc
+
+    @cached_property
+    def clusters(self) -> list[Cluster]:
+        """In order of their first mentions."""
+        by_label: dict[str, Cluster] = defaultdict(Cluster)
+        for start, end, label in get_mentions(self.doc):
+            if label:
+                by_label[label].append(Span(self.doc, start, end, label))
+        return list(by_label.values())
+
+    def cluster_of(self, part: Token | Span) -> Cluster | None:
+        """That of the smallest mention that holds a token or a span."""
+        start, end = (part.i, part.i + 1) if isinstance(part, Token) else (part.start, part.end)
+        holding = (own for own in self._by_token.get(start, ()) if own[0].end >= end)
+        return min(holding, key=lambda own: len(own[0]), default=(None, None))[1]
+
+    def antecedents(self, part: Token | Span) -> list[Antecedent]:
+        """The likeliest few for a mention, best first."""
+        span = self.doc[part.i : part.i + 1] if isinstance(part, Token) else part
+        rows, edges = (
+            self.doc.spans[GROUP].attrs.get("antecedents", []),
+            (span.start_char, -span.end_char),
+        )
+        i = bisect_left(rows, edges, key=lambda row: (row[0], -row[1]))
+        ranked = rows[i][2:] if i < len(rows) and (rows[i][0], -rows[i][1]) == edges else ()
+        return [
+            Antecedent(self.doc.char_span(a, b, alignment_mode="expand") if a >= 0 else None, p)
+            for a, b, p in ranked
+        ]
+
+    def resolved_text(self) -> str:
+        """The text with the pronouns of the third person replaced by their main mentions."""
+        return resolved_text(self.doc, [(cluster, cluster.main) for cluster in self.clusters])
+
+    def to_html(self) -> str:
+        """The text with a colour and a number for each cluster of two or more mentions."""
+        clusters, text = [cluster for cluster in self.clusters if len(cluster) > 1], self.doc.text
+        marks = sorted(
+            (span.start_char, -span.end_char, number, cluster.main.text)
+            for number, cluster in enumerate(clusters)
+            for span in cluster
+        )
+        tags = sorted(_tags(marks), key=lambda tag: tag[0])
+        pieces = pairwise([(0, ""), *tags, (len(text), "")])
+        body = "".join(tag + escape(text[at:end]) for (at, tag), (end, _) in pieces)
+        style = "white-space: pre-wrap; line-height: 1.9"
+        return f'<div class="tex2jax_ignore" dir="auto" style="{style}">{body}</div>'
+
+    _repr_html_ = to_html
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            f"{own.main.text}: {', '.join(s.text for s in own)}" for own in self.clusters
+        )
+
+    @cached_property
+    def _by_token(self) -> dict[int, list[tuple[Span, Cluster]]]:
+        result = defaultdict(list)
+        for cluster in self.clusters:
+            for span in cluster:
+                for i in range(span.start, span.end):
+                    result[i].append((span, cluster))
+        return result
+
+
+def _tags(marks: list[tuple[int, int, int, str]]) -> Iterator[tuple[int, str]]:
+    """Opening and closing tags in order. A mention that crosses another ends with that."""
+    open_ones: list[tuple[int, int]] = []
+    for start, end, number, title in [*marks, (1 << 62, 0, -1, "")]:
+        while open_ones and open_ones[-1][0] <= start:
+            at, own = open_ones.pop()
+            yield at, f"<sub>{own + 1}</sub></mark>"
+        if number >= 0:
+            open_ones.append((min([-end, *(at for at, _ in open_ones[-1:])]), number))
+            style = f"background: hsla({HUES[number % len(HUES)]}, 80%, 55%, 0.3); color: inherit"
+            yield start, f'<mark style="{style}; padding: 0.1em" title="{escape(title)}">'
+
+
+def get_coref(doc: Doc) -> Coref:
+    """The last one is kept while its group and tokens stay, for asking about each token."""
+    view, group = Coref(doc), doc.spans[GROUP]
+    stamp = (len(doc), len(group))
+    for old_group, old_stamp, old in tuple(_recent):
+        if old_group is group and old_stamp == stamp:
+            return old
+    _recent.append((group, stamp, view))
+    return view

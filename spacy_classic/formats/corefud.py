@@ -1,0 +1,76 @@
+"""CorefUD: CoNLL-U with mention brackets as `Entity=` in MISC, and a Doc for each `newdoc`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import count
+from pathlib import Path
+
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ..core.batch import Batch
+from ..core.files import source_name
+from ..coref import GROUP, set_mentions, set_speakers
+from ..errors import ClassicError
+from .conll2012 import first_owners, word_brackets
+from .conllu import Sentence, read_conllu
+from .conllu_docs import documents, to_doc
+from .conllu_writer import ConlluWriter
+from .mention_brackets import Brackets
+
+KEY = "Entity="
+_SPEAKER = re.compile(r"#\s*speaker\s*=\s*(.*)")
+
+
+def read_corefud(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
+    """A mention of nothing but empty nodes is left out, since a Doc has no token for it."""
+    return (_doc(vocab, own, source_name(path)) for own in documents(read_conllu(path, encoding)))
+
+
+class CorefudWriter:
+    """Each Doc is a document. Clusters are numbered through all of them."""
+
+    def __init__(self) -> None:
+        self._conllu, self._n_docs, self._numbers = ConlluWriter(), 0, count(1)
+
+    def format(self, docs: Sequence[Doc], source: str) -> str:
+        return "".join(str(sentence) for doc in docs for sentence in self._sentences(doc, source))
+
+    def _sentences(self, doc: Doc, source: str) -> list[Sentence]:
+        if GROUP not in doc.spans:
+            raise ClassicError("There is no coreference to write as CorefUD.")
+        self._n_docs += 1
+        marks = iter(word_brackets(Batch([doc]), "", (f"e{n}" for n in self._numbers)))
+        sentences = self._conllu.sentences([doc], opens=f"{source}-{self._n_docs}")
+        for sentence in sentences:
+            sentence.comments = [c for c in sentence.comments if "global.Entity" not in c]
+            for i, row in enumerate(sentence.rows):
+                others = [
+                    item
+                    for item in row.misc.split("|")
+                    if not item.startswith((KEY, "Bridge=", "SplitAnte=")) and item != "_"
+                ]
+                mark = next(marks) if row.is_word else ""
+                sentence.rows[i] = row._replace(
+                    misc="|".join([KEY + mark] * bool(mark) + others) or "_"
+                )
+        for first in sentences[:1]:
+            if not first.has_comment("newdoc"):
+                first.comments.insert(0, f"# newdoc id = {source}-{self._n_docs}")
+            first.comments.insert(1, "# global.Entity = eid")
+        return sentences
+
+
+def _doc(vocab: Vocab, sentences: list[Sentence], source: str) -> Doc:
+    doc, brackets, at, turns = to_doc(vocab, sentences), Brackets(source), 0, []
+    for sentence in sentences:
+        start = at
+        for line, row in enumerate(sentence.rows, sentence.line):
+            for item in row.misc.split("|"):
+                if item.startswith(KEY):
+                    brackets.read(item.removeprefix(KEY), at, at + row.is_word, line)
+            at += row.is_word
+        turns += [(start, at, m[1]) for m in map(_SPEAKER.match, sentence.comments) if m]
+    set_mentions(doc, first_owners(brackets.finish()))
+    set_speakers(doc, turns)
+    return doc
