@@ -1,6 +1,6 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses`, `coreference` and `constituency` each train and score
+  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses`, `coreference`, `constituency` and `translation` each train and score
   one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
@@ -12,6 +12,7 @@ vars:
   uner_url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT
   uner_train: assets/uner-english-ewt/prerelease-2022-12-02/en_ewt-ud-train.iob2
   trees: training/treebanks
+  multi30k: assets/multi30k/tok
   words: training/en/word_knowledge/weights.model
   gpu_id: -1
 
@@ -54,6 +55,7 @@ workflows:
   senses: [train-senses, evaluate-senses]
   coreference: [split-coref, train-ontogum, evaluate-ontogum]
   constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
+  translation: [train-multi30k, evaluate-multi30k]
   bundle:
     [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
      induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref, install-coref,
@@ -270,6 +272,31 @@ commands:
         -o training/ontogum/scores.json
     deps: [training/ontogum/model-best]
     outputs: [training/ontogum/scores.json]
+
+  - name: train-multi30k
+    help: Train and tune a translator from German to English
+    script:
+      - >-
+        python -P -m spacy train configs/translator.cfg -o training/multi30k
+        --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en
+        --paths.dev ${vars.multi30k}/val.lc.norm.tok.de --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en
+    deps: [configs/translator.cfg, "${vars.multi30k}"]
+    outputs: [training/multi30k/model-best]
+
+  - name: evaluate-multi30k
+    help: Translate the test set by phrases and word by word, and score both with sacrebleu
+    script:
+      - >-
+        python -P -m spacy_classic translate training/multi30k/model-best
+        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/multi30k/phrases.en
+      - >-
+        python -P -m spacy_classic translate training/multi30k/model-best
+        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/multi30k/words.en --word-by-word
+      - >-
+        python -P -m sacrebleu ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en --tokenize none --force --format text
+        -i training/multi30k/phrases.en training/multi30k/words.en
+    deps: [training/multi30k/model-best]
+    outputs: [training/multi30k/phrases.en, training/multi30k/words.en]
 
   - name: train-coref
     help: Train the English coreference, after the bundled pipes

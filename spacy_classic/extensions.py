@@ -19,6 +19,9 @@ _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Doc", "links", "alignment.view", "get_links", "set_links", {}),
     ("Doc", "possible_links", "alignment.view", "get_links", "set_links", {"key": "possible"}),
     ("Doc", "alignment", "alignment.view", "get_alignment", None, {}),
+    ("Doc", "perplexity", "lm.view", "get_perplexity", None, {}),
+    ("Token", "surprisal", "lm.view", "get_surprisal", None, {}),
+    ("Doc", "translation", "translation", "get_translation", None, {}),
 ]
 
 

@@ -460,3 +460,38 @@ def make_aligner(
 
     settings = {"symmetrize": symmetrize, "threshold": threshold, "threads": threads}
     return _make(Aligner, nlp, name, model, overwrite=overwrite, scorer=scorer, **settings)
+
+
+@Language.factory(
+    "classic_ngram_lm",
+    assigns=["doc._.perplexity", "token._.surprisal"],
+    default_config=_defaults("NgramLM", "PerplexityScorer"),
+    default_score_weights={"lm_likelihood": 1.0, "lm_perplexity": None},
+)
+def make_ngram_lm(
+    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    from .lm.component import NgramLM
+
+    return _make(NgramLM, nlp, name, model, overwrite=overwrite, scorer=scorer)
+
+
+@Language.factory(
+    "classic_translator",
+    assigns=["doc.spans", "doc._.translation"],
+    default_config=_defaults("Translator", "BleuScorer", beam=50, distortion=6),
+    default_score_weights={"bleu": 1.0},
+)
+def make_translator(
+    nlp: Language,
+    name: str,
+    model: Any,
+    beam: int,
+    distortion: int,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    from .translation import Translator
+
+    settings = {"beam": beam, "distortion": distortion}
+    return _make(Translator, nlp, name, model, overwrite=overwrite, scorer=scorer, **settings)

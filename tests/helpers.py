@@ -34,6 +34,7 @@ ATTRIBUTES = [
     "ENT_TYPE",
 ]
 TABLE_READERS = {"classic_sentiment", "classic_textcat", "textcat", "textcat_multilabel"}
+PAIR_READERS = {"classic_aligner", "classic_translator"}
 SENSE_READERS = {"classic_lesk", "classic_wsd"}
 REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
@@ -51,6 +52,8 @@ def annotations(doc):
         opinions(doc),
         senses,
         mentions(doc),
+        [token._.surprisal for token in doc] if "surprisal" in doc.spans else None,
+        doc._.translation,
     )
 
 
@@ -80,7 +83,7 @@ def read_docs(path, lang="xx", **settings):
 
 
 def training_file(factories):
-    if "classic_aligner" in factories:
+    if PAIR_READERS & set(factories):
         return DEMO / "gold.en-fr"
     if TABLE_READERS & set(factories):
         return DEMO / "reviews.csv"
@@ -97,7 +100,7 @@ def training_file(factories):
 
 
 def examples(nlp, path=None, **settings):
-    reader = ParallelCorpus if "classic_aligner" in nlp.pipe_names else Corpus
+    reader = ParallelCorpus if PAIR_READERS & set(nlp.pipe_names) else Corpus
     reader = TableCorpus if TABLE_READERS & set(nlp.pipe_names) else reader
     if "classic_chunker" in nlp.pipe_names:
         settings["spans"] = "chunks"

@@ -55,11 +55,15 @@ PROFILES = {
     "classic_lesk": ([], {"knowledge": None}),
     "classic_wsd": ([], {"epochs": 3}),
     "classic_coref": ([], {"hidden": 32}),
+    "classic_ngram_lm": ([], {}),
+    "classic_translator": ([], {}),
 }
 NOT_BUNDLED = (
     "classic_aligner",
     "classic_aspects",
     "classic_textcat",
+    "classic_ngram_lm",
+    "classic_translator",
     *(name for name in FACTORIES if "neural" in name),
 )
 # These run after bundled pipes, which are not trained with them.
@@ -70,6 +74,11 @@ EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
     ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
     ("classic_aligner", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
+    **{
+        (factory, "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
+        for factory in ("classic_ngram_lm", "classic_translator")
+    },
+    ("classic_ngram_lm", "test_examples_without_gold_are_an_error"): "text is all that it needs",
     ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
     **{
         (f"classic_{name}", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
@@ -189,6 +198,11 @@ def assert_annotated(doc, factory):
         assert all(first.end <= second.start for first, second in pairwise(doc.spans["senses"]))
     if factory == "classic_textcat":
         assert sum(doc.cats.values()) == pytest.approx(1)
+    if factory == "classic_ngram_lm":
+        assert all(token.is_space or token._.surprisal > 0 for token in doc)
+    if factory == "classic_translator":
+        covered = sorted(t.i for span in doc.spans["translation"] for t in span if not t.is_space)
+        assert covered == [token.i for token in doc if not token.is_space]
     if factory == "classic_aligner":
         assert doc._.links == sorted(set(doc._.links))
         assert not any(doc[i].text.isspace() for i, _ in doc._.links)
@@ -199,8 +213,10 @@ def test_every_entry_point_loads():
     assert all(callable(entry_point.load()) for entry_point in ENTRY_POINTS)
 
 
-def test_the_align_command_does_not_import_spacy():
-    code = "import sys, spacy_classic.cli.align; print('spacy' in sys.modules)"
+def test_the_align_and_lm_commands_do_not_import_spacy():
+    code = (
+        "import sys, spacy_classic.cli.align, spacy_classic.cli.lm; print('spacy' in sys.modules)"
+    )
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "False\n"
 
 
@@ -437,7 +453,8 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
     DocBin(docs=[eg.reference for eg in examples(nlp)]).to_disk(tmp_path / "dev.spacy")
     scores = evaluate(str(tmp_path / "model-best"), tmp_path / "dev.spacy")
     weights = nlp.get_pipe_meta(factory).default_score_weights
-    assert all(scores[key] > 0.85 for key, weight in weights.items() if weight)
+    least = 0.3 if factory == "classic_ngram_lm" else 0.85  # its score is 1 / perplexity
+    assert all(scores[key] > least for key, weight in weights.items() if weight)
 
 
 def test_trains_on_one_paragraph(factory):

@@ -9,7 +9,17 @@ import typer
 
 from ..errors import ClassicError
 
-COMMANDS = ("annotate", "convert", "align", "words", "lexicon", "summarize", "download")
+COMMANDS = (
+    "annotate",
+    "convert",
+    "align",
+    "lm",
+    "translate",
+    "words",
+    "lexicon",
+    "summarize",
+    "download",
+)
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:

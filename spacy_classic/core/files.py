@@ -52,9 +52,9 @@ def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) ->
         raise ClassicError(f"Cannot read {name}: {error.strerror}.") from None
 
 
-def whole_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
+def whole_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
     """As `read_lines`, but a line of `limit` characters is an error."""
-    for number, line in enumerate(read_lines(path, encoding, limit=limit), 1):
+    for number, line in enumerate(read_lines(path, encoding, limit=limit, exact=exact), 1):
         if len(line) >= limit - 1:
             raise line_error(
                 source_name(path), number, f"a line may have up to {limit:,} characters."

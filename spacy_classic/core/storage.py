@@ -31,14 +31,18 @@ def dumps(kind: str, state: State) -> bytes:
 def loads(kind: str, data: bytes) -> State:
     """Read a file's state. Call it, and use the state, under `reading`."""
     file = srsly.msgpack_loads(data)
-    if file["format"] > FORMAT:
-        raise ClassicError(
-            f"it has format {file['format']}, and this version of spacy-classic reads up to "
-            f"{FORMAT}. Upgrade spacy-classic"
-        )
+    check_format(file["format"])
     if file["kind"] != kind:
         raise ClassicError(f"it holds a {file['kind']}, not a {kind}")
     return _decode(srsly.msgpack_loads(zlib.decompress(file["payload"])))
+
+
+def check_format(version: int) -> None:
+    if version > FORMAT:
+        raise ClassicError(
+            f"it has format {version}, and this version of spacy-classic reads up to {FORMAT}. "
+            "Upgrade spacy-classic"
+        )
 
 
 def kind_of(data: bytes) -> str:

@@ -30,6 +30,7 @@ def resolved_text(doc: Doc, clusters: Iterable[tuple[Sequence[Span], Span]]) -> 
         for span in spans
         if len(span) == 1 and span[0].lower_ in REPLACED and not is_pronoun(main)
         if not main.start <= span.start < main.end
+        if span[0].lower_ != "they" or not _is_singular(main)  # its verb would not agree
     }
 
     def rewrite(start: int, end: int, above: tuple[int, ...]) -> str:
@@ -48,6 +49,10 @@ def resolved_text(doc: Doc, clusters: Iterable[tuple[Sequence[Span], Span]]) -> 
         return "".join(parts)
 
     return rewrite(0, len(doc), ())
+
+
+def _is_singular(main: Span) -> bool:
+    return main.root.tag_ in ("NN", "NNP") and all(token.lower_ != "and" for token in main)
 
 
 def _core(main: Span) -> Span:
@@ -71,7 +76,7 @@ def _fitted(text: str, main: Span, pronoun: Token) -> str:
         first.is_title and first.pos_ not in ("PROPN", "") and first.text != "I"
     )
     if pronoun.text[0].isupper():
-        text = text[0].upper() + text[1:]
+        text = text[0].upper() + text[1:] if text.split()[0].islower() else text  # not eBay
     elif is_plain and text.startswith(first.text):
         text = text[0].lower() + text[1:]
     if pronoun.lower_ in POSSESSIVE or (pronoun.lower_ == "her" and _possesses(pronoun)):

@@ -4,30 +4,38 @@ attrs["antecedents"] may have a row for each span: its characters' start and end
 start, end and probability of each of its likeliest antecedents, with -1 for the new entity. In gold
 data where only one pronoun and some names are marked, attrs["partial"] has that pronoun's
 characters. The span group "speakers" says who speaks.
+
+A span's id marks the text that it was made for, so that the clusters of Docs stay apart when
+`Doc.from_docs` joins them.
 """
 
 from collections.abc import Iterable
 from typing import Any
+from zlib import crc32
 
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.span_groups import stored_spans
 
 GROUP, SPEAKERS = "coref", "speakers"
+MARK = 0xC0EF  # the high half of such an id
 
 Mention = tuple[int, int, str]  # the tokens start:end, and the cluster
 
 
 def get_mentions(doc: Doc) -> list[Mention]:
     """In order of start and then longest, on the tokens that the Doc has now."""
-    rows = stored_spans(doc, GROUP)[["start", "end", "label"]].tolist()
+    rows = stored_spans(doc, GROUP)[["start", "end", "label", "id"]].tolist()
     rows.sort(key=lambda row: (row[0], -row[1]))
-    return [(start, end, doc.vocab.strings[label]) for start, end, label in rows]
+    texts = dict.fromkeys(id for *_, id in rows if id >> 32 == MARK)
+    prefixes = {id: f"{n}." for n, id in enumerate(texts) if n}
+    return [(a, b, prefixes.get(id, "") + doc.vocab.strings[label]) for a, b, label, id in rows]
 
 
 def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
     ordered = sorted(mentions, key=lambda row: (row[0], -row[1]))
-    spans = [Span(doc, start, end, label) for start, end, label in ordered]
+    mark = MARK << 32 | crc32(doc.to_array("ORTH").astype("<u8").tobytes())
+    spans = [Span(doc, start, end, label, span_id=mark) for start, end, label in ordered]
     doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
 
 

@@ -63,7 +63,7 @@ class Coref:
     def cluster_of(self, part: Token | Span) -> Cluster | None:
         """That of the smallest mention that holds a token or a span."""
         start, end = (part.i, part.i + 1) if isinstance(part, Token) else (part.start, part.end)
-        holding = (own for own in self._by_token.get(start, ()) if own[0].end >= end)
+        holding = (own for own in self._by_token.get(start, ()) if start < end <= own[0].end)
         return min(holding, key=lambda own: len(own[0]), default=(None, None))[1]
 
     def antecedents(self, part: Token | Span) -> list[Antecedent]:

@@ -1,7 +1,7 @@
-"""The corpus reader of the aligner's config."""
+"""The corpus reader of the aligner's and the translator's configs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -45,6 +45,11 @@ class ParallelCorpus(Corpus):
 
     def example(self, nlp: Language, gold: Doc) -> Example:
         return Example(_doc(nlp.vocab, [token.text for token in gold], view.get_target(gold)), gold)
+
+
+def tuning_corpus(path: str | None, target: str | None = None, encoding: str = "utf-8") -> Callable:
+    """The same reader for `[initialize]`, where spaCy would turn a dataclass into a dict."""
+    return ParallelCorpus(path, encoding, target=target).__call__
 
 
 def _doc(vocab: Vocab, source: list[str], target: list[str] | None) -> Doc:

@@ -50,14 +50,15 @@ def test_the_convention_with_singletons():
 
 
 def test_the_labels_of_spacys_english_pipelines(nlp):
-    rows = "John PROPN NNP 1 compound|Smith PROPN NNP 2 nsubj|sat VERB VBD 2 ROOT|on ADP IN 2 prep"
-    rows += "|his PRON PRP$ 6 poss|old ADJ JJ 6 amod|chair NOUN NN 3 pobj|. PUNCT . 2 punct"
-    rows += "|He PRON PRP 9 nsubj|broke VERB VBD 9 ROOT|it PRON PRP 9 dobj"
+    rows = (
+        "John PROPN NNP 1 compound|Smith PROPN NNP 2 nsubj|sat VERB VBD 2 ROOT|with ADP IN 2 prep"
+    )
+    rows += "|his PRON PRP$ 6 poss|old ADJ JJ 6 amod|mother NOUN NN 3 pobj|. PUNCT . 2 punct"
+    rows += "|He PRON PRP 9 nsubj|kissed VERB VBD 9 ROOT|her PRON PRP 9 dobj"
     words, pos, tags, heads, deps = map(list, zip(*map(str.split, rows.split("|")), strict=True))
     doc = Doc(nlp.vocab, words, pos=pos, tags=tags, heads=list(map(int, heads)), deps=deps)
-    found = texts(blank(NAME, singletons=True)(doc))
-    assert found[0] == ["John Smith", "his", "He"]
-    assert {text for cluster in found[1:] for text in cluster} == {"his old chair", "it"}
+    found = texts(nlp.get_pipe(NAME)(doc))
+    assert found == [["John Smith", "his", "He"], ["his old mother", "her"]]
 
 
 def test_it_names_the_missing_parser(nlp):
@@ -148,3 +149,16 @@ def test_a_device_gives_the_results_of_the_cpu(architecture, device):
     with on(device):
         found = results()
     assert (found[:2], found[2]) == (pytest.approx(expected[:2], rel=1e-3), expected[2])
+
+
+def test_joined_docs_keep_their_clusters_apart(nlp):
+    doc = Doc.from_docs([nlp("Mary came. She sat down."), nlp("Tom left. He ran.")])
+    for own in (doc, Doc(doc.vocab).from_bytes(doc.to_bytes())):
+        assert texts(own) == [["Mary", "She"], ["Tom", "He"]]
+
+
+def test_resolving_keeps_agreement_and_a_names_own_case(nlp):
+    doc = nlp("A student called eBay. They sold their book. It paid.")
+    marked = [(0, 2, "1"), (5, 6, "1"), (7, 8, "1"), (3, 4, "2"), (10, 11, "2")]
+    doc.spans["coref"] = [Span(doc, *mention) for mention in marked]
+    assert doc._.coref.resolved_text().endswith("They sold the student's book. eBay paid.")

@@ -1,0 +1,145 @@
+"""ARPA files, the text form that KenLM, SRILM and speech recognisers share."""
+
+import math
+import re
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.files import source_name
+from ..core.progress import progress
+from ..core.storage import State
+from ..errors import ClassicError, line_error
+from . import trie
+from .vocabulary import BOS, EOS, MARKS, Vocabulary, read_sentences
+
+ZERO = -99  # ARPA's log10 of 0
+NO_UNK = -100  # an unknown word's, in a file without <unk>, as in KenLM
+CHUNK = 100_000
+
+_COUNT = re.compile(rb"ngram ?(\d+) ?= ?(\d+)", re.IGNORECASE)
+
+
+class _Section(NamedTuple):
+    ngrams: ndarray
+    weights: ndarray  # the probability and the back-off weight
+    lines: ndarray
+
+
+def write_arpa(state: State, file: BinaryIO) -> None:
+    rows, counts, start = trie.fields(state["nodes"]), state["counts"].tolist(), 0
+    spellings = np.array(state["spellings"].tobytes().split(b"\n"), object)
+    firsts = rows["first"].copy()
+    file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % own for own in enumerate(counts, 1)))
+    for n, count in enumerate(counts, 1):
+        file.write(b"\n\\%d-grams:\n" % n)
+        weights = ["prob", "backoff"][: 1 + (n < len(counts))]
+        line = b"%.8g\t" + b" ".join([b"%s"] * n) + b"\t%.8g" * (n < len(counts)) + b"\n"
+        for first in progress(range(start, start := start + count, CHUNK), desc=f"{n}-grams"):
+            own = np.arange(first, min(first + CHUNK, start), dtype=np.int32)
+            prob, *backoff = (np.nan_to_num(rows[w][own], neginf=ZERO).tolist() for w in weights)
+            words = (spellings[c].tolist() for c in trie.spelled(state["words"], firsts, own, n))
+            file.write(b"".join(map(line.__mod__, zip(prob, *words, *backoff, strict=True))))
+    file.write(b"\n\\end\\\n")
+
+
+def read_arpa(path: Path, encoding: str) -> State:
+    reader = _Reader(path, encoding)
+    sections = [reader.section(n, count) for n, count in enumerate(reader.counts(), 1)]
+    reader.expect(b"\\end\\")
+    sections[-1].weights[:, 1] = 0  # the longest n-grams are never contexts
+    numbers = reader.vocabulary.numbers
+    for mark in (BOS, EOS):
+        if mark not in sections[0].ngrams:
+            raise ClassicError(f"{reader.name} has no 1-gram for {MARKS[mark].decode()}.")
+    spellings = np.frombuffer(b"\n".join(numbers), np.uint8)
+    return trie.build(list(_levels(sections, len(numbers), reader.name))) | {"spellings": spellings}
+
+
+def _levels(sections: list[_Section], n_words: int, name: str) -> Iterator[trie.Level]:
+    """An n-gram that is missing, though a longer one starts with it, is added with NaN."""
+    prefixes: list[Any] = [np.zeros(len(section.lines), np.int64) for section in sections]
+    for n, section in enumerate(sections):
+        keys = [p * n_words + s.ngrams[:, n] for p, s in zip(prefixes, sections[n:], strict=True)]
+        found = np.unique(np.concatenate(keys)) if n else np.arange(n_words)
+        own, *prefixes = map(found.searchsorted, keys)
+        if (repeated := np.bincount(own, minlength=1)).max() > 1:
+            first, second = section.lines[own == repeated.argmax()][:2]
+            raise line_error(name, second, f"this {n + 1}-gram is also on line {first}.")
+        weights = np.full((len(found), 2), (np.nan if n else NO_UNK, 0), np.float32)
+        weights[own] = np.where(section.weights == ZERO, -np.inf, section.weights)
+        yield trie.Level(*np.divmod(found, n_words), *weights.T)
+
+
+class _Reader:
+    """`fields` are those of the line that is next to be used, and are empty at the end."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.name, self.vocabulary, self.line = source_name(path), Vocabulary(), 0
+        self._lines = progress(read_sentences(path, encoding), desc="reading", unit=" lines")
+        self._rows = enumerate(self._lines, 1)
+        self.advance()
+
+    def advance(self) -> None:
+        self.fields: list[bytes] = []
+        for self.line, text in self._rows:  # noqa: B020
+            if fields := text.encode().split():
+                self.fields = fields
+                return
+
+    def error(self, cause: str) -> ClassicError:
+        return line_error(self.name, self.line, cause)
+
+    def expect(self, heading: bytes) -> None:
+        if b"".join(self.fields).lower() != heading:
+            cause = "expected" if self.fields else "the file is cut short before"
+            raise self.error(f"{cause} {heading.decode()}")
+        self.advance()
+
+    def counts(self) -> list[int]:
+        while b"".join(self.fields).lower() != b"\\data\\":
+            if not self.fields:
+                raise ClassicError(f"{self.name} is no language model: it has no \\data\\ line.")
+            self.advance()
+        self.advance()
+        counts: list[int] = []
+        while (match := _COUNT.fullmatch(b" ".join(self.fields))) or not counts:
+            if not match or int(match[1]) != len(counts) + 1:
+                raise self.error(f"expected `ngram {len(counts) + 1}=COUNT`.")
+            counts.append(int(match[2]))
+            self.advance()
+        return counts
+
+    def section(self, n: int, count: int) -> _Section:
+        self.expect(b"\\%d-grams:" % n)
+        numbers, ngrams, weights, lines = (
+            self.vocabulary.numbers,
+            array("i"),
+            array("f"),
+            array("q"),
+        )
+        while (fields := self.fields) and not fields[0].startswith(b"\\"):
+            if not n < len(fields) <= n + 2:
+                raise self.error(f"a {n}-gram has {n + 1} or {n + 2} fields, not {len(fields)}.")
+            if n == 1:
+                numbers.setdefault(fields[1], len(numbers))
+            try:
+                prob, backoff = float(fields[0]), float(fields[-1]) if len(fields) > n + 1 else 0
+                ngrams.extend(map(numbers.__getitem__, fields[1 : n + 1]))
+            except ValueError:
+                raise self.error(f"expected a number, {n} words and perhaps a number.") from None
+            except KeyError as error:
+                raise self.error(f"{error.args[0].decode()!r} is not among the 1-grams.") from None
+            if not (prob <= 0 and backoff < math.inf):
+                raise self.error("a log probability must be 0 or less, and a back-off finite.")
+            weights.extend((prob, backoff))
+            lines.append(self.line)
+            self.advance()
+        if len(lines) != count:
+            cause = "the section ends" if self.fields else "the file is cut short"
+            raise self.error(f"{cause} after {len(lines):,} {n}-grams; the header has {count:,}.")
+        return _Section(np.reshape(ngrams, (-1, n)), np.reshape(weights, (-1, 2)), np.array(lines))

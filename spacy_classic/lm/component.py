@@ -1,0 +1,106 @@
+"""The language model component: `doc._.perplexity` and `token._.surprisal`."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from ..core import storage
+from ..core.batch import Batch
+from ..core.component import Component
+from ..core.files import replacing
+from ..core.sentences import Sentences
+from ..core.storage import MODEL_FILE, State
+from ..core.training import TrainingData
+from ..errors import ClassicError
+from . import mapped, view
+from .estimation import estimate
+from .model import NgramModel, perplexity
+from .settings import NgramSettings
+from .vocabulary import BOS, EOS
+
+Words = Doc | Span | str  # a string has spaces between its words
+
+
+class NgramLM(Component[NgramSettings, NgramModel]):
+    factory = "classic_ngram_lm"
+    model_class = NgramModel
+
+    def fit(self, data: TrainingData) -> State:
+        lines = (line for batch in data.gold_batches(()) for line in _lines(batch.sentences()))
+        return estimate(lines, self.settings).state
+
+    def annotate(self, docs: Sequence[Doc], model: NgramModel) -> None:
+        """A token with spaces in it is several words, and has the sum of their surprisals."""
+        batch = Batch(docs)
+        sentences = batch.sentences()
+        text = model.vocabulary.encode(_lines(sentences))
+        log10 = model.log10_probs(text).astype(np.float64)
+        ends = np.flatnonzero(model.vocabulary.encode(sentences.spell(sentences.words)) == EOS)
+        sizes = np.diff(ends, prepend=-1) - 2
+        tokens, is_word = batch.words.repeat(sizes), (text != BOS) & (text != EOS)
+        bits = np.bincount(tokens, log10[is_word], batch.doc_offsets[-1]) * -math.log2(10)
+        bits[np.bincount(tokens, minlength=len(bits)) == 0] = np.nan
+        owners = batch.doc_of_word[sentences.offsets[:-1]][np.cumsum(text == BOS) - 1]
+        totals, counts = (np.bincount(owners, own, len(docs)) for own in (log10, text != BOS))
+        for i, (start, end) in enumerate(pairwise(batch.doc_offsets)):
+            view.store(docs[i], bits[start:end], float(totals[i]), int(counts[i]))
+
+    def log_prob(self, sent: Words) -> float:
+        """The natural logarithm of the probability of these words, as one whole sentence."""
+        return float(self.get_model().score([_line(sent)]).log10[0]) * math.log(10)
+
+    def next_words(self, start: Words = "", k: int = 10) -> list[tuple[str, float]]:
+        return self.get_model().next_words(_line(start), k)
+
+    def sample(self, start: Words = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
+        return self.get_model().sample(_line(start), seed=seed, max_words=max_words)
+
+    def load(self, path: str | Path) -> Self:
+        """Take an ARPA file, or the binary one that `spacy-classic lm train` wrote."""
+        self._model = NgramModel.load(path)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """The n-grams have a file of their own, so that they can be mapped."""
+        rest: State = {}
+        if self._model:
+            self._model.save(Path(path, mapped.FILE))
+            rest["settings"] = self._model.state.get("settings")
+        with replacing(Path(path, MODEL_FILE)) as file:
+            file.write(storage.dumps(self.factory, rest))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        with storage.reading(file := Path(path, MODEL_FILE)):
+            rest = storage.loads(self.factory, file.read_bytes())
+        with storage.reading(file := Path(path, mapped.FILE)):
+            self.restore(rest and rest | mapped.read(file))
+        return self
+
+
+def score_perplexity(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """spaCy takes the highest score to be the best, so `lm_likelihood` is 1 / perplexity."""
+    found = [attrs for example in examples if (attrs := view.stored(example.predicted))]
+    log10, tokens = (sum(attrs[key] for attrs in found) for key in ("log10", "tokens"))
+    value = perplexity(log10, tokens) if tokens else None
+    return {"lm_perplexity": value, "lm_likelihood": value and 1 / value}
+
+
+def make_perplexity_scorer() -> Callable:
+    return score_perplexity
+
+
+def _line(words: Words) -> str:
+    if not isinstance(words, Words):
+        raise ClassicError("A sentence is a Doc, a Span, or a string of words with spaces between.")
+    return words if isinstance(words, str) else " ".join(t.text for t in words if not t.is_space)
+
+
+def _lines(sentences: Sentences) -> list[str]:
+    words = sentences.spell(sentences.words)
+    return [" ".join(words[start:end]) for start, end in pairwise(sentences.offsets.tolist())]

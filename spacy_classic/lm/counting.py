@@ -1,0 +1,99 @@
+"""From sentences to the counts of their n-grams."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.progress import progress
+from ..errors import ClassicError
+from .settings import NgramSettings
+from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary, checked
+
+LINES_AT_ONCE = 2000
+# The bytes that estimation takes at its peak, for each token and for each n-gram that is kept
+TOKEN_BYTES, NGRAM_BYTES = 110, 32
+
+
+@dataclass
+class Counts:
+    """The distinct n-grams of one length, sorted by context and then by word."""
+
+    contexts: ndarray  # the number of each without its last word, among the shorter n-grams
+    suffixes: ndarray  # and without its first
+    words: ndarray
+    counts: ndarray
+    opens: ndarray  # whether it starts with BOS
+    n_contexts: int
+    preceded: ndarray | None = None  # by how many different words; None for the longest
+
+
+def read_text(
+    sentences: Iterable[str], settings: NgramSettings, words: Sequence[bytes] | None
+) -> tuple[ndarray, Vocabulary]:
+    """The encoded text. With `words`, the vocabulary is those."""
+    vocabulary, parts, size = Vocabulary(words or ()), [np.empty(0, np.int32)], 0
+    lines = iter(progress(checked(sentences), desc="reading", unit=" lines", unit_scale=True))
+    while group := list(islice(lines, LINES_AT_ONCE)):
+        parts.append(vocabulary.encode(group, grow=words is None))
+        _check_size(size := size + len(parts[-1]), settings)
+    text = np.concatenate(parts)
+    if np.isin(text, (BOS, EOS)).all():
+        raise ClassicError("Cannot train a language model: the text has no words.")
+    if words is None and settings.min_count > 1:
+        text, vocabulary = _without_rare(text, vocabulary, settings.min_count)
+    if text.max() < len(MARKS):
+        raise ClassicError("Every word of the text is unknown. Check min_count or the vocabulary.")
+    return text, vocabulary
+
+
+def _without_rare(text: ndarray, vocabulary: Vocabulary, least: int) -> tuple[ndarray, Vocabulary]:
+    kept = np.bincount(text) >= least
+    kept[: len(MARKS)] = True
+    frequent = Vocabulary(word for word, keep in zip(vocabulary.numbers, kept, strict=True) if keep)
+    return np.where(kept, kept.cumsum() - 1, UNK).astype(np.int32)[text], frequent
+
+
+def _check_size(tokens: int, settings: NgramSettings) -> None:
+    """At most one token in `prune + 1` ends an n-gram that is kept."""
+    each = TOKEN_BYTES + NGRAM_BYTES * (settings.order - 1) / (settings.prune + 1)
+    if tokens > (most := min(int(settings.memory * 1e9 / each), 2**31 - 1)):
+        raise ClassicError(
+            f"The text has over {most:,} tokens, which is all that fits in {settings.memory:g} GB. "
+            f"Leave out rare n-grams with --prune {settings.prune + 1}, lower --order, or raise "
+            "--memory."
+        )
+
+
+def count(text: ndarray, n_words: int, order: int) -> Iterator[Counts]:
+    """The unigrams, which are all the words, then the bigrams, and so on."""
+    words, zeros = np.arange(n_words, dtype=np.int32), np.zeros(n_words, np.int32)
+    level = Counts(zeros, zeros, words, np.bincount(text, minlength=n_words), words == BOS, 1)
+    level.counts[BOS], ending = 0, text
+    for _ in range(1, order):
+        longer, ending = _lengthen(level, ending, text, n_words)
+        level.preceded = np.bincount(longer.suffixes, minlength=len(level.words)).astype(np.int32)
+        yield level
+        level = longer
+    del ending
+    yield level
+
+
+def _lengthen(
+    level: Counts, ending: ndarray, text: ndarray, n_words: int
+) -> tuple[Counts, ndarray]:
+    """`ending` has the n-gram that ends at each place of the text, or -1."""
+    places = np.flatnonzero((ending[:-1] >= 0) & (text[1:] != BOS)).astype(np.int32) + 1
+    keys = ending[places - 1].astype(np.int64) * n_words + text[places]
+    places = places[keys.argsort()]
+    keys.sort()
+    is_first = np.diff(keys, prepend=-1) != 0
+    longer = np.full_like(ending, -1)
+    longer[places] = is_first.cumsum(dtype=np.int32) - 1
+    counts = np.diff(np.flatnonzero(is_first), append=len(places)).astype(np.int32)
+    places = places[is_first]
+    contexts = ending[places - 1]
+    own = (contexts, ending[places], text[places], counts, level.opens[contexts])
+    return Counts(*own, len(level.words)), longer

@@ -1,0 +1,47 @@
+"""From sentences to word numbers.
+
+Words are cut at ASCII whitespace alone, as KenLM cuts them, and so are kept as UTF-8 bytes. In a
+text `<unk>` is the unknown word, and `<s>` and `</s>` are skipped.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.files import whole_lines
+from ..errors import ClassicError
+from ._trie import number_words
+
+MARKS = (b"<unk>", b"<s>", b"</s>")
+UNK, BOS, EOS = range(3)
+MAX_LINE = 10_000_000
+
+
+class Vocabulary:
+    def __init__(self, words: Iterable[bytes] = ()) -> None:
+        self.numbers = {word: i for i, word in enumerate(dict.fromkeys([*MARKS, *words]))}
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def encode(self, sentences: Iterable[str], *, grow: bool = False) -> ndarray:
+        """The sentences end to end, each between BOS and EOS."""
+        return np.frombuffer(number_words(list(checked(sentences)), self.numbers, grow), np.int32)
+
+
+def checked(sentences: Iterable[str]) -> Iterable[str]:
+    if isinstance(sentences, str):
+        raise ClassicError("Pass a list of sentences, not one string.")
+    return sentences
+
+
+def read_sentences(path: Path, encoding: str) -> Iterator[str]:
+    """Every line is a sentence, a blank one too. Its inside is kept, since U+FEFF may be a word."""
+    for line in whole_lines(path, encoding, limit=MAX_LINE, exact=True):
+        yield from line.rstrip("\r\n").split("\r")
+
+
+def read_word_list(path: Path, encoding: str) -> list[bytes]:
+    return [word for line in read_sentences(path, encoding) for word in line.encode().split()]

@@ -1,0 +1,18 @@
+import numpy as np
+from numpy import ndarray
+
+ARC: np.dtype
+
+class Stacks:
+    def __init__(
+        self,
+        ngrams: ndarray,
+        nodes: ndarray,
+        spans: ndarray,
+        scores: ndarray,
+        firsts: ndarray,
+        targets: ndarray,
+    ) -> None: ...
+    def search(
+        self, beam: int, limit: int, jump_weight: float, opens: bool, closes: bool, whole: bool
+    ) -> ndarray: ...

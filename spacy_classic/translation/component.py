@@ -1,0 +1,158 @@
+"""The translator component: `doc._.translation`, and the phrases that made it.
+
+The span group "translation" has the source's phrases in the translation's order, each labelled
+with its target words. Its attrs are `text`, `score` and `in_pieces`.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from spacy.language import Language
+from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.training import Example
+
+from ..alignment import Pair
+from ..alignment.view import get_target
+from ..core import storage
+from ..core.batch import Batch
+from ..core.component import Component
+from ..core.storage import State
+from ..core.training import TrainingData
+from ..errors import ClassicError, plain_in_spacy_command
+from ..lm import read_sentences
+from .bleu import Reference, bleu
+from .decoder import MAX_LENGTH, Translation
+from .glossary import Glossary, read_glossary
+from .model import TranslationModel
+from .phrases import WEIGHTS
+from .settings import Search, TranslatorSettings
+from .training import fit_translator
+from .tuning import tune
+
+GROUP = "translation"
+MAX_WORDS = 10_000_000  # on the source side of the training text
+
+
+class Translator(Component[TranslatorSettings, TranslationModel]):
+    factory = "classic_translator"
+    model_class = TranslationModel
+
+    def __init__(self, *args: Any, beam: int, distortion: int, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.search, self._glossary = Search(beam, distortion), Glossary({})
+
+    @property
+    def weights(self) -> dict[str, float]:
+        return dict(zip(WEIGHTS, self.get_model().weights.tolist(), strict=True))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        dev: Callable[..., Iterable[Example]] | None = None,
+        text: str | None = None,
+    ) -> None:
+        """`dev` gives the pairs to tune on. `text` is a file of more target sentences."""
+        with plain_in_spacy_command():
+            if (data := TrainingData(get_examples, nlp, self.name)).is_empty:
+                return
+            data.check_tokenizer()
+            if not (pairs := _pairs(data.examples())):
+                raise data.lacks("translations (doc._.target, or `source ||| target` lines)")
+            held_out = _pairs(dev(nlp)) if dev else []
+            more = read_sentences(Path(text), "utf-8") if text else ()
+            self._model = TranslationModel(fit_translator(pairs, self.settings, more))
+            if held_out and self.settings.tuning_rounds:
+                tune(self._model, held_out, self.search, self.settings.tuning_rounds, data.seed)
+
+    def add_glossary(
+        self, entries: Mapping[str, str] | str | Path, encoding: str = "utf-8"
+    ) -> None:
+        """Force these translations. A file is a table with the columns source and target."""
+        if not isinstance(entries, Mapping):
+            entries = read_glossary(Path(entries), encoding)
+        self._glossary = self._glossary.updated(entries)
+
+    def annotate(self, docs: Sequence[Doc], model: TranslationModel) -> None:
+        for doc in docs:
+            batch = Batch([doc])
+            spans, words, score = [], [], 0.0
+            cuts = batch.sentences().offsets.tolist()
+            for start, end in pairwise(cuts):
+                (best,) = self._translate(doc, batch.words[start:end].tolist(), 1)
+                spans += [Span(doc, a, b, " ".join(own)) for a, b, own in best.phrases]
+                words += best.words
+                score += best.score
+            in_pieces = any(end - start > MAX_LENGTH for start, end in pairwise(cuts))
+            attrs = {"text": " ".join(words), "score": score, "in_pieces": in_pieces}
+            doc.spans[GROUP] = SpanGroup(doc, name=GROUP, spans=spans, attrs=attrs)
+
+    def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Translation, float]]:
+        """Translations with their scores. Phrases are counted in the tokens of the Doc."""
+        if k < 1:
+            raise ClassicError(f"k is {k}, but must be at least 1.")
+        found = self._translate(places=[token.i for token in _words(sent)], doc=sent.doc, k=k)
+        return [(translation, translation.score) for translation in found]
+
+    def word_by_word(self, sent: Doc | Span) -> str:
+        """The baseline: each word's likeliest translation in the aligner's dictionary."""
+        return " ".join(self.get_model().word_by_word([token.text for token in _words(sent)]))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """The glossary is saved even before there is a model."""
+        state = self._model.state if self._model else {}
+        return storage.dumps(self.factory, state | {"glossary": [*self._glossary.entries.items()]})
+
+    def restore(self, state: State) -> None:
+        self._glossary = Glossary(dict(state.pop("glossary")))
+        super().restore(state)
+
+    def _translate(self, doc: Doc, places: list[int], k: int) -> list[Translation]:
+        words = [doc[i].text for i in places]
+        found = self.get_model().translate(words, self.search, k, [*self._glossary.find(words)])
+        return [
+            own._replace(phrases=[(places[a], places[b - 1] + 1, to) for a, b, to in own.phrases])
+            for own in found
+        ]
+
+
+def get_translation(doc: Doc) -> str | None:
+    return doc.spans[GROUP].attrs.get("text") if GROUP in doc.spans else None
+
+
+def score_bleu(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    counts = [
+        Reference(" ".join(target).split()).counts(text.split())
+        for example in examples
+        if (target := get_target(example.reference))
+        and (text := get_translation(example.predicted)) is not None
+    ]
+    return {"bleu": float(bleu(np.sum(counts, axis=0))) if counts else None}
+
+
+def make_bleu_scorer() -> Callable:
+    return score_bleu
+
+
+def _words(sent: Doc | Span) -> list[Token]:
+    if not isinstance(sent, Doc | Span):
+        raise ClassicError("The translator takes a Doc or a Span. Make one with nlp.make_doc.")
+    return [token for token in sent if not token.is_space]
+
+
+def _pairs(examples: Iterable[Example]) -> list[Pair]:
+    """Those with words on both sides."""
+    pairs: list[Pair] = []
+    size = 0
+    for example in examples:
+        source = [token.text for token in example.reference if not token.is_space]
+        target = get_target(example.reference) or get_target(example.predicted) or ()
+        if source and (target := " ".join(target).split()):
+            pairs.append((source, target))
+            if (size := size + len(source)) > MAX_WORDS:
+                raise ClassicError(f"A translator learns from up to {MAX_WORDS:,} source words.")
+    return pairs

@@ -1,0 +1,64 @@
+"""A user's terms, whose translations are forced."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ..core.tables import read_table
+from ..errors import ClassicError, line_error
+from .decoder import MAX_LENGTH
+
+
+class Term(NamedTuple):
+    start: int
+    end: int
+    words: list[str]
+
+
+class Glossary:
+    """A term is found in any letter case, and with or without spaces beside its punctuation."""
+
+    def __init__(self, entries: dict[str, str]) -> None:
+        self.entries = entries
+        self._targets = {_key(term): target.split() for term, target in entries.items()}
+        for term, target in entries.items():
+            if not term.strip() or not target.strip():
+                raise ClassicError(f"The glossary's entry {term!r}: {target!r} has an empty side.")
+            if self._targets[_key(term)] != target.split():
+                raise ClassicError(f"The glossary has two translations of {term!r}.")
+        self._starts = {key[:n] for key in self._targets for n in range(1, len(key) + 1)}
+
+    def updated(self, entries: Mapping[str, str]) -> "Glossary":
+        keys = set(map(_key, entries))
+        return Glossary(
+            {k: v for k, v in self.entries.items() if _key(k) not in keys} | {**entries}
+        )
+
+    def find(self, words: Sequence[str]) -> Iterator[Term]:
+        """From the left, and the longest at each place."""
+        start = 0
+        while self._targets and start < len(words):
+            found, key = None, ""
+            for end, word in enumerate(words[start : start + MAX_LENGTH], start + 1):
+                if (key := _key(f"{key} {word}")) not in self._starts:
+                    break
+                found = Term(start, end, self._targets[key]) if key in self._targets else found
+            if found:
+                yield found
+            start = found.end if found else start + 1
+
+
+def read_glossary(path: Path, encoding: str) -> dict[str, str]:
+    entries: dict[str, str] = {}
+    for row in read_table(path, ("source", "target"), encoding):
+        term, target = (str(row.get(column) or "").strip() for column in ("source", "target"))
+        if not term or not target:
+            raise line_error(path, row.line, "a term needs both a source and a target.")
+        if entries.setdefault(term, target) != target:
+            raise line_error(path, row.line, f"{term!r} already has another translation.")
+    return entries
+
+
+def _key(text: str) -> str:
+    return re.sub(r"(?<=\W) | (?=\W)", "", " ".join(text.lower().split()))

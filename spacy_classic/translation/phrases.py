@@ -1,0 +1,92 @@
+"""The phrase table: each source phrase's best translations, with their features.
+
+Its rows are sorted by `keys`, the hashes of the source phrases. Row r has `features[r]` and the
+target words `targets[firsts[r]:firsts[r + 1]]`.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from ..core.sentences import row_hashes
+from ..core.storage import State
+from .extraction import GAP, extract
+
+# What each feature weighs before tuning. Probabilities are in log10, and those of the language
+# model always weigh 1. The first five are in the table.
+WEIGHTS = {
+    "phrase": 0.4,  # p(target | source)
+    "reverse phrase": 0.4,
+    "lexical": 0.3,  # the same from the words' own translations
+    "reverse lexical": 0.3,
+    "rarity": -0.1,  # 1 / the pair's count
+    "phrases": 0.0,
+    "words": 0.7,
+    "copied": -3.0,
+    "distortion": -0.25,  # source words jumped over
+    "language model": 1.0,
+}
+IN_TABLE = 5
+
+
+def span_keys(words: ndarray, longest: int) -> ndarray:
+    """The hash of the span of each length less one, and start. Those past the end wrap round."""
+    columns = [np.roll(words, -i).astype(np.uint64) for i in range(longest)]
+    return np.array([row_hashes(columns[: n + 1]) for n in range(longest)])
+
+
+def ranges(starts: ndarray, sizes: ndarray) -> ndarray:
+    """The runs of numbers with these starts and sizes, end to end."""
+    return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
+
+
+def learn_table(source: ndarray, target: ndarray, links: ndarray, longest: int, most: int) -> State:
+    starts, lengths, places, sizes = extract(source, target, links, longest).T
+    keys, sources = np.unique(span_keys(source, longest)[lengths - 1, starts], return_inverse=True)
+    targets = np.unique(span_keys(target, longest)[sizes - 1, places], return_inverse=True)[1]
+    _, firsts, pairs, counts = np.unique(
+        sources * len(targets) + targets, return_index=True, return_inverse=True, return_counts=True
+    )
+    sources, targets = sources[firsts], targets[firsts]
+    features = np.full((len(counts), IN_TABLE), -np.inf, np.float32)
+    features[:, 0] = _phrase_scores(sources, targets, counts)
+    features[:, 1] = _phrase_scores(targets, sources, counts)
+    for column, sums, start, size in (
+        (2, _word_scores(source, target, links), places, sizes),
+        (3, _word_scores(target, source, links[:, ::-1]), starts, lengths),
+    ):
+        np.maximum.at(features[:, column], pairs, np.float32(sums[start + size] - sums[start]))
+    features[:, 4] = 1 / counts
+    rows = np.lexsort((-features[:, 0] - features[:, 2] / 2, sources))
+    rows = rows[np.arange(len(rows)) - sources.searchsorted(sources[rows]) < most]
+    places, sizes = places[firsts[rows]], sizes[firsts[rows]]
+    return {
+        "keys": keys[sources[rows]],
+        "features": features[rows],
+        "firsts": np.append(0, sizes.cumsum()),
+        "targets": target[ranges(places, sizes)].astype(np.int32),
+    }
+
+
+def _phrase_scores(given: ndarray, made: ndarray, counts: ndarray) -> ndarray:
+    """log10 p(made | given), with Kneser-Ney smoothing, since most pairs are seen once."""
+    once, twice = (np.count_nonzero(counts == n) for n in (1, 2))
+    discount = once / (once + 2 * twice + 1)
+    left = discount * np.bincount(given)[given] * np.bincount(made)[made] / len(counts)
+    return np.log10((counts - discount + left) / np.bincount(given, counts)[given])
+
+
+def _word_scores(given: ndarray, made: ndarray, links: ndarray) -> ndarray:
+    """Running sums of log10 of each made word's mean probability, given the words it is linked to.
+
+    A word with no link comes from the gap. All of a word's links lie inside any phrase pair that
+    holds it, so its factor of the lexical weight is the same in each.
+    """
+    free = np.setdiff1d(np.flatnonzero(made != GAP), links[:, 1])
+    places = np.append(links[:, 1], free)
+    words = np.append(given[links[:, 0]], np.full(len(free), GAP))
+    _, pairs, counts = np.unique(
+        words * (made.max() + 1) + made[places], return_inverse=True, return_counts=True
+    )
+    sums = np.bincount(places, counts[pairs] / np.bincount(words)[words], len(made))
+    means = sums / np.bincount(places, minlength=len(made)).clip(1)
+    return np.append(0, np.log10(np.where(made == GAP, 1, means)).cumsum())

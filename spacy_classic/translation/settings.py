@@ -1,0 +1,34 @@
+"""How a translator is trained, and how it searches."""
+
+from dataclasses import dataclass
+
+from ..core.model import Settings
+from ..errors import ClassicError
+
+
+def _check(settings: Settings, **limits: tuple[int, int]) -> None:
+    for name, (low, high) in limits.items():
+        if not low <= (value := getattr(settings, name)) <= high:
+            raise ClassicError(f"{name} is {value}, but must be from {low:,} to {high:,}.")
+
+
+@dataclass(frozen=True)
+class TranslatorSettings(Settings):
+    """docs/translation.md describes each."""
+
+    max_phrase: int = 5
+    options: int = 20
+    order: int = 5
+    tuning_rounds: int = 6
+
+    def check(self) -> None:
+        _check(self, max_phrase=(1, 12), options=(1, 1000), order=(1, 12), tuning_rounds=(0, 100))
+
+
+@dataclass(frozen=True)
+class Search(Settings):
+    beam: int = 50
+    distortion: int = 6
+
+    def check(self) -> None:
+        _check(self, beam=(1, 100_000), distortion=(0, 64))

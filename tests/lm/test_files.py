@@ -1,0 +1,115 @@
+import csv
+import json
+
+import kenlm
+import numpy as np
+import pytest
+
+from helpers import STORY, asset, run
+from spacy_classic import ClassicError
+from spacy_classic.lm import NgramModel, NgramSettings, estimate
+
+LINES = [*STORY.split("."), "a\u00a0b ü"]
+QUERIES = [*LINES[:5], "", "zebra the a\u00a0b of <unk>", " ".join(reversed(STORY.split()))]
+ARPA = """\\data\\
+ngram 1=3
+ngram 2=2
+
+\\1-grams:
+-99\t<s>\t-0.5
+-0.3\t</s>
+-0.3\ta\t-0.1
+
+\\2-grams:
+-0.1\t<s> a
+-0.2\ta </s>
+
+\\end\\
+"""
+
+
+@pytest.mark.parametrize("name", ["m.arpa", "M.ARPA.gz", "m.bin"])
+@pytest.mark.parametrize("order", [1, 4, 200])
+def test_a_saved_model_scores_the_same(name, order, tmp_path):
+    (model := estimate(LINES, NgramSettings(order))).save(tmp_path / name)
+    assert np.allclose(NgramModel.load(tmp_path / name).score(QUERIES), model.score(QUERIES))
+
+
+@pytest.mark.parametrize("smoothing", ["kneser-ney", "katz", "interpolation", "add-k"])
+@pytest.mark.parametrize("prune", [0, 1])
+def test_kenlm_agrees(smoothing, prune, tmp_path):
+    (model := estimate(LINES, NgramSettings(3, smoothing, prune=prune))).save(tmp_path / "m.arpa")
+    theirs = list(map(kenlm.Model(str(tmp_path / "m.arpa")).score, QUERIES))
+    assert model.score(QUERIES).log10 == pytest.approx(theirs, rel=1e-5)
+
+
+def test_kenlms_awkward_models():
+    folder = asset("kenlm-arpa")
+    lines = (folder / "expected-scores.tsv").read_text("utf-8").splitlines()
+    assert len(lines) > 1
+    for row in csv.DictReader(lines, delimiter="\t"):
+        model, bos = NgramModel.load(folder / row["model"]), int(row["bos"])
+        text = model.vocabulary.encode([row["sentence"]])[1 - bos : int(row["eos"]) - 1 or None]
+        expected = list(map(float, row["log10_per_token"].split()))
+        assert model.log10_probs(text)[bos:] == pytest.approx(expected, abs=1e-4)
+
+
+def test_arpa_as_people_save_it(tmp_path):
+    text = "\ufeffA title\n\n" + ARPA.replace("\t", "  ").replace("gram", "GRAM")
+    (tmp_path / "m").write_bytes(text.replace("\n", "\r\n").encode())
+    scores = NgramModel.load(tmp_path / "m").score(["a", "a a", "b"])
+    assert scores.log10 == pytest.approx([-0.3, -0.7, -100.8])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("words", "no \\\\data"),
+        (ARPA[: ARPA.index("-0.2")], "line 11: the file is cut short after 1 2-grams"),
+        (ARPA.replace("\\end\\", ""), "cut short before \\\\end"),
+        (ARPA.replace("1=3", "1=4"), "line 10: the section ends after 3 1-grams; the header has 4"),
+        (ARPA.replace("2=2", "3=2"), "line 3: expected `ngram 2=COUNT`"),
+        (ARPA.replace("<s> a", "<s> b"), "line 11: 'b' is not among the 1-grams"),
+        (ARPA.replace("<s> a", "a </s>"), "line 12: this 2-gram is also on line 11"),
+        (ARPA.replace("<s> a", "a"), "line 11: a 2-gram has 3 or 4 fields"),
+        (ARPA.replace("-0.2", "x"), "line 12: expected a number"),
+        (ARPA.replace("-0.2", "nan"), "line 12: a log probability"),
+        (ARPA.replace("<s>\t", "b\t"), "no 1-gram for <s>"),
+    ],
+)
+def test_bad_arpa(text, message, tmp_path):
+    (tmp_path / "m.arpa").write_text(text)
+    with pytest.raises(ClassicError, match=message):
+        NgramModel.load(tmp_path / "m.arpa")
+
+
+def test_a_bad_binary_file(tmp_path):
+    estimate(LINES).save(path := tmp_path / "m")
+    good = path.read_bytes()
+    for data, cause in [
+        (good[:20], "cut short"),
+        (good[:1000], "cut short"),
+        (good[:999] + bytes([good[999] ^ 1]) + good[1000:], "checksum"),
+        (good[:16] + b"\x63" + good[17:], "Upgrade"),
+    ]:
+        path.write_bytes(data)
+        with pytest.raises(ClassicError, match=cause):
+            NgramModel.load(path)
+
+
+def test_the_commands(tmp_path):
+    def lm(*arguments, **kwargs):
+        return run("spacy_classic", "lm", *arguments, cwd=tmp_path, **kwargs)
+
+    (tmp_path / "text").write_bytes("\ufeffa b\r\n\r\na \ufeff\ra".encode())
+    lm("train", "text", "--order", 2, "--output", "m")
+    lm("convert", "m", "-o", "m.arpa")
+    found = json.loads(lm("perplexity", "m.arpa", "-", "--json", input=b"a z\n\n").stdout)
+    scores = list(map(float, lm("score", "m", "-", input=b"a z\n\n").stdout.split()))
+    assert scores == pytest.approx(
+        estimate(["a b", "", "a \ufeff", "a"], NgramSettings(2)).score(["a z", ""])[0], abs=1e-5
+    )
+    assert found == pytest.approx(
+        {"perplexity": 10 ** (-sum(scores) / 4), "tokens": 4, "unknown": 1}, rel=1e-5
+    )
+    assert b"also an input" in lm("train", "text", "-o", "text", check=False).stderr
