@@ -65,7 +65,7 @@ def wikitext() -> None:
         )
     for name, run in {
         "Ours": lambda lines: ours.score(lines).log10.sum(),
-        "Ours, a line at a time": lambda lines: sum(ours.score([s]).log10[0] for s in lines),
+        "Ours, a line at a time": lambda lines: sum(map(ours.log10, lines)),
         "KenLM": lambda lines: sum(map(theirs.score, lines)),
     }.items():
         _, best = speeds(run, lambda: test, tokens)

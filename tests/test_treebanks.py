@@ -7,6 +7,7 @@ from udtools.udeval import evaluate, load_conllu_file
 
 from helpers import ROOT, assert_valid_conllu, blank, corpus, examples, read_docs
 from spacy_classic.formats.conllu_writer import ConlluWriter
+from spacy_classic.formats.corpus import Corpus
 
 METRICS = {
     "tag_acc": "XPOS",
@@ -30,7 +31,7 @@ def test_a_treebank_survives_a_round_trip(name):
 @pytest.mark.parametrize("gold_preproc", [True, False])
 def test_our_scores_are_udevals(english, gold_preproc, tmp_path):
     path, output = corpus("ud-english-ewt", "dev"), tmp_path / "system.conllu"
-    data = examples(english, path, gold_preproc=gold_preproc)
+    data = list(Corpus(path, gold_preproc=gold_preproc)(english))
     ours = english.evaluate(data)
     docs = list(english.pipe(example.predicted for example in data))
     output.write_text(ConlluWriter().format(docs), encoding="utf-8")
@@ -44,11 +45,11 @@ def test_our_scores_are_udevals(english, gold_preproc, tmp_path):
 
 def test_the_bundled_weights_are_accurate(english):
     path = corpus("ud-english-ewt", "dev")
-    scores = english.evaluate(examples(english, path, gold_preproc=True))
+    scores = english.evaluate(list(Corpus(path, gold_preproc=True)(english)))
     floors = {"tag_acc": 0.945, "pos_acc": 0.952, "lemma_acc": 0.97, "dep_las": 0.84}
     floors["morph_acc"] = 0.95
     assert all(scores[key] > floor for key, floor in floors.items()), scores
-    assert english.evaluate(examples(english, path))["sents_f"] > 0.88
+    assert english.evaluate(list(Corpus(path)(english)))["sents_f"] > 0.88
     hmm = blank("classic_hmm_tagger")
     assert hmm.evaluate(examples(hmm, path, gold_preproc=True))["tag_acc"] > 0.93
 

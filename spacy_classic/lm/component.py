@@ -53,7 +53,7 @@ class NgramLM(Component[NgramSettings, NgramModel]):
 
     def log_prob(self, sent: Words) -> float:
         """The natural logarithm of the probability of these words, as one whole sentence."""
-        return float(self.get_model().score([_line(sent)]).log10[0]) * math.log(10)
+        return self.get_model().log10(_line(sent)) * math.log(10)
 
     def next_words(self, start: Words = "", k: int = 10) -> list[tuple[str, float]]:
         return self.get_model().next_words(_line(start), k)

@@ -87,6 +87,11 @@ class NgramModel(Model):
             np.add.reduceat(text == UNK, starts, dtype=np.int64),
         )
 
+    def log10(self, sentence: str) -> float:
+        """One sentence's log10 probability, sooner than `score` gives it."""
+        probs = _trie.score(self.words, self.nodes, self.vocabulary.encode([sentence]))
+        return float(probs.sum(dtype=np.float64))
+
     def next_words(self, start: str, k: int = 10) -> list[tuple[str, float]]:
         """The likeliest words after this start of a sentence, with their probabilities."""
         p = self.distribution(self.vocabulary.encode([start])[:-1])

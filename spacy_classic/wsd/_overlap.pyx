@@ -2,10 +2,10 @@
 
     overlap = the sum over terms of  signature[term] * context[term]
 
-context[term] is nearness[d] for the nearest word that brings the term, d such words from the target.
-Word w brings context_terms[brought[w]:brought[w + 1]]. A target's context is the words from
-around[t, 0] to around[t, 1] on its left, and from around[t, 2] to around[t, 3] on its right. Its own
-term is never in it. Time is O(the context and the signatures) for each target.
+context[term] is nearness[d] for the nearest word that brings the term, d such words from the
+target. Word w brings context_terms[brought[w]:brought[w + 1]]. A target's context is the words
+from around[t, 0] to around[t, 1] on its left, and from around[t, 2] to around[t, 3] on its right.
+Its own term is never in it. Time is O(the context and the signatures) for each target.
 """
 
 from libc.stdint cimport int32_t, int64_t

@@ -10,7 +10,7 @@ from spacy.training import Example
 from thinc.api import fix_random_seed
 
 from devices import on
-from helpers import STORY, annotations, blank, entities, examples, train, trained
+from helpers import STORY, annotations, blank, entities, examples, sentence, train, trained
 from spacy_classic import ClassicError
 
 PARSER = "classic_neural_dep_parser"
@@ -142,7 +142,8 @@ def test_a_device_gives_the_results_of_the_cpu(factory, device, model):
         loss = pipe.update(examples(nlp))[factory]
         nodes = [(node, name) for node in pipe.model.walk() for name in node.grad_names]
         gradients = [node.ops.to_numpy(node.get_grad(name)) for node, name in nodes]
-        return loss, pipe.log_prob(nlp(STORY)[:5]), [g for g in gradients if g.any()]
+        sent = nlp(sentence(nlp, "The captain saw a boat ."))
+        return loss, pipe.log_prob(sent), [g for g in gradients if g.any()]
 
     def copy(nlp):
         other = pipeline(factory, model)

@@ -8,7 +8,7 @@ from spacy.vocab import Vocab
 
 from helpers import read_docs
 from spacy_classic.formats.iob import decode, split_tag
-from spacy_classic.spans import Layer, set_segments
+from spacy_classic.spans import set_segments
 from spacy_classic.spans.scorer import KEYS, score_spans
 
 TAGS = st.sampled_from(["O", "O", "B-X", "I-X", "B-Y", "I-Y", "E-X", "S-Y"])
@@ -20,7 +20,7 @@ def doc_of(tags, layer, vocab):
     return doc
 
 
-@given(st.lists(st.lists(st.tuples(TAGS, TAGS), min_size=1), min_size=1), st.sampled_from(Layer))
+@given(st.lists(st.lists(st.tuples(TAGS, TAGS), min_size=1), min_size=1), st.sampled_from([*KEYS]))
 def test_scores_agree_with_conlleval(sentences, layer):
     sentences, vocab = [*sentences, [("B-X", "B-X")]], Vocab()
     lines = [line for rows in sentences for line in (*(f"w {a} {b}" for a, b in rows), "")]
@@ -31,7 +31,7 @@ def test_scores_agree_with_conlleval(sentences, layer):
         assert ours[f"{KEYS[layer]}_{our}"] == pytest.approx(theirs[their])
 
 
-@pytest.mark.parametrize("layer", Layer)
+@pytest.mark.parametrize("layer", KEYS)
 def test_unlabelled_words_are_not_scored(layer):
     vocab = Vocab()
     found, gold = (doc_of(t.split(), layer, vocab) for t in ("B-X B-X I-X B-X", "B-X _ O O"))
