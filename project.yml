@@ -1,18 +1,30 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `entities`, `neural`, `neural-parser`, `senses`, `coreference`, `constituency` and `translation` each train and score
-  one kind of model on a public corpus. `bundle` rebuilds the English weights that ship with the package.
+  `demo` trains small pipelines offline. `all` trains and scores every config on a public corpus, and writes
+  docs/results.md. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
 # compiled, and not the source folder.
 vars:
+  train: python -P -m spacy train
+  evaluate: python -P -m spacy_classic evaluate
   ewt: assets/ud-english-ewt/en_ewt-ud
   ewt_url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.16/en_ewt-ud
   uner: assets/uner-english-ewt
   uner_url: https://raw.githubusercontent.com/UniversalNER/UNER_English-EWT
   uner_train: assets/uner-english-ewt/prerelease-2022-12-02/en_ewt-ud-train.iob2
   trees: training/treebanks
+  sst_url: https://raw.githubusercontent.com/neulab/dynet-benchmark/b23f01f6f3c5386f67c9a355d9b25d72deb03ced/data/trees
+  mams: assets/mams-absa/MAMS-ATSA/raw
+  mams_url: https://raw.githubusercontent.com/siat-nlp/MAMS-for-ABSA/cddcdb0f423b3fdb2c76b70744737abed3a00d17/data/MAMS-ATSA/raw
+  xl_wa: assets/xl-wa/es
+  xl_wa_url: https://raw.githubusercontent.com/SapienzaNLP/XL-WA/f5c9ea26daa4e53e5f3fa133a45e1bede1db816d/data/es
+  wikitext_url: https://raw.githubusercontent.com/pytorch/examples/77f55b912142e11fcfdf5b530231fb9c52f181e8/word_language_model/data/wikitext-2
   multi30k: assets/multi30k/tok
+  multi30k_url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/tok
+  senses: assets/wsd-eval-raganato
+  senses_url: https://raw.githubusercontent.com/HSLCY/GlossBERT/64d282d5bae75064fc1a0b35fae8b250538411ec/Evaluation_Datasets
+  made: training/corpora
   words: training/en/word_knowledge/weights.model
   gpu_id: -1
 
@@ -46,18 +58,51 @@ assets:
   - dest: ${vars.uner}/en_ewt-ud-test.iob2
     url: ${vars.uner_url}/8ed072de2fd24022cc62458997fe96a8fe191ea4/en_ewt-ud-test.iob2
     checksum: e7911e98ecfa4f9a5fc2256b11900006
+  # Only `fetch-extra` gets these.
+  - {extra: true, checksum: b12d531b1b913a3bb49719ba5cc1f67a, dest: "assets/sst/trees/train.txt", url: "${vars.sst_url}/train.txt"}
+  - {extra: true, checksum: c405f1d724964e6f72314b5a51fea691, dest: "assets/sst/trees/dev.txt", url: "${vars.sst_url}/dev.txt"}
+  - {extra: true, checksum: 97b75f6ca1ae58b4d52fbf9381dc6f8c, dest: "assets/sst/trees/test.txt", url: "${vars.sst_url}/test.txt"}
+  - {extra: true, checksum: 75ae4828f8826beb099a1fe5fc75fa59, dest: "${vars.mams}/train.xml", url: "${vars.mams_url}/train.xml"}
+  - {extra: true, checksum: f14f3d11e80c4d139a5e8654812f8836, dest: "${vars.mams}/val.xml", url: "${vars.mams_url}/val.xml"}
+  - {extra: true, checksum: abf06fbe3cb761ccee2c571bbaed7183, dest: "${vars.mams}/test.xml", url: "${vars.mams_url}/test.xml"}
+  - {extra: true, checksum: 2c8a92c7d70921c2c664a1acda66a67d, dest: "${vars.xl_wa}/train.tsv", url: "${vars.xl_wa_url}/train.tsv"}
+  - {extra: true, checksum: d6a3a9dde1ebc349f082080c5a9c88b7, dest: "${vars.xl_wa}/dev.tsv", url: "${vars.xl_wa_url}/dev.tsv"}
+  - {extra: true, checksum: eefbf8ec5271b570551884b3c0335eed, dest: "${vars.xl_wa}/test.tsv", url: "${vars.xl_wa_url}/test.tsv"}
+  - {extra: true, checksum: 34a77ebe59551b3a3b3d8c0a2797c976, dest: "assets/wikitext-2/wiki.train.tokens", url: "${vars.wikitext_url}/train.txt"}
+  - {extra: true, checksum: d756d22ab2310e7e60c094bea5c5a8eb, dest: "assets/wikitext-2/wiki.valid.tokens", url: "${vars.wikitext_url}/valid.txt"}
+  - {extra: true, checksum: 781c9418ab9414bd09e4aad825aae752, dest: "assets/wikitext-2/wiki.test.tokens", url: "${vars.wikitext_url}/test.txt"}
+  - {extra: true, checksum: 4380018035b602bd0d0c4f369918dfde, dest: "${vars.multi30k}/train.lc.norm.tok.de", url: "${vars.multi30k_url}/train.lc.norm.tok.de"}
+  - {extra: true, checksum: 11ac4eac7988e6bd46cabe9755b71d26, dest: "${vars.multi30k}/train.lc.norm.tok.en", url: "${vars.multi30k_url}/train.lc.norm.tok.en"}
+  - {extra: true, checksum: 579f1cd1c81ae3917e4485613e0a62f7, dest: "${vars.multi30k}/val.lc.norm.tok.de", url: "${vars.multi30k_url}/val.lc.norm.tok.de"}
+  - {extra: true, checksum: 02902c626a88ec3c0a56cca3c5bb77fe, dest: "${vars.multi30k}/val.lc.norm.tok.en", url: "${vars.multi30k_url}/val.lc.norm.tok.en"}
+  - {extra: true, checksum: 3054f8453b394c41d17df5c15849b5c8, dest: "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de", url: "${vars.multi30k_url}/test_2016_flickr.lc.norm.tok.de"}
+  - {extra: true, checksum: 09aa5360d1e0ae3e03742297eb720d7d, dest: "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en", url: "${vars.multi30k_url}/test_2016_flickr.lc.norm.tok.en"}
+  - {extra: true, checksum: a6af8d9dba6f5a82b173acfe664948b4, dest: "${vars.senses}/semeval2007/semeval2007.data.xml", url: "${vars.senses_url}/semeval2007/semeval2007.data.xml"}
+  - {extra: true, checksum: 1d3e8a10d94f683e2685e7d7358da7e4, dest: "${vars.senses}/semeval2007/semeval2007.gold.key.txt", url: "${vars.senses_url}/semeval2007/semeval2007.gold.key.txt"}
+  - {extra: true, checksum: 9a61e8d9afdf88703335b08a96a2e6fb, dest: "${vars.senses}/senseval2/senseval2.data.xml", url: "${vars.senses_url}/senseval2/senseval2.data.xml"}
+  - {extra: true, checksum: 57dead32bd6c4d8275cf07b88b42387e, dest: "${vars.senses}/senseval2/senseval2.gold.key.txt", url: "${vars.senses_url}/senseval2/senseval2.gold.key.txt"}
+  - {extra: true, checksum: 097afe88b7e9da2c26df6b19568c5177, dest: assets/gum/coref/ontogum/conllu, git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: coref/ontogum/conllu}}
+  - {extra: true, checksum: e791a413dd8d740368aff7323d65e577, dest: assets/wordnet-3.0/dict, git: {repo: "https://github.com/getalp/UFSAC", branch: master, path: java/src/main/resources/data/wordnet/30/dict}}
+  - {extra: true, checksum: 16aa071357ebac6d130d4b3a42efd3c9, dest: assets/semcor-3.0/brown1, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brown1}}
+  - {extra: true, checksum: 8107d84eba3507d5f70fed332010513d, dest: assets/semcor-3.0/brown2, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brown2}}
+  - {extra: true, checksum: 72e0abe6dc67fd75782c23e23f879bc0, dest: assets/semcor-3.0/brownv, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brownv}}
 
 workflows:
   demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-reviews, demo-align]
-  entities: [fetch, train-uner, evaluate-uner]
-  neural: [fetch, train-neural, evaluate-neural]
-  neural-parser: [fetch, train-neural-parser, evaluate-neural-parser]
-  senses: [train-senses, evaluate-senses]
-  coreference: [split-coref, train-ontogum, evaluate-ontogum]
-  constituency: [fetch, split-treebanks, train-gum, evaluate-gum]
-  translation: [train-multi30k, evaluate-multi30k]
+  entities: [fetch, ner]
+  neural: [fetch, neural_tagger]
+  neural-parser: [fetch, neural_dep_parser]
+  senses: [fetch-extra, wsd]
+  coreference: [fetch-extra, split-ontogum, coref]
+  constituency: [fetch, split-treebanks, pcfg_parser]
+  translation: [fetch-extra, translator, compare-translations]
+  all:
+    [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, senter, hmm_tagger, memm_tagger,
+     crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, ner, neural_ner, chunker,
+     pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
+     ngram_lm, translator, results]
   bundle:
-    [fetch, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
+    [fetch-extra, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
      induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref, install-coref,
      evaluate-english]
 
@@ -73,8 +118,7 @@ commands:
   - name: demo-train
     help: Train a sentence splitter, a tagger, a lemmatizer and a parser on the sample
     script:
-      - >-
-        python -P -m spacy train configs/pipeline.cfg -o training/demo
+      - ${vars.train} configs/pipeline.cfg -o training/demo
         --paths.train training/demo/train.spacy --paths.dev training/demo/dev.spacy
     deps: [configs/pipeline.cfg, training/demo/train.spacy, training/demo/dev.spacy]
     outputs: [training/demo/model-best]
@@ -82,8 +126,7 @@ commands:
   - name: demo-evaluate
     help: Score that pipeline
     script:
-      - >-
-        python -P -m spacy evaluate training/demo/model-best training/demo/dev.spacy
+      - python -P -m spacy evaluate training/demo/model-best training/demo/dev.spacy
         -o training/demo/scores.json
     deps: [training/demo/model-best, training/demo/dev.spacy]
     outputs: [training/demo/scores.json]
@@ -91,8 +134,7 @@ commands:
   - name: demo-annotate
     help: Annotate a story with it, into training/demo/story.conllu
     script:
-      - >-
-        python -P -m spacy_classic annotate assets/demo/story.txt
+      - python -P -m spacy_classic annotate assets/demo/story.txt
         --model training/demo/model-best -o training/demo/story.conllu
     deps: [training/demo/model-best, assets/demo/story.txt]
     outputs: [training/demo/story.conllu]
@@ -100,11 +142,9 @@ commands:
   - name: demo-entities
     help: Train an entity recogniser on the sample, and write the story's entities
     script:
-      - >-
-        python -P -m spacy train configs/ner.cfg -o training/demo/ner
+      - ${vars.train} configs/ner.cfg -o training/demo/ner
         --paths.train assets/demo/train.jsonl --paths.dev assets/demo/dev.iob2
-      - >-
-        python -P -m spacy_classic annotate assets/demo/story.txt
+      - python -P -m spacy_classic annotate assets/demo/story.txt
         --model training/demo/ner/model-best -o training/demo/story.iob2
     deps: [configs/ner.cfg, assets/demo/train.jsonl, assets/demo/dev.iob2]
     outputs: [training/demo/story.iob2]
@@ -112,11 +152,9 @@ commands:
   - name: demo-trees
     help: Train a constituency parser on the sample, and parse the story into training/demo/story.ptb
     script:
-      - >-
-        python -P -m spacy train configs/pcfg_parser.cfg -o training/demo/trees
+      - ${vars.train} configs/pcfg_parser.cfg -o training/demo/trees
         --paths.train assets/demo/train.ptb --paths.dev assets/demo/dev.ptb
-      - >-
-        python -P -m spacy_classic annotate assets/demo/story.txt
+      - python -P -m spacy_classic annotate assets/demo/story.txt
         --model training/demo/trees/model-best -o training/demo/story.ptb
     deps: [configs/pcfg_parser.cfg, assets/demo/train.ptb, assets/demo/dev.ptb]
     outputs: [training/demo/story.ptb]
@@ -124,17 +162,13 @@ commands:
   - name: demo-reviews
     help: Train a classifier and aspects on sample reviews, score them, and write training/demo/summary.html
     script:
-      - >-
-        python -P -m spacy train configs/textcat.cfg -o training/demo/topics --vars.label_column topic
+      - ${vars.train} configs/textcat.cfg -o training/demo/topics --vars.label_column topic
         --paths.train assets/demo/reviews.csv --paths.dev assets/demo/reviews.csv
-      - >-
-        python -P -m spacy_classic annotate assets/demo/reviews.csv
+      - python -P -m spacy_classic annotate assets/demo/reviews.csv
         --model training/demo/topics/model-best -o training/demo/topics.csv
-      - >-
-        python -P -m spacy train configs/aspects.cfg -o training/demo/aspects
+      - ${vars.train} configs/aspects.cfg -o training/demo/aspects
         --paths.train assets/demo/aspects.xml --paths.dev assets/demo/aspects.xml
-      - >-
-        python -P -m spacy_classic summarize assets/demo/reviews.csv
+      - python -P -m spacy_classic summarize assets/demo/reviews.csv
         --model training/demo/aspects/model-best -o training/demo/summary.html
     deps: [configs/textcat.cfg, configs/aspects.cfg, assets/demo/reviews.csv, assets/demo/aspects.xml]
     outputs: [training/demo/topics.csv, training/demo/summary.html]
@@ -142,11 +176,9 @@ commands:
   - name: demo-align
     help: Train an aligner on the sample, and write its links to training/demo/links.txt
     script:
-      - >-
-        python -P -m spacy train configs/aligner.cfg -o training/demo/aligner
+      - ${vars.train} configs/aligner.cfg -o training/demo/aligner
         --paths.train assets/demo/corpus.en-fr --paths.dev assets/demo/gold.en-fr
-      - >-
-        python -P -m spacy_classic align -i assets/demo/corpus.en-fr
+      - python -P -m spacy_classic align -i assets/demo/corpus.en-fr
         --model training/demo/aligner/model-best --output training/demo/links.txt
     deps: [configs/aligner.cfg, assets/demo/corpus.en-fr, assets/demo/gold.en-fr]
     outputs: [training/demo/links.txt]
@@ -158,63 +190,262 @@ commands:
       - python -P scripts/verify_assets.py
     no_skip: true
 
-  - name: train-uner
-    help: Train the entity recogniser on Universal NER
+  - name: fetch-extra
+    help: The same, with the further corpora that `all` needs
     script:
-      - >-
-        python -P -m spacy train configs/ner.cfg -o training/uner --vars.ignore OTH
+      - python -P -m spacy project assets --extra
+      - python -P scripts/verify_assets.py --extra
+    no_skip: true
+
+  - name: split-treebanks
+    help: Gather the treebanks' files into training, dev and test sets
+    script:
+      - python -P scripts/split_treebanks.py
+    no_skip: true
+
+  - name: split-ontogum
+    help: The same for OntoGUM
+    script:
+      - python scripts/split_coref.py ontogum
+    deps: [scripts/split_coref.py, assets/gum/coref/ontogum/conllu]
+    outputs: [training/coref/ontogum]
+
+  - name: prepare-corpora
+    help: Rewrite the corpora that the configs cannot read as they come
+    script:
+      - python -P scripts/prepare_corpora.py
+    deps: [scripts/prepare_corpora.py, assets/sst/trees, assets/wikitext-2, "${vars.trees}/gum"]
+    outputs: ["${vars.made}"]
+
+  # Each of these trains the config of its name, and scores it on the corpus that its help names.
+  - name: senter
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/senter.cfg -o training/senter
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/senter/model-best ${vars.ewt}-test.conllu -o training/senter/scores.json
+    deps: [configs/senter.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/senter/model-best, training/senter/scores.json]
+
+  - name: hmm_tagger
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/hmm_tagger.cfg -o training/hmm_tagger
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/hmm_tagger/model-best ${vars.ewt}-test.conllu -o training/hmm_tagger/scores.json
+    deps: [configs/hmm_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/hmm_tagger/model-best, training/hmm_tagger/scores.json]
+
+  - name: memm_tagger
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/memm_tagger.cfg -o training/memm_tagger
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/memm_tagger/model-best ${vars.ewt}-test.conllu -o training/memm_tagger/scores.json
+    deps: [configs/memm_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/memm_tagger/model-best, training/memm_tagger/scores.json]
+
+  - name: crf_tagger
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/crf_tagger.cfg -o training/crf_tagger
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/crf_tagger/model-best ${vars.ewt}-test.conllu -o training/crf_tagger/scores.json
+    deps: [configs/crf_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/crf_tagger/model-best, training/crf_tagger/scores.json]
+
+  - name: neural_tagger
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/neural_tagger.cfg -o training/neural_tagger --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/neural_tagger/model-best ${vars.ewt}-test.conllu -o training/neural_tagger/scores.json
+    deps: [configs/neural_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/neural_tagger/model-best, training/neural_tagger/scores.json]
+
+  - name: lemmatizer
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/lemmatizer.cfg -o training/lemmatizer
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/lemmatizer/model-best ${vars.ewt}-test.conllu -o training/lemmatizer/scores.json
+    deps: [configs/lemmatizer.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/lemmatizer/model-best, training/lemmatizer/scores.json]
+
+  - name: dep_parser
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/dep_parser.cfg -o training/dep_parser
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/dep_parser/model-best ${vars.ewt}-test.conllu -o training/dep_parser/scores.json
+    deps: [configs/dep_parser.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/dep_parser/model-best, training/dep_parser/scores.json]
+
+  - name: neural_dep_parser
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/neural_dep_parser.cfg -o training/neural_dep_parser --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/neural_dep_parser/model-best ${vars.ewt}-test.conllu -o training/neural_dep_parser/scores.json
+    deps: [configs/neural_dep_parser.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/neural_dep_parser/model-best, training/neural_dep_parser/scores.json]
+
+  - name: ner
+    help: Universal NER
+    script:
+      - ${vars.train} configs/ner.cfg -o training/ner --vars.ignore OTH
         --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
-    deps: [configs/ner.cfg, "${vars.uner_train}"]
-    outputs: [training/uner/model-best]
+      - ${vars.evaluate} training/ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/ner/scores.json
+    deps: [configs/ner.cfg, "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
+    outputs: [training/ner/model-best, training/ner/scores.json]
 
-  - name: evaluate-uner
-    help: Score it on the test set
+  - name: neural_ner
+    help: Universal NER
     script:
-      - python -P -m spacy_classic convert ${vars.uner}/en_ewt-ud-test.iob2 -o training/uner/test.spacy
-      - >-
-        python -P -m spacy evaluate training/uner/model-best training/uner/test.spacy
-        -o training/uner/scores.json
-    deps: [training/uner/model-best]
-    outputs: [training/uner/scores.json]
+      - ${vars.train} configs/neural_ner.cfg -o training/neural_ner --vars.ignore OTH --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
+      - ${vars.evaluate} training/neural_ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/neural_ner/scores.json
+    deps: [configs/neural_ner.cfg, "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
+    outputs: [training/neural_ner/model-best, training/neural_ner/scores.json]
 
-  - name: train-neural
-    help: Train the BiLSTM-CRF tagger on UD English-EWT. Set vars.gpu_id to use a GPU
+  - name: chunker
+    help: GUM's trees
     script:
-      - >-
-        python -P -m spacy train configs/neural_tagger.cfg -o training/neural --gpu-id ${vars.gpu_id}
-        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu --vars.gold_preproc true
-    deps: [configs/neural_tagger.cfg, "${vars.ewt}-train.conllu"]
-    outputs: [training/neural/model-best]
+      - ${vars.train} configs/chunker.cfg -o training/chunker
+        --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
+      - ${vars.evaluate} training/chunker/model-best ${vars.trees}/gum/test.ptb -o training/chunker/scores.json
+    deps: [configs/chunker.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
+    outputs: [training/chunker/model-best, training/chunker/scores.json]
 
-  - name: evaluate-neural
-    help: Score it on the test set, with gold words and sentences
+  - name: pcfg_parser
+    help: GUM's trees
     script:
-      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/neural/test.spacy
-      - >-
-        python -P -m spacy evaluate training/neural/model-best training/neural/test.spacy
-        --gold-preproc -o training/neural/scores.json
-    deps: [training/neural/model-best]
-    outputs: [training/neural/scores.json]
+      - ${vars.train} configs/pcfg_parser.cfg -o training/pcfg_parser
+        --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
+      - ${vars.evaluate} training/pcfg_parser/model-best ${vars.trees}/gum/test.ptb -o training/pcfg_parser/scores.json
+    deps: [configs/pcfg_parser.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
+    outputs: [training/pcfg_parser/model-best, training/pcfg_parser/scores.json]
 
-  - name: train-neural-parser
-    help: Train the CRF tagger and the BiLSTM parser on UD English-EWT. Set vars.gpu_id to use a GPU
+  - name: cfg_parser
+    help: GUM's tags
     script:
-      - >-
-        python -P -m spacy train configs/neural_dep_parser.cfg -o training/neural-parser --gpu-id ${vars.gpu_id}
-        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu --vars.gold_preproc true
-    deps: [configs/neural_dep_parser.cfg, "${vars.ewt}-train.conllu"]
-    outputs: [training/neural-parser/model-best]
+      - ${vars.train} configs/cfg_parser.cfg -o training/cfg_parser --paths.grammar ${vars.made}/tags.cfg
+        --paths.train ${vars.made}/tags-dev.ptb --paths.dev ${vars.made}/tags-dev.ptb
+      - ${vars.evaluate} training/cfg_parser/model-best ${vars.made}/tags-test.ptb -o training/cfg_parser/scores.json
+    deps: [configs/cfg_parser.cfg, "${vars.made}/tags-dev.ptb", "${vars.made}/tags-test.ptb", "${vars.made}/tags.cfg"]
+    outputs: [training/cfg_parser/model-best, training/cfg_parser/scores.json]
 
-  - name: evaluate-neural-parser
-    help: Score them on the test set, with gold words and sentences
+  - name: sentiment
+    help: SST-2
     script:
-      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/neural-parser/test.spacy
-      - >-
-        python -P -m spacy evaluate training/neural-parser/model-best training/neural-parser/test.spacy
-        --gold-preproc -o training/neural-parser/scores.json
-    deps: [training/neural-parser/model-best]
-    outputs: [training/neural-parser/scores.json]
+      - ${vars.train} configs/sentiment.cfg -o training/sentiment
+        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
+      - ${vars.evaluate} training/sentiment/model-best ${vars.made}/sst2-test.csv -o training/sentiment/scores.json
+    deps: [configs/sentiment.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    outputs: [training/sentiment/model-best, training/sentiment/scores.json]
 
+  - name: textcat
+    help: SST-2
+    script:
+      - ${vars.train} configs/textcat.cfg -o training/textcat
+        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
+      - ${vars.evaluate} training/textcat/model-best ${vars.made}/sst2-test.csv -o training/textcat/scores.json
+    deps: [configs/textcat.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    outputs: [training/textcat/model-best, training/textcat/scores.json]
+
+  - name: neural_textcat
+    help: SST-2
+    script:
+      - ${vars.train} configs/neural_textcat.cfg -o training/neural_textcat --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
+      - ${vars.evaluate} training/neural_textcat/model-best ${vars.made}/sst2-test.csv -o training/neural_textcat/scores.json
+    deps: [configs/neural_textcat.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    outputs: [training/neural_textcat/model-best, training/neural_textcat/scores.json]
+
+  - name: aspects
+    help: MAMS
+    script:
+      - ${vars.train} configs/aspects.cfg -o training/aspects
+        --paths.train ${vars.mams}/train.xml --paths.dev ${vars.mams}/val.xml
+      - ${vars.evaluate} training/aspects/model-best ${vars.mams}/test.xml -o training/aspects/scores.json
+    deps: [configs/aspects.cfg, "${vars.mams}/train.xml", "${vars.mams}/val.xml", "${vars.mams}/test.xml"]
+    outputs: [training/aspects/model-best, training/aspects/scores.json]
+
+  - name: lesk
+    help: SemCor and Senseval-2
+    script:
+      - ${vars.train} configs/lesk.cfg -o training/lesk --paths.wordnet assets/wordnet-3.0
+        --paths.train assets/semcor-3.0 --paths.dev ${vars.senses}/semeval2007
+      - ${vars.evaluate} training/lesk/model-best ${vars.senses}/senseval2 -o training/lesk/scores.json
+    deps: [configs/lesk.cfg, assets/semcor-3.0, "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
+    outputs: [training/lesk/model-best, training/lesk/scores.json]
+
+  - name: wsd
+    help: SemCor and Senseval-2
+    script:
+      - ${vars.train} configs/wsd.cfg -o training/wsd --paths.wordnet assets/wordnet-3.0
+        --paths.train assets/semcor-3.0 --paths.dev ${vars.senses}/semeval2007
+      - ${vars.evaluate} training/wsd/model-best ${vars.senses}/senseval2 -o training/wsd/scores.json
+    deps: [configs/wsd.cfg, assets/semcor-3.0, "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
+    outputs: [training/wsd/model-best, training/wsd/scores.json]
+
+  - name: coref
+    help: OntoGUM
+    script:
+      - ${vars.train} configs/coref.cfg -o training/coref --gpu-id ${vars.gpu_id}
+        --paths.train training/coref/ontogum/train --paths.dev training/coref/ontogum/dev
+      - ${vars.evaluate} training/coref/model-best training/coref/ontogum/test -o training/coref/scores.json
+    deps: [configs/coref.cfg, training/coref/ontogum/train, training/coref/ontogum/dev, training/coref/ontogum/test]
+    outputs: [training/coref/model-best, training/coref/scores.json]
+
+  - name: aligner
+    help: XL-WA, English and Spanish
+    script:
+      - ${vars.train} configs/aligner.cfg -o training/aligner
+        --paths.train ${vars.xl_wa}/train.tsv --paths.dev ${vars.xl_wa}/dev.tsv
+      - ${vars.evaluate} training/aligner/model-best ${vars.xl_wa}/test.tsv -o training/aligner/scores.json
+    deps: [configs/aligner.cfg, "${vars.xl_wa}/train.tsv", "${vars.xl_wa}/dev.tsv", "${vars.xl_wa}/test.tsv"]
+    outputs: [training/aligner/model-best, training/aligner/scores.json]
+
+  - name: ngram_lm
+    help: WikiText-2
+    script:
+      - ${vars.train} configs/ngram_lm.cfg -o training/ngram_lm
+        --paths.train ${vars.made}/wikitext-train.txt --paths.dev ${vars.made}/wikitext-valid.txt
+      - ${vars.evaluate} training/ngram_lm/model-best ${vars.made}/wikitext-test.txt -o training/ngram_lm/scores.json
+    deps: [configs/ngram_lm.cfg, "${vars.made}/wikitext-train.txt", "${vars.made}/wikitext-valid.txt", "${vars.made}/wikitext-test.txt"]
+    outputs: [training/ngram_lm/model-best, training/ngram_lm/scores.json]
+
+  - name: translator
+    help: Multi30k, German to English
+    script:
+      - ${vars.train} configs/translator.cfg -o training/translator
+        --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en
+        --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.dev ${vars.multi30k}/val.lc.norm.tok.de
+      - ${vars.evaluate} training/translator/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/scores.json
+        --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
+    deps: [configs/translator.cfg, "${vars.multi30k}"]
+    outputs: [training/translator/model-best, training/translator/scores.json]
+
+  - name: results
+    help: Write their scores to docs/results.md
+    script:
+      - python -P scripts/write_results.py
+    no_skip: true
+
+  - name: compare-translations
+    help: Translate the test set by phrases and word by word, and score both with sacrebleu
+    script:
+      - python -P -m spacy_classic translate training/translator/model-best
+        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/phrases.en
+      - python -P -m spacy_classic translate training/translator/model-best
+        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/words.en --word-by-word
+      - python -P -m sacrebleu ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en --tokenize none --force --format text
+        -i training/translator/phrases.en training/translator/words.en
+    deps: [training/translator/model-best]
+    outputs: [training/translator/phrases.en, training/translator/words.en]
+
+  # The rest are the steps of `bundle`.
   - name: induce-lexicon
     help: Induce the sentiment of English words from WordNet
     script:
@@ -224,23 +455,11 @@ commands:
   - name: train-senses
     help: Train Lesk and the classifiers of senses on SemCor, after the bundled pipes
     script:
-      - >-
-        python -P -m spacy train configs/lesk.cfg -o training/senses/lesk --paths.wordnet assets/wordnet-3.0
+      - ${vars.train} configs/lesk.cfg -o training/senses/lesk --paths.wordnet assets/wordnet-3.0
         --paths.train assets/semcor-3.0 --paths.dev assets/wsd-eval-raganato/semeval2007
-      - >-
-        python -P -m spacy train configs/wsd.cfg -o training/senses/wsd --paths.wordnet assets/wordnet-3.0
+      - ${vars.train} configs/wsd.cfg -o training/senses/wsd --paths.wordnet assets/wordnet-3.0
         --paths.train assets/semcor-3.0 --paths.dev assets/wsd-eval-raganato/semeval2007
     no_skip: true
-
-  - name: evaluate-senses
-    help: Score the classifiers on the four Senseval and SemEval sets, from raw text
-    script:
-      - python -P -m spacy_classic convert assets/wsd-eval-raganato -o training/senses/test.spacy
-      - >-
-        python -P -m spacy evaluate training/senses/wsd/model-best training/senses/test.spacy
-        --spans-key senses -o training/senses/scores.json
-    deps: [training/senses/wsd/model-best]
-    outputs: [training/senses/scores.json]
 
   - name: install-senses
     help: Copy their weights into the package's source
@@ -251,58 +470,13 @@ commands:
   - name: split-coref
     help: Gather the coreference corpora into training, dev and test sets
     script:
-      - python scripts/split_coref.py
+      - python scripts/split_coref.py ontogum litbank english
     no_skip: true
-
-  - name: train-ontogum
-    help: Train coreference on OntoGUM. Set vars.gpu_id to use a GPU
-    script:
-      - >-
-        python -P -m spacy train configs/coref.cfg -o training/ontogum --gpu-id ${vars.gpu_id}
-        --paths.train training/coref/ontogum/train --paths.dev training/coref/ontogum/dev
-    deps: [configs/coref.cfg, training/coref/ontogum]
-    outputs: [training/ontogum/model-best]
-
-  - name: evaluate-ontogum
-    help: Score it on the test set, from raw text
-    script:
-      - python -P -m spacy_classic convert training/coref/ontogum/test --input-format corefud -o training/ontogum/test.spacy
-      - >-
-        python -P -m spacy evaluate training/ontogum/model-best training/ontogum/test.spacy
-        -o training/ontogum/scores.json
-    deps: [training/ontogum/model-best]
-    outputs: [training/ontogum/scores.json]
-
-  - name: train-multi30k
-    help: Train and tune a translator from German to English
-    script:
-      - >-
-        python -P -m spacy train configs/translator.cfg -o training/multi30k
-        --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en
-        --paths.dev ${vars.multi30k}/val.lc.norm.tok.de --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en
-    deps: [configs/translator.cfg, "${vars.multi30k}"]
-    outputs: [training/multi30k/model-best]
-
-  - name: evaluate-multi30k
-    help: Translate the test set by phrases and word by word, and score both with sacrebleu
-    script:
-      - >-
-        python -P -m spacy_classic translate training/multi30k/model-best
-        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/multi30k/phrases.en
-      - >-
-        python -P -m spacy_classic translate training/multi30k/model-best
-        ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/multi30k/words.en --word-by-word
-      - >-
-        python -P -m sacrebleu ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en --tokenize none --force --format text
-        -i training/multi30k/phrases.en training/multi30k/words.en
-    deps: [training/multi30k/model-best]
-    outputs: [training/multi30k/phrases.en, training/multi30k/words.en]
 
   - name: train-coref
     help: Train the English coreference, after the bundled pipes
     script:
-      - >-
-        python -P -m spacy train configs/coref.cfg -o training/english-coref/coref
+      - ${vars.train} configs/coref.cfg -o training/english-coref/coref
         --paths.train training/coref/english/train --paths.dev training/coref/english/dev
         --training.max_steps 2400 --training.patience 0 --training.eval_frequency 300
     no_skip: true
@@ -326,44 +500,16 @@ commands:
       - python scripts/gather_entities.py
     no_skip: true
 
-  - name: split-treebanks
-    help: Gather the treebanks' files into training, dev and test sets
-    script:
-      - python -P scripts/split_treebanks.py
-    no_skip: true
-
-  - name: train-gum
-    help: Train the default constituency parser on all of GUM's genres
-    script:
-      - >-
-        python -P -m spacy train configs/pcfg_parser.cfg -o training/gum
-        --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
-    deps: [configs/pcfg_parser.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb"]
-    outputs: [training/gum/model-best]
-
-  - name: evaluate-gum
-    help: Score it on the test set, with gold words and sentences split by rule
-    script:
-      - python -P -m spacy_classic convert ${vars.trees}/gum/test.ptb -o training/gum/test.spacy
-      - >-
-        python -P -m spacy evaluate training/gum/model-best training/gum/test.spacy
-        --spans-key constituents -o training/gum/scores.json
-    deps: [training/gum/model-best, "${vars.trees}/gum/test.ptb"]
-    outputs: [training/gum/scores.json]
-
   - name: train-english
     help: Train the English senter, taggers, lemmatizer and dependency parser on EWT and GUM's free genres
     script:
-      - >-
-        python -P -m spacy train configs/pipeline.cfg -o training/en/pipeline
+      - ${vars.train} configs/pipeline.cfg -o training/en/pipeline
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_crf_tagger.model.knowledge ${vars.words}
         --components.classic_dep_parser.model.knowledge ${vars.words}
-      - >-
-        python -P -m spacy train configs/hmm_tagger.cfg -o training/en/hmm_tagger
+      - ${vars.train} configs/hmm_tagger.cfg -o training/en/hmm_tagger
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
-      - >-
-        python -P -m spacy train configs/memm_tagger.cfg -o training/en/memm_tagger
+      - ${vars.train} configs/memm_tagger.cfg -o training/en/memm_tagger
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_memm_tagger.model.knowledge ${vars.words}
     no_skip: true  # the weights depend on the code too
@@ -371,13 +517,11 @@ commands:
   - name: train-spans
     help: Train the English entity recogniser, and the chunker on chunks derived from trees
     script:
-      - >-
-        python -P -m spacy train configs/ner.cfg -o training/en/ner
+      - ${vars.train} configs/ner.cfg -o training/en/ner
         --paths.train training/entities/english-train.iob2
         --paths.dev training/entities/english-dev.iob2
         --components.classic_ner.model.knowledge ${vars.words}
-      - >-
-        python -P -m spacy train configs/chunker.cfg -o training/en/chunker
+      - ${vars.train} configs/chunker.cfg -o training/en/chunker
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
         --components.classic_chunker.model.knowledge ${vars.words}
     no_skip: true
@@ -385,8 +529,7 @@ commands:
   - name: train-trees
     help: Train the English constituency parser on the free genres of GUM
     script:
-      - >-
-        python -P -m spacy train configs/pcfg_parser.cfg -o training/en/pcfg_parser
+      - ${vars.train} configs/pcfg_parser.cfg -o training/en/pcfg_parser
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
     no_skip: true
 
@@ -399,9 +542,6 @@ commands:
   - name: evaluate-english
     help: Score the trained pipeline on the test set, from raw text
     script:
-      - python -P -m spacy_classic convert ${vars.ewt}-test.conllu -o training/en/test.spacy
-      - >-
-        python -P -m spacy evaluate training/en/pipeline/model-best training/en/test.spacy
-        -o training/en/scores.json
+      - ${vars.evaluate} training/en/pipeline/model-best ${vars.ewt}-test.conllu -o training/en/scores.json
     deps: [training/en/pipeline/model-best, "${vars.ewt}-test.conllu"]
     outputs: [training/en/scores.json]

@@ -1,11 +1,11 @@
-"""Compile the kernels. Everything else is declared in pyproject.toml."""
+"""Compile the kernels, and put configs/ in the package. The rest is in pyproject.toml."""
 
 import os
 import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 
 # Without fused multiply-add, every vector width rounds alike and so gives the same labels.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
@@ -32,6 +32,8 @@ directives = {
     "auto_pickle": False,
 }
 setup(
+    packages=[*find_packages(include=["spacy_classic*"]), "spacy_classic.configs"],
+    package_dir={"spacy_classic.configs": "configs"},
     ext_modules=cythonize(
         kernels, compiler_directives=directives, shared_utility_qualified_name=SHARED
     ),

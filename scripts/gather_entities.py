@@ -13,7 +13,7 @@ from pathlib import Path
 import spacy
 
 from spacy_classic.core.files import replacing
-from spacy_classic.formats.columns import ColumnWriter
+from spacy_classic.formats.column_writer import to_columns
 from spacy_classic.formats.conllu import Row, read_conllu
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.iob import Encoding, encode
@@ -96,7 +96,7 @@ def main() -> None:
     for split in ("train", "dev", "test"):
         path = next((ROOT / "assets" / "uner-english-ewt").rglob(f"*-{split}.iob2"))
         docs = list(Corpus(path, ignore=["OTH"]).docs(path, spacy.blank("en")))
-        uner = ColumnWriter(Encoding.iob2).format(docs)
+        uner = to_columns(docs, Encoding.iob2)
         named = "".join(gum_text(gum(split, "dep")))
         for prefix, text in {"gum": named, "english": uner + named}.items():
             with replacing(OUTPUT / f"{prefix}-{split}.iob2") as file:

@@ -1,4 +1,4 @@
-"""Gather the coreference corpora in assets/ into training/coref/NAME/{train,dev,test}/.
+"""Gather each corpus that the command line names into training/coref/NAME/{train,dev,test}/.
 
 litbank is its fold 0, and ontogum has GUM's splits. english is what the bundled weights learn from:
 the genres of OntoGUM that allow commercial use, LitBank without that fold's dev and test sets, and
@@ -6,6 +6,7 @@ GAP's development set. OntoGUM, which is small and has the default convention, i
 """
 
 import shutil
+import sys
 from pathlib import Path
 
 from split_treebanks import ROOT, gum, is_free
@@ -19,17 +20,21 @@ def litbank(split: str) -> list[Path]:
     return [LITBANK / "conll" / f"{name.removesuffix('.tsv')}.conll" for name in names]
 
 
+def ontogum(split: str) -> list[Path]:
+    return gum(split, "coref/ontogum/conllu")
+
+
+def english(split: str) -> list[Path]:
+    free = list(filter(is_free, ontogum(split)))
+    return [*free, *free, *litbank(split), GAP] if split == "train" else free
+
+
 def main() -> None:
-    for split in ("train", "dev", "test"):
-        ontogum = gum(split, "coref/ontogum/conllu")
-        more = [*litbank(split), GAP] if split == "train" else []
-        corpora = {"litbank": litbank(split), "ontogum": ontogum}
-        for name, paths in (corpora | {"english": [*filter(is_free, ontogum), *more]}).items():
-            (folder := OUTPUT / name / split).mkdir(parents=True, exist_ok=True)
-            for path in paths:
-                shutil.copyfile(path, folder / path.name)
-                if (name, split) == ("english", "train") and path in ontogum:
-                    shutil.copyfile(path, folder / f"again-{path.name}")
+    for corpus in (litbank, ontogum, english):
+        for split in ("train", "dev", "test") if corpus.__name__ in sys.argv[1:] else ():
+            (folder := OUTPUT / corpus.__name__ / split).mkdir(parents=True, exist_ok=True)
+            for i, path in enumerate(paths := corpus(split)):
+                shutil.copyfile(path, folder / ("again-" * (path in paths[:i]) + path.name))
 
 
 if __name__ == "__main__":

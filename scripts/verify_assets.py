@@ -8,6 +8,8 @@ from weasel.util import get_checksum, load_project_config
 
 def main() -> None:
     for asset in load_project_config(Path())["assets"]:
+        if asset.get("extra") and "--extra" not in sys.argv:
+            continue
         path, source = Path(asset["dest"]), asset.get("url") or asset["git"]["repo"]
         if not path.exists():
             sys.exit(f"{path} is missing. Download it from {source}")

@@ -8,11 +8,9 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 
-def load(name: str = "en", **kwargs: Any) -> "Language":
-    """Return a bundled pipeline. The keywords are those of `spacy.load`."""
+def bundled_config(name: str) -> Any:
     from spacy import util
 
-    from . import __version__
     from .core.storage import MODELS
 
     configs = {path.parent.name: path for path in MODELS.glob("*/config.cfg")}
@@ -21,8 +19,17 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
             f"There is no bundled pipeline {name!r}, only {', '.join(map(repr, configs))}. "
             "Open one that you trained with spacy.load."
         )
+    return util.load_config(configs[name])
+
+
+def load(name: str = "en", **kwargs: Any) -> "Language":
+    """Return a bundled pipeline. The keywords are those of `spacy.load`."""
+    from spacy import util
+
+    from . import __version__
+
+    config = bundled_config(name)
     overrides = util.dict_to_dot(kwargs.pop("config", {}), for_overrides=True)
-    config = util.load_config(configs[name])
     for setting, value in overrides.items():
         *sections, key = setting.split(".")
         block = config

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from functools import cache
 from pathlib import Path
 
@@ -12,7 +13,9 @@ from spacy.pipeline import Pipe
 from spacy.strings import StringStore
 from spacy.tokens import Doc
 from thinc.api import Adam, fix_random_seed
+from typer.testing import CliRunner
 
+from spacy_classic.cli import make_app
 from spacy_classic.core.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
@@ -169,9 +172,27 @@ def asset(path):
     return ROOT / "assets" / path
 
 
+def invoke(*arguments):
+    """Run `spacy-classic` in this process."""
+    result = CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def command(module, *arguments):
+    return [sys.executable, "-P", "-m", module, *map(str, arguments)]
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def run(module, *arguments, cwd=None, input=b"", check=True):
-    command = [sys.executable, "-P", "-m", module, *map(str, arguments)]
-    result = subprocess.run(command, cwd=cwd, input=input, capture_output=True, check=False)
+    line = command(module, *arguments)
+    result = subprocess.run(line, cwd=cwd, input=input, capture_output=True, check=False)
     assert not check or result.returncode == 0, (result.stdout + result.stderr).decode()
     return result
 

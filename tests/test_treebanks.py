@@ -6,7 +6,7 @@ from spacy.cli.train import train
 from udtools.udeval import evaluate, load_conllu_file
 
 from helpers import ROOT, assert_valid_conllu, blank, corpus, examples, read_docs
-from spacy_classic.formats.conllu_writer import ConlluWriter
+from spacy_classic.formats.conllu_writer import to_conllu
 from spacy_classic.formats.corpus import Corpus
 
 METRICS = {
@@ -24,7 +24,7 @@ METRICS = {
 )
 def test_a_treebank_survives_a_round_trip(name):
     path = corpus(name, "test")
-    written = ConlluWriter().format(list(read_docs(path)))
+    written = to_conllu(*list(read_docs(path)))
     assert written.splitlines() == path.read_text(encoding="utf-8").splitlines()
 
 
@@ -34,7 +34,7 @@ def test_our_scores_are_udevals(english, gold_preproc, tmp_path):
     data = list(Corpus(path, gold_preproc=gold_preproc)(english))
     ours = english.evaluate(data)
     docs = list(english.pipe(example.predicted for example in data))
-    output.write_text(ConlluWriter().format(docs), encoding="utf-8")
+    output.write_text(to_conllu(*docs), encoding="utf-8")
     assert_valid_conllu(output)
     official = evaluate(load_conllu_file(str(path)), load_conllu_file(str(output)))
     # Inside a multiword token that was split wrongly, udeval matches words by their spelling.

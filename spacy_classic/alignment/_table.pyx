@@ -69,6 +69,11 @@ cdef class Table:
                     if given is not None:
                         self.counts[slot, 0], self.counts[slot, 1] = given[i, 0], given[i, 1]
 
+    def __reduce__(self):
+        """A copy has the same slots and probabilities, and no counts."""
+        entries = np.asarray(self.entries).view(np.uint8)
+        return copied, (np.asarray(self.rows), entries, np.asarray(self.filter), self.n_targets)
+
     cdef inline int64_t place(self, int64_t e, int32_t f) noexcept nogil:
         """The slot that has the pair, or else an empty one."""
         cdef int64_t first = self.rows[e], last = self.rows[e + 1]
@@ -194,6 +199,14 @@ cdef class Table:
             for i in range(sources.shape[0]):
                 found[i] = self.entries[self.place(sources[i], targets[i])].target >= 0
         return result
+
+
+def copied(rows, entries, filter, n_targets):
+    cdef Table table = Table.__new__(Table)
+    table.rows, table.filter, table.n_targets = rows, np.require(filter, None, "W"), n_targets
+    table.entries = np.require(entries, None, "W").view("i4,f4,f4")
+    table.counts = np.zeros((len(filter), 2))
+    return table
 
 
 cdef inline double weight(double count, double sparsity) noexcept nogil:

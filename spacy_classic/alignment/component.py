@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.component import Component
+from ..core.parallel import on_threads
 from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
@@ -60,7 +61,7 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         text = Bitext(_words(doc).pair for doc in docs if doc is not None)
         if not len(text.whole.places):
             raise data.lacks("translations (doc._.target, or a file of `source ||| target` lines)")
-        return fit_aligner(text, self.settings, threads=self.threads, title=self.name)
+        return fit_aligner(text, self.settings, mapper=on_threads(self.threads), title=self.name)
 
     def annotate(self, docs: Sequence[Doc], model: AlignmentModel) -> None:
         """A Doc without a target passes through."""

@@ -10,8 +10,8 @@ from numpy import ndarray
 
 from ..core import storage
 from ..core.model import Model
+from ..core.parallel import Mapper
 from ..core.storage import State
-from ..core.threads import ordered_map
 from ..errors import ClassicError
 from ._links import clear_nulls, pharaoh
 from .bitext import Bitext, Shard
@@ -68,10 +68,10 @@ class AlignmentModel(Model):
                 raise ClassicError(f"it has {len(found)} aligners, not one")
             return cls(storage.loads(FACTORY, found[0]))
 
-    def align(self, text: Bitext, decoding: Decoding, threads: int = 1) -> Iterator[Aligned]:
+    def align(self, text: Bitext, decoding: Decoding, mapper: Mapper = map) -> Iterator[Aligned]:
         decoding.check(self.settings.direction)
         work = partial(self._align, encoded=self._encode(text), decoding=decoding)
-        return ordered_map(work, text.shards(), threads)
+        return mapper(work, text.shards())
 
     def marginals(self, source: Sequence[str], target: Sequence[str]) -> ndarray:
         """The posterior of each link, as [source word, target word]."""

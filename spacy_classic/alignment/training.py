@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core.parallel import Mapper
 from ..core.progress import progress
 from ..core.storage import State
-from ..core.threads import ordered_map
 from ._positions import agree
 from .bitext import Bitext, Shard
 from .decoding import Decoding
@@ -45,7 +45,7 @@ def e_step(
     positions: Sequence[Positions],
     settings: AlignerSettings,
 ) -> Counts:
-    """This only reads its arguments, so it can run on any thread."""
+    """This only reads its arguments, so it can run on any thread or machine."""
     p, slots = lexicon.probabilities(shard, encoded)
     sums, likelihoods = [], np.zeros(2)
     for own in positions:
@@ -65,7 +65,7 @@ def e_step(
 
 
 def fit_aligner(
-    text: Bitext, settings: AlignerSettings, *, threads: int = 1, title: str = "EM"
+    text: Bitext, settings: AlignerSettings, *, mapper: Mapper = map, title: str = "EM"
 ) -> State:
     """The state's "likelihoods" has each iteration's log likelihood in each direction."""
     words = [
@@ -92,7 +92,7 @@ def fit_aligner(
         work = partial(
             e_step, encoded=encoded, lexicon=lexicon, positions=positions, settings=settings
         )
-        sums, likelihood = _add_up(ordered_map(work, shards, threads), lexicon)
+        sums, likelihood = _add_up(mapper(work, shards), lexicon)
         positions = [
             own.improved(total, settings) for own, total in zip(positions, sums, strict=True)
         ]

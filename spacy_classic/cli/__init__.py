@@ -1,8 +1,10 @@
 """The `spacy-classic` command."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 
 import typer
@@ -12,6 +14,8 @@ from ..errors import ClassicError
 COMMANDS = (
     "annotate",
     "convert",
+    "config",
+    "evaluate",
     "align",
     "lm",
     "translate",
@@ -45,8 +49,14 @@ def main() -> None:
     for stop in signal.Signals:
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:
             signal.signal(stop, lambda number, frame: sys.exit(128 + number))
+    if sys.argv[1:2] == ["annotate"]:  # its matrices are small, and it has --jobs
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         # Only the command that is asked for is imported, since not all of them need spaCy.
         make_app(set(COMMANDS) & set(sys.argv[1:2]) or COMMANDS)(prog_name="spacy-classic")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
     except (ClassicError, OSError) as error:
+        with suppress(OSError):  # if this fails as Python ends, it complains
+            sys.stdout.close()
         sys.exit(f"Error: {error}")

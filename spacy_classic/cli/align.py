@@ -4,6 +4,7 @@ import math
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -25,11 +26,14 @@ from ..alignment import (
 )
 from ..core import storage
 from ..core.files import STDIN, replacing
+from ..core.parallel import on_threads
 from ..errors import ClassicError
 from ..formats.parallel import read_pairs
+from .cluster import SchedulerOption, on_cluster
 from .streams import EncodingOption, opened
 
 CHUNK_PAIRS = 20_000  # a saved model aligns so many at a time
+TASK_SHARDS = 8  # on a cluster, where a task costs milliseconds to hand out
 MAX_THREADS = 4  # by default, since each takes memory
 
 # What fast_align trains when it has no flags.
@@ -91,6 +95,7 @@ def align(
     threads: Annotated[
         int, typer.Option(min=1, help="The links do not depend on their number.")
     ] = min(os.cpu_count() or 1, MAX_THREADS),
+    scheduler: SchedulerOption = None,
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Write a line of links, such as 0-0 1-2, for each pair of sentences.
@@ -103,7 +108,8 @@ def align(
     if threshold is not None and symmetrize not in (None, "posterior"):
         raise ClassicError(f"--threshold has no effect with --symmetrize {symmetrize}.")
     symmetrize = symmetrize or (None if threshold is None else "posterior")
-    with opened(output) as file:
+    workers = on_cluster(scheduler, per_task=TASK_SHARDS) if scheduler else None
+    with workers or nullcontext(on_threads(threads)) as mapper, opened(output) as file:
         if model:
             if as_fast_align or iterations or setting:
                 raise ClassicError(
@@ -123,7 +129,7 @@ def align(
             text = Bitext(pairs)
             if save and not len(text.whole.places):
                 raise ClassicError(f"{input} has no pair with words on both sides to learn from.")
-            aligner = AlignmentModel(fit_aligner(text, settings, threads=threads))
+            aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper))
             texts = iter([text])
         if save:
             with replacing(save) as saved:
@@ -136,7 +142,7 @@ def align(
         n_long, reversed_ = 0, "reverse" in (decoding.method, aligner.settings.direction)
         for text in texts:
             n_long += text.n_long
-            for aligned in aligner.align(text, decoding, threads):
+            for aligned in aligner.align(text, decoding, mapper):
                 columns = [aligned.log_probs[:, int(reversed_)]] if log_probs else []
                 file.write(_lines(aligned, [*columns, aligned.scores] if pair_scores else columns))
     if n_long:

@@ -14,9 +14,9 @@ from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
-from .output import DOCUMENTS, Chunk, FormatOption, OutputOption, output_format, write_docs
+from .output import DOCUMENTS, Chunk, FormatOption, Part, encode, output_format, write_parts
 from .pipelines import LangOption, blank
-from .streams import EncodingOption, refuse_to_replace
+from .streams import EncodingOption, OutputOption, refuse_to_replace
 from .tables import LabelColumnOption, TextColumnOption
 
 CHUNK_DOCS = 200
@@ -63,6 +63,7 @@ def convert(
     """Check a corpus, and write it as CoNLL-U, brackets, columns, JSONL or a .spacy file."""
     nlp, paths = blank(lang), [file for path in files for file in corpus_files(path)]
     refuse_to_replace(output, paths)
+    format = output_format(output, format)
     corpus = Corpus(
         None,
         encoding,
@@ -71,7 +72,7 @@ def convert(
         columns=columns,
         misaligned=misaligned,
         ignore=ignore or (),
-        coref=output_format(output, format) in DOCUMENTS,
+        coref=format in DOCUMENTS,
     )
     table = TableCorpus(None, text_column or "text", label_column or "label", separator, encoding)
 
@@ -83,9 +84,11 @@ def convert(
             else corpus.docs(file, nlp)
         )
 
-    chunks = (
-        Chunk(docs, str(file), i == 0)
-        for file in paths
-        for i, docs in enumerate(batches(read(file), CHUNK_DOCS))
-    )
-    write_docs(chunks, output, output_format(output, format))
+    def parts() -> Iterator[Part]:
+        number = 0
+        for file in paths:
+            for i, docs in enumerate(batches(read(file), CHUNK_DOCS)):
+                yield encode(Chunk(docs, str(file), number, i == 0), format)
+                number += len(docs)
+
+    write_parts(parts(), output, format)

@@ -38,9 +38,8 @@ from ..sentiment import (
     sentiment_state,
     strongest,
 )
-from .output import OutputOption
-from .pipelines import LangOption, ModelOption, annotated, blank, pipeline
-from .streams import EncodingOption, opened, refuse_to_replace
+from .pipelines import LangOption, ModelOption, PipelineSpec, annotated, blank
+from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import LabelColumnOption, TextColumnOption, read_texts
 
 COMMONEST = 30_000  # words whose vectors are looked at
@@ -96,7 +95,7 @@ def induce(
         raise ClassicError(f"The method {method} reads {'no' if paths else 'one or more'} files.")
     refuse_to_replace(output, [*paths, *map(Path, start or []), *filter(None, [seeds])])
     is_tagged = method == Method.conjunctions
-    nlp = pipeline(model, enable=["classic_crf_tagger"]) if model or is_tagged else blank(lang)
+    nlp = PipelineSpec(model, ("classic_crf_tagger",)).load() if model or is_tagged else blank(lang)
     if is_tagged and not model and lang != "en":
         raise ClassicError("Conjunctions need a tagger. Name a pipeline that has one with --model.")
     lang = str(nlp.lang)

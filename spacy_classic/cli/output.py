@@ -1,11 +1,16 @@
-"""The writing of Docs, and its options."""
+"""The formats that Docs are written in.
 
+Writing has two steps. `encode` can run in any process, and `write_parts` adds what runs through the
+whole output: the numbers of sentences, the choice of columns, a header.
+"""
+
+import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import count
+from itertools import chain, count, repeat
 from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import srsly
 import typer
@@ -15,14 +20,15 @@ from ..constituency import bracket_lines
 from ..core.files import STDIN, suffix
 from ..core.progress import progress
 from ..errors import ClassicError
-from ..formats import columns, iob, penn
+from ..formats import columns, iob, page, penn
+from ..formats.column_writer import column_text, to_cells
 from ..formats.conll2012 import to_conll2012
-from ..formats.conllu_writer import ConlluWriter
-from ..formats.corefud import CorefudWriter
+from ..formats.conllu_writer import drafts, numbered, to_sentences
+from ..formats.corefud import to_corefud
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
 from .streams import opened
-from .tables import TableWriter
+from .tables import table_parts, to_record
 
 
 class Format(StrEnum):
@@ -39,21 +45,19 @@ class Format(StrEnum):
     csv = "csv"
     tsv = "tsv"
     records = "records"
+    html = "html"
 
 
 DOCUMENTS = (Format.conll2012, Format.corefud)  # coreference needs each text as one Doc
+COLUMNS = (Format.iob1, Format.iob2, Format.biluo)
 TABLES = {Format.csv: ",", Format.tsv: "\t", Format.records: None}
-SUFFIXES = {".csv": Format.csv, ".tsv": Format.tsv}
+SUFFIXES = {".csv": Format.csv, ".tsv": Format.tsv, ".html": Format.html, ".htm": Format.html}
 SUFFIXES |= {".conllu": Format.conllu, ".jsonl": Format.jsonl, ".spacy": Format.docbin}
 SUFFIXES |= dict.fromkeys(penn.SUFFIXES, Format.brackets)
 SUFFIXES |= dict.fromkeys(columns.SUFFIXES, Format.iob2) | {".iob1": Format.iob1}
 SUFFIXES |= dict.fromkeys([".biluo", ".bilou"], Format.biluo)
 del SUFFIXES[".bioes"]  # we read its letters, but write those of BILUO
 
-OutputOption = Annotated[
-    Path | None,
-    typer.Option("--output", "-o", dir_okay=False, help="Write here, not to standard output."),
-]
 FormatOption = Annotated[
     Format | None,
     typer.Option(
@@ -66,11 +70,19 @@ FormatOption = Annotated[
 
 
 class Chunk(NamedTuple):
-    """Some Docs from one source, and whether they are its first."""
+    """Some Docs from one source."""
 
     docs: list[Doc]
     source: str
-    is_first: bool
+    number: int  # of the Docs before them in the output
+    is_first: bool  # in their source
+
+
+class Part(NamedTuple):
+    """A chunk as plain data, for `write_parts`."""
+
+    n_tokens: int
+    content: Any
 
 
 def output_format(path: Path | None, format: Format | None, table: Format | None = None) -> Format:
@@ -79,61 +91,75 @@ def output_format(path: Path | None, format: Format | None, table: Format | None
     return format or (Format.records if table and by_suffix == Format.jsonl else by_suffix)
 
 
-def write_docs(chunks: Iterable[Chunk], path: Path | None, format: Format) -> None:
-    """Each chunk is done with before the next is asked for."""
-    path = None if path == STDIN else path
-    if format == Format.docbin and path is None and sys.stdout.isatty():
+def suffix_for(format: Format) -> str:
+    first = {own: name for name, own in reversed(SUFFIXES.items())}
+    others = {Format.iob2: ".iob2", Format.conll2012: ".conll", Format.corefud: ".conllu"}
+    return (first | others).get(format, ".jsonl")
+
+
+def encode(chunk: Chunk, format: Format) -> Part:
+    """Do all of the writing that does not depend on other chunks."""
+    return Part(sum(map(len, chunk.docs)), _content(chunk, format))
+
+
+def write_parts(
+    parts: Iterable[Part], path: Path | None, format: Format, *, quiet: bool = False
+) -> None:
+    if format == Format.docbin and path in (None, STDIN) and sys.stdout.isatty():
         raise ClassicError("docbin is not text. Name a file with --output.")
-    parts = map(_encoder(format), _counted(chunks))
     with opened(path) as file:
         if format == Format.docbin:
-            join_docbins(parts, file)
+            join_docbins(_contents(parts, quiet), file)
         else:
-            file.writelines(parts)
+            file.writelines(text.encode() for text in _texts(_contents(parts, quiet), format))
 
 
-def _encoder(format: Format) -> Callable[[Chunk], bytes]:
-    writer, documents, parts = ConlluWriter(), CorefudWriter(), count()
-
-    def conllu(chunk: Chunk) -> bytes:
-        return writer.format(chunk.docs, opens=chunk.source if chunk.is_first else None).encode()
-
-    def brackets(chunk: Chunk) -> bytes:
-        return "".join(line for doc in chunk.docs for line in bracket_lines(doc)).encode()
-
-    def jsonl(chunk: Chunk) -> bytes:
-        return _lines(d.to_json() | unlabelled(d) | {"source": chunk.source} for d in chunk.docs)
-
-    def offsets(chunk: Chunk) -> bytes:
-        return _lines(map(to_offsets, chunk.docs))
-
-    def conll2012(chunk: Chunk) -> bytes:
-        name = Path(chunk.source).stem
-        return "".join(to_conll2012(doc, name, next(parts)) for doc in chunk.docs).encode()
-
-    def corefud(chunk: Chunk) -> bytes:
-        return documents.format(chunk.docs, chunk.source).encode()
-
-    def docbin(chunk: Chunk) -> bytes:
-        return docbin_part(chunk.docs)
-
-    if format in TABLES:
-        table = TableWriter(TABLES[format])
-        return lambda chunk: table.format(chunk.docs, chunk.source).encode()
-    if format in list(iob.Encoding):
-        column_writer = columns.ColumnWriter(iob.Encoding(format))
-        return lambda chunk: column_writer.format(chunk.docs).encode()
-    return {f.__name__: f for f in (conllu, brackets, jsonl, offsets, conll2012, corefud, docbin)}[
-        format
-    ]
+def _content(chunk: Chunk, format: Format) -> Any:
+    docs, source = chunk.docs, chunk.source
+    numbers, title = list(enumerate(docs, chunk.number)), source if chunk.is_first else None
+    match format:
+        case Format.conllu:
+            return drafts(to_sentences(docs, opens=title))
+        case Format.corefud:
+            return drafts(own for n, doc in numbers for own in to_corefud(doc, source, n + 1))
+        case Format.conll2012:
+            return "".join(to_conll2012(doc, Path(source).stem, n) for n, doc in numbers)
+        case Format.brackets:
+            return "".join(line for doc in docs for line in bracket_lines(doc))
+        case Format.iob1 | Format.iob2 | Format.biluo:
+            return [to_cells(doc, iob.Encoding(format)) for doc in docs]
+        case Format.offsets:
+            return _lines(map(to_offsets, docs))
+        case Format.jsonl:
+            return _lines(doc.to_json() | unlabelled(doc) | {"source": source} for doc in docs)
+        case Format.records:
+            return "".join(f"{json.dumps(to_record(doc), ensure_ascii=False)}\n" for doc in docs)
+        case Format.csv | Format.tsv:
+            return source, list(map(to_record, docs))
+        case Format.html:
+            return "".join(page.section(doc, None if i else title) for i, doc in enumerate(docs))
+        case Format.docbin:
+            return docbin_part(docs)
 
 
-def _lines(records: Iterable[dict]) -> bytes:
-    return "".join(f"{srsly.json_dumps(record)}\n" for record in records).encode()
+def _texts(contents: Iterable[Any], format: Format) -> Iterable[str]:
+    if format in (Format.conllu, Format.corefud):
+        return map(numbered, contents, repeat(count(1)))
+    if format in COLUMNS:
+        return column_text(chain.from_iterable(contents))
+    if delimiter := TABLES.get(format):
+        return table_parts(contents, delimiter)
+    if format == Format.html:
+        return chain([page.opening()], contents, [page.closing()])
+    return contents
 
 
-def _counted(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    with progress(unit=" tokens", unit_scale=True, disable=None) as bar:
-        for chunk in chunks:
-            bar.update(sum(map(len, chunk.docs)))
-            yield chunk
+def _lines(records: Iterable[dict]) -> str:
+    return "".join(f"{srsly.json_dumps(record)}\n" for record in records)
+
+
+def _contents(parts: Iterable[Part], quiet: bool) -> Iterator[Any]:
+    with progress(unit=" tokens", unit_scale=True, disable=quiet or None) as bar:
+        for part in parts:
+            bar.update(part.n_tokens)
+            yield part.content

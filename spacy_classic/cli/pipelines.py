@@ -1,7 +1,8 @@
 """The pipelines that commands make, and how they run over a stream."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,12 +11,18 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..dependency import Parser, check_beam
 from ..errors import ClassicError
-from ..loading import load
+from ..loading import bundled_config, load
 from ..sentiment import SentimentScorer
 
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
+
+# The bundled pipes that each kind of result needs.
+TAGS = ("classic_senter", "classic_crf_tagger")
+SYNTAX = (*TAGS, "classic_lemmatizer", "classic_dep_parser")
+OPINIONS = (*SYNTAX, "classic_sentiment", "classic_aspects")
 
 LangOption = Annotated[str, typer.Option(help="The language, whose spaCy tokenizer cuts the text.")]
 ModelOption = Annotated[
@@ -23,6 +30,10 @@ ModelOption = Annotated[
     typer.Option(
         "--model", "-m", help="Any spaCy pipeline, by name or path. By default, our English."
     ),
+]
+CodeOption = Annotated[
+    Path | None,
+    typer.Option(exists=True, dir_okay=False, help="Python that registers the model's functions."),
 ]
 LexiconOption = Annotated[
     list[Path] | None,
@@ -39,40 +50,96 @@ def blank(lang: str) -> Language:
         raise ClassicError(f"Cannot make a tokenizer for {lang!r}: {error}") from None
 
 
-def pipeline(model: str | None, exclude: Sequence[str] = (), **choices: Any) -> Language:
-    """Pipes are left out only of the bundled one, whose parts are known."""
-    try:
-        return load(exclude=list(exclude), **choices) if model is None else spacy.load(model)
-    except (ValueError, ImportError) as error:
-        raise ClassicError(str(error)) from None
+@dataclass(frozen=True)
+class PipelineSpec:
+    """All that it takes to make a pipeline, in this process or another.
+
+    model: a name or a path, or None for the bundled one.
+    pipes: those to run of the bundled one, whose parts are known. None is all.
+    beam: the width for every dependency parser of ours.
+    """
+
+    model: str | None
+    pipes: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] = ()
+    code: Path | None = None
+    lexicons: tuple[Path, ...] = ()
+    encoding: str = "utf-8"
+    beam: int | None = None
+
+    def load(self) -> Language:
+        if self.code:
+            spacy.util.import_file("python_code", self.code)
+        try:
+            nlp = spacy.load(self.model) if self.model else load(exclude=self._unneeded())
+        except (ValueError, ImportError) as error:
+            raise ClassicError(str(error)) from None
+        known = [*nlp.component_names, *([] if self.model else self._unneeded())]
+        if unknown := [name for name in self.exclude if name not in known]:
+            raise ClassicError(f"There is no pipe {unknown[0]!r}, only {', '.join(known)}.")
+        nlp.select_pipes(disable=[name for name in nlp.pipe_names if name in self.exclude])
+        if self.lexicons:
+            paths = [str(path.absolute()) for path in self.lexicons]
+            for scorer in _pipes(nlp, SentimentScorer, "--lexicon", "no sentiment is scored"):
+                scorer.extend(paths, self.encoding)
+        if self.beam:
+            check_beam(self.beam)
+            for parser in _pipes(nlp, Parser, "--beam", "no dependency parser of ours runs"):
+                parser.beam = self.beam
+        return nlp
+
+    def absolute(self) -> "PipelineSpec":
+        """The same from any working folder."""
+        is_path = self.model and Path(self.model).exists()
+        return replace(
+            self,
+            model=str(Path(self.model or "").absolute()) if is_path else self.model,
+            code=self.code and self.code.absolute(),
+            lexicons=tuple(path.absolute() for path in self.lexicons),
+        )
+
+    def files(self) -> list[Path]:
+        """The user's files that it is made from."""
+        places = [*self.lexicons, *filter(None, [self.code])]
+        if self.model:
+            is_package = spacy.util.is_package(self.model)
+            places.append(
+                spacy.util.get_package_path(self.model) if is_package else Path(self.model)
+            )
+        found = (path for place in places for path in (place, *sorted(place.rglob("*"))))
+        return [path for path in found if path.is_file() and path.suffix != ".pyc"]
+
+    def _unneeded(self) -> list[str]:
+        pipes = bundled_config("en")["nlp"]["pipeline"]
+        return [name for name in pipes if name not in (self.pipes or pipes)]
 
 
-def use_lexicons(nlp: Language, paths: Sequence[Path] | None, encoding: str) -> None:
-    scorers = [pipe for _, pipe in nlp.pipeline if isinstance(pipe, SentimentScorer)]
-    if paths and not scorers:
-        raise ClassicError("--lexicon has no use here, since no sentiment is scored.")
-    for scorer in scorers if paths else ():
-        scorer.extend([str(path.absolute()) for path in paths or ()], encoding)
+def _pipes(nlp: Language, kind: type, option: str, lack: str) -> list[Any]:
+    if found := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, kind)]:
+        return found
+    raise ClassicError(f"{option} has no use here, since {lack}.")
 
 
-def annotated(
-    nlp: Language,
-    items: Iterable[Any],
-    size: Callable[[Any], int] = len,
-    to_input: Callable[[Any], str | Doc] = lambda item: item,
-) -> Iterator[list[Doc]]:
+def annotated(nlp: Language, texts: Iterable[str]) -> Iterator[list[Doc]]:
     """Yield groups of Docs, each valid only until the next is asked for."""
-    for group in _groups(items, size):
-        with nlp.memory_zone() if len(nlp.vocab.strings) > KEPT_STRINGS else nullcontext():
-            inputs = list(map(to_input, group))
-            if long := [len(own) for own in inputs if len(own) > nlp.max_length]:
-                raise ClassicError(
-                    f"A text has {long[0]:,} characters; the limit is {nlp.max_length:,}."
-                )
-            yield list(nlp.pipe(inputs))
+    for group in groups(texts, len):
+        with annotating(nlp, group) as docs:
+            yield docs
 
 
-def _groups(items: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
+@contextmanager
+def annotating(nlp: Language, inputs: Iterable[str | Doc]) -> Iterator[list[Doc]]:
+    """The Docs are valid only inside the block, since their words may then be forgotten."""
+    with nlp.memory_zone() if len(nlp.vocab.strings) > KEPT_STRINGS else nullcontext():
+        given = list(inputs)
+        if long := [len(own) for own in given if len(own) > nlp.max_length]:
+            raise ClassicError(
+                f"A text has {long[0]:,} characters; the limit is {nlp.max_length:,}."
+            )
+        yield list(nlp.pipe(given))
+
+
+def groups(items: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
     group, total = [], 0
     for item in items:
         group.append(item)

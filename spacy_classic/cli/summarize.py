@@ -13,12 +13,9 @@ from ..core.files import source_name, suffix
 from ..core.progress import progress
 from ..core.tables import read_table, table_text
 from ..errors import ClassicError
-from .output import OutputOption
-from .pipelines import LexiconOption, ModelOption, annotated, pipeline, use_lexicons
-from .streams import EncodingOption, opened, refuse_to_replace
+from .pipelines import OPINIONS, LexiconOption, ModelOption, PipelineSpec, annotated
+from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
-
-UNNEEDED = ["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_wsd", "classic_coref"]
 
 
 class Layout(StrEnum):
@@ -59,8 +56,7 @@ def summarize(
 ) -> None:
     """Count the opinions on each aspect of some reviews, and quote examples."""
     refuse_to_replace(output, [*files, *(lexicon or []), *filter(None, [categories])])
-    nlp = pipeline(model, UNNEEDED)
-    use_lexicons(nlp, lexicon, encoding)
+    nlp = PipelineSpec(model, OPINIONS, lexicons=tuple(lexicon or ()), encoding=encoding).load()
     names = [name for name, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
     if not names:
         raise ClassicError(f"The pipeline {model} has no classic_aspects.")

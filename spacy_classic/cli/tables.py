@@ -1,6 +1,5 @@
 """Tables in and out of the commands."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -15,6 +14,8 @@ from ..core.tables import distinct, read_table, table_text
 from ..errors import ClassicError
 from ..formats.text import read_paragraphs
 from ..sentiment import get_sentiment, has_sentiment
+
+Record = dict[str, Any]
 
 TextColumnOption = Annotated[
     str | None, typer.Option(help='The column of a table that has the text. By default "text".')
@@ -36,31 +37,24 @@ def read_texts(paths: Iterable[Path], column: str | None, encoding: str) -> Iter
             yield from read_paragraphs(path, encoding)
 
 
-class TableWriter:
-    """Writes each Doc's row again, with its scores in further columns. JSONL has no delimiter."""
-
-    def __init__(self, delimiter: str | None) -> None:
-        self._delimiter = delimiter
-        self._header: list[str] = []
-
-    def format(self, docs: Iterable[Doc], source: str) -> str:
-        records = [_record(doc) for doc in docs]
-        if self._delimiter is None:
-            return "".join(f"{json.dumps(own, ensure_ascii=False)}\n" for own in records)
-        is_first = not self._header
+def table_parts(parts: Iterable[tuple[str, list[Record]]], delimiter: str) -> Iterator[str]:
+    """Each part is the name of a source and some of its rows. The first gives the header."""
+    header: list[str] = []
+    for source, records in parts:
+        is_first = not header
         names = list(dict.fromkeys(name for own in records for name in own))
-        self._header = self._header or names
-        if new := [name for name in names if name not in self._header]:
+        header = header or names
+        if new := [name for name in names if name not in header]:
             raise ClassicError(
                 f"{source} has the column {new[0]!r}, which the first rows lack. Annotate it by "
                 "itself, or write JSONL."
             )
-        rows = [[own.get(name) for name in self._header] for own in records]
-        return table_text([self._header] * is_first + rows, self._delimiter)
+        rows = [[own.get(name) for name in header] for own in records]
+        yield table_text([header] * is_first + rows, delimiter)
 
 
-def _record(doc: Doc) -> dict[str, Any]:
-    """A text that is empty gets empty scores. No column of the user's is written over."""
+def to_record(doc: Doc) -> Record:
+    """A Doc's row with its scores, which are empty if its text is. No column is written over."""
     cells, scores = get_columns(doc) or {"text": doc.text}, dict[str, Any]()
     if has_sentiment(doc):
         sentiment = get_sentiment(doc)

@@ -9,8 +9,8 @@ import typer
 from ..core.files import STDIN, whole_lines
 from ..errors import ClassicError
 from ..translation import Translator
-from .pipelines import annotated, pipeline
-from .streams import EncodingOption, opened, refuse_to_replace
+from .pipelines import PipelineSpec, annotated
+from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 
 
 def translate(
@@ -19,9 +19,7 @@ def translate(
         Path,
         typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="A text file, or -."),
     ] = STDIN,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", dir_okay=False, help="Write here.")
-    ] = None,
+    output: OutputOption = None,
     glossary: Annotated[
         Path | None, typer.Option(exists=True, help="A table of terms: source and target.")
     ] = None,
@@ -38,7 +36,7 @@ def translate(
     refuse_to_replace(output, filter(None, [file, glossary]))
     if word_by_word and (nbest or glossary or beam):
         raise ClassicError("--word-by-word takes none of --nbest, --glossary and --beam.")
-    nlp = pipeline(model)
+    nlp = PipelineSpec(model).load()
     if not (found := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Translator)]):
         raise ClassicError(f"{model} has no classic_translator.")
     translator = found[0]

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
@@ -87,6 +87,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def remove_drafts(paths: Iterable[Path]) -> None:
+    """Remove what `replacing` has left beside these paths in a process that was killed."""
+    wanted = set(paths)
+    for folder in {path.parent for path in wanted}:
+        for draft in folder.glob(".*.????????.part"):
+            if folder / draft.name[1:].rsplit(".", 2)[0] in wanted:
+                draft.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -18,8 +18,12 @@ def room(words: str) -> float:
 
 
 def text(words: str, x: float, y: float, style: str = "") -> str:
-    safe = escape(_NOT_XML.sub("\ufffd", words))
-    return f'<text x="{x:.1f}" y="{y:.0f}" {style}>{safe}</text>'
+    return f'<text x="{x:.1f}" y="{y:.0f}" {style}>{_safe(words)}</text>'
+
+
+def title(words: str) -> str:
+    """The tooltip of the element that it is in."""
+    return f"<title>{_safe(words)}</title>"
 
 
 def line(x1: float, y1: float, x2: float, y2: float, opacity: float = 1) -> str:
@@ -32,3 +36,7 @@ def picture(parts: Iterable[str], width: float, height: float) -> str:
         f'viewBox="0 0 {width:.0f} {height:.0f}" font-family="monospace" font-size="{FONT_SIZE}" '
         f'text-anchor="middle" fill="currentColor">{"".join(parts)}</svg>'
     )
+
+
+def _safe(words: str) -> str:
+    return escape(_NOT_XML.sub("\ufffd", words))

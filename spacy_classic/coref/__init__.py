@@ -3,7 +3,7 @@
 from .component import Coreference
 from .metrics import scores, tallies
 from .store import GROUP, Mention, get_mentions, set_mentions, set_speakers
-from .view import Cluster, Coref, get_coref
+from .view import Cluster, Coref, colour_of, get_coref
 
 __all__ = [
     "GROUP",
@@ -11,6 +11,7 @@ __all__ = [
     "Coref",
     "Coreference",
     "Mention",
+    "colour_of",
     "get_coref",
     "get_mentions",
     "scores",

@@ -115,6 +115,10 @@ class Coref:
         return result
 
 
+def colour_of(cluster: int, opacity: float = 1) -> str:
+    return f"hsla({HUES[cluster % len(HUES)]}, 80%, 55%, {opacity})"
+
+
 def _tags(marks: list[tuple[int, int, int, str]]) -> Iterator[tuple[int, str]]:
     """Opening and closing tags in order. A mention that crosses another ends with that."""
     open_ones: list[tuple[int, int]] = []
@@ -124,7 +128,7 @@ def _tags(marks: list[tuple[int, int, int, str]]) -> Iterator[tuple[int, str]]:
             yield at, f"<sub>{own + 1}</sub></mark>"
         if number >= 0:
             open_ones.append((min([-end, *(at for at, _ in open_ones[-1:])]), number))
-            style = f"background: hsla({HUES[number % len(HUES)]}, 80%, 55%, 0.3); color: inherit"
+            style = f"background: {colour_of(number, 0.3)}; color: inherit"
             yield start, f'<mark style="{style}; padding: 0.1em" title="{escape(title)}">'
 
 

@@ -1,6 +1,6 @@
 """Column files: a word on each line with its tags, and a blank line after each sentence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, chain, islice, pairwise
 from pathlib import Path
 
@@ -8,12 +8,12 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ..core.batch import Batch, set_starts
+from ..core.batch import set_starts
 from ..core.files import source_name, whole_lines
 from ..errors import ClassicError, line_error
-from ..spans import Layer, Segment, get_segments, has_layer, set_segments
+from ..spans import Layer, set_segments
 from . import iob
-from .column_layout import DOCUMENT, Layout, find_layout, is_document_mark
+from .column_layout import Layout, find_layout, is_document_mark
 
 SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".biluo", ".bilou", ".bioes", ".conll", ".ner")
 SAMPLE_LINES = 5000  # these show the layout
@@ -101,61 +101,3 @@ def _to_doc(vocab: Vocab, sentences: list[Rows], layout: Layout, spellings: dict
             unknown += [at + i for i in gaps]
         set_segments(doc, layer, segments, unknown)
     return doc
-
-
-class ColumnWriter:
-    """Formats Docs as the word, and the tag, the chunk and the entity if the first has them."""
-
-    def __init__(self, encoding: iob.Encoding) -> None:
-        self._encoding = encoding
-        self._roles: list[str] = []
-        self._marks_documents = False
-
-    def format(self, docs: Sequence[Doc]) -> str:
-        return "".join(line for doc in docs for line in self._lines(doc))
-
-    def _lines(self, doc: Doc) -> Iterator[str]:
-        batch = Batch([doc])
-        if not len(batch.words):
-            return
-        self._choose_roles(doc)
-        words = [doc[i] for i in batch.words.tolist()]
-        table = [[" ".join(word.text.split()) for word in words]]
-        starts = batch.starts.copy()
-        layers = []
-        for role in self._roles:
-            if role in ("TAG", "POS"):
-                table.append([getattr(word, f"{role.lower()}_") or "_" for word in words])
-            else:
-                layers.append(_on_words(batch, *get_segments(doc, Layer(role))))
-                for start, end, *_ in layers[-1][0]:
-                    starts[start + 1 : end] = False  # a blank line would cut the segment in two
-        table += [iob.encode(len(words), *layer, self._encoding) for layer in layers]
-        self._marks_documents |= bool(starts[1:].any())
-        if self._marks_documents:
-            yield "\t".join([DOCUMENT, *"O" * len(self._roles)]) + "\n\n"
-        for row, ends in zip(zip(*table, strict=True), [*starts[1:], True], strict=True):
-            yield "\t".join(row) + "\n" * (1 + bool(ends))
-
-    def _choose_roles(self, doc: Doc) -> None:
-        roles = [name for name in ("TAG", "POS") if doc.has_annotation(name)][:1]
-        roles += [layer.value for layer in reversed(Layer) if has_layer(doc, layer)]
-        self._roles = self._roles or roles
-        if not self._roles:
-            raise ClassicError("There are no tags, chunks or entities to write in columns.")
-        if new := [role for role in roles if role not in (*self._roles, "POS")]:
-            raise ClassicError(
-                f"Some Docs have {new[0]} and the first has not, so they do not fit one file of "
-                "columns. Convert them apart."
-            )
-
-
-def _on_words(
-    batch: Batch, segments: list[Segment], unknown: list[int]
-) -> tuple[list[Segment], list[int]]:
-    """Count words instead of tokens."""
-    before = [0, *np.cumsum(~batch.is_space).tolist()]
-    moved = (s._replace(start=before[s.start], end=before[s.end]) for s in segments)
-    return [s for s in moved if s.start < s.end], [
-        before[i] for i in unknown if before[i] < before[i + 1]
-    ]

@@ -1,8 +1,12 @@
-"""Docs as CoNLL-U."""
+"""Docs as CoNLL-U.
+
+Whitespace tokens become `SpacesAfter` and `newpar`. A sentence that was read from CoNLL-U gets
+back the rest of what it came with, provided that its words are still the same.
+"""
 
 import unicodedata
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, pairwise
 
 import numpy as np
 from spacy.tokens import Doc
@@ -13,60 +17,62 @@ from .conllu_docs import kept_sentences
 
 _COLUMNS = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
+_ID = "# sent_id = "
+
+Draft = list[str]  # a line break and a sentence's text, cut where its id is to go
 
 
-class ConlluWriter:
-    """Formats Docs one after another, and numbers their sentences throughout.
+def to_conllu(*docs: Doc) -> str:
+    return numbered(drafts(to_sentences(docs)), count(1))
 
-    Whitespace tokens become `SpacesAfter` and `newpar`. A sentence that was read from CoNLL-U
-    gets back the rest of what it came with, provided that its words are still the same.
-    """
 
-    def __init__(self) -> None:
-        self._n_sentences = 0
+def drafts(sentences: Iterable[Sentence]) -> list[Draft]:
+    return [f"\n{sentence}".split(f"\n{_ID}\n", 1) for sentence in sentences]
 
-    def format(self, docs: Sequence[Doc], *, opens: str | None = None) -> str:
-        """`opens` is the name of the document, if these Docs are its first."""
-        return "".join(map(str, self.sentences(docs, opens=opens)))
 
-    def sentences(self, docs: Sequence[Doc], *, opens: str | None = None) -> list[Sentence]:
-        batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
-        ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
-        spelled = {id: _field(batch.strings[id]) for id in ids}
-        for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
-            spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
-        columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
-        heads = (np.arange(len(batch.words)) + batch.head_offsets()).tolist()
-        has_head = batch.column("DEP").tolist()
-        offsets = batch.column("IDX").tolist()
-        gaps = _gaps(batch)
-        kept = [kept_sentences(doc) for doc in docs]
+def numbered(drafts: Iterable[Draft], numbers: Iterator[int]) -> str:
+    """Every sentence takes the next number, which is its id unless it came with one."""
+    return "".join(f"\n{_ID}{next(numbers)}\n".join(draft)[1:] for draft in drafts)
 
-        result: list[Sentence] = []
-        for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(heads)]):
-            words = []
-            for i in range(start, end):
-                form, lemma, upos, xpos, feats, deprel = (column[i] for column in columns)
-                if not has_head[i] or not start <= heads[i] < end:
-                    head = "_"
-                elif heads[i] == i:
-                    head, deprel = "0", "root"
-                else:
-                    head = str(heads[i] - start + 1)
-                number, misc = str(i - start + 1), _misc(gaps[i])
-                words.append(Row(number, form, lemma, upos, xpos, feats, head, deprel, "_", misc))
-            sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
-            if sentence is None:
-                sentence = Sentence(["# newpar"] if batch.paragraph_starts[start] else [], words)
-                if opens is not None and not result:
-                    sentence.comments.insert(0, f"# newdoc id = {_field(opens)}")
-            self._n_sentences += 1
-            if not sentence.has_comment("sent_id"):
-                sentence.comments.append(f"# sent_id = {self._n_sentences}")
-            if not sentence.has_comment("text"):
-                sentence.comments.append(f"# text = {_text(sentence)}")
-            result.append(sentence)
-        return result
+
+def to_sentences(docs: Sequence[Doc], *, opens: str | None = None) -> list[Sentence]:
+    """`opens` is the name of the document, if these Docs are its first. New ids are left empty."""
+    batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
+    ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
+    spelled = {id: _field(batch.strings[id]) for id in ids}
+    for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
+        spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
+    columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
+    heads = (np.arange(len(batch.words)) + batch.head_offsets()).tolist()
+    has_head = batch.column("DEP").tolist()
+    offsets = batch.column("IDX").tolist()
+    gaps = _gaps(batch)
+    kept = [kept_sentences(doc) for doc in docs]
+
+    result: list[Sentence] = []
+    for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(heads)]):
+        words = []
+        for i in range(start, end):
+            form, lemma, upos, xpos, feats, deprel = (column[i] for column in columns)
+            if not has_head[i] or not start <= heads[i] < end:
+                head = "_"
+            elif heads[i] == i:
+                head, deprel = "0", "root"
+            else:
+                head = str(heads[i] - start + 1)
+            number, misc = str(i - start + 1), _misc(gaps[i])
+            words.append(Row(number, form, lemma, upos, xpos, feats, head, deprel, "_", misc))
+        sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
+        if sentence is None:
+            sentence = Sentence(["# newpar"] if batch.paragraph_starts[start] else [], words)
+            if opens is not None and not result:
+                sentence.comments.insert(0, f"# newdoc id = {_field(opens)}")
+        if not sentence.has_comment("sent_id"):
+            sentence.comments.append(_ID)
+        if not sentence.has_comment("text"):
+            sentence.comments.append(f"# text = {_text(sentence)}")
+        result.append(sentence)
+    return result
 
 
 def _field(text: str) -> str:
@@ -115,7 +121,3 @@ def _text(sentence: Sentence) -> str:
             continue
         parts.append(row.form + " " * row.space_after)
     return "".join(parts).rstrip()
-
-
-def to_conllu(doc: Doc) -> str:
-    return ConlluWriter().format([doc])

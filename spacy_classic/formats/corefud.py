@@ -1,7 +1,7 @@
 """CorefUD: CoNLL-U with mention brackets as `Entity=` in MISC, and a Doc for each `newdoc`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
@@ -15,10 +15,12 @@ from ..errors import ClassicError
 from .conll2012 import first_owners, word_brackets
 from .conllu import Sentence, read_conllu
 from .conllu_docs import documents, to_doc
-from .conllu_writer import ConlluWriter
+from .conllu_writer import to_sentences
 from .mention_brackets import Brackets
 
 KEY = "Entity="
+CLUSTERS = 1_000_000  # the numbers that each document has for them
+_OUTDATED = (KEY, "Bridge=", "SplitAnte=")  # by new mentions
 _SPEAKER = re.compile(r"#\s*speaker\s*=\s*(.*)")
 
 
@@ -27,38 +29,28 @@ def read_corefud(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[
     return (_doc(vocab, own, source_name(path)) for own in documents(read_conllu(path, encoding)))
 
 
-class CorefudWriter:
-    """Each Doc is a document. Clusters are numbered through all of them."""
-
-    def __init__(self) -> None:
-        self._conllu, self._n_docs, self._numbers = ConlluWriter(), 0, count(1)
-
-    def format(self, docs: Sequence[Doc], source: str) -> str:
-        return "".join(str(sentence) for doc in docs for sentence in self._sentences(doc, source))
-
-    def _sentences(self, doc: Doc, source: str) -> list[Sentence]:
-        if GROUP not in doc.spans:
-            raise ClassicError("There is no coreference to write as CorefUD.")
-        self._n_docs += 1
-        marks = iter(word_brackets(Batch([doc]), "", (f"e{n}" for n in self._numbers)))
-        sentences = self._conllu.sentences([doc], opens=f"{source}-{self._n_docs}")
-        for sentence in sentences:
-            sentence.comments = [c for c in sentence.comments if "global.Entity" not in c]
-            for i, row in enumerate(sentence.rows):
-                others = [
-                    item
-                    for item in row.misc.split("|")
-                    if not item.startswith((KEY, "Bridge=", "SplitAnte=")) and item != "_"
-                ]
-                mark = next(marks) if row.is_word else ""
-                sentence.rows[i] = row._replace(
-                    misc="|".join([KEY + mark] * bool(mark) + others) or "_"
-                )
-        for first in sentences[:1]:
-            if not first.has_comment("newdoc"):
-                first.comments.insert(0, f"# newdoc id = {source}-{self._n_docs}")
-            first.comments.insert(1, "# global.Entity = eid")
-        return sentences
+def to_corefud(doc: Doc, source: str, number: int) -> list[Sentence]:
+    """The Doc is the document with this number, which keeps its clusters apart from the others'."""
+    if GROUP not in doc.spans:
+        raise ClassicError("There is no coreference to write as CorefUD.")
+    marks = iter(
+        word_brackets(Batch([doc]), "", (f"e{n}" for n in count((number - 1) * CLUSTERS + 1)))
+    )
+    sentences = to_sentences([doc], opens=f"{source}-{number}")
+    for sentence in sentences:
+        sentence.comments = [c for c in sentence.comments if "global.Entity" not in c]
+        for i, row in enumerate(sentence.rows):
+            items = [item for item in row.misc.split("|") if item != "_"]
+            others = [item for item in items if not item.startswith(_OUTDATED)]
+            mark = next(marks) if row.is_word else ""
+            sentence.rows[i] = row._replace(
+                misc="|".join([KEY + mark] * bool(mark) + others) or "_"
+            )
+    for first in sentences[:1]:
+        if not first.has_comment("newdoc"):
+            first.comments.insert(0, f"# newdoc id = {source}-{number}")
+        first.comments.insert(1, "# global.Entity = eid")
+    return sentences
 
 
 def _doc(vocab: Vocab, sentences: list[Sentence], source: str) -> Doc:

@@ -21,7 +21,7 @@ def fit_translator(
     source, source_starts, sources = _side([[w.lower() for w in own] for own, _ in pairs])
     target, target_starts, targets = _side([own for _, own in pairs])
     text, aligning = Bitext(pairs), AlignerSettings()
-    state = fit_aligner(text, aligning, threads=1, title="aligning")
+    state = fit_aligner(text, aligning, title="aligning")
     aligner = AlignmentModel(state | {"settings": aligning.to_state()})
     aligned = list(aligner.align(text, Decoding("grow-diag-final-and")))
     links = np.concatenate([own.links for own in aligned]).astype(np.int64)

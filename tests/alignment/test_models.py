@@ -13,6 +13,7 @@ from scipy.special import digamma
 from spacy_classic.alignment import AlignerSettings, AlignmentModel, Bitext, bitext, fit_aligner
 from spacy_classic.alignment._hmm import hmm
 from spacy_classic.alignment.decoding import symmetrize
+from spacy_classic.core.parallel import on_threads
 
 PLAIN = AlignerSettings(
     agreement=False, prefixes=[], smoothing=0, spelling=0, prune=0, jump_words=0, iterations=4
@@ -126,8 +127,8 @@ def test_threads_change_nothing_and_shards_only_the_rounding(monkeypatch):
     text = Bitext([([], []), *random_pairs(2, 300), (["a"], [])])
 
     def results(threads):
-        model = AlignmentModel(fit_aligner(text, AlignerSettings(), threads=threads))
-        parts = list(model.align(text, model.decoding, threads))
+        model = AlignmentModel(fit_aligner(text, AlignerSettings(), mapper=on_threads(threads)))
+        parts = list(model.align(text, model.decoding, on_threads(threads)))
         scores = np.concatenate([part.scores for part in parts])[1:-1].tolist()
         return b"".join(part.pharaoh() for part in parts), scores
 

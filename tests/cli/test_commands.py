@@ -1,24 +1,14 @@
 import json
-import signal
-import subprocess
-import sys
-import time
 from importlib import import_module
 
 import pytest
 from spacy.tokens import Doc, DocBin
-from typer.testing import CliRunner
 
-from helpers import DEMO, STORY, assert_valid_conllu, blank, run
-from spacy_classic.cli import make_app
+from helpers import DEMO, ROOT, STORY, assert_valid_conllu, blank, invoke, run
+from spacy_classic import ClassicError
+from spacy_classic.cli.output import Format
 
 STORY_FILE, TREEBANK = DEMO / "story.txt", DEMO / "dev.conllu"
-
-
-def invoke(*arguments):
-    result = CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
 
 
 def column(conllu, i):
@@ -78,23 +68,39 @@ def test_another_encoding_is_refused_until_it_is_named(tmp_path):
     assert "café" in column(invoke("annotate", path, "--encoding", "cp1252"), 1)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_leaves_no_file(tmp_path, stop):
-    command = [sys.executable, "-P", "-m", "spacy_classic", "annotate", "-o", tmp_path / "out"]
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    ) as process:
-        process.stdin.write(STORY.encode() * 200)
-        process.stdin.flush()
-        while process.poll() is None and not any(tmp_path.iterdir()):
-            time.sleep(0.05)
-        process.send_signal(stop)
-        assert process.wait(60) != 0
-        assert b"Traceback" not in process.stderr.read()
-    assert list(tmp_path.iterdir()) == []
+def test_pipes_can_be_left_out_and_the_beam_narrowed():
+    fewer = invoke("annotate", STORY_FILE, "--exclude", "classic_lemmatizer", "--beam", 1)
+    assert set(column(fewer, 2)) == {"_"}
+    assert "root" in column(fewer, 7)
+    with pytest.raises(ClassicError, match="no pipe 'ner', only classic_senter"):
+        invoke("annotate", STORY_FILE, "--exclude", "ner")
+    with pytest.raises(ClassicError, match="--beam has no use"):
+        invoke("annotate", STORY_FILE, "-f", "offsets", "--beam", 1)
+
+
+@pytest.mark.parametrize("format", [Format.conllu, Format.offsets, Format.brackets, Format.csv])
+def test_the_pipes_that_a_format_leaves_out_would_change_nothing(format, monkeypatch):
+    fewer = invoke("annotate", STORY_FILE, "-f", format)
+    monkeypatch.delitem(import_module("spacy_classic.cli.annotate").NEEDED, format)
+    assert invoke("annotate", STORY_FILE, "-f", format) == fewer
+
+
+def test_evaluate_reads_a_file_as_training_did(tmp_path):
+    data = [f"--paths.{name}={DEMO / 'reviews.csv'}" for name in ("train", "dev")]
+    config = ROOT / "configs" / "textcat.cfg"
+    run("spacy", "train", config, "-o", tmp_path, "--vars.label_column=topic", *data)
+    scores = json.loads(invoke("evaluate", tmp_path / "model-best", DEMO / "reviews.csv"))
+    meta = json.loads((tmp_path / "model-best" / "meta.json").read_text("utf-8"))
+    assert scores["cats_macro_f"] == pytest.approx(meta["performance"]["cats_macro_f"])
+    assert scores["cats_macro_f"] > 0.5
+
+
+def test_config_prints_each_training_config():
+    names = invoke("config").split()
+    assert names == sorted(path.stem for path in ROOT.glob("configs/*.cfg"))
+    assert invoke("config", "classic_ner") == (ROOT / "configs" / "ner.cfg").read_text("utf-8")
+    with pytest.raises(ClassicError, match="no config 'tagger', only aligner, "):
+        invoke("config", "tagger")
 
 
 def test_columns_that_annotate_replaces_may_hold_anything(tmp_path):

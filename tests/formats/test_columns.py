@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from helpers import ROOT, asset, chunks, entities, read_docs, run
 from spacy_classic import ClassicError
-from spacy_classic.formats.columns import ColumnWriter
+from spacy_classic.formats.column_writer import to_columns
 from spacy_classic.formats.iob import Encoding, decode, encode, split_tag
 
 CLEAN = "Ann\tB-PER\nLee\tI-PER\nBob\tB-PER\n,\tO\n#rome\tB-LOC\n\n#\tO\n"
@@ -99,7 +99,7 @@ def test_documents_tags_chunks_and_entities(read):
     assert chunks(first) == [("Ann", "NP"), ("left", "VP")]
     assert entities(second) == [("ann", "PER")]
     for encoding in Encoding:
-        again = read(ColumnWriter(encoding).format([first, second]))
+        again = read(to_columns([first, second], encoding))
         assert [doc.to_json() for doc in again] == [first.to_json(), second.to_json()]
 
 
@@ -116,7 +116,7 @@ def test_which_column_holds_what(read):
 def test_unlabelled_words_are_kept_apart_from_outside(read):
     (doc,) = read("a B-X\nb _\nc O\nd ?\n")
     assert [token.ent_iob_ for token in doc] == ["B", "", "O", ""]
-    assert ColumnWriter(Encoding.iob2).format([doc]) == "a\tB-X\nb\t_\nc\tO\nd\t_\n\n"
+    assert to_columns([doc], Encoding.iob2) == "a\tB-X\nb\t_\nc\tO\nd\t_\n\n"
 
 
 @pytest.mark.parametrize(

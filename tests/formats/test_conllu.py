@@ -4,7 +4,7 @@ from spacy.tokens import DocBin
 
 from helpers import DEMO, STORY, assert_valid_conllu, read_docs
 from spacy_classic import ClassicError
-from spacy_classic.formats.conllu_writer import ConlluWriter
+from spacy_classic.formats.conllu_writer import to_conllu
 
 SAMPLE = """\
 # newdoc id = d
@@ -53,7 +53,7 @@ def test_what_the_doc_holds(read):
 def test_a_round_trip_through_a_docbin_loses_nothing(read):
     packed = DocBin(docs=read(SAMPLE)).to_bytes()
     docs = list(DocBin().from_bytes(packed).get_docs(spacy.blank("xx").vocab))
-    assert ConlluWriter().format(docs) == SAMPLE
+    assert to_conllu(*docs) == SAMPLE
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_a_round_trip_through_a_docbin_loses_nothing(read):
     ids=["crlf", "bom", "no last line", "blank lines", "trailing space", "lower case"],
 )
 def test_how_it_was_saved_changes_nothing(read, saved):
-    assert ConlluWriter().format(read(saved)) == SAMPLE
+    assert to_conllu(*read(saved)) == SAMPLE
 
 
 @pytest.mark.parametrize(
@@ -106,7 +106,7 @@ def test_after_retokenizing_kept_lines_never_point_at_other_words(read):
     (doc,) = read(SAMPLE.split("# sent_id = b")[0])
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[1:3])
-    text = ConlluWriter().format([doc])
+    text = to_conllu(doc)
     assert "2\tcan't\t" in text
     assert "2-3" not in text
     assert "6.1" not in text

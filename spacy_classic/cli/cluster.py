@@ -1,0 +1,74 @@
+"""Work on a Dask cluster.
+
+Every task carries its input through the scheduler, which can therefore run it again if its worker
+dies. Dask looks inside tuples and lists, so what we send is pickled first.
+"""
+
+import pickle
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from functools import partial
+from importlib import metadata
+from itertools import chain, islice
+from typing import Annotated, Any
+
+import typer
+
+from .. import __version__
+from ..core.parallel import Mapper, in_order
+from ..errors import ClassicError
+
+CONNECT_SECONDS = 10
+AHEAD = 3  # tasks for each of the cluster's threads
+
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Spread the work over this Dask scheduler's workers."),
+]
+
+
+@contextmanager
+def on_cluster(address: str, *, per_task: int = 1, ahead: int = 0) -> Iterator[Mapper]:
+    """`ahead` is how many tasks may wait for an earlier one, if their results are small."""
+    try:
+        import dask
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise ClassicError("--scheduler needs Dask, which the extra `dask` installs.") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise ClassicError(f"No Dask scheduler answers at {address}.") from None
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        _check_workers(client)
+        try:
+            yield partial(_spread, client, per_task, ahead)
+        except KilledWorker:
+            raise ClassicError("One task killed several workers. They may lack memory.") from None
+        except CancelledError:
+            raise ClassicError(f"The Dask scheduler at {address} has gone.") from None
+
+
+def _check_workers(client: Any) -> None:
+    if not client.nthreads():
+        print("Waiting for the scheduler to have a worker.", file=sys.stderr)
+        client.wait_for_workers(1)
+    versions = client.run(metadata.version, "spacy-classic", on_error="return")
+    for worker, version in versions.items():
+        if version != __version__ and not isinstance(version, OSError):  # that one has just left
+            raise ClassicError(f"The worker {worker} needs spacy-classic {__version__} too.")
+
+
+def _spread(client: Any, per_task: int, ahead: int, work: Callable, items: Iterable) -> Iterator:
+    stream = iter(items)
+    shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)  # sent once
+    groups = iter(lambda: list(islice(stream, per_task)), [])
+    tasks = (client.submit(_run, shared, pickle.dumps(group), pure=False) for group in groups)
+    results = in_order(tasks, lambda: ahead or AHEAD * max(1, sum(client.nthreads().values())))
+    return chain.from_iterable(map(pickle.loads, results))
+
+
+def _run(work: Callable, group: bytes) -> bytes:
+    return pickle.dumps([work(item) for item in pickle.loads(group)])

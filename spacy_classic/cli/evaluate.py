@@ -1,0 +1,48 @@
+"""`spacy-classic evaluate`: score a trained pipeline on a file like those that it learned from."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.util import registry
+
+from ..errors import ClassicError
+from .pipelines import CodeOption, PipelineSpec
+from .streams import OutputOption, opened, refuse_to_replace
+
+
+def evaluate(
+    model: Annotated[str, typer.Argument(help="A pipeline from `spacy train`, by name or path.")],
+    file: Annotated[Path, typer.Argument(exists=True, help="The gold data: a file or a folder.")],
+    output: OutputOption = None,
+    target: Annotated[
+        Path | None,
+        typer.Option(exists=True, help="The translations, if they are in a file of their own."),
+    ] = None,
+    gold_preproc: Annotated[
+        bool | None,
+        typer.Option(help="Give it the gold words and sentences. By default, as in training."),
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="By default, as in training.")] = None,
+    code: CodeOption = None,
+) -> None:
+    """Score a pipeline, and write its scores as JSON. The file is read as its dev set was."""
+    refuse_to_replace(output, [file, target or file])
+    nlp = PipelineSpec(model, code=code).load()
+    reader = dict(nlp.config.interpolate().get("corpora", {}).get("dev", {}))
+    if not str(reader.get("@readers")).startswith("spacy_classic."):
+        reader = {"@readers": "spacy_classic.Corpus.v1"}
+    takes_target = reader["@readers"] == "spacy_classic.ParallelCorpus.v1"
+    if target and not takes_target:
+        raise ClassicError(f"--target has no use here, since {model} reads no parallel text.")
+    reader["path"] = str(file)
+    if takes_target:
+        reader["target"] = target and str(target)
+    if encoding:
+        reader["encoding"] = encoding
+    if gold_preproc is not None and reader["@readers"] != "spacy_classic.TableCorpus.v1":
+        reader["gold_preproc"] = gold_preproc
+    scores = nlp.evaluate(registry.resolve({"corpus": reader})["corpus"](nlp))
+    with opened(output) as written:
+        written.write(f"{json.dumps(scores, indent=2, default=float)}\n".encode())

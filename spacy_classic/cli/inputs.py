@@ -1,0 +1,122 @@
+"""What `annotate` reads: files as a stream of items, each of which becomes one Doc."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ..classification import set_columns
+from ..core import tables
+from ..core.batch import set_starts
+from ..core.files import source_name, suffix
+from ..core.tables import Row, read_table
+from ..errors import ClassicError
+from ..formats.conllu import Sentence, read_conllu
+from ..formats.conllu_docs import documents, paragraphs, to_doc
+from ..formats.corpus import SUFFIXES, Corpus
+from ..formats.offset_records import read_texts
+from ..formats.table_corpus import row_doc
+from ..formats.text import read_paragraphs
+
+
+class InputFormat(StrEnum):
+    text = "text"
+    conllu = "conllu"
+    brackets = "brackets"
+    columns = "columns"
+    jsonl = "jsonl"
+    table = "table"
+    semeval = "semeval"
+    conll2012 = "conll2012"
+
+
+class Packed(NamedTuple):
+    """A Doc without its vocabulary, which pickling it would take along."""
+
+    data: bytes
+    n_characters: int
+
+
+Item = str | list[Sentence] | Row | Packed
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to read it.
+
+    name: what the output calls it.
+    keep: whether its annotation stays.
+    whole: whether an item is a whole text, and not a paragraph.
+    """
+
+    path: Path
+    name: str
+    kind: str
+    column: str
+    encoding: str
+    keep: bool
+    whole: bool
+
+    def items(self, nlp: Language) -> Iterable[Item]:
+        path, kind, encoding = self.path, self.kind, self.encoding
+        if kind == InputFormat.table:
+            return read_table(path, [self.column], encoding)
+        if kind == InputFormat.text:
+            return self._text(nlp.max_length) if self.whole else read_paragraphs(path, encoding)
+        if kind == InputFormat.conllu:
+            sentences = read_conllu(path, encoding, annotation=self.keep)
+            return documents(sentences) if self.whole else paragraphs(sentences)
+        if kind == InputFormat.jsonl and not self.keep:
+            return read_texts(path, encoding)
+        # A file of columns may turn out to be CoNLL-2012.
+        is_unsure = kind == InputFormat.columns and suffix(path) == ".conll"
+        docs = Corpus(None, encoding, format=None if is_unsure else kind).docs(path, nlp)
+        return map(_packed, docs if self.keep else map(_words_alone, docs))
+
+    def to_input(self, nlp: Language, item: Item) -> str | Doc:
+        if isinstance(item, Packed):
+            return Doc(nlp.vocab).from_bytes(item.data)
+        if isinstance(item, Row):
+            doc = row_doc(item, self.column, nlp.make_doc, self.path)
+            set_columns(doc, item.cells)
+            return doc
+        return to_doc(nlp.vocab, item) if isinstance(item, list) else item
+
+    def _text(self, limit: int) -> Iterator[str]:
+        parts, length = [], -2
+        for paragraph in read_paragraphs(self.path, self.encoding):
+            parts.append(paragraph)
+            if (length := length + 2 + len(paragraph)) > limit:
+                raise ClassicError(f"{self.name} has over {limit:,} characters. Split it.")
+        yield from ["\n\n".join(parts)] * bool(parts)
+
+
+def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
+    if path.suffix.lower() == ".spacy":
+        raise ClassicError(
+            f"{source_name(path)} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
+        )
+    kind = SUFFIXES.get(suffix(path), InputFormat.text)
+    is_table = column or suffix(path) in tables.SUFFIXES or (kind == "jsonl" and for_table)
+    return InputFormat.table if is_table else kind
+
+
+def size(item: Item) -> int:
+    """In characters, roughly."""
+    if isinstance(item, Packed):
+        return item.n_characters
+    if isinstance(item, list):
+        return sum(len(row.form) + 1 for sentence in item for row in sentence.rows)
+    return len(str(item))
+
+
+def _packed(doc: Doc) -> Packed:
+    return Packed(doc.to_bytes(), doc[-1].idx if len(doc) else 0)
+
+
+def _words_alone(doc: Doc) -> Doc:
+    return set_starts(Doc(doc.vocab, [token.text for token in doc]), doc.to_array("SENT_START"))

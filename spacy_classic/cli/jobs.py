@@ -1,0 +1,64 @@
+"""Annotation as pieces of work that any process can do.
+
+Docs never leave the process that made them. It sends back their text in the output's format, which
+lacks only what depends on the Docs before, such as the numbers of sentences.
+"""
+
+import threading
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
+
+from spacy.language import Language
+
+from ..core.parallel import Mapper
+from .inputs import Item, Source, size
+from .output import Chunk, Format, Part, encode, write_parts
+from .pipelines import PipelineSpec, annotating, groups
+
+_own = threading.local()  # a memory zone is not safe across threads
+
+
+class Piece(NamedTuple):
+    source: Source
+    items: list[Item]
+    number: int  # of the items before it in the output
+    is_first: bool  # in its source
+
+
+@dataclass(frozen=True)
+class Job:
+    pipeline: PipelineSpec
+    format: Format
+    id: str = field(default_factory=lambda: uuid4().hex, repr=False)
+
+    def nlp(self) -> Language:
+        """Loaded once in each thread. A later job loads its own, since files may have changed."""
+        if getattr(_own, "job", None) != self.id:
+            _own.nlp, _own.job = self.pipeline.load(), self.id
+        return _own.nlp
+
+    def write(
+        self,
+        sources: Iterable[Source],
+        output: Path | None,
+        mapper: Mapper = map,
+        *,
+        quiet: bool = False,
+    ) -> None:
+        write_parts(mapper(self._annotate, self._pieces(sources)), output, self.format, quiet=quiet)
+
+    def _pieces(self, sources: Iterable[Source]) -> Iterator[Piece]:
+        number = 0
+        for source in sources:
+            for i, items in enumerate(groups(source.items(self.nlp()), size)):
+                yield Piece(source, items, number, i == 0)
+                number += len(items)
+
+    def _annotate(self, piece: Piece) -> Part:
+        inputs = map(partial(piece.source.to_input, self.nlp()), piece.items)
+        with annotating(self.nlp(), inputs) as docs:
+            return encode(Chunk(docs, piece.source.name, piece.number, piece.is_first), self.format)

@@ -1,0 +1,30 @@
+"""Work that is done elsewhere, with results in order."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+# The built-in `map`, or one that works on threads, processes or machines. Results are the same.
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+def on_threads(n: int) -> Mapper:
+    return map if n == 1 else partial(_on_threads, n)
+
+
+def in_order(futures: Iterable[Future], ahead: Callable[[], int]) -> Iterator[Any]:
+    """Take only so many futures ahead of the next result, so that results do not pile up."""
+    running: deque[Future] = deque()
+    for future in futures:
+        running.append(future)
+        while len(running) > ahead():
+            yield running.popleft().result()
+    while running:
+        yield running.popleft().result()
+
+
+def _on_threads(n: int, work: Callable, items: Iterable) -> Iterator[Any]:
+    with ThreadPoolExecutor(n) as pool:
+        yield from in_order((pool.submit(work, item) for item in items), lambda: 2 * n)

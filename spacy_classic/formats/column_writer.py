@@ -1,0 +1,74 @@
+"""Docs as columns: the word, and the tag, the chunk and the entity if the first Doc has them."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from spacy.tokens import Doc
+
+from ..core.batch import Batch
+from ..errors import ClassicError
+from ..spans import Layer, Segment, get_segments, has_layer
+from . import iob
+from .column_layout import DOCUMENT, UNLABELLED
+
+
+class Cells(NamedTuple):
+    """One Doc's words, its other columns by their roles, and which words end a sentence."""
+
+    words: list[str]
+    columns: dict[str, list[str]]
+    ends: list[bool]
+
+
+def to_columns(docs: Iterable[Doc], encoding: iob.Encoding) -> str:
+    return "".join(column_text(to_cells(doc, encoding) for doc in docs))
+
+
+def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
+    batch = Batch([doc])
+    words, starts = [doc[i] for i in batch.words.tolist()], batch.starts.copy()
+    columns = {
+        name: [getattr(word, f"{name.lower()}_") or "_" for word in words]
+        for name in ("TAG", "POS")
+        if doc.has_annotation(name)
+    }
+    for layer in (layer for layer in reversed(Layer) if has_layer(doc, layer)):
+        segments, unknown = _on_words(batch, *get_segments(doc, layer))
+        columns[layer.value] = iob.encode(len(words), segments, unknown, encoding)
+        for start, end, *_ in segments:
+            starts[start + 1 : end] = False  # a blank line would cut the segment in two
+    ends = [*starts[1:].tolist(), True]
+    return Cells([" ".join(word.text.split()) for word in words], columns, ends)
+
+
+def column_text(docs: Iterable[Cells]) -> Iterator[str]:
+    """Each Doc's text. From the first with several sentences on, each has a mark before it."""
+    roles: list[str] = []
+    marks_documents = False
+    for words, columns, ends in (cells for cells in docs if cells.words):
+        roles = roles or [role for role in columns if role != "POS" or "TAG" not in columns]
+        if not roles:
+            raise ClassicError("There are no tags, chunks or entities to write in columns.")
+        if new := [role for role in columns if role not in (*roles, "POS")]:
+            raise ClassicError(
+                f"Some Docs have {new[0]} and the first has not, so they do not fit one file of "
+                "columns. Convert them apart."
+            )
+        marks_documents |= any(ends[:-1])
+        mark = "\t".join([DOCUMENT, *"O" * len(roles)]) + "\n\n"
+        table = [words, *(columns.get(role) or [UNLABELLED[0]] * len(words) for role in roles)]
+        rows = zip(zip(*table, strict=True), ends, strict=True)
+        lines = ("\t".join(row) + "\n" * (1 + end) for row, end in rows)
+        yield mark * marks_documents + "".join(lines)
+
+
+def _on_words(
+    batch: Batch, segments: list[Segment], unknown: list[int]
+) -> tuple[list[Segment], list[int]]:
+    """Count words instead of tokens."""
+    before = [0, *np.cumsum(~batch.is_space).tolist()]
+    moved = (s._replace(start=before[s.start], end=before[s.end]) for s in segments)
+    return [s for s in moved if s.start < s.end], [
+        before[i] for i in unknown if before[i] < before[i + 1]
+    ]

@@ -1,0 +1,85 @@
+"""`annotate` on several processes, and into a folder."""
+
+import os
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+
+from helpers import DEMO, STORY, invoke
+from spacy_classic import ClassicError
+from spacy_classic.cli.output import Format
+
+STORY_FILE = DEMO / "story.txt"
+
+
+@pytest.mark.parametrize("format", Format)
+def test_neither_jobs_nor_chunks_change_the_output(format, tmp_path, monkeypatch):
+    is_table = format in (Format.csv, Format.tsv, Format.records)
+    files = [DEMO / "reviews.csv"] * 2 if is_table else [STORY_FILE, DEMO / "dev.ptb", STORY_FILE]
+
+    def written(*options):
+        invoke("annotate", *files, "-f", format, "-o", tmp_path / "out", *options)
+        return (tmp_path / "out").read_bytes()
+
+    whole = written()
+    monkeypatch.setattr(import_module("spacy_classic.cli.pipelines"), "CHUNK_CHARACTERS", 300)
+    in_chunks = written()
+    assert written("--jobs", 2) == in_chunks
+    assert in_chunks == whole or format == Format.docbin  # each chunk lists its own strings
+
+
+def test_workers_that_start_afresh_do_the_same():
+    program = (
+        "import multiprocessing as m, spacy_classic.cli as c; m.set_start_method('spawn'); c.main()"
+    )
+    line = [sys.executable, "-P", "-c", program, "annotate", STORY_FILE, "--jobs", "2"]
+    assert subprocess.check_output(line).decode() == invoke("annotate", STORY_FILE)
+
+
+@pytest.fixture
+def texts(tmp_path):
+    paths = [tmp_path / "in" / name for name in ("a/one.txt", "b/one.txt", "b/two.1")]
+    for i, path in enumerate(paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(STORY[: 100 * (i + 1)], "utf-8")
+    return paths
+
+
+def test_a_rerun_does_only_what_is_missing_or_out_of_date(texts, tmp_path):
+    names = ("a/one.conllu", "b/one.conllu", "b/two.1.conllu")
+    outputs = [tmp_path / "out" / name for name in names]
+
+    def rewritten(*options):
+        for path in filter(os.path.exists, outputs):
+            os.utime(path, (0, 0))
+        invoke("annotate", *texts, "--output-dir", tmp_path / "out", *options)
+        return [path.stat().st_mtime > 0 for path in outputs]
+
+    assert rewritten("--jobs", 2) == [True] * 3
+    assert [path.read_text("utf-8") for path in outputs] == [invoke("annotate", t) for t in texts]
+    assert rewritten() == [False] * 3
+    texts[0].write_text("Another text.")
+    outputs[1].write_text("# cut short")
+    assert rewritten() == [True, True, False]
+    outputs[2].unlink()
+    assert rewritten() == [False, False, True]
+    assert rewritten("--beam", 1) == [True] * 3
+
+
+def test_a_bad_file_does_not_stop_the_others(texts, tmp_path):
+    texts[0].write_bytes(b"caf\xe9")
+    with pytest.raises(ClassicError, match=r"1 of 3 files failed.\n.*one.txt, line 1: this is not"):
+        invoke("annotate", *texts, "--output-dir", tmp_path / "out")
+    assert len(list(tmp_path.rglob("*.conllu"))) == 2
+
+
+def test_outputs_never_take_the_place_of_inputs_or_of_each_other(tmp_path):
+    paths = [tmp_path / name for name in ("a.txt", "a", "a.conllu")]
+    for path in paths:
+        path.touch()
+    with pytest.raises(ClassicError, match="would both be written"):
+        invoke("annotate", *paths[:2], "--output-dir", tmp_path / "out")
+    with pytest.raises(ClassicError, match="is also an input"):
+        invoke("annotate", paths[0], paths[2], "--output-dir", tmp_path)
