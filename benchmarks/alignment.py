@@ -4,22 +4,18 @@ Usage: python benchmarks/alignment.py [SUITE...]
 The suites are 10k, 100k, xl-wa and threads. docs/benchmarks.md has the method.
 """
 
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
 import numpy as np
 import spacy
 from spacy.tokens import Doc
 
 from bitexts import Corpus, Links, hansards, parse_links, xl_wa
-from measure import speeds
+from measure import Cost, run_command, speeds
 from spacy_classic.alignment import Bitext
 from spacy_classic.alignment.decoding import symmetrize
 from spacy_classic.alignment.scorer import error_rate
@@ -28,25 +24,6 @@ OURS = [sys.executable, "-P", "-m", "spacy_classic", "align"]
 PEERS = [sys.executable, str(Path(__file__).with_name("alignment_peers.py"))]
 DIAGONAL = ["-d", "-o", "-v", "--symmetrize", "grow-diag-final-and"]
 TURNS = 3
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-# A process inherits its parent's peak memory, so a small one starts the command and measures it.
-LAUNCHER = (
-    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "r = resource.getrusage(resource.RUSAGE_CHILDREN); print(r.ru_utime + r.ru_stime, r.ru_maxrss)"
-)
-
-
-class Cost(NamedTuple):
-    cpu: float
-    wall: float
-    megabytes: float
-
-
-def run(*command: str | Path) -> Cost:
-    start, launcher = time.perf_counter(), [sys.executable, "-c", LAUNCHER]
-    output = subprocess.check_output([*launcher, *command], env=os.environ | ONE_THREAD)
-    cpu, kilobytes = map(float, output.split()[-2:])
-    return Cost(cpu, time.perf_counter() - start, kilobytes / 1024)
 
 
 class Trial:
@@ -59,7 +36,7 @@ class Trial:
 
     def ours(self, *options: str | Path, threads: int = 1) -> Cost:
         files = "-i", self.input, "--output", self.folder / "links"
-        return run(*OURS, *files, "--threads", str(threads), *options)
+        return run_command(*OURS, *files, "--threads", str(threads), *options)
 
     def links(self, file: str = "links") -> list[Links]:
         lines = (self.folder / file).read_text().splitlines()
@@ -79,7 +56,7 @@ class Trial:
 
     def eflomal(self) -> Cost:
         """It gets the best of its symmetrisations."""
-        cost = run(*PEERS, "eflomal", self.input, self.folder)
+        cost = run_command(*PEERS, "eflomal", self.input, self.folder)
         sides = self.pairs, self.links("forward"), self.links("reverse")
         rates = {"forward": self.aer(sides[1])}
         for method in ("intersection", "grow-diag", "grow-diag-final-and"):
@@ -109,7 +86,7 @@ def on_hansards(thousands: int) -> list[str]:
         default = t.row("**Default**", t.ours())
         eflomal = t.eflomal()
         diagonal = t.row("**Diagonal Model 2**", t.ours(*DIAGONAL))
-        systran = t.row("systran-align", run(*PEERS, "systran", t.input, t.folder))
+        systran = t.row("systran-align", run_command(*PEERS, "systran", t.input, t.folder))
         t.ours("--save", t.folder / "model", threads=2)
         return [
             f"{t.name}: the default is {eflomal.cpu / default.cpu:.1f} times as fast as eflomal, "

@@ -1,18 +1,27 @@
 """Timing and memory, the same way for every system."""
 
 import gc
+import os
 import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 ROOT = Path(__file__).parents[1]
 PASSES = 25
 ENOUGH_SECONDS = 10
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+# A process inherits its parent's peak memory, so a small one starts the command and measures it.
+LAUNCHER = (
+    "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
+    "r = resource.getrusage(resource.RUSAGE_CHILDREN); print(r.ru_utime + r.ru_stime, r.ru_maxrss)"
+)
 
 
 @dataclass
@@ -25,6 +34,12 @@ class Result:
     raw_speed: float | None = None
     seconds: float | None = None
     megabytes: float | None = None
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+    megabytes: float
 
 
 def treebank(corpus: str, split: str) -> Path:
@@ -68,3 +83,10 @@ def in_new_process(benchmark: Callable[..., Result], *arguments: Any) -> Result:
     """So that each system's peak memory is its own."""
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(benchmark, *arguments).result()
+
+
+def run_command(*command: str | Path) -> Cost:
+    start, launcher = time.perf_counter(), [sys.executable, "-c", LAUNCHER]
+    output = subprocess.check_output([*launcher, *command], env=os.environ | ONE_THREAD)
+    cpu, kilobytes = map(float, output.split()[-2:])
+    return Cost(cpu, time.perf_counter() - start, kilobytes / 1024)

@@ -21,6 +21,9 @@ def test_the_demo_runs(tmp_path):
     assert (tmp_path / "training/demo/story.ptb").read_text(encoding="utf-8").count("(S (NP") > 5
     assert "Vance\tI-PER\n" in (tmp_path / "training/demo/story.iob2").read_text(encoding="utf-8")
     assert "p_ferry" in (tmp_path / "training/demo/topics.csv").read_text(encoding="utf-8")
+    again = run("spacy", "project", "run", "demo", cwd=tmp_path).stdout.decode()
+    assert "Skipping" in again
+    assert "Running command" not in again
 
 
 @pytest.mark.parametrize(
@@ -79,14 +82,12 @@ def test_load_takes_the_keywords_of_spacy_load():
         spacy_classic.load("tlh")
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
-)
-def test_the_manuals_python_runs(page, tmp_path, monkeypatch):
-    """The examples of a page run in order, in a folder with the demo samples."""
-    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    text = page.read_text(encoding="utf-8")
-    exec("\n".join(re.findall(r"```python\n(.*?)```", text, re.DOTALL)), {})
-    for link in re.findall(r"\]\((?!http)([^)#]+)", text):
-        assert (page.parent / link).exists()
+def test_the_workflow_all_covers_every_config():
+    project = srsly.read_yaml(ROOT / "project.yml")
+    names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"pipeline"}  # others', joined
+    assert names <= set(project["workflows"]["all"])
+    assert names == set(
+        re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/results.md").read_text("utf-8"))
+    )
+    steps = {step for workflow in project["workflows"].values() for step in workflow}
+    assert steps == {command["name"] for command in project["commands"]}

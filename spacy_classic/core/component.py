@@ -105,6 +105,7 @@ class Component(Pipe, Generic[S, M]):
     def get_model(self) -> M:
         if model := self.find_model():
             return model
+        name = self.factory.removeprefix("classic_")
         reason = (
             "the bundled weights were trained with other `model` settings"
             if bundled_model(self.factory, self.model_class, self.lang)
@@ -112,7 +113,7 @@ class Component(Pipe, Generic[S, M]):
         )
         raise ClassicError(
             f"{self.name} is not trained, and {reason}. Train it with `spacy train "
-            f"configs/{self.factory.removeprefix('classic_')}.cfg`, or with "
+            f"configs/{name}.cfg` (`spacy-classic config {name}` prints that file), or with "
             f"`nlp.initialize(lambda: examples)`{' and `nlp.update`' * self.is_trainable}."
         )
 
