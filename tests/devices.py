@@ -1,90 +1,65 @@
-"""A stand-in for a GPU: ops whose arrays refuse to mix with numpy's, as cupy's do."""
+"""Running on a GPU, or on a stand-in for one: thinc's own CupyOps over `fake_cupy`."""
 
 from contextlib import contextmanager
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import spacy
-from thinc.api import NumpyOps, get_current_ops, require_cpu, set_current_ops
+from srsly.msgpack import _msgpack_numpy
+from thinc import types, util
+from thinc.api import CupyOps, NumpyOps, Ops, get_current_ops, require_cpu, set_current_ops
+from thinc.backends import cupy_ops
+
+from fake_cupy import cupy, launch
+
+DEVICES = ["stand-in", pytest.param("gpu", marks=pytest.mark.gpu)]
 
 
-def _plain(value, strict):
-    if isinstance(value, DeviceArray):
-        return value.view(np.ndarray)
-    if isinstance(value, list | tuple):
-        return type(value)(_plain(item, strict) for item in value)
-    if strict and isinstance(value, np.ndarray):
-        raise TypeError("a host array met the device")
-    return value
+class Kernels:
+    """thinc's CUDA kernels. They read an array's memory with no regard for its strides."""
 
-
-def _on_device(function, *args, **kwargs):
-    result = function(*_plain(args, True), **{k: _plain(v, True) for k, v in kwargs.items()})
-    if isinstance(result, list):
-        return [item.view(DeviceArray) for item in result]
-    return result.view(DeviceArray) if isinstance(result, np.ndarray) else result
-
-
-class DeviceArray(np.ndarray):
-    def __array_ufunc__(self, ufunc, method, *args, **kwargs):
-        return _on_device(getattr(ufunc, method), *args, **kwargs)
-
-    def __array_function__(self, function, types, args, kwargs):
-        return _on_device(function, *args, **kwargs)
-
-    def __setitem__(self, key, value):
-        super().__setitem__(key, _plain(value, True))
-
-
-class Library:
     def __getattr__(self, name):
-        value = getattr(np, name)
-        if callable(value) and not isinstance(value, type):
-            return lambda *args, **kwargs: _on_device(value, *args, **kwargs)
-        return value
+        def kernel(*args, **kwargs):
+            if name == "gather_add":
+                args = args[0], args[1].astype("int32")
+            arrays = (own for own in (*args, *kwargs.values()) if isinstance(own, cupy.ndarray))
+            assert all(own.flags.c_contiguous for own in arrays), name
+            return launch(getattr(NumpyOps(), name), *args, **kwargs)
+
+        return kernel
 
 
-class DeviceOps(NumpyOps):
-    xp = Library()
+def _adam(gradient, rate, rest1, rest2, eps, weights, mom1, mom2):
+    assert gradient.dtype == weights.dtype == mom1.dtype == mom2.dtype
+    Ops(np).adam(weights, gradient, mom1, mom2, 1 - rest1, 1 - rest2, eps, rate)
 
-    def __init__(self):
-        super().__init__()
-        self.device_type = "gpu"
 
-    def asarray(self, data, dtype=None):
-        return np.array(_plain(data, False), dtype).view(DeviceArray)
-
-    def alloc(self, shape, *, dtype="float32", zeros=True):
-        return self.xp.zeros(shape, dtype)
-
-    def as_contig(self, data, dtype=None):
-        return self.xp.ascontiguousarray(data, dtype)
-
-    def to_numpy(self, data, *, byte_order=None):
-        return np.array(_plain(data, False))
-
-    def scatter_add(self, table, indices, values):
-        np.add.at(*_plain((table, indices, values), True))
-
-    def reduce_max(self, X, lengths):
-        return list(map(self.asarray, NumpyOps().reduce_max(*_plain((X, lengths), True))))
-
-    def backprop_reduce_max(self, *arrays):
-        return self.asarray(NumpyOps().backprop_reduce_max(*_plain(arrays, True)))
-
-    def get_dropout_mask(self, shape, drop):
-        return self.asarray(NumpyOps().get_dropout_mask(shape, drop))
+def _stand_in(patch):
+    """Leave thinc and srsly as they are when they have found cupy and a GPU."""
+    for module in (util, _msgpack_numpy, cupy_ops):
+        patch.setattr(module, "cupy", cupy, raising=False)
+        patch.setattr(module, "has_cupy", True, raising=False)
+    patch.setattr(types, "get_array_module", cupy.get_array_module)
+    patch.setattr(CupyOps, "xp", cupy)
+    patch.setattr(CupyOps, "_xp2", SimpleNamespace(scatter_add=cupy.add.at))
+    patch.setattr(cupy_ops, "_custom_kernels", Kernels())
+    patch.setattr(cupy_ops, "adam_kernel", partial(launch, _adam))
+    patch.setattr(cupy_ops, "cublas", SimpleNamespace(nrm2=partial(launch, np.linalg.norm)))
+    patch.setattr("spacy.cli._util.require_gpu", lambda gpu_id: set_current_ops(CupyOps()))
+    set_current_ops(CupyOps())
 
 
 @contextmanager
 def on(device):
-    try:
-        if device == "gpu":
-            pytest.importorskip("cupy")
-            if not spacy.prefer_gpu():
+    """`device` is "cpu", "stand-in" or "gpu"."""
+    with pytest.MonkeyPatch.context() as patch:
+        try:
+            if device == "stand-in":
+                _stand_in(patch)
+            elif device == "gpu" and not (pytest.importorskip("cupy") and spacy.prefer_gpu()):
                 pytest.skip("there is no GPU")
-        else:
-            set_current_ops(DeviceOps())
-        yield get_current_ops()
-    finally:
-        require_cpu()
+            yield get_current_ops()
+        finally:
+            require_cpu()

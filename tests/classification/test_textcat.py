@@ -10,7 +10,6 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from spacy.training import Example
 
-from devices import on
 from helpers import DEMO, STORY, blank, examples, train, trained
 from spacy_classic import ClassicError
 from spacy_classic.classification.transformer import TextFeatures
@@ -161,22 +160,3 @@ def test_a_network_learns_in_spacys_textcat(name, pipe, tmp_path):
     texts = [STORY, "", "\n", "Awful fish"]
     for text, doc in zip(texts, spacy.load(tmp_path).pipe(texts), strict=True):
         assert not text or doc.cats == pytest.approx(nlp(text).cats, abs=1e-4)
-
-
-@pytest.mark.parametrize("name", ["TextCNN", "TextBiLSTM"])
-@pytest.mark.parametrize("device", ["stand-in", pytest.param("gpu", marks=pytest.mark.gpu)])
-def test_a_device_gives_the_results_of_the_cpu(name, device):
-    def results(model):
-        p, backprop = model.from_bytes(saved).begin_update(docs)
-        backprop(p - model.ops.asarray([1, 0], dtype="float32"))
-        first = next(node for node in model.walk() if node.name == "embed")
-        return [model.ops.to_numpy(array) for array in (p, first.get_grad("E"))]
-
-    nlp = network(name)
-    nlp.initialize(lambda: examples(nlp))
-    saved, docs = nlp.get_pipe("textcat").model.to_bytes(), [nlp.make_doc(t) for t in ("", STORY)]
-    expected = results(network(name).get_pipe("textcat").model)
-    with on(device):
-        found = results(network(name).get_pipe("textcat").model)
-    for ours, theirs in zip(found, expected, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)

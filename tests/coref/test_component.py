@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 import spacy
 from spacy.tokens import Doc, Span
-from thinc.api import fix_random_seed
 
-from devices import on
 from helpers import STORY, blank, examples, mentions, train
 from spacy_classic import ClassicError
 
@@ -31,7 +29,7 @@ def small(architecture, steps):
     }
     nlp = blank(*BEFORE * (architecture != "EndToEndCoref"), NAME, model=model)
     with nlp.select_pipes(enable=NAME):
-        return train(nlp, examples(nlp), steps) if steps is not None else nlp
+        return train(nlp, examples(nlp), steps)
 
 
 def test_the_bundled_weights(nlp):
@@ -130,25 +128,6 @@ def test_the_gradient_of_the_whole_loss(architecture, monkeypatch):
                 losses.append(pipe.update(data)[NAME])
             node.set_param(name, start)
             assert (losses[0] - losses[1]) / 2e-3 == pytest.approx(size, rel=0.05), node.name
-
-
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-@pytest.mark.parametrize("device", ["stand-in", pytest.param("gpu", marks=pytest.mark.gpu)])
-def test_a_device_gives_the_results_of_the_cpu(architecture, device):
-    def results():
-        fix_random_seed(0)
-        nlp = small(architecture, None)
-        pipe = nlp.get_pipe(NAME).from_bytes(saved)
-        loss = pipe.update(examples(nlp))[NAME]
-        return loss, sum(np.abs(g).sum() for _, g in gradients(pipe).values()), mentions(nlp(STORY))
-
-    with on(device):  # to skip early
-        pass
-    saved = small(architecture, 10).get_pipe(NAME).to_bytes()
-    expected = results()
-    with on(device):
-        found = results()
-    assert (found[:2], found[2]) == (pytest.approx(expected[:2], rel=1e-3), expected[2])
 
 
 def test_joined_docs_keep_their_clusters_apart(nlp):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import spacy
 from scipy.special import expit
-from thinc.api import NumpyOps, fix_random_seed
+from thinc.api import fix_random_seed
 
-from devices import DeviceOps
+from devices import DEVICES, on
 from helpers import arrays
 from spacy_classic.core.lattice import Lattice
 from spacy_classic.layers.crf import CRF, Labelling, posteriors
@@ -25,6 +25,12 @@ SCHEME = Scheme(["A"])
 def random():
     fix_random_seed(0)
     return np.random.default_rng(0)
+
+
+@pytest.fixture(params=["cpu", *DEVICES])
+def ops(request):
+    with on(request.param) as ops:
+        yield ops
 
 
 def assert_gradients(loss, points, gradients, step, tolerance):
@@ -100,11 +106,9 @@ def test_a_window_stops_at_its_sentence():
     assert out.data.tolist() == [[0, 1, 2], [1, 2, 0], [0, 3, 0]]
 
 
-@pytest.mark.parametrize("ops", [NumpyOps(), DeviceOps()], ids=["lattice", "twin"])
 @pytest.mark.parametrize("forbidden", [None, SCHEME.forbidden], ids=["free", "bilou"])
 def test_the_gradient_of_the_crf(ops, forbidden, random):
     layer = CRF()
-    layer.ops = ops
     layer.initialize(Y=np.zeros((0, 5)))
     table, scores = (random.normal(size=shape).astype(np.float32) for shape in [(6, 6), (N, 5)])
     allowed = random.random((N, 5)) < 0.4
@@ -120,8 +124,8 @@ def test_the_gradient_of_the_crf(ops, forbidden, random):
 
 
 @pytest.mark.parametrize("scale", [1, 30])
-def test_the_twin_agrees_with_the_compiled_lattice(scale, random):
-    ops, offsets = DeviceOps(), np.cumsum([0, 7, 1, 400, 2, 7])
+def test_the_twin_agrees_with_the_compiled_lattice(scale, ops, random):
+    offsets = np.cumsum([0, 7, 1, 400, 2, 7])
     table = np.where(SCHEME.forbidden, -np.inf, random.normal(size=(6, 6))).astype(np.float32)
     scores = random.normal(scale=scale, size=(offsets[-1], 5)).astype(np.float32)
     scores[7, [0, 4]] = -np.inf  # no path

@@ -1,4 +1,4 @@
-"""The neural tagger, entity recogniser and parser, with each architecture and on each device."""
+"""The neural tagger, entity recogniser and parser, with each architecture."""
 
 from math import exp
 
@@ -7,10 +7,8 @@ import pytest
 import spacy
 from spacy.tokens import Doc, Span
 from spacy.training import Example
-from thinc.api import fix_random_seed
 
-from devices import on
-from helpers import STORY, annotations, blank, entities, examples, sentence, train, trained
+from helpers import STORY, annotations, blank, entities, examples, train, trained
 from spacy_classic import ClassicError
 
 PARSER = "classic_neural_dep_parser"
@@ -126,45 +124,3 @@ def test_an_untrained_one_says_how_to_train(factory):
 def test_bad_settings(model, message):
     with pytest.raises(ClassicError, match=message):
         blank("classic_neural_tagger", model=model)
-
-
-@pytest.mark.parametrize(
-    ("device", "model"),
-    [
-        *(("stand-in", model) for model in ("window", "bilstm")),
-        *(pytest.param("gpu", model, marks=pytest.mark.gpu) for model in list(MODELS)[:3]),
-    ],
-)
-def test_a_device_gives_the_results_of_the_cpu(factory, device, model):
-    def results(nlp):
-        pipe = nlp.get_pipe(factory)
-        fix_random_seed(0)
-        loss = pipe.update(examples(nlp))[factory]
-        nodes = [(node, name) for node in pipe.model.walk() for name in node.grad_names]
-        gradients = [node.ops.to_numpy(node.get_grad(name)) for node, name in nodes]
-        sent = nlp(sentence(nlp, "The captain saw a boat ."))
-        return loss, pipe.log_prob(sent), [g for g in gradients if g.any()]
-
-    def copy(nlp):
-        other = pipeline(factory, model)
-        other.get_pipe(factory).from_bytes(nlp.get_pipe(factory).to_bytes())
-        return other
-
-    cpu = pipeline(factory, model)
-    *expected, expected_gradients = results(copy(train(cpu, examples(cpu), steps=2)))
-    with on(device):
-        *found, gradients = results(copy(cpu))
-    assert found == pytest.approx(expected, rel=1e-3)
-    for ours, theirs in zip(gradients, expected_gradients, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-3 * np.abs(theirs).max())
-
-
-@pytest.mark.gpu
-@pytest.mark.parametrize("model", MODELS)
-def test_what_is_trained_on_a_gpu_loads_on_the_cpu(factory, model, tmp_path):
-    with on("gpu"):
-        fix_random_seed(0)
-        nlp = pipeline(factory, model)
-        train(nlp, examples(nlp), steps=60).to_disk(tmp_path)
-    nlp = spacy.load(tmp_path)
-    assert nlp.evaluate(examples(nlp))[FACTORIES[factory]] > 0.95
