@@ -7,8 +7,10 @@ assigned to one place.
 """
 
 import operator
+import re
 from collections import Counter
 from functools import partial
+from textwrap import dedent
 from types import SimpleNamespace
 
 import numpy as np
@@ -158,6 +160,25 @@ for name in ARITHMETIC.split():
     setattr(ndarray, f"__r{name}__", _operator(getattr(operator, f"__{name}__"), reflected=True))
 
 
+class ElementwiseKernel:
+    """Runs statements that are both C and Python, on arrays of one type and shape."""
+
+    def __init__(self, reads, changes, statements, name):
+        self._reads, self._changes = (re.findall(r"T (\w+)", own) for own in (reads, changes))
+        lines = statements.split("\n")[1:-1]
+        assert all(re.fullmatch(rf" +({'|'.join(self._changes)}) = [^;]+;", own) for own in lines)
+        assert not {"i", "n"} & {*self._reads, *self._changes}, "cupy keeps these names"
+        self._code = compile(dedent(statements).replace(" = ", "[...] = "), name, "exec")
+
+    def __call__(self, *arrays):
+        assert len({(own.dtype, own.shape) for own in arrays}) == 1
+        launch(self._run, *arrays)
+
+    def _run(self, *arrays):
+        names = dict(zip((*self._reads, *self._changes), arrays, strict=True))
+        exec(self._code, {"tanh": np.tanh}, names)
+
+
 def array(data, dtype=None):
     calls["kernels" if isinstance(data, ndarray) else "uploads"] += 1
     return ndarray(np.array(data._data if isinstance(data, ndarray) else data, dtype))
@@ -186,6 +207,7 @@ cupy = SimpleNamespace(
     **{name: _listed(getattr(np, name), keywords) for name, keywords in FUNCTIONS.items()},
     **{name: _listed(getattr(np, name), "out dtype") for name in UFUNCS.split()},
     **{own.__name__: own for own in (ndarray, array, asarray, empty, split, get_array_module)},
+    ElementwiseKernel=ElementwiseKernel,
     empty_like=lambda data: empty(data.shape, data.dtype),
     load=lambda path: array(np.load(path)),
     save=lambda file, data: np.save(file, data.get() if isinstance(data, ndarray) else data),

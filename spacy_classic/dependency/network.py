@@ -28,6 +28,7 @@ from ..errors import ClassicError, plain_in_spacy_command
 from ..layers.dense import Dropout
 from ..layers.embed import ATTRIBUTES
 from ..layers.from_docs import FromDocs
+from ..layers.lookup import add_rows, table_gradient
 from ..layers.rows import Array, Backprop, Rows, glorot, set_params
 from ..layers.stack import Stack, bilstms, check_sizes, embedding
 from ..lexical import BUNDLED
@@ -201,8 +202,9 @@ def _init_scorer(layer: Model, X: object, Y: Transitions) -> None:
 
 def _loss(layer: Model, states: States, is_train: bool) -> tuple[float, Callable[[float], Array]]:
     ops, xp, V = layer.ops, layer.ops.xp, layer.get_param("V")
-    keys = ops.as_contig(ops.asarray(states.keys.T))
-    hidden: Array = sum(states.table[column] for column in keys)
+    keys = ops.asarray(np.ascontiguousarray(states.keys.T))
+    hidden = xp.zeros((len(states.keys), len(V)), states.table.dtype)
+    add_rows(ops, hidden, states.table, keys)
     gate = (hidden > 0).astype(hidden.dtype)
     if is_train and layer.attrs["dropout_rate"]:
         gate *= ops.get_dropout_mask(hidden.shape, layer.attrs["dropout_rate"])
@@ -222,9 +224,6 @@ def _loss(layer: Model, states: States, is_train: bool) -> tuple[float, Callable
         d_scores = (p - p_right) * d_loss
         layer.inc_grad("V", hidden.T @ d_scores)
         layer.inc_grad("b", d_scores.sum(axis=0))
-        d_hidden, d_table = (d_scores @ V.T) * gate, xp.zeros_like(states.table)
-        for column in keys:
-            ops.scatter_add(d_table, column, d_hidden)
-        return d_table
+        return table_gradient(ops, len(states.table), keys, (d_scores @ V.T) * gate)
 
     return float((log_z - log_right).sum()), backprop

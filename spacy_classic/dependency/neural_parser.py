@@ -14,7 +14,7 @@ from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..layers import NeuralComponent, gold_words
-from ..layers.rows import Words
+from ..layers.rows import Words, run_size
 from ..tagging import tag_scheme, training_inputs
 from . import network
 from ._search import Search
@@ -106,7 +106,8 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         spread: float = SPREAD,
     ) -> Parses:
         parts = [Parses([Arcs.unknown(0)] * k, np.zeros((k, 0)), np.zeros((k, 0), np.int32))]
-        for table, run, place in self.run_network(batch, model.inputs(sentences), RUN_WORDS):
+        n_words = run_size(self.model.ops, RUN_WORDS)
+        for table, run, place in self.run_network(batch, model.inputs(sentences), n_words):
             heads = given.heads[place]
             own = Arcs(np.where(heads < 0, -1, heads - place.start), given.relations[place])
             machine = network.machine(self.model, table, model.arguments(run.offsets, own))

@@ -14,7 +14,7 @@ from numpy import ndarray
 from thinc.api import Model, Ops
 
 from ..core.lattice import Lattice, Posteriors
-from .rows import Array, Packing, Rows, set_params
+from .rows import Array, Packing, Rows, on_gpu, set_params
 
 TINY = 1e-300
 
@@ -44,63 +44,77 @@ def forward(
     if batch.forbidden is not None:
         table = xp.where(ops.asarray(batch.forbidden), -np.inf, table)
 
-    def expect(allowed: ndarray | None) -> Posteriors:
-        own = scores if allowed is None else xp.where(ops.asarray(allowed), scores, -np.inf)
-        if ops.device_type == "cpu":
-            return Lattice(table).posteriors(np.ascontiguousarray(own, np.float32), offsets)
-        return posteriors(ops, own, offsets, table)
+    def contrast(allowed: ndarray) -> tuple[ndarray, ndarray, Array, Array]:
+        """Both log Z, and the gradients of the scores and the transitions."""
+        masked = xp.where(ops.asarray(allowed), scores, -np.inf)
+        if not on_gpu(ops):
+            free, gold = (
+                Lattice(table).posteriors(np.ascontiguousarray(own, np.float32), offsets)
+                for own in (scores, masked)
+            )
+            d_table = free.transitions - gold.transitions
+            return free.log_z, gold.log_z, free.marginals - gold.marginals, d_table
+        n, twice = len(offsets) - 1, np.append(offsets, offsets[1:] + len(scores))
+        both = posteriors(ops, xp.vstack([scores, masked]), twice, table, np.repeat([1.0, -1.0], n))
+        d_scores = both.marginals[: len(scores)] - both.marginals[len(scores) :]
+        return both.log_z[:n], both.log_z[n:], d_scores, both.transitions
 
-    free, gold = expect(None), expect(batch.allowed)
-    if (impossible := np.isneginf(gold.log_z)).any():  # such a sentence teaches nothing
-        gold = expect(batch.allowed | np.repeat(impossible, np.diff(offsets))[:, None])
+    free, gold, d_scores, d_table = contrast(batch.allowed)
+    if (impossible := np.isneginf(gold)).any():  # such a sentence teaches nothing
+        anything = np.repeat(impossible, np.diff(offsets))[:, None]
+        free, gold, d_scores, d_table = contrast(batch.allowed | anything)
 
     def backprop(d_loss: float) -> Array:
         if model.attrs["learned"]:
-            model.inc_grad("T", (d_loss * (free.transitions - gold.transitions)).astype("float32"))
-        return d_loss * (free.marginals - gold.marginals)
+            model.inc_grad("T", (d_loss * d_table).astype("float32"))
+        return d_loss * d_scores
 
-    return float((free.log_z - gold.log_z).sum()), backprop
+    return float((free - gold).sum()), backprop
 
 
-def posteriors(ops: Ops, emissions: Array, offsets: ndarray, transitions: Array) -> Posteriors:
+def posteriors(
+    ops: Ops, emissions: Array, offsets: ndarray, transitions: Array, weights: ndarray
+) -> Posteriors:
     """`Lattice.posteriors` for a first-order chain, with all the sentences in step.
 
-    Only log Z comes back to the CPU. As in the kernel, alphas are in probability space and are
-    scaled to sum to one at each word. No sentence may be empty.
+    Each sentence's transitions count by its weight. Only log Z comes back to the CPU. The forward
+    and the backward pass are the first axis of `flows`, so they take their steps together. Both are
+    in probability space, include a word's own emission, and are scaled to sum to one at each word.
+    No sentence may be empty.
     """
     xp, packing, n_labels = ops.xp, Packing(offsets), emissions.shape[1]
     factors = xp.exp(transitions.astype("float64"))
     inner, start, end = factors[:-1, :-1], factors[-1, :-1], factors[:-1, -1]
-    order, lasts = ops.asarray(packing.forward), ops.asarray(np.flatnonzero(packing.is_last))
-    e = emissions[order].astype("float64")
-    tops = e.max(axis=1, keepdims=True)
-    e = xp.exp(e - tops)
-
-    alpha, scales = xp.empty_like(e), xp.empty_like(tops)
+    e = emissions.astype("float64")
+    tops = xp.maximum(e.max(axis=1, keepdims=True), -1 / TINY)  # a word may have no label
+    order = np.stack([packing.forward, packing.backward])
+    flows, moves = xp.exp(e - tops)[ops.asarray(order)], xp.stack([inner, inner.T])
+    flows[:, : packing.n_first] *= xp.stack([start, end])[:, None]
+    scales = []
     for t, now in enumerate(packing.steps):
-        mass = e[now] * (alpha[packing.before(t)] @ inner if t else start)
-        scales[now] = mass.sum(axis=1, keepdims=True)
-        alpha[now] = mass / (scales[now] + TINY)
-    endings = alpha[lasts] @ end
-
-    beta = xp.zeros_like(e)
-    beta[lasts] = end * ((endings > 0) / (endings + TINY))[:, None]
-    flow = e / (scales + TINY)
-    for t, now in reversed(list(enumerate(packing.steps))):
-        flow[now] *= beta[now]
+        flow = flows[:, now]
         if t:
-            beta[packing.before(t)] = flow[now] @ inner.T
+            flow *= xp.matmul(flows[:, packing.before(t)], moves)
+        scales.append(flow.sum(axis=2, keepdims=True))
+        flow /= scales[-1] + TINY
 
-    packed = alpha * beta
-    marginals = xp.empty(e.shape, "float32")
-    marginals[order] = packed
+    # From here on, the words are in their own order.
+    unpacked, n_words = ops.asarray(np.argsort(order, axis=1)), len(e)
+    firsts, lasts = ops.asarray(np.stack([offsets[:-1], offsets[1:] - 1]))
+    alpha, ahead = flows[0][unpacked[0]], xp.zeros((n_words, n_labels))
+    ahead[:-1] = flows[1][unpacked[1, 1:]]
+    ahead[lasts] = 0
+    beta = ahead @ inner.T
+    beta[lasts] = end
+    totals = (alpha * beta).sum(axis=1, keepdims=True)
+    alpha /= totals + TINY
+    marginals = (alpha * beta).astype("float32")
+
+    alpha *= ops.asarray(np.repeat(weights, np.diff(offsets)))[:, None]
     counts = xp.zeros((n_labels + 1, n_labels + 1))
-    counts[:-1, :-1] = inner * (alpha[ops.asarray(packing.previous)].T @ flow[packing.n_first :])
-    counts[-1, :-1], counts[:-1, -1] = (
-        packed[: packing.n_first].sum(axis=0),
-        packed[lasts].sum(axis=0),
-    )
-    with np.errstate(divide="ignore"):
-        logs = np.log(ops.to_numpy(scales)[:, 0]) + ops.to_numpy(tops)[:, 0]
-        logs[packing.is_last] += np.log(ops.to_numpy(endings))
-    return Posteriors(np.bincount(packing.sentence, logs, len(offsets) - 1), marginals, counts)
+    counts[:-1, :-1] = inner * (alpha.T @ ahead)
+    counts[-1, :-1] = (alpha[firsts] * beta[firsts]).sum(axis=0)
+    counts[:-1, -1] = alpha[lasts].sum(axis=0) * end
+    logs = xp.log(xp.concatenate(scales, axis=1)[0][unpacked[0]]) + tops
+    logs[lasts] += xp.log(totals[lasts])
+    return Posteriors(np.add.reduceat(ops.to_numpy(logs)[:, 0], offsets[:-1]), marginals, counts)

@@ -19,6 +19,7 @@ from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.templates import Attributes
 from ..errors import ClassicError
+from .lookup import add_rows, table_gradient
 from .rows import Array, Backprop, Rows, Words, glorot, set_params
 
 ATTRIBUTES = (
@@ -94,16 +95,13 @@ def forward(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]
     if is_train:
         hidden = np.random.random(ids.shape) < model.attrs["dropout_rate"]  # noqa: NPY002
         ids = np.where(hidden, index.others, ids)
-    ids, vectors, table = ops.asarray(ids), ops.asarray(vectors), model.get_param("E")
+    rows, table = ops.asarray(np.ascontiguousarray(ids.T)), model.get_param("E")
+    vectors = ops.asarray(vectors)
     out = vectors @ model.get_param("P")
-    for column in range(ids.shape[1]):
-        out += table[ids[:, column]]
+    add_rows(ops, out, table, rows)
 
     def backprop(d_out: Array) -> None:
-        d_out, d_table = ops.as_contig(d_out), ops.alloc(table.shape)
-        for column in range(ids.shape[1]):
-            ops.scatter_add(d_table, ops.as_contig(ids[:, column]), d_out)
-        model.inc_grad("E", d_table)
+        model.inc_grad("E", table_gradient(ops, len(table), rows, d_out))
         model.inc_grad("P", vectors.T @ d_out)
 
     return Rows(out, words.sentences.offsets), backprop

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 from spacy.tokens import Doc, Span
-from thinc.api import Model
+from thinc.api import Model, Ops
 
 from ..core.sentences import Sentences
 
@@ -44,17 +44,25 @@ class Packing:
         starts = np.append(0, np.cumsum(sizes))
         self.steps = [slice(start, end) for start, end in pairwise(starts.tolist())]
         time = np.repeat(np.arange(len(sizes)), sizes)
-        self.sentence = order[np.arange(len(time)) - starts[time]]
-        self.forward = offsets[self.sentence] + time
-        self.backward = offsets[self.sentence + 1] - 1 - time  # the same, from each sentence's end
+        sentence = order[np.arange(len(time)) - starts[time]]
+        self.forward = offsets[sentence] + time
+        self.backward = offsets[sentence + 1] - 1 - time  # the same, from each sentence's end
         self.n_first = int(sizes[0]) if len(sizes) else 0
         self.previous = (np.arange(len(time)) - sizes[time - 1])[self.n_first :]
-        self.is_last = time == lengths[self.sentence] - 1
 
     def before(self, t: int) -> slice:
         """The rows of step t - 1 that go on to step t."""
         start, step = self.steps[t - 1].start, self.steps[t]
         return slice(start, start + step.stop - step.start)
+
+
+def on_gpu(ops: Ops) -> bool:
+    return ops.xp is not np
+
+
+def run_size(ops: Ops, n: int) -> int:
+    """How much to work on at once. A CPU's n fits its cache, and a GPU pays for each launch."""
+    return 8 * n if on_gpu(ops) else n
 
 
 def set_params(model: Model, **params: ndarray) -> None:

@@ -49,7 +49,8 @@ def assert_gradients(loss, points, gradients, step, tolerance):
 
 def in_double_precision(model, random):
     for name in model.param_names:
-        model.set_param(name, random.normal(scale=0.6, size=model.get_param(name).shape))
+        values = random.normal(scale=0.6, size=model.get_param(name).shape)
+        model.set_param(name, model.ops.asarray(values))
     return [model.get_param(name) for name in model.param_names]
 
 
@@ -82,9 +83,9 @@ def test_the_gradient_of_the_embedding(random):
     assert_gradients(loss, params, map(layer.get_grad, layer.param_names), 1e-5, 1e-4)
 
 
-def test_the_lstm_is_the_textbook_one(random):
+def test_the_lstm_is_the_textbook_one(ops, random):
     layer = BiLSTM(3, 2).initialize()
-    W, U, b = in_double_precision(layer, random)
+    W, U, b = map(ops.to_numpy, in_double_precision(layer, random))
     x = random.normal(size=(N, 3))
 
     def one_way(d, words):
@@ -98,7 +99,8 @@ def test_the_lstm_is_the_textbook_one(random):
         np.hstack([list(one_way(0, words)), list(one_way(1, words[::-1]))[::-1]])
         for words in np.split(x, OFFSETS[1:-1])
     ]
-    np.testing.assert_allclose(layer.predict(Rows(x, OFFSETS)).data, np.vstack(expected))
+    found = layer.predict(Rows(ops.asarray(x), OFFSETS)).data
+    np.testing.assert_allclose(ops.to_numpy(found), np.vstack(expected))
 
 
 def test_a_window_stops_at_its_sentence():
@@ -123,12 +125,13 @@ def test_the_gradient_of_the_crf(ops, forbidden, random):
     assert_gradients(lambda: run()[0], [scores, table], map(ops.to_numpy, gradients), 1e-2, 1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")
 @pytest.mark.parametrize("scale", [1, 30])
 def test_the_twin_agrees_with_the_compiled_lattice(scale, ops, random):
     offsets = np.cumsum([0, 7, 1, 400, 2, 7])
     table = np.where(SCHEME.forbidden, -np.inf, random.normal(size=(6, 6))).astype(np.float32)
     scores = random.normal(scale=scale, size=(offsets[-1], 5)).astype(np.float32)
-    scores[7, [0, 4]] = -np.inf  # no path
-    twin = posteriors(ops, ops.asarray(scores), offsets, ops.asarray(table))
+    scores[7, [0, 4]] = scores[409] = -np.inf  # no path, and no label
+    twin = posteriors(ops, ops.asarray(scores), offsets, ops.asarray(table), np.ones(5))
     for ours, theirs in zip(twin, Lattice(table).posteriors(scores, offsets), strict=True):
         np.testing.assert_allclose(ops.to_numpy(ours), theirs, atol=1e-5)
