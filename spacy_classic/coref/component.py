@@ -18,7 +18,7 @@ from ..core.training import TrainingData, join_texts
 from ..errors import plain_in_spacy_command
 from ..layers import NeuralComponent
 from ..layers.embed import knowledge_of, share_knowledge
-from ..layers.rows import Words
+from ..layers.rows import Words, run_size
 from . import metrics, network, resolver
 from .mentions import Mentions, describe, joined
 from .reading import ATTRIBUTES, embedded, entities, marked, read_texts
@@ -132,7 +132,7 @@ class Coreference(NeuralComponent):
         """The mentions among the candidates, with their logits and vectors, a run at a time."""
         ops, categories = self.model.ops, describe(facts, found).categories()
         chosen, logits, vectors = [np.zeros(0, int)], [np.zeros(0)], []
-        for run, place in sentences.runs(RUN_WORDS):
+        for run, place in sentences.runs(run_size(ops, RUN_WORDS)):
             inside = np.arange(*found.firsts.searchsorted([place.start, place.stop]))
             if not len(inside):
                 continue

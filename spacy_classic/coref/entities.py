@@ -24,6 +24,7 @@ CONSIDERED = 8  # antecedents
 # gender, number, name and class of pronoun; has the name
 START_WEIGHTS = (1.0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 RATE = 10.0  # the features are multiplied by this, so that their weights learn faster
+_SCALES = np.append(1, np.full(len(START_WEIGHTS) - 1, RATE))
 
 
 class Choice(NamedTuple):
@@ -86,7 +87,7 @@ def entity_links(
             table += [
                 [log(share + 1e-9), 0, *_compare(entities[j], *row)] for j, share in totals.values()
             ]
-            scaled = np.array(table) * np.append(1, np.full(len(START_WEIGHTS) - 1, RATE))
+            scaled = np.array(table) * _SCALES
             choices.append(choice := Choice(i, [-1, *(j for j, _ in totals.values())], scaled))
             links[i] = choice.antecedents[int((scaled @ weights).argmax())]
         entities.append(entity := entities[links[i]] if links[i] >= 0 else _Entity())

@@ -16,6 +16,7 @@ from numpy import ndarray
 from thinc.api import Model
 
 from ..layers.dense import Dense, Dropout
+from ..layers.lookup import table_gradient
 from ..layers.rows import Array, Backprop, Rows, Words, set_params
 from ..layers.stack import Stack, bilstms, check_sizes, embedding
 from ..lexical import BUNDLED
@@ -138,7 +139,7 @@ def score_pairs(
     n, j = (vectors.shape[1] - PRODUCT - 1) // 2, ops.asarray(antecedents.clip(min=0).ravel())
     mine, theirs = vectors[block], vectors[j, n:-1]
     own_factor, other_factor = mine[:, None, 2 * n : -1], theirs[:, n:].reshape(m, k, PRODUCT)
-    inputs = _one_hot(network, features.reshape(m * k, -1) + PRODUCT, PRODUCT + N_PAIR)
+    inputs = _one_hot(network, features.reshape(m * k, -1), N_PAIR, PRODUCT)
     inputs[:, :PRODUCT] = (own_factor * other_factor).reshape(m * k, PRODUCT)
     hidden, backprop_pair = _run(network, "pair", inputs, is_train)
     hidden = ((hidden + theirs[:, :n]).reshape(m, k, n) + mine[:, None, :n]).reshape(m * k, n)
@@ -188,19 +189,17 @@ def _run(network: Model, name: str, inputs: Array, is_train: bool) -> tuple[Arra
     return rows.data, backprop
 
 
-def _one_hot(network: Model, columns: ndarray, width: int) -> Array:
-    ops, table = network.ops, network.ops.alloc((len(columns), width))
-    table.reshape(-1)[ops.asarray((columns + width * np.arange(len(columns))[:, None]).ravel())] = 1
+def _one_hot(network: Model, columns: ndarray, width: int, blank: int = 0) -> Array:
+    """Each row has `blank` zeros first."""
+    ops, table = network.ops, network.ops.alloc((len(columns), blank + width))
+    starts = blank + (blank + width) * ops.xp.arange(len(columns))
+    table.reshape(-1)[(ops.asarray(columns) + starts[:, None]).ravel()] = 1
     return table
 
 
 def _gathered(network: Model, n: int, rows: Array, gradient: Array) -> Array:
     """The gradient of a table of n rows, from that of some rows taken out of it."""
-    ops, table = network.ops, network.ops.alloc((n, gradient.shape[1]))
-    ops.scatter_add(
-        table, ops.as_contig(rows, dtype="int32"), ops.as_contig(gradient, dtype="float32")
-    )
-    return table
+    return table_gradient(network.ops, n, rows[None], gradient)
 
 
 def _init(network: Model, X: Words | None = None, Y: object = None) -> None:

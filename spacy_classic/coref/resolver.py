@@ -15,10 +15,10 @@ from numpy import ndarray
 from scipy.special import expit, log_expit, softmax
 from thinc.api import Model
 
-from ..layers.rows import Array
+from ..layers.rows import Array, run_size
 from . import mentions as spans
 from . import network as layers
-from .entities import best_links, clusters_of, entity_links, ranked_links
+from .entities import Choice, best_links, clusters_of, entity_links, ranked_links
 from .mentions import NAME, Mentions
 from .pairs import Linkable, features, linkable
 from .words import Facts
@@ -57,9 +57,11 @@ def filtered(facts: Facts, found: Mentions, logits: ndarray) -> ndarray:
     good = good[np.argsort(-logits[good], kind="stable")]
     groups = spans.groups_of(facts, found.select(good))
     best = good[np.sort(np.unique(groups, return_index=True)[1])]
+    crosses = np.zeros(len(logits), bool)
+    crosses[np.sort(best)] = _crossing(found.select(np.sort(best)))
+    kept, best = best[~crosses[best]].tolist(), best[crosses[best]]
     opened: dict[int, int] = {}  # the furthest end of the kept spans that start at each word
     closed: dict[int, int] = {}
-    kept = []
     for k, first, last in zip(
         best.tolist(), found.firsts[best].tolist(), found.lasts[best].tolist(), strict=True
     ):
@@ -78,7 +80,8 @@ def resolve(
 ) -> Found:
     """`mentions` are those that the filter has kept, with inf as the logit of a given one."""
     found = linkable(facts, mentions, spans.describe(facts, mentions))
-    blocks = (slice(i, i + BLOCK) for i in range(0, len(logits), BLOCK))
+    size = run_size(network.ops, BLOCK)
+    blocks = (slice(i, i + size) for i in range(0, len(logits), size))
     scores = [np.zeros((0, found.antecedents.shape[1] + 1))]
     scores += [_scores(network, facts, found, logits, vectors, block, False)[0] for block in blocks]
     p, is_sure = _probabilities(network, np.vstack(scores)), logits > 0
@@ -132,6 +135,19 @@ def learn(network: Model, facts: Facts, words: Array, gold: Gold) -> tuple[float
             )
         d_words = backprop_vectors(d_vectors)
     return float(loss), d_words + backprop_spans(ops.asarray(d_logits, dtype="float32"))
+
+
+def _crossing(found: Mentions) -> ndarray:
+    """Whether each span crosses any other."""
+    firsts, lasts, _ = found
+    words = np.arange(lasts.max(initial=0) + 2)
+    furthest, earliest = words.copy(), words.copy()  # of the spans that start, and end, at a word
+    np.maximum.at(furthest, firsts, lasts)
+    np.minimum.at(earliest, lasts, firsts)
+    edges = np.column_stack([firsts, lasts]).ravel()
+    ends_later = np.maximum.reduceat(furthest, edges + 1)[::2] > lasts
+    starts_sooner = np.minimum.reduceat(earliest, edges)[::2] < firsts
+    return (firsts < lasts) & (ends_later | starts_sooner)
 
 
 def _scores(
@@ -190,18 +206,31 @@ def _learn_entities(
     network: Model, found: Linkable, p: ndarray, is_sure: ndarray, clusters: ndarray
 ) -> float:
     """A cluster is right for a mention if the antecedent that it is reached by is."""
-    weights, gradient, loss = _entity_weights(network), 0, 0.0
-    for i, antecedents, table in entity_links(found, p, is_sure, weights)[1]:
-        right = (clusters[antecedents] == clusters[i]) & (clusters[i] >= 0)
-        right[0] = clusters[i] == NONE or not (clusters[:i] == clusters[i]).any()
-        if clusters[i] != UNKNOWN and right.any():
-            shares = np.exp((scores := table @ weights) - scores.max()) + 1e-30
-            loss -= np.log(shares[right].sum() / shares.sum())
-            gradient += (shares / shares.sum() - shares * right / shares[right].sum()) @ table
-    network.get_ref("entities").inc_grad(
-        "w", network.ops.asarray(gradient + 0 * weights, dtype="float32")
-    )
+    weights = _entity_weights(network)
+    loss, gradient = _entity_loss(entity_links(found, p, is_sure, weights)[1], clusters, weights)
+    network.get_ref("entities").inc_grad("w", network.ops.asarray(gradient, dtype="float32"))
     return loss
+
+
+def _entity_loss(
+    choices: list[Choice], clusters: ndarray, weights: ndarray
+) -> tuple[float, ndarray]:
+    """All the choices at once, with a row for each of their options."""
+    if not choices:
+        return 0.0, 0 * weights
+    mentions, options, tables = zip(*choices, strict=True)
+    choice = np.repeat(np.arange(len(choices)), list(map(len, options)))
+    i, j, table = np.array(mentions)[choice], np.concatenate(options), np.vstack(tables)
+    is_new = clusters == NONE
+    is_new[np.unique(clusters, return_index=True)[1]] = True
+    right = np.where(j < 0, is_new[i], (clusters[j] == clusters[i]) & (clusters[i] >= 0))
+    counts = (clusters[i] != UNKNOWN) & (np.bincount(choice, right) > 0)[choice]
+    scores = table @ weights
+    shares = np.exp(scores - np.maximum.reduceat(scores, np.flatnonzero(j < 0))[choice]) + 1e-30
+    of_right = shares * (right | ~counts)
+    total, total_right = np.bincount(choice, shares), np.bincount(choice, of_right)
+    gradient = (shares / total[choice] - of_right / total_right[choice]) @ table
+    return -np.log(total_right / total).sum(), gradient
 
 
 def _entity_weights(network: Model) -> ndarray:
@@ -210,14 +239,18 @@ def _entity_weights(network: Model) -> ndarray:
 
 def _clusters(facts: Facts, found: Mentions, gold: Gold) -> ndarray:
     """Each span's gold cluster. In a partly marked text, a span goes by its head's word."""
-    by_span = dict(zip(gold.mentions.codes().tolist(), gold.clusters.tolist(), strict=True))
-    result = np.array([by_span.get(code, NONE) for code in found.codes().tolist()], int)
+    result = _looked_up(found.codes(), gold.mentions.codes(), gold.clusters, NONE)
     if (is_partial := gold.is_partial[facts.text[found.firsts]]).any():
         keys = np.where(
             facts.pronoun > 0, -np.arange(len(facts.form)), facts.form * 4099 + facts.text
         )
-        by_head = dict(zip(keys[gold.mentions.heads].tolist(), gold.clusters.tolist(), strict=True))
-        result[is_partial] = [
-            by_head.get(key, UNKNOWN) for key in keys[found.heads[is_partial]].tolist()
-        ]
+        wanted, known = keys[found.heads[is_partial]], keys[gold.mentions.heads]
+        result[is_partial] = _looked_up(wanted, known, gold.clusters, UNKNOWN)
     return result
+
+
+def _looked_up(wanted: ndarray, keys: ndarray, values: ndarray, default: int) -> ndarray:
+    """As in a dict, the last value of a key counts."""
+    order = np.argsort(keys, kind="stable")
+    start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
+    return np.append(values[order], default)[np.where(start < end, end - 1, -1)]

@@ -9,7 +9,7 @@ from .rows import Array, on_gpu
 
 
 def add_rows(ops: Ops, total: Array, table: Array, rows: Array) -> None:
-    """total[i] += table[rows[k, i]], for each k. `rows` is contiguous int32."""
+    """total[i] += table[rows[k, i]], for each k."""
     if on_gpu(ops):
         total += table[rows].sum(axis=0)
     else:
@@ -25,5 +25,5 @@ def table_gradient(ops: Ops, n_rows: int, rows: Array, d_total: Array) -> Array:
     else:
         d_total = ops.as_contig(d_total, dtype="float32")
         for own in rows:
-            ops.scatter_add(d_table, own, d_total)
+            ops.scatter_add(d_table, ops.as_contig(own, dtype="int32"), d_total)
     return d_table
