@@ -1,10 +1,12 @@
 """spaCy's own layers, which read Docs, as sources of a vector for each word."""
 
 import numpy as np
+from spacy.attrs import NORM
 from spacy.ml.staticvectors import StaticVectors
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 from thinc.api import Model, chain, ragged2list
 
+from .lookup import table_gradient
 from .rows import Array, Backprop, Rows, Words
 
 
@@ -54,5 +56,26 @@ def _add(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
     rows, backprop = model.layers[0](words, is_train)
     if not model.attrs["used"]:
         return rows, backprop
-    static, backprop_static = model.layers[1](words, is_train)
-    return Rows(rows.data + static.data, rows.offsets), lambda d: (backprop(d), backprop_static(d))
+    static, backprop_static = _by_type(model.layers[1], words, is_train)
+
+    def backprop_both(d_out: Array) -> None:
+        backprop(d_out)
+        # spaCy gives a word without a vector zeros, but the gradient of the table's last row.
+        backprop_static(d_out * (static.data != 0).any(axis=1, keepdims=True))
+
+    return Rows(rows.data + static.data, rows.offsets), backprop_both
+
+
+def _by_type(static: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
+    """Look each different word up once. spaCy would loop over every token of the whole Docs."""
+    ops, vocab, sentences = static.ops, words.parts[0].vocab, words.sentences
+    if getattr(vocab.vectors, "attr", None) == NORM:  # which a token may have of its own
+        return static(words, is_train)
+    types, inverse = np.unique(sentences.words, return_inverse=True)
+    doc, places = Doc(vocab, sentences.spell(types)), ops.asarray(inverse, dtype="int32")
+    rows, backprop_types = static(Words([doc], np.arange(len(doc)), sentences), is_train)
+
+    def backprop(d_out: Array) -> None:
+        backprop_types(table_gradient(ops, len(doc), places[None], d_out))
+
+    return Rows(rows.data[places], sentences.offsets), backprop

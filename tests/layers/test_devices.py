@@ -11,6 +11,7 @@ from thinc.api import fix_random_seed
 
 import spacy_classic
 from devices import DEVICES, on
+from fake_cupy import calls
 from helpers import ROOT, STORY, annotations, blank, examples, train, training_file
 
 TOK2VEC = {
@@ -139,6 +140,23 @@ def test_what_is_trained_on_a_device_loads_on_the_cpu(network, device, tmp_path)
     assert weights(nlp, network[0]) == {np.ndarray}
     assert labels(nlp.pipe(TEXTS)) == expected
     assert nlp.evaluate(examples(nlp))[SCORES.get(network[0], "cats_macro_f")] > 0.8
+
+
+@pytest.mark.parametrize("network", [n for n in NETWORKS if "tok2vec" not in n[2]], ids=name_of)
+def test_more_sentences_take_no_more_calls_to_the_device(network):
+    """So no loop over words, mentions or sentences reaches it. A tok2vec has one over Docs."""
+
+    def count(copies):
+        data = [eg for _ in range(copies) for eg in examples(nlp)]
+        calls.clear()
+        nlp.update(data, drop=0.1, sgd=False)
+        return calls.copy()
+
+    with on("stand-in"):
+        nlp = trained(network, 1)
+        few, many = count(1), count(3)
+    assert many == few
+    assert few["downloads"] <= 6
 
 
 def weights(nlp, name):

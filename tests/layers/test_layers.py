@@ -4,14 +4,17 @@ import numpy as np
 import pytest
 import spacy
 from scipy.special import expit
+from spacy.vectors import Vectors
 from thinc.api import fix_random_seed
 
 from devices import DEVICES, on
 from helpers import arrays
+from spacy_classic.core.batch import Batch
 from spacy_classic.core.lattice import Lattice
 from spacy_classic.layers.crf import CRF, Labelling, posteriors
 from spacy_classic.layers.dense import Dense, Window
 from spacy_classic.layers.embed import ATTRIBUTES, Embed
+from spacy_classic.layers.from_docs import WithStaticVectors
 from spacy_classic.layers.lstm import BiLSTM
 from spacy_classic.layers.rows import Rows, Words
 from spacy_classic.spans.scheme import Scheme
@@ -81,6 +84,25 @@ def test_the_gradient_of_the_embedding(random):
         return (layer.predict(words).data * d_out).sum()
 
     assert_gradients(loss, params, map(layer.get_grad, layer.param_names), 1e-5, 1e-4)
+
+
+@pytest.mark.parametrize("attr", ["ORTH", "LOWER", "NORM"])
+def test_pretrained_vectors_are_those_of_each_token(attr, random):
+    nlp = spacy.blank("en")
+    table = random.normal(size=(3, 4)).astype(np.float32)
+    nlp.vocab.vectors = Vectors(data=table, keys=["the", "not", "n't"], attr=attr)
+    doc = nlp("The cat isn't the  dog, the end")
+    batch = Batch([doc])
+    words, embed = Words([doc], batch.words, batch.sentences()), Embed(2, ["shape"], None)
+    layer = WithStaticVectors(embed).initialize(X=words)
+    static = next(node for node in layer.walk() if node.name == "static_vectors")
+    out, backprop = layer.begin_update(words)
+    backprop(d_out := random.normal(size=out.data.shape).astype(np.float32))
+    rows = nlp.vocab.vectors.find(keys=doc.to_array(attr)[batch.words])
+    vectors = table[rows] * (rows >= 0)[:, None]
+    expected = embed.predict(words).data + vectors @ static.get_param("W").T
+    np.testing.assert_allclose(out.data, expected, atol=1e-5)
+    np.testing.assert_allclose(static.get_grad("W"), d_out.T @ vectors, atol=1e-5)
 
 
 def test_the_lstm_is_the_textbook_one(ops, random):
