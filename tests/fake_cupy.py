@@ -23,11 +23,12 @@ FUNCTIONS = {
     **dict.fromkeys(["matmul", "dot"], "out"),
     "sum": "axis keepdims",
 }
-UFUNCS = "add subtract multiply divide maximum minimum exp log tanh sqrt"
+UFUNCS = "add subtract multiply divide maximum minimum exp log tanh sqrt sign"
 METHODS = {
     **dict.fromkeys(["sum", "max", "min", "mean", "var", "any", "all"], "axis keepdims out"),
-    **dict.fromkeys(["copy", "fill"], ""),
-    **dict.fromkeys(["argmax", "cumsum"], "axis"),
+    **dict.fromkeys(["copy", "fill", "clip"], ""),
+    **dict.fromkeys(["argmax", "cumsum", "take"], "axis"),
+    "searchsorted": "side",
     "astype": "dtype copy",
 }
 VIEWS = "reshape ravel transpose"

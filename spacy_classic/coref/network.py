@@ -130,13 +130,13 @@ def score_pairs(
     network: Model,
     vectors: Array,
     block: slice,
-    antecedents: ndarray,
-    features: ndarray,
+    antecedents: Array,
+    features: Array,
     is_train: bool,
 ) -> tuple[Array, Backprop]:
     """[mentions of the block, the new entity and then the candidates]: s_a, with no s_m yet."""
     ops, xp, (m, k) = network.ops, network.ops.xp, antecedents.shape
-    n, j = (vectors.shape[1] - PRODUCT - 1) // 2, ops.asarray(antecedents.clip(min=0).ravel())
+    n, j = (vectors.shape[1] - PRODUCT - 1) // 2, antecedents.ravel()
     mine, theirs = vectors[block], vectors[j, n:-1]
     own_factor, other_factor = mine[:, None, 2 * n : -1], theirs[:, n:].reshape(m, k, PRODUCT)
     inputs = _one_hot(network, features.reshape(m * k, -1), N_PAIR, PRODUCT)
@@ -189,7 +189,7 @@ def _run(network: Model, name: str, inputs: Array, is_train: bool) -> tuple[Arra
     return rows.data, backprop
 
 
-def _one_hot(network: Model, columns: ndarray, width: int, blank: int = 0) -> Array:
+def _one_hot(network: Model, columns: Array, width: int, blank: int = 0) -> Array:
     """Each row has `blank` zeros first."""
     ops, table = network.ops, network.ops.alloc((len(columns), blank + width))
     starts = blank + (blank + width) * ops.xp.arange(len(columns))

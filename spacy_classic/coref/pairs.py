@@ -4,11 +4,12 @@ The candidates are the mentions just before it and, however far back, the latest
 words, its head or its given name. So their number is bounded, and time is linear in the text.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
+from ..layers.rows import Array
 from . import english
 from .mentions import NAME, Mentions, Properties, top_words
 from .words import IT, LIKE_HE, ROLES, Facts
@@ -16,6 +17,7 @@ from .words import IT, LIKE_HE, ROLES, Facts
 RECENT = 30
 DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 22, 31, 64, 200])
 SENTENCES = np.array([0, 1, 2, 3, 5, 10, 30])
+GAPS = np.array([1, 3, 7])
 COUNTS = np.array([0, 1, 2, 4, 8])
 # The values that each feature of `features` has
 SIZES = (len(DISTANCES), len(SENTENCES), 7, 4, 6, 3, 5, 3, 7, 9, 3, 6, 5, 5, 2, 3)
@@ -32,6 +34,32 @@ class Linkable(NamedTuple):
     namesakes: ndarray  # the latest mention with the same words, or -1
     tops: ndarray  # the word that has each one's arc
     frequency: ndarray  # how many earlier mentions have each one's head
+
+
+class Traits(NamedTuple):
+    """What `features` compares, with a number for each mention."""
+
+    place: Array
+    first: Array
+    last: Array
+    kind: Array
+    is_speaker: Array
+    head: Array
+    string: Array
+    given_name: Array
+    gender: Array
+    is_guess: Array  # whether that gender is
+    number: Array
+    role: Array
+    width: Array
+    is_saying: Array
+    frequency: Array
+    sentence: Array
+    stretch: Array
+    speaker: Array
+    top: Array
+    governor: Array
+    above_governor: Array
 
 
 def linkable(facts: Facts, mentions: Mentions, own: Properties) -> Linkable:
@@ -74,79 +102,99 @@ def linkable(facts: Facts, mentions: Mentions, own: Properties) -> Linkable:
     return Linkable(mentions, own, table, far[0], top_words(facts, mentions), end - start)
 
 
-def features(facts: Facts, found: Linkable, block: slice) -> ndarray:
-    """Return int[mentions, candidates, features], each feature with numbers of its own."""
+def traits(facts: Facts, found: Linkable) -> ndarray:
+    """Return int64[traits, mentions], which goes to the device in one piece."""
     (firsts, lasts, heads), own = found.mentions, found.properties
-    i, j = np.arange(len(firsts))[block, None], found.antecedents[block].clip(min=0)
+    table = Traits(
+        place=np.arange(len(firsts)),
+        first=firsts,
+        last=lasts,
+        kind=own.kind,
+        is_speaker=np.isin(own.kind, _SPEAKERS),
+        head=own.head,
+        string=own.string,
+        given_name=own.given_name,
+        gender=np.where(own.gender > IT, own.gender - LIKE_HE + 1, own.gender),
+        is_guess=own.gender > IT,
+        number=own.number,
+        role=own.role,
+        width=own.width,
+        is_saying=own.is_saying,
+        frequency=COUNTS.searchsorted(found.frequency, side="right") - 1,
+        sentence=facts.sentence[heads],
+        stretch=facts.stretch[heads],
+        speaker=facts.speaker[heads],
+        top=found.tops,
+        governor=facts.head[found.tops],
+        above_governor=facts.head[facts.head[found.tops]],
+    )
+    return np.stack([column.astype(np.int64) for column in table])
 
-    def both(values: ndarray, places: ndarray | None = None) -> tuple[ndarray, ndarray]:
-        return (values[i], values[j]) if places is None else (values[places[i]], values[places[j]])
 
-    kind, other_kind = both(own.kind)
-    same_head, same_string = np.equal(*both(own.head)), np.equal(*both(own.string))
-    given, other_given = both(own.given_name)
-    shares = (given == other_given) | (given == own.head[j]) | (own.head[i] == other_given)
-    match = np.select(
-        [
-            (kind < NAME) & (kind == other_kind),
-            (kind < NAME) | (other_kind < NAME),
-            same_string,
-            same_head & (given == other_given),
-            same_head,
-            shares,
-        ],
-        [1, 2, 3, 4, 5, 6],
+def features(xp: Any, table: Array, block: slice, antecedents: Array) -> Array:
+    """Return int[mentions, candidates, features], each feature with numbers of its own.
+
+    `table` has the traits, and `antecedents` the block's candidates, with 0 for none. Both are
+    arrays of `xp`, which is numpy or cupy.
+    """
+    i, j = Traits(*table[:, block, None]), Traits(*table.take(antecedents, axis=1))
+
+    def first_of(*conditions: Array) -> Array:
+        """The number of the first that holds, from 1, or else 0."""
+        result = 0
+        for number, condition in reversed(list(enumerate(conditions, 1))):
+            result = xp.where(condition, number, result)
+        return result
+
+    def binned(values: Array, edges: ndarray) -> Array:
+        return xp.asarray(edges).searchsorted(values, side="right") - 1
+
+    def ranks(among: Array, most: int) -> Array:
+        return xp.minimum(among.cumsum(axis=1), most) * among
+
+    same_head, same_given = i.head == j.head, i.given_name == j.given_name
+    match = first_of(
+        (i.kind < NAME) & (i.kind == j.kind),
+        (i.kind < NAME) | (j.kind < NAME),
+        i.string == j.string,
+        same_head & same_given,
+        same_head,
+        same_given | (i.given_name == j.head) | (i.head == j.given_name),
     )
-    gender, other_gender = both(own.gender)
-    is_guess = (gender > IT) | (other_gender > IT)
-    genders = _agree(_sure(gender), _sure(other_gender))
-    numbers = _agree(*both(own.number))
-    fits = (
-        (numbers < 2)
-        & ((genders < 2) | is_guess)
-        & ((match == 1) | ~np.isin(other_kind, _SPEAKERS))
+    is_guess = i.is_guess + j.is_guess > 0
+    genders, numbers = _agree(i.gender, j.gender), _agree(i.number, j.number)
+    fits = (numbers < 2) & ((genders < 2) | is_guess) & ((match == 1) | (j.is_speaker == 0))
+    apart, is_quoted = i.stretch - j.stretch, i.stretch % 2
+    quoting = xp.where(apart == 0, 7 + is_quoted, apart.clip(1, 4) - 1)
+    quoting = xp.where((is_quoted == 1) & (quoting < 3), quoting + 4, quoting)
+    syntax = first_of(
+        (i.governor == j.top) & (i.role == _APPOSITION),
+        (j.governor == i.top) & (j.governor != j.top),
+        (i.governor == j.top) & (i.governor != i.top),
+        i.governor == j.governor,
+        (i.above_governor == j.governor) & (j.role == _SUBJECT),
     )
-    mine, theirs = both(facts.stretch, heads)
-    quoting = np.where(mine == theirs, 7 + mine % 2, np.minimum(mine - theirs, 4).clip(min=1) - 1)
-    quoting = np.where((mine != theirs) & (mine % 2 == 1) & (quoting < 3), quoting + 4, quoting)
-    tops = found.tops
-    governor, other_governor = both(facts.head, tops)
-    syntax = np.select(
-        [
-            (governor == tops[j]) & (own.role[i] == _APPOSITION),
-            (other_governor == tops[i]) & (other_governor != tops[j]),
-            (governor == tops[j]) & (governor != tops[i]),
-            governor == other_governor,
-            (facts.head[governor] == other_governor) & (own.role[j] == _SUBJECT),
-        ],
-        [1, 2, 3, 4, 5],
-    )
-    gap = firsts[i] - lasts[j]
     columns = [
-        DISTANCES.searchsorted(i - j, side="right") - 1,
-        SENTENCES.searchsorted(np.subtract(*both(facts.sentence, heads)), side="right") - 1,
+        binned(i.place - j.place, DISTANCES),
+        binned(i.sentence - j.sentence, SENTENCES),
         match,
-        np.select([gap <= 0, gap <= 2, gap <= 6], [0, 1, 2], 3),
+        binned(i.first - j.last, GAPS) + 1,
         genders + 3 * is_guess,
         numbers,
-        COUNTS.searchsorted(found.frequency[j], side="right") - 1,
-        _agree(*both(facts.speaker, heads)),
-        np.minimum(np.cumsum(fits, axis=1), 6) * fits,
+        j.frequency,
+        _agree(i.speaker, j.speaker),
+        ranks(fits, 6),
         quoting,
-        _agree(*both(own.role)),
+        _agree(i.role, j.role),
         syntax,
-        np.minimum(np.cumsum(fits & (own.role[j] == _SUBJECT), axis=1), 4) * fits,
-        np.minimum(np.cumsum(same_head | (match == 1), axis=1), 4) * (same_head | (match == 1)),
-        (own.is_saying[j] > 0) & (abs(mine - theirs) == 1),
-        np.sign(np.subtract(*both(own.width))) + 1,
+        xp.minimum((fits & (j.role == _SUBJECT)).cumsum(axis=1), 4) * fits,
+        ranks(same_head | (match == 1), 4),
+        (j.is_saying > 0) & (abs(apart) == 1),
+        xp.sign(i.width - j.width) + 1,
     ]
-    return np.stack(columns, axis=2).clip(min=0) + np.cumsum([0, *SIZES[:-1]])
+    return xp.maximum(xp.stack(columns, axis=2), 0) + xp.asarray(np.cumsum([0, *SIZES[:-1]]))
 
 
-def _sure(gender: ndarray) -> ndarray:
-    return np.where(gender > IT, gender - LIKE_HE + 1, gender)
-
-
-def _agree(mine: ndarray, theirs: ndarray) -> ndarray:
+def _agree(mine: Array, theirs: Array) -> Array:
     """0 if either is not known, 1 if they agree, and else 2."""
     return ((mine != 0) & (theirs != 0)) * (1 + (mine != theirs))

@@ -20,7 +20,7 @@ from . import mentions as spans
 from . import network as layers
 from .entities import Choice, best_links, clusters_of, entity_links, ranked_links
 from .mentions import NAME, Mentions
-from .pairs import Linkable, features, linkable
+from .pairs import Linkable, features, linkable, traits
 from .words import Facts
 
 LEAST = -2.5  # the logit of a span that is kept
@@ -80,10 +80,10 @@ def resolve(
 ) -> Found:
     """`mentions` are those that the filter has kept, with inf as the logit of a given one."""
     found = linkable(facts, mentions, spans.describe(facts, mentions))
-    size = run_size(network.ops, BLOCK)
+    size, table = run_size(network.ops, BLOCK), network.ops.asarray(traits(facts, found))
     blocks = (slice(i, i + size) for i in range(0, len(logits), size))
     scores = [np.zeros((0, found.antecedents.shape[1] + 1))]
-    scores += [_scores(network, facts, found, logits, vectors, block, False)[0] for block in blocks]
+    scores += [_scores(network, table, found, logits, vectors, block, False)[0] for block in blocks]
     p, is_sure = _probabilities(network, np.vstack(scores)), logits > 0
     if network.attrs["kind"] == "entity":
         links, _ = entity_links(found, p, is_sure, _entity_weights(network))
@@ -115,9 +115,10 @@ def learn(network: Model, facts: Facts, words: Array, gold: Gold) -> tuple[float
         vectors, backprop_vectors = layers.mention_vectors(
             network, words, mentions, categories[kept], True
         )
+        table = ops.asarray(traits(facts, linked))
         d_vectors, everything = ops.alloc(vectors.shape), list[ndarray]()
         for block in (slice(i, i + 8 * BLOCK) for i in range(0, len(kept), 8 * BLOCK)):
-            scores, backprop = _scores(network, facts, linked, logits[kept], vectors, block, True)
+            scores, backprop = _scores(network, table, linked, logits[kept], vectors, block, True)
             own_loss, d_scores = _link_loss(
                 network, scores, linked, clusters, is_partial[kept], block
             )
@@ -152,16 +153,18 @@ def _crossing(found: Mentions) -> ndarray:
 
 def _scores(
     network: Model,
-    facts: Facts,
+    table: Array,
     found: Linkable,
     logits: ndarray,
     vectors: Array,
     block: slice,
     is_train: bool,
 ) -> tuple[ndarray, Callable]:
-    antecedents, own = found.antecedents[block], features(facts, found, block)
-    scores, backprop = layers.score_pairs(network, vectors, block, antecedents, own, is_train)
-    scores = network.ops.to_numpy(scores).astype(float)
+    ops, antecedents = network.ops, found.antecedents[block]
+    places = ops.asarray(antecedents.clip(min=0))
+    own = features(ops.xp, table, block, places)
+    scores, backprop = layers.score_pairs(network, vectors, block, places, own, is_train)
+    scores = ops.to_numpy(scores).astype(float)
     scores[:, 1:] += log_expit(logits[block, None]) + log_expit(logits[antecedents])
     scores[:, 1:][antecedents < 0] = -np.inf
     scores[:, 0] *= network.attrs["kind"] != "pair"
