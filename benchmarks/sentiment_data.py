@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from xml.etree import ElementTree
 
 from measure import ROOT
 
@@ -65,13 +64,3 @@ def product_reviews() -> Rated:
     """The sentences that rate a feature, with the mean of their ratings."""
     rows = (row for product in products() for row in product)
     return [(text, sum(own.values()) / len(own)) for text, own in rows if own]
-
-
-def mams(split: str) -> Rated:
-    """Each sentence with the mean polarity of its aspects."""
-    signs = {"positive": 1, "negative": -1, "neutral": 0}
-    result = []
-    for sentence in ElementTree.parse(MAMS / f"{split}.xml").iter("sentence"):
-        own = [signs[term.attrib["polarity"]] for term in sentence.iter("aspectTerm")]
-        result.append((sentence.findtext("text", ""), sum(own) / len(own)))
-    return result

@@ -29,6 +29,8 @@ RIDGE = 0.1
 UNRATED = {"a": 0.03, "r": 0.03, "v": 0.1, "n": 0.1}  # the weight of such a word as an example
 SHRINK, INFLECTED = 0.55, 0.9  # an induced value is less sure than a rated one
 FAINT = 0.25
+# A common word that nobody rated is probably neutral, and its errors add up in a long text.
+COMMON, FAINT_IF_COMMON = 10_000, 0.45
 DENIALS = {"not", "no", "without", "lacking", "lack", "devoid", "free", "never", "deficient"}
 
 
@@ -53,6 +55,7 @@ def main(wordnet: WordNet, output: Path) -> None:
 
     # A rated word passes its own value on to the forms that were not rated.
     base = dict(zip(words, np.where(y != 0, y * INFLECTED, values * SHRINK), strict=True))
+    base |= dict.fromkeys(lexicon.rated().if_negated, 0)  # "no point" does not make "points" good
     induced = {word: v for word, v in base.items() if word in knowledge or parts[word][0] in "ar"}
     for form in sorted(
         {word for word in knowledge.words if word.islower()} | inflected(rated, parts)
@@ -60,10 +63,11 @@ def main(wordnet: WordNet, output: Path) -> None:
         lemmas = [lemma for part in "van" for lemma in wordnet.base_forms(form, part)]
         if form not in parts and form not in STOP_WORDS and lemmas and lemmas[0] in base:
             induced[form] = base[lemmas[0]]
+    common = set(knowledge.words[:COMMON])
     kept = {
         word: round(float(np.clip(value, -3, 3)), 1)
         for word, value in sorted(induced.items())
-        if abs(value) >= FAINT and word not in rated
+        if abs(value) >= (FAINT_IF_COMMON if word in common else FAINT) and word not in rated
     }
     with replacing(output) as file:
         file.write(storage.dumps(lexicon.KIND, lexicon.Lexicon(kept).to_state()))

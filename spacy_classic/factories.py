@@ -5,6 +5,7 @@ is made. `model` is the settings object of the architecture that the config name
 """
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from spacy.language import Language
@@ -50,10 +51,21 @@ def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]
     }
 
 
-def _make(component: Callable[..., Pipe], nlp: Language, *args: Any, **settings: Any) -> Pipe:
+def _make(component: str, nlp: Language, name: str, **settings: Any) -> Pipe:
+    """`component` is "module:class", and the rest are a factory's arguments."""
+    module, _, class_name = component.partition(":")
+    make = getattr(import_module(f".{module}", __package__), class_name)
+    model = [settings.pop("model")] if "model" in settings else []
     register_extensions()
     with plain_in_spacy_command():
-        return component(nlp.lang, *args, **settings)
+        return make(nlp.lang, name, *model, **settings)
+
+
+def _make_parser(class_name: str, nlp: Language, **settings: Any) -> Pipe:
+    from .dependency import use_ud_rules
+
+    use_ud_rules(nlp.vocab)
+    return _make(f"dependency:{class_name}", nlp, **settings)
 
 
 @Language.factory(
@@ -65,9 +77,7 @@ def _make(component: Callable[..., Pipe], nlp: Language, *args: Any, **settings:
 def make_senter(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .text import Senter
-
-    return _make(Senter, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("text:Senter", **locals())
 
 
 @Language.factory(
@@ -84,18 +94,7 @@ def make_hmm_tagger(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .tagging import HMMTagger
-
-    return _make(
-        HMMTagger,
-        nlp,
-        name,
-        model,
-        beam=beam,
-        morphology=morphology,
-        overwrite=overwrite,
-        scorer=scorer,
-    )
+    return _make("tagging:HMMTagger", **locals())
 
 
 @Language.factory(
@@ -112,18 +111,7 @@ def make_memm_tagger(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .tagging import MEMMTagger
-
-    return _make(
-        MEMMTagger,
-        nlp,
-        name,
-        model,
-        beam=beam,
-        morphology=morphology,
-        overwrite=overwrite,
-        scorer=scorer,
-    )
+    return _make("tagging:MEMMTagger", **locals())
 
 
 @Language.factory(
@@ -134,11 +122,7 @@ def make_memm_tagger(
 def make_crf_tagger(
     nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .tagging import CRFTagger
-
-    return _make(
-        CRFTagger, nlp, name, model, morphology=morphology, overwrite=overwrite, scorer=scorer
-    )
+    return _make("tagging:CRFTagger", **locals())
 
 
 @Language.factory(
@@ -149,20 +133,14 @@ def make_crf_tagger(
 def make_neural_tagger(
     nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .tagging import NeuralTagger
-
-    return _make(
-        NeuralTagger, nlp, name, model, morphology=morphology, overwrite=overwrite, scorer=scorer
-    )
+    return _make("tagging:NeuralTagger", **locals())
 
 
 @Language.factory("classic_ner", default_config=_defaults("NER", "EntityScorer"), **_ENTITIES)
 def make_ner(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .spans import EntityRecognizer
-
-    return _make(EntityRecognizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("spans:EntityRecognizer", **locals())
 
 
 @Language.factory(
@@ -171,9 +149,7 @@ def make_ner(
 def make_neural_ner(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .spans import NeuralEntityRecognizer
-
-    return _make(NeuralEntityRecognizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("spans:NeuralEntityRecognizer", **locals())
 
 
 @Language.factory(
@@ -190,9 +166,7 @@ def make_neural_ner(
 def make_chunker(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .spans import Chunker
-
-    return _make(Chunker, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("spans:Chunker", **locals())
 
 
 @Language.factory(
@@ -205,9 +179,7 @@ def make_chunker(
 def make_lemmatizer(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .text import Lemmatizer
-
-    return _make(Lemmatizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("text:Lemmatizer", **locals())
 
 
 @Language.factory(
@@ -218,10 +190,7 @@ def make_lemmatizer(
 def make_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .dependency import DependencyParser, use_ud_rules
-
-    use_ud_rules(nlp.vocab)
-    return _make(DependencyParser, nlp, name, model, beam=beam, overwrite=overwrite, scorer=scorer)
+    return _make_parser("DependencyParser", **locals())
 
 
 @Language.factory(
@@ -232,11 +201,7 @@ def make_dep_parser(
 def make_neural_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .dependency import NeuralDependencyParser, use_ud_rules
-
-    use_ud_rules(nlp.vocab)
-    settings = {"beam": beam, "overwrite": overwrite, "scorer": scorer}
-    return _make(NeuralDependencyParser, nlp, name, model, **settings)
+    return _make_parser("NeuralDependencyParser", **locals())
 
 
 @Language.factory(
@@ -254,10 +219,7 @@ def make_pcfg_parser(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .constituency import PCFGParser
-
-    settings = {"kind": kind, "max_length": max_length, "overwrite": overwrite, "scorer": scorer}
-    return _make(PCFGParser, nlp, name, model, **settings)
+    return _make("constituency:PCFGParser", **locals())
 
 
 @Language.factory(
@@ -281,10 +243,7 @@ def make_cfg_parser(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .constituency import CFGParser
-
-    settings = {"max_length": max_length, "overwrite": overwrite, "scorer": scorer}
-    return _make(CFGParser, nlp, name, grammar=grammar, encoding=encoding, **settings)
+    return _make("constituency:CFGParser", **locals())
 
 
 @Language.factory(
@@ -313,11 +272,7 @@ def make_sentiment(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .sentiment import SentimentScorer
-
-    words = {"negators": negators, "intensifiers": intensifiers, "contrasts": contrasts}
-    settings = {"lexicon": lexicon, "encoding": encoding, "lemmas": lemmas, "overwrite": overwrite}
-    return _make(SentimentScorer, nlp, name, model, scorer=scorer, **words, **settings)
+    return _make("sentiment:SentimentScorer", **locals())
 
 
 @Language.factory(
@@ -339,10 +294,7 @@ def make_aspects(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .aspects import AspectFinder
-
-    settings = {"categories": categories, "overwrite": overwrite, "scorer": scorer}
-    return _make(AspectFinder, nlp, name, model, **settings)
+    return _make("aspects:AspectFinder", **locals())
 
 
 @Language.factory(
@@ -359,9 +311,7 @@ def make_aspects(
 def make_textcat(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .classification import TextCategorizer
-
-    return _make(TextCategorizer, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("classification:TextCategorizer", **locals())
 
 
 @Language.factory(
@@ -385,12 +335,7 @@ def make_lesk(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .wsd import LeskDisambiguator
-
-    inventory = {"glossary": glossary, "encoding": encoding, "wordnet": wordnet, "phrases": phrases}
-    settings = {"stop_words": nlp.Defaults.stop_words, "overwrite": overwrite, "scorer": scorer}
-    choices = {"method": method, "prior": prior, "examples": examples}
-    return _make(LeskDisambiguator, nlp, name, model, **choices, **inventory, **settings)
+    return _make("wsd:LeskDisambiguator", **locals(), stop_words=nlp.Defaults.stop_words)
 
 
 @Language.factory(
@@ -407,11 +352,7 @@ def make_wsd(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .wsd import SupervisedDisambiguator
-
-    inventory = {"glossary": glossary, "encoding": encoding, "wordnet": wordnet, "phrases": phrases}
-    settings = {"stop_words": nlp.Defaults.stop_words, "overwrite": overwrite, "scorer": scorer}
-    return _make(SupervisedDisambiguator, nlp, name, model, **inventory, **settings)
+    return _make("wsd:SupervisedDisambiguator", **locals(), stop_words=nlp.Defaults.stop_words)
 
 
 @Language.factory(
@@ -431,10 +372,7 @@ def make_coref(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .coref import Coreference
-
-    settings = {"singletons": singletons, "overwrite": overwrite, "scorer": scorer}
-    return _make(Coreference, nlp, name, model, **settings)
+    return _make("coref:Coreference", **locals())
 
 
 @Language.factory(
@@ -456,10 +394,7 @@ def make_aligner(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .alignment.component import Aligner
-
-    settings = {"symmetrize": symmetrize, "threshold": threshold, "threads": threads}
-    return _make(Aligner, nlp, name, model, overwrite=overwrite, scorer=scorer, **settings)
+    return _make("alignment.component:Aligner", **locals())
 
 
 @Language.factory(
@@ -471,9 +406,7 @@ def make_aligner(
 def make_ngram_lm(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
-    from .lm.component import NgramLM
-
-    return _make(NgramLM, nlp, name, model, overwrite=overwrite, scorer=scorer)
+    return _make("lm.component:NgramLM", **locals())
 
 
 @Language.factory(
@@ -491,7 +424,4 @@ def make_translator(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    from .translation import Translator
-
-    settings = {"beam": beam, "distortion": distortion}
-    return _make(Translator, nlp, name, model, overwrite=overwrite, scorer=scorer, **settings)
+    return _make("translation:Translator", **locals())
