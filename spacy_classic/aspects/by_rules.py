@@ -13,8 +13,17 @@ from spacy.tokens import Doc, Span
 from ..core import spelling
 from ..core.batch import Batch, batches
 from ..errors import ClassicError
-from ..sentiment import Evidence, get_sentiment, has_sentiment
-from .opinions import Mention, Opinion, Word, attach, endings, find_mentions, frequent_aspects
+from ..sentiment import get_sentiment, has_sentiment
+from .opinions import (
+    FAINT,
+    Mention,
+    Opinion,
+    Word,
+    attach,
+    endings,
+    find_mentions,
+    frequent_aspects,
+)
 
 
 class Sentence(NamedTuple):
@@ -38,13 +47,17 @@ class Sentence(NamedTuple):
         return [found.get(edges, Mention(0, 0, [])) for edges in own]  # type: ignore[arg-type]
 
 
-def read_sentences(parts: Sequence[Doc | Span], name: str) -> Iterator[Sentence]:
+def read_sentences(
+    parts: Sequence[Doc | Span], name: str, *, opinionated: bool = False
+) -> Iterator[Sentence]:
+    """With `opinionated`, only those that have an opinion which a phrase could take."""
     batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP"])
     sentences, lang = batch.texts().sentences, parts[0].doc.lang_
     pos, lemmas, deps = (sentences.columns[column] for column in ("POS", "LEMMA", "DEP"))
     edges = batch.words.searchsorted(batch.doc_offsets).tolist()
-    forms = sentences.spell(np.where(lemmas != 0, lemmas, sentences.words))
-    keys = [spelling.lower(spelling.plain(form), lang) for form in forms]
+    forms, numbers = np.unique(np.where(lemmas != 0, lemmas, sentences.words), return_inverse=True)
+    spelled = [spelling.lower(spelling.plain(form), lang) for form in sentences.spell(forms)]
+    keys = list(map(spelled.__getitem__, numbers.tolist()))
     tags, heads = [NAMES[tag] for tag in pos.tolist()], batch.head_offsets().tolist()
     cuts = sentences.offsets.tolist()
     for part, at, (first, last) in zip(parts, batch.doc_offsets, pairwise(edges), strict=False):
@@ -52,10 +65,14 @@ def read_sentences(parts: Sequence[Doc | Span], name: str) -> Iterator[Sentence]
             raise _needs(name, "POS on the tokens", "classic_crf_tagger")
         if first < last and not has_sentiment(part.doc):
             raise _needs(name, "the Doc's sentiment", "classic_sentiment")
-        evidence = get_sentiment(part).evidence if first < last else []
-        starts, shift = [e.span.start for e in evidence], getattr(part, "start", 0) - at
+        terms = get_sentiment(part).terms if first < last else []
+        starts, shift = [span.start for span, *_ in terms], getattr(part, "start", 0) - at
         for start, end in pairwise(cuts[bisect_left(cuts, first) : bisect_left(cuts, last) + 1]):
-            places, is_parsed = (batch.words[start:end] + shift).tolist(), deps[start:end].all()
+            places = (batch.words[start:end] + shift).tolist()
+            own = terms[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
+            if opinionated and all(abs(weight) < FAINT for *_, weight in own):
+                continue
+            is_parsed = deps[start:end].all()
             words = [
                 Word(
                     keys[i],
@@ -64,8 +81,7 @@ def read_sentences(parts: Sequence[Doc | Span], name: str) -> Iterator[Sentence]
                 )
                 for i in range(start, end)
             ]
-            own = evidence[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
-            yield Sentence(part.doc, places, words, [_opinion(e, places) for e in own])
+            yield Sentence(part.doc, places, words, [_opinion(*term, places) for term in own])
 
 
 def aspects_of(
@@ -95,9 +111,8 @@ def count_aspects(
     return frequent_aspects(counts, with_opinion, max(2, min_share * n))
 
 
-def _opinion(evidence: Evidence, places: list[int]) -> Opinion:
-    start, end = (bisect_left(places, i) for i in (evidence.span.start, evidence.span.end))
-    return Opinion(start, end, evidence.value, evidence.weight)
+def _opinion(span: Span, value: float, weight: float, places: list[int]) -> Opinion:
+    return Opinion(bisect_left(places, span.start), bisect_left(places, span.end), value, weight)
 
 
 def _needs(name: str, what: str, pipe: str) -> ClassicError:

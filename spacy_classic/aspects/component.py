@@ -136,7 +136,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         if model.trained:
             return find_spans(docs, model.trained)
         spans = defaultdict(list)
-        for sentence in read_sentences(docs, self.name):
+        for sentence in read_sentences(docs, self.name, opinionated=not model.frequent):
             for mention in aspects_of(sentence, model.frequent, model.vague):
                 label = label_of(mention.weight)
                 spans[id(sentence.doc)].append(sentence.span(mention.start, mention.end, label))

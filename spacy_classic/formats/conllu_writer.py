@@ -6,7 +6,7 @@ back the rest of what it came with, provided that its words are still the same.
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import count, pairwise, repeat
 
 import numpy as np
 from spacy.tokens import Doc
@@ -42,26 +42,12 @@ def to_sentences(docs: Sequence[Doc], *, opens: str | None = None) -> list[Sente
     spelled = {id: _field(batch.strings[id]) for id in ids}
     for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
         spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
-    columns = [[spelled[id] for id in batch.column(name).tolist()] for name in _COLUMNS]
-    heads = (np.arange(len(batch.words)) + batch.head_offsets()).tolist()
-    has_head = batch.column("DEP").tolist()
-    offsets = batch.column("IDX").tolist()
-    gaps = _gaps(batch)
+    rows, offsets = _rows(batch, spelled), batch.column("IDX").tolist()
     kept = [kept_sentences(doc) for doc in docs]
 
     result: list[Sentence] = []
-    for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(heads)]):
-        words = []
-        for i in range(start, end):
-            form, lemma, upos, xpos, feats, deprel = (column[i] for column in columns)
-            if not has_head[i] or not start <= heads[i] < end:
-                head = "_"
-            elif heads[i] == i:
-                head, deprel = "0", "root"
-            else:
-                head = str(heads[i] - start + 1)
-            number, misc = str(i - start + 1), _misc(gaps[i])
-            words.append(Row(number, form, lemma, upos, xpos, feats, head, deprel, "_", misc))
+    for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(rows)]):
+        words = rows[start:end]
         sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
         if sentence is None:
             sentence = Sentence(["# newpar"] if batch.paragraph_starts[start] else [], words)
@@ -73,6 +59,21 @@ def to_sentences(docs: Sequence[Doc], *, opens: str | None = None) -> list[Sente
             sentence.comments.append(f"# text = {_text(sentence)}")
         result.append(sentence)
     return result
+
+
+def _rows(batch: Batch, spelled: dict[int, str]) -> list[Row]:
+    """A word without a relation, or whose head is in another sentence, gets no head."""
+    *columns, relations = (list(map(spelled.get, batch.column(k).tolist())) for k in _COLUMNS)
+    sentence, places = np.cumsum(batch.starts) - 1, np.arange(len(batch.words))
+    ids, heads = places + 1 - np.flatnonzero(batch.starts)[sentence], places + batch.head_offsets()
+    has_head = (batch.column("DEP") != 0) & (sentence[heads] == sentence)
+    is_root = has_head & (heads == places)
+    for i in np.flatnonzero(is_root).tolist():
+        relations[i] = "root"
+    names = np.array([*map(str, range(ids.max(initial=0) + 1)), "_"], object)
+    head_ids = names[np.where(has_head, ids[heads] * ~is_root, -1)]
+    table = (names[ids], *columns, head_ids, relations, repeat("_"), map(_misc, _gaps(batch)))
+    return list(map(Row._make, zip(*table, strict=False)))
 
 
 def _field(text: str) -> str:
@@ -119,5 +120,5 @@ def _text(sentence: Sentence) -> str:
             covered = row.range[-1]
         elif not row.is_word or int(row.id) <= covered:
             continue
-        parts.append(row.form + " " * row.space_after)
+        parts.append(row.form + " " * (row.misc == "_" or row.space_after))
     return "".join(parts).rstrip()

@@ -8,7 +8,7 @@ of its rules. They also have "room", the two constants of rules.root, and may ha
 from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from html import escape
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -56,15 +56,20 @@ class Sentiment:
 
     @cached_property
     def evidence(self) -> list[Evidence]:
-        doc, emotions, result = self._part.doc, self._attrs.get("emotions"), []
-        for i in self._rows:
-            start, end, value, weight, bits = self._attrs["evidence"][i]
-            span = doc.char_span(start, end, alignment_mode="expand")
-            assert span is not None
+        emotions, result = self._attrs.get("emotions"), []
+        for i, (span, value, weight) in zip(self._rows, self.terms, strict=True):
+            bits = self._attrs["evidence"][i][4]
             rules = tuple(name for k, name in enumerate(RULES) if bits >> k & 1)
             own = tuple(emotions[i]) if emotions else ()
             result.append(Evidence(span, value, rules, weight, weight / self._root, own))
         return result
+
+    @cached_property
+    def terms(self) -> list[tuple[Span, float, float]]:
+        """The evidence's spans, values and weights, which take no pass over the whole text."""
+        find: Any = partial(self._part.doc.char_span, alignment_mode="expand")
+        rows = (self._attrs["evidence"][i] for i in self._rows)
+        return [(find(start, end), value, weight) for start, end, value, weight, _ in rows]
 
     @property
     def emotions(self) -> dict[str, int]:
