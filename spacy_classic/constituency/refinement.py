@@ -46,8 +46,9 @@ class Layout:
             self._matrices.append((place, int(sizes[symbol])))
             self.size = place.stop
         # One row of each matrix, in which the skeleton's probabilities are spread evenly.
-        real = np.concatenate([np.arange(_padded(z)) < z for z in np.repeat(nz, ny)])
-        even = np.repeat(skeleton.weights / (ny * nz), lengths).astype(np.float32) * real
+        runs = np.column_stack([nz, _padded(nz) - nz]).repeat(ny, axis=0).ravel()
+        real = np.resize([True, False], len(runs)).repeat(runs)
+        even = (skeleton.weights / (ny * nz)).astype(np.float32).repeat(lengths) * real
         widths = [(place.stop - place.start) // rows for place, rows in self._matrices]
         self.even_rows = np.split(even, np.cumsum(widths)[:-1])
 

@@ -27,7 +27,7 @@ def has_stemmer(name: str) -> bool:
 @cache
 def _stemmer(name: str) -> Any:
     try:
-        return Stemmer.Stemmer(_CODES.get(name, name))
+        return Stemmer.Stemmer(_CODES.get(name, name), 0)  # its cache costs more than it saves
     except (KeyError, UnicodeError):
         raise ClassicError(
             f"There is no stemmer for {name!r}. Set doc._.stemmer to one of: "
