@@ -14,7 +14,7 @@ from spacy.util import registry
 
 from ..core import spelling
 from ..lexical import BUNDLED, find_knowledge
-from .social_words import ACRONYMS, WHOLE
+from .social_words import ACRONYMS, FEW_MARKS, WHOLE
 
 REMEMBERED = 100_000  # stretches between spaces whose tokens are kept
 LONGEST = 100  # characters of such a stretch
@@ -80,7 +80,7 @@ class SocialTokenizer:
         for match in chain(WHOLE.finditer(stretch), [None]):
             if rest := stretch[at : match.start() if match else None]:
                 whole = rest.lower() in self._acronyms
-                tokens += [(rest, "")] if whole else [(t.text, t.norm_) for t in self.base(rest)]
+                tokens += [(rest, "")] if whole else self._by_base(rest)
             if match:
                 tokens.append((match[0], self._norm_of_whole(match)))
                 at = match.end()
@@ -88,6 +88,10 @@ class SocialTokenizer:
         words = [word for word, _ in tokens]
         own = [(i, norm) for i, norm in enumerate(norms) if norm != self.vocab[words[i]].norm_]
         return words, [False] * (len(words) - 1), own
+
+    def _by_base(self, text: str) -> list[tuple[str, str]]:
+        pieces = FEW_MARKS.findall(text) if len(text) > LONGEST and not text.isspace() else [text]
+        return [(token.text, token.norm_) for piece in pieces for token in self.base(piece)]
 
     def _norm_of_whole(self, match: re.Match) -> str:
         if match.lastgroup == "emoticon":
@@ -99,7 +103,7 @@ class SocialTokenizer:
         forms = spelling.shortened(lower) if lower.isalpha() else []
         if acronym := next(filter(None, map(self._acronyms.get, [lower, *forms])), None):
             return acronym
-        if not forms or re.fullmatch("w{3}|[xvi]*(iii|xxx)[xvi]*", lower):
+        if not forms or re.fullmatch("w{3}|(?=.*(iii|xxx))[xvi]*+", lower):
             return None
         if not (knowledge := find_knowledge(BUNDLED, self.vocab.lang)):
             return forms[0]

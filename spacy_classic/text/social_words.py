@@ -24,6 +24,9 @@ _KINDS = {
     )""",
 }
 WHOLE = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.VERBOSE)
+# spaCy takes marks off a stretch one by one, in quadratic time, so it gets this many at once.
+_MARK = f"(?:_|(?!{_LETTER}).)"
+FEW_MARKS = re.compile(f"(?:(?:(?!_){_LETTER})*+(?:{_MARK}|\\Z)){{1,50}}", re.DOTALL)
 
 _ENGLISH = """afaik=as far as i know, asap=as soon as possible, b4=before,
 bday=birthday, bf=boyfriend, bff=best friend forever, brb=be right back, btw=by the way,

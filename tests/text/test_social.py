@@ -51,3 +51,17 @@ def test_it_is_saved_with_the_users_acronyms(tmp_path):
     nlp.to_disk(tmp_path)
     for copy in (spacy.load(tmp_path), pickle.loads(pickle.dumps(nlp))):
         assert [token.norm_ for token in copy("Vllt #Gut lol")] == ["vielleicht", "#gut", "lol"]
+
+
+@pytest.mark.parametrize("mark", ["(", "!?", "'s", "_"])
+def test_the_language_gets_a_long_run_of_marks_in_pieces(mark):
+    tokenizer, text, lengths = make().tokenizer, f"a{mark * 1000} ok", []
+    base = tokenizer.base
+
+    def noting(piece):
+        lengths.append(len(piece))
+        return base(piece)
+
+    noting.rules, tokenizer.base = base.rules, noting
+    assert tokenizer(text).text == text
+    assert max(lengths) < 110
