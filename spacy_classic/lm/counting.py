@@ -13,6 +13,7 @@ from .settings import NgramSettings
 from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary, checked
 
 LINES_AT_ONCE = 2000
+MAX_TOKENS = 2**31 - 1
 # The bytes that estimation takes at its peak, for each token and for each n-gram that is kept
 TOKEN_BYTES, NGRAM_BYTES = 110, 32
 
@@ -59,11 +60,15 @@ def _without_rare(text: ndarray, vocabulary: Vocabulary, least: int) -> tuple[nd
 def _check_size(tokens: int, settings: NgramSettings) -> None:
     """At most one token in `prune + 1` ends an n-gram that is kept."""
     each = TOKEN_BYTES + NGRAM_BYTES * (settings.order - 1) / (settings.prune + 1)
-    if tokens > (most := min(int(settings.memory * 1e9 / each), 2**31 - 1)):
+    fitting = settings.memory * 1e9 / each
+    if tokens > MAX_TOKENS <= fitting:
+        raise ClassicError(f"The text has over {MAX_TOKENS:,} tokens, which is the limit.")
+    if tokens > fitting:
+        smaller = f"Leave out rare n-grams with --prune {settings.prune + 1}, lower --order,"
         raise ClassicError(
-            f"The text has over {most:,} tokens, which is all that fits in {settings.memory:g} GB. "
-            f"Leave out rare n-grams with --prune {settings.prune + 1}, lower --order, or raise "
-            "--memory."
+            f"The text has over {int(fitting):,} tokens, which is all that fits in "
+            f"{settings.memory:g} GB. {smaller if settings.order > 1 else 'Give less text,'} or "
+            "raise --memory."
         )
 
 

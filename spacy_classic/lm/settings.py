@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..core.model import Settings
 from ..errors import ClassicError
 
+MAX_ORDER = 1000
 SMOOTHING = ("kneser-ney", "katz", "interpolation", "add-k", "mle")
 
 
@@ -29,6 +30,8 @@ class NgramSettings(Settings):
         for name, least in {"order": 1, "min_count": 1, "prune": 0}.items():
             if (value := getattr(self, name)) < least:
                 raise ClassicError(f"{name} is {value}, but must be at least {least}.")
+        if self.order > MAX_ORDER:
+            raise ClassicError(f"order is {self.order}, but must be at most {MAX_ORDER:,}.")
         for name in ("k", "memory"):
             if not 0 < (value := getattr(self, name)) < float("inf"):
                 raise ClassicError(f"{name} is {value}, but must be above 0.")

@@ -103,3 +103,13 @@ def test_sentences_may_be_any_iterable_but_a_string():
     for call in (estimate, model.score):
         with pytest.raises(ClassicError, match="not one string"):
             call("a b")
+
+
+def test_too_much_text_for_unigrams_gets_no_advice_to_prune():
+    with pytest.raises(ClassicError, match=r"GB\. Give less text, or raise --memory"):
+        estimate(["a b c"] * 10, NgramSettings(order=1, memory=1e-6))
+
+
+def test_the_order_has_a_limit():
+    with pytest.raises(ClassicError, match="at most 1,000"):
+        NgramSettings(order=1001)
