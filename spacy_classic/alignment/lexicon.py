@@ -17,6 +17,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.storage import State
 from ._table import Table, cooccurring, exp_digamma, likeness
 from .bitext import Shard
@@ -35,8 +36,12 @@ class Level:
         self, state: State, shares: Sequence[ndarray], pull: float, sparsity: float
     ) -> None:
         """The state has the pairs and, unless they are new, their counts. The table counts anew."""
-        firsts, targets, counts = state["firsts"], state["targets"], state.get("counts")
-        _check(firsts, targets, counts, len(shares[0]), len(shares[1]))
+        # The last number of each side stands for the unknown words, and so is in no pair.
+        targets = checks.array(state, "targets", np.int32, None, below=len(shares[1]) - 1)
+        firsts = checks.offsets(state, "firsts", len(shares[0]), len(targets))
+        checks.fits(firsts[-2] == len(targets), "word pairs", "words")
+        if (counts := state.get("counts")) is not None:
+            checks.array(state, "counts", np.float32, len(targets), 2, low=0)
         sizes = [
             np.diff(firsts),
             np.bincount(targets if sparsity else targets[:0], None, len(shares[1])),
@@ -55,14 +60,6 @@ class Level:
         """The pairs that have more than this share of either word's count."""
         firsts, targets, counts = self.table.pairs(*(prune * t for t in self.table.totals()))
         return {"firsts": firsts, "targets": targets, "counts": counts}
-
-
-def _check(firsts: ndarray, targets: ndarray, counts: ndarray | None, *sizes: int) -> None:
-    in_order = firsts[0] == 0 and firsts[-1] == len(targets) and (np.diff(firsts) >= 0).all()
-    in_range = 0 <= targets.min(initial=0) <= targets.max(initial=0) < sizes[1]
-    counted = counts is None or counts.shape == (len(targets), 2)
-    if not (len(firsts) == sizes[0] + 1 and in_order and in_range and counted):
-        raise ValueError("its word pairs do not fit its words")
 
 
 class Lexicon:

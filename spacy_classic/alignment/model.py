@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import storage
+from ..core import checks, storage
 from ..core.model import Model
 from ..core.parallel import Mapper
 from ..core.storage import State
@@ -19,7 +19,7 @@ from .decoding import Decoding
 from .dictionary import Dictionary
 from .lexicon import Lexicon
 from .positions import Positions
-from .settings import AlignerSettings
+from .settings import DIRECTIONS, AlignerSettings
 from .vocabulary import Encoded, Vocabulary
 
 FACTORY = "classic_aligner"
@@ -47,14 +47,19 @@ class Aligned(NamedTuple):
 class AlignmentModel(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.settings = settings = AlignerSettings(**state["settings"])
+        self.settings = settings = AlignerSettings.from_state(state["settings"])
+        checks.types(state["decoding"], method=str, threshold=float)
         self.decoding = Decoding(**state["decoding"])
-        self._vocabularies = [Vocabulary(own, settings) for own in state["vocabularies"].values()]
+        sides = (state["vocabularies"][side] for side in ("source", "target"))
+        self._vocabularies = [Vocabulary(own, settings) for own in sides]
         self._lexicon = Lexicon(self._vocabularies, settings)
         for level in range(len(settings.prefixes) + 1):
-            self._lexicon.append(state["levels"][str(level)])
+            checks.types(pairs := state["levels"][str(level)], counts=ndarray)
+            self._lexicon.append(pairs)
         self._positions = [Positions.from_state(own) for own in state["positions"].values()]
-        self.dictionary = Dictionary(state["levels"][str(level)], self._vocabularies, settings)
+        directions = tuple(own.direction for own in self._positions)
+        checks.fits(directions == DIRECTIONS[settings.direction], "positions", "directions")
+        self.dictionary = Dictionary(pairs, self._vocabularies, settings)
 
     @classmethod
     def load(cls, path: Path) -> "AlignmentModel":

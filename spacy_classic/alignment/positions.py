@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.storage import State
 from ._hmm import hmm
 from ._positions import independent
@@ -59,11 +60,12 @@ class Positions(NamedTuple):
 
     @classmethod
     def from_state(cls, state: State) -> "Positions":
-        own = cls(**state)
-        fits = own.jumps.shape[1:] == JUMPS.shape and len(own.table) == _sizes(own.lengths).sum()
-        if not fits or not len(own.jumps) or own.direction not in (0, 1) or (own.lengths < 0).any():
-            raise ValueError("its model of positions is not whole")
-        return own
+        checks.types(state, model=str, direction=int, null=float, tension=float)
+        lengths = checks.array(state, "lengths", np.int64, None, below=(TABLE_LENGTH + 2) ** 2)
+        checks.array(state, "table", np.float32, _sizes(lengths).sum(), low=0)
+        jumps = checks.array(state, "jumps", np.float64, None, len(JUMPS), low=0)
+        checks.fits(len(jumps) and state["direction"] in (0, 1), "jumps", "directions")
+        return cls(**state)
 
     def posteriors(
         self, t: ndarray, shard: Shard, encoded: Sequence[Encoded]

@@ -11,6 +11,7 @@ import numpy as np
 from anyascii import anyascii
 from numpy import ndarray
 
+from ..core import checks
 from ..core.storage import State
 from .settings import AlignerSettings
 
@@ -46,7 +47,12 @@ class Vocabulary:
     """At each level, the last number is that of every unknown word."""
 
     def __init__(self, state: State, settings: AlignerSettings) -> None:
+        checks.types(state, words=list[str])
         self.words: list[str] = state["words"]
+        checks.array(state, "counts", np.int64, len(self.words), low=0)
+        checks.fits(
+            self.words[:1] == [""] and len({*self.words}) == len(self.words), "words", "pairs"
+        )
         self._settings = settings
         self._lengths = [*settings.prefixes, None]
         self._numbers: list[dict[str, int]] = [{} for _ in self._lengths]

@@ -9,6 +9,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..core import checks
 from ..core.component import Component
 from ..core.labeller import sentence_around
 from ..core.model import Model, Settings
@@ -53,6 +54,7 @@ class AspectModel(Model):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        checks.types(state, lang=str, categories=list[tuple[str, list[str]]])
         self.trained = TrainedAspects(state["trained"]) if "trained" in state else None
         self.frequent = frozenset(state.get("frequent", ()))
         self.vague = frozenset(state.get("vague", ()))

@@ -12,7 +12,8 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core.classifiers import ClassifierSettings, fit_classifier, probabilities
+from ..core import checks
+from ..core.classifiers import ClassifierSettings, fit_classifier, linear_weights, probabilities
 from ..core.model import Model
 from ..core.reasons import Verdict, linear_verdict
 from ..core.storage import State
@@ -47,9 +48,8 @@ class PolarityModel(Model):
         super().__init__(state)
         self.labels: list[str] = state["labels"]
         self._columns = {name: i for i, name in enumerate(state["names"])}
-        self._W, self._b = state["W"].astype(float), state["b"]
-        if self._W.shape != (len(self._columns), len(self.labels)):
-            raise ValueError("its weights do not fit its features")
+        checks.fits(len(self._columns) == len(state["names"]), "features", "names")
+        self._W, self._b = linear_weights(state, len(state["names"]))
 
     def predict(self, rows: Iterable[Features]) -> ndarray:
         return probabilities(_matrix(rows, self._columns) @ self._W + self._b)

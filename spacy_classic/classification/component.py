@@ -11,8 +11,9 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from ..core import checks
 from ..core.batch import Batch, batches
-from ..core.classifiers import fit_classifier, probabilities
+from ..core.classifiers import fit_classifier, linear_weights, probabilities
 from ..core.component import Component
 from ..core.model import Model
 from ..core.reasons import Verdict, linear_verdict
@@ -31,10 +32,9 @@ MAX_WEIGHTS = 100_000_000
 class TextModel(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        checks.types(state, exclusive=bool)
         self.features, self.labels = Featuriser(state["features"]), state["labels"]
-        self.W, self.b = state["W"].astype(np.float64), state["b"]
-        if self.W.shape != (len(self.features.names), len(self.labels)):
-            raise ValueError("its weights do not fit its features")
+        self.W, self.b = linear_weights(state, len(self.features.names))
 
     def predict(self, X: sparse.csr_array) -> ndarray:
         return probabilities(X @ self.W + self.b, exclusive=self.state["exclusive"])

@@ -18,6 +18,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from ..core import checks
 from ..core._features import Index
 from ..core.model import Model
 from ..core.storage import State
@@ -40,7 +41,10 @@ class Extractor(Model):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.settings = settings = FeatureSettings(**state["settings"])
+        checks.types(state, lang=str, stop_words=list[str], numeric=list[str])
+        self.settings = settings = FeatureSettings.from_state(state["settings"])
+        checks.fits(set(state["numeric"]) <= set(settings.columns), "numbers", "columns")
+        checks.fits(state["sentiment"] or not settings.lexicon, "measures", "lexicon")
         self._sentiment = state["sentiment"] and SentimentModel(state["sentiment"])
         options = {"drop": settings.drop, "stop_words": state["stop_words"]}
         self._units = [
@@ -86,11 +90,15 @@ class Extractor(Model):
 class Featuriser(Extractor):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.n_counts, self._index = len(state["keys"]), Index(len(state["keys"]))
-        self._index.extend(state["keys"])
+        checks.types(state, names=list[str])
+        self.n_counts = n = len(state["names"])
+        self._index = Index(n)
+        self._index.extend(checks.array(state, "keys", np.uint64, n))
         self.names: list[str] = [*state["names"], *self.measure_names]
-        if (len(state["names"]), len(state["means"])) != (self.n_counts, len(self.measure_names)):
-            raise ValueError("its features do not fit their names")
+        checks.array(state, "rarities", np.float32, n * (self.settings.weighting == "tfidf"))
+        for name in ("means", "deviations"):  # either may be no finite number
+            checks.types(state, **{name: ndarray})
+            checks.fits(state[name].shape == (len(self.measure_names),), name, "measures")
 
     def transform(self, texts: Texts, columns: Columns) -> sparse.csr_array:
         grams, values = self.extract(texts, columns)

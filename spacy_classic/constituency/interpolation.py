@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core._features import Index
 from ..core.sentences import row_hashes
 from ..core.storage import State
@@ -66,9 +67,11 @@ class Interpolation:
 
 class _Table:
     def __init__(self, state: State, default: float) -> None:
-        self._index = Index(len(state["keys"]))
-        self._index.extend(state["keys"])
-        self._values = np.append(state["values"], default)
+        keys = checks.array(state, "keys", np.uint64, None)
+        self._index = Index(len(keys))
+        self._index.extend(keys)
+        values = checks.array(state, "values", np.float32, len(keys), low=0, below=2)
+        self._values = np.append(values, default)
 
     def __getitem__(self, keys: ndarray) -> ndarray:
         return self._values[self._index.find(keys)]

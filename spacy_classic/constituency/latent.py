@@ -17,6 +17,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.special import logsumexp
 
+from ..core import checks
 from ..core.progress import progress
 from ..core.storage import State
 from .analysis import Analysis, Phrase, Query, in_preorder
@@ -78,8 +79,11 @@ def _pack(counts: Counts) -> State:
 
 def _unpack(state: State, skeleton: Skeleton, lexicon: Lexicon) -> Refinement:
     values = np.append(0, SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
-    rules, words = (values.astype(np.float32)[state[name]] for name in ("rules", "words"))
-    return Refinement(Counts(Layout(skeleton, state["sizes"]), rules, words), lexicon)
+    layout = Layout(skeleton, checks.array(state, "sizes", np.int64, skeleton.root + 1))
+    rules = checks.array(state, "rules", np.uint8, layout.size)
+    words = checks.array(state, "words", np.uint8, len(lexicon.entry_tags), layout.width)
+    counts = values.astype(np.float32)
+    return Refinement(Counts(layout, counts[rules], counts[words]), lexicon)
 
 
 class LatentGrammar(TreebankModel):
@@ -88,6 +92,7 @@ class LatentGrammar(TreebankModel):
         self._skeleton = skeleton = Skeleton(state["skeleton"], len(self.lexicon.tags))
         self._grammars = [_unpack(g, skeleton, self.lexicon) for g in state["grammars"].values()]
         self._pruner = state["pruner"] and _unpack(state["pruner"], skeleton, self.lexicon)
+        checks.fits(self._grammars, "grammars", "skeleton")
         self.labels = skeleton.chains
 
     def best(self, query: Query) -> Analysis | None:

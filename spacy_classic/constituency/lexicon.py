@@ -20,7 +20,7 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.storage import State
 from ..core.suffixes import SuffixModel
 
@@ -55,12 +55,16 @@ class Lexicon:
     """Its tables have a row for each known word, and then one for each signature."""
 
     def __init__(self, state: State) -> None:
+        checks.types(state, words=list[str], tags=list[str], lang=str, rare=int)
         words: list[str] = state["words"]
         self.tags: list[str] = state["tags"]
         self.tag_ids = {tag: i for i, tag in enumerate(self.tags)}
         self._lang = state["lang"]
         self._words = {word: i for i, word in enumerate(words)}
-        self.entry_words, self.entry_tags, entry_counts = state["entries"]
+        entries = checks.array(state, "entries", np.int32, 3, None, low=0)
+        self.entry_words, self.entry_tags, entry_counts = entries
+        checks.fits(entry_counts.all() and len(self._words) == len(words), "counts", "words")
+        checks.fits(all(self.tags) and len(self.tag_ids) == len(self.tags), "tags", "words")
         counts = np.zeros((len(words), len(self.tags)), np.float32)
         counts[self.entry_words, self.entry_tags] = entry_counts
         totals, self._tag_counts = counts.sum(axis=1), counts.sum(axis=0)

@@ -7,6 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Token
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.storage import State
 from ..core.training import TrainingData
@@ -36,7 +37,8 @@ class _Settings(PCFGSettings):
 
 
 def _load(state: State) -> TreebankModel:
-    return KINDS[state["settings"]["kind"]](state)
+    checks.types(state["settings"], kind=str, head_rules=dict[str, str] | None)
+    return KINDS[_Settings.from_state(state["settings"]).kind](state)
 
 
 class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):

@@ -16,6 +16,7 @@ from itertools import pairwise
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.storage import State
 from ._coarse import CoarseChart, CoarseGrammar
 from .analysis import Analysis, Phrase
@@ -83,18 +84,21 @@ def _derivation(
 
 class Skeleton:
     def __init__(self, state: State, n_tags: int) -> None:
-        self.rules = np.ascontiguousarray(state["rules"], np.int32)
+        checks.types(state, chains=list[list[str]])
+        n = len(state["chains"])
+        rules = checks.array(state, "rules", np.int32, n, 3, low=-1, below=n_tags + n)
+        self.rules = np.ascontiguousarray(rules)
         self.chains: list[list[str]] = state["chains"]
         self.n_tags, self.root = n_tags, int(self.rules[-1, 0])
         parents, left, right = self.rules.T
         groups = 2 * parents + (left >= 0)
         valid = (np.diff(groups) >= 0).all() and self.rules[:, 1:].max() < self.root
-        valid = valid and self.rules.min() >= -1 and parents[0] >= 0 and n_tags <= self.root
+        valid = valid and parents[0] >= 0 and n_tags <= self.root
         valid = valid and (right >= 0)[(left >= 0) | (parents == self.root)].all()
-        if not valid or len(self.chains) != len(self.rules):
-            raise ValueError("its rules do not fit its symbols")
+        valid = valid and ((n_tags <= parents) & (parents < self.root))[left >= 0].all()
+        checks.fits(valid, "rules", "symbols")
         self._firsts = groups.searchsorted(np.arange(2 * self.root + 3))
-        counts = state["counts"]
+        counts = checks.array(state, "counts", np.int64, n, low=1)
         self.weights = (counts / np.bincount(groups, counts)[groups]).astype(np.float32)
         self._grammar = CoarseGrammar(self.rules, self.weights, n_tags)
 

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.storage import State
 from ._chart import Chart
 from .analysis import Analysis, Phrase, Query, in_preorder
@@ -104,7 +105,11 @@ def count_rules(
 class TreebankGrammar(TreebankModel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        rules, counts, symbols = state["rules"], state["counts"], state["symbols"]
+        checks.types(state, symbols=list[tuple[int, list[str], int]])
+        symbols = state["symbols"]
+        rules = checks.array(state, "rules", np.int32, None, 4, low=-1, below=len(symbols))
+        counts = checks.array(state, "counts", np.int64, len(rules), low=1)
+        checks.fits(_is_sound(rules, np.array([s[0] for s in symbols])), "rules", "symbols")
         log_probs = np.log(counts / np.bincount(rules[:, 0], counts)[rules[:, 0]])
         self.grammar = Grammar(rules[:, :3], log_probs, len(symbols))
         self.tags = np.array([self.lexicon.tag_ids[s[1][0]] for s in symbols if s[0] == TAG])
@@ -114,9 +119,10 @@ class TreebankGrammar(TreebankModel):
             [label for label in chain[: len(chain) - (kind == CHAIN) * under] if label != ROOT]
             for chain, (kind, _, under) in zip(self._chains, symbols, strict=True)
         ]
+        checks.fits((np.diff(self.tags) >= 0).all(), "symbols", "tags")
         # The annotated versions of a tag are its states in the lexicon.
         self._states = np.arange(len(self.tags)) - self.tags.searchsorted(self.tags)
-        rows, tagged, n = state["tagged"]
+        rows, tagged, n = checks.array(state, "tagged", np.int64, 3, None, low=0)
         words = np.zeros((len(self.lexicon.entry_tags), self._states.max() + 1), np.float32)
         np.add.at(words, (self.lexicon.entries(rows, self.tags[tagged]), self._states[tagged]), n)
         self._ratios = self.lexicon.state_ratios(words)
@@ -155,6 +161,18 @@ class TreebankGrammar(TreebankModel):
     def phrase_counts(self, items: ndarray, counts: ndarray) -> dict[Phrase, float]:
         pairs = zip(items.tolist(), counts.tolist(), strict=True)
         return sum_phrases((i, j, self.labels[symbol], n) for (i, j, symbol), n in pairs)
+
+
+def _is_sound(rules: ndarray, kinds: ndarray) -> bool:
+    """Tags have no rules, no rule is empty, and a unary one leads down, so that none loops."""
+    parents, left, right, left_is_head = rules.T
+    is_down = (right < parents) & (left_is_head == 0)
+    is_sound = (
+        (right >= 0) & (kinds[parents] != TAG) & np.where(left < 0, is_down, kinds[parents] != TOP)
+    )
+    return bool(
+        is_sound.all() and (np.diff(kinds) >= 0).all() and kinds[0] == TAG and kinds[-1] == TOP
+    )
 
 
 def children(edges: ndarray) -> ndarray:

@@ -21,8 +21,10 @@ from scipy import sparse
 from scipy.special import expit, softmax
 
 from ..errors import ClassicError
+from . import checks
 from .convex import Linear, hinge_loss, logistic_loss, minimize, softmax_loss
 from .model import Settings
+from .storage import State
 
 ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
 FOLDS = 3
@@ -69,6 +71,14 @@ def fit_classifier(
     scale, added = _calibration(scores, measures, Y, exclusive)
     W, b = fit_scores(X, Y, settings, exclusive)
     return np.vstack([W * scale, added[:-1]]), b * scale + added[-1]
+
+
+def linear_weights(state: State, n_features: int) -> Linear:
+    """W and b from a state that has them, and the labels."""
+    checks.types(state, labels=list[str])
+    W = checks.array(state, "W", np.float32, n_features, len(state["labels"]))
+    checks.fits(state["labels"], "labels", "weights")
+    return W.astype(np.float64), checks.array(state, "b", np.float64, W.shape[1])
 
 
 def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:

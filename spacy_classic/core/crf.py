@@ -11,6 +11,7 @@ A forbidden transition scores minus infinity, in training and in use.
 import numpy as np
 from numpy import ndarray
 
+from . import checks
 from ._weights import Learner, Weights
 from .chain import RUN_WORDS
 from .lattice import Constraints, Lattice, Posteriors
@@ -28,6 +29,8 @@ EXACT_MARGIN = 25.0  # what is left out is lost in rounding
 class CRF(WindowModel):
     def __init__(self, state: State, knowledge: Knowledge | None = None) -> None:
         super().__init__(state, knowledge)
+        if state["forbidden"] is not None:
+            checks.array(state, "forbidden", bool, *[state["parts"].shape[1] + 1] * 2)
         transitions = unpack(state["transitions"], _transition_parts(state["parts"]))
         self.lattice = _lattice(transitions, state["forbidden"])
 

@@ -26,6 +26,8 @@ from numpy import ndarray
 from ..errors import ClassicError
 from . import _lattice
 
+MAX_LABELS = 2500  # time and memory grow with the square
+
 
 class Posteriors(NamedTuple):
     log_z: ndarray  # [sentences], the log of the summed exponentiated scores of all labellings

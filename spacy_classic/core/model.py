@@ -1,9 +1,10 @@
 """What all models have in common: settings, and a state that they can be rebuilt from."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, Self, get_type_hints
 
 from ..errors import plain_in_spacy_command
+from . import checks
 from .storage import State
 
 
@@ -17,6 +18,12 @@ class Settings:
 
     def check(self) -> None:
         """Raise a ClassicError for a value that is out of range."""
+
+    @classmethod
+    def from_state(cls, state: State) -> Self:
+        kinds = get_type_hints(cls)
+        checks.types(state, **{name: kinds[name] for name in state})
+        return cls(**state)
 
     def to_state(self) -> State:
         return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}

@@ -64,6 +64,11 @@ class Sentences:
         return Sentences(self.words[positions], offsets, self.strings, columns)
 
 
+def ranges(starts: ndarray, sizes: ndarray) -> ndarray:
+    """The runs of numbers with these starts and sizes, end to end."""
+    return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
+
+
 def row_hashes(columns: Sequence[ndarray]) -> ndarray:
     """One uint64 for each row of these uint64 columns."""
     joined = np.zeros(len(columns[0]), np.uint64)

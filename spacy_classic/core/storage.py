@@ -18,9 +18,19 @@ from ..errors import ClassicError
 
 FORMAT = 1
 MODEL_FILE = "weights.model"  # in a component's folder
+MAX_PACKING, MIN_ROOM = 100, 250_000_000  # a payload unpacks to so many times its size, or bytes
 MODELS = Path(__file__).parents[1] / "models"  # the bundled ones, by language
 
 State = dict[str, Any]
+_DAMAGE = (
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    ArithmeticError,
+    RecursionError,
+    zlib.error,
+)
 
 
 def dumps(kind: str, state: State) -> bytes:
@@ -34,7 +44,7 @@ def loads(kind: str, data: bytes) -> State:
     check_format(file["format"])
     if file["kind"] != kind:
         raise ClassicError(f"it holds a {file['kind']}, not a {kind}")
-    return _decode(srsly.msgpack_loads(zlib.decompress(file["payload"])))
+    return _decode(srsly.msgpack_loads(_unpacked(file["payload"])))
 
 
 def check_format(version: int) -> None:
@@ -56,8 +66,20 @@ def reading(source: str | Path) -> Iterator[None]:
         yield
     except (ClassicError, OSError) as error:
         raise ClassicError(f"Cannot load {source}: {error}.") from None
-    except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+    except MemoryError:
+        raise ClassicError(f"Cannot load {source}: it needs more memory than there is.") from None
+    except KeyError as error:
+        raise ClassicError(f"Cannot load {source}: the model is damaged (no {error}).") from None
+    except _DAMAGE as error:
         raise ClassicError(f"Cannot load {source}: the model is damaged ({error}).") from None
+
+
+def _unpacked(payload: bytes) -> bytes:
+    stream = zlib.decompressobj()
+    data = stream.decompress(payload, max(MAX_PACKING * len(payload), MIN_ROOM))
+    if not stream.eof:
+        raise ValueError("it unpacks to too much" if stream.unconsumed_tail else "it is cut short")
+    return data
 
 
 def _encode(value: Any) -> Any:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from . import checks
 from ._weights import Learner, Weights
 from .storage import State
 
@@ -44,18 +45,15 @@ def pack_cells(keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float
 
 
 def unpack(state: State, parts: ndarray) -> Weights:
+    checks.within(parts, "parts", 0, min(parts.size, MAX_OUTPUTS))
     weights = Weights(parts)
-    gaps, sizes, outputs, levels = (state[k] for k in ("key_gaps", "sizes", "outputs", "levels"))
-    values = (levels * state["unit"]).astype(np.float32)
-    if not (
-        len(gaps) == len(sizes)
-        and sizes.sum() == len(outputs) == len(values)
-        and gaps.all()
-        and gaps.sum(dtype=np.uint64) < 2**32
-        and (outputs < weights.n_outputs).all()
-        and np.isfinite(values).all()
-    ):
-        raise ValueError("its weights do not fit together")
+    gaps = checks.array(state, "key_gaps", np.uint32, None, low=1)
+    sizes = checks.array(state, "sizes", np.uint16, len(gaps))
+    outputs = checks.array(state, "outputs", np.uint16, sizes.sum(), below=weights.n_outputs)
+    checks.types(state, unit=float)
+    checks.fits(gaps.sum(dtype=np.uint64) < 2**32, "keys", "table")
+    values = checks.array(state, "levels", np.int16, len(outputs)) * float(state["unit"])
+    values = values.astype(np.float32)
     weights.fill(np.cumsum(gaps, dtype=np.uint32), sizes, outputs, values)
     return weights
 

@@ -15,15 +15,16 @@ from typing import ClassVar
 import numpy as np
 from numpy import ndarray
 
-from . import learners
+from . import checks, learners
 from ._features import Index, window_keys
 from ._weights import Learner, Weights
 from .chain import RUN_WORDS, STRONGEST, LinearChain
-from .lattice import Constraints
+from .lattice import MAX_LABELS, Constraints
 from .learners import LinearSettings
 from .sentences import Sentences
 from .storage import State
 from .templates import (
+    TOKEN_ATTRIBUTES,
     Attributes,
     Knowledge,
     Lexicons,
@@ -86,15 +87,20 @@ class Problem:
 class WindowModel(LinearChain):
     def __init__(self, state: State, knowledge: Knowledge | None = None) -> None:
         super().__init__(state)
-        parts = state["parts"]
-        if parts.min() < 0 or parts.max() >= parts.size:
-            raise ValueError("its labels do not fit its weights")
+        checks.types(state, lang=str, lexicons=Lexicons, names=list[str])
+        checks.array(state, "named_keys", np.uint32, len(state["names"]))
+        parts = checks.array(state, "parts", np.int32, None, None)
+        checks.fits(parts.shape[1] <= MAX_LABELS, "labels", "lattice")
         self._templates = parse_window_templates(state["templates"], None)
         self.attribute_names = names = attribute_names(self._templates)
         self._attributes = Attributes(names, state["lang"], state["lexicons"], knowledge)
         self.columns = tuple(self._attributes.of_token)
         self._weights = unpack(state["emissions"], parts)
         self._scorer = WindowScorer(self._templates, self._weights, self._attributes)
+
+    def check_columns(self, *own: str) -> None:
+        """The templates may read what tokens have, and the columns that the model adds."""
+        checks.fits(set(self.columns) <= {*TOKEN_ATTRIBUTES, *own}, "templates", "inputs")
 
     def emissions(self, sentences: Sentences) -> ndarray:
         return self._scorer.scores(sentences)

@@ -9,6 +9,7 @@ from numpy import ndarray
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core import checks
 from ..core.batch import Batch, batches
 from ..core.component import bundled_model
 from ..core.model import Model
@@ -57,6 +58,9 @@ class Coreference(NeuralComponent):
 
     def restore(self, state: State) -> None:
         self._inputs, self._reader = {}, None
+        if state:
+            checks.types(state, conventions=list[bool])
+            checks.fits(state["conventions"], "conventions", "network")
         super().restore(state)
 
     def train(self, data: TrainingData) -> None:

@@ -16,7 +16,7 @@ from ..core.labeller import sentence_around
 from ..core.sentences import Sentences
 from ..core.storage import State
 from ..errors import ClassicError
-from ..tagging import CRFTagger, kept_tagger, tagged_batch
+from ..tagging import CRFTagger, check_tag_inputs, kept_tagger, tagged_batch
 from ._machine import Machine
 from .arcs import NO_RELATION, ROOT, preset_arcs, token_arcs
 from .constraints import given_arcs, misfit_error, rejoin_sentences, with_presets
@@ -42,6 +42,10 @@ class ParserModel(Transitions):
     """A parser, with the tagger that it runs on Docs without tags, if it has one."""
 
     columns: list[str]  # the attributes that it reads on the tokens
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        check_tag_inputs(state)
 
     @cached_property
     def tagger(self) -> CRFTagger | None:
@@ -182,7 +186,7 @@ class Parser(Component[Any, Any]):
                     rejoin_sentences(doc)
             batch = Batch(parts, batch.attributes)
         self.require(batch, model.columns)
-        self.require_scheme(batch, model.state["tag_scheme"])
+        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in model.columns))
         sentences = batch.sentences()
         if has_arcs:
             return batch, sentences, given_arcs(batch, sentences, batch.string_ids(model.relations))

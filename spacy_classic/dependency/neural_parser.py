@@ -8,6 +8,7 @@ import numpy as np
 from numpy import ndarray
 from spacy.training import Example
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.sentences import Sentences
 from ..core.storage import State
@@ -33,7 +34,9 @@ RUN_WORDS = 2000  # a word takes several kilobytes of the network's table
 class NeuralModel(ParserModel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        checks.types(state, columns=list[str])
         self.columns = state["columns"]
+        checks.fits(set(self.columns) <= set(TAGS), "columns", "tags")
 
     def inputs(self, sentences: Sentences) -> Sentences:
         """With just the columns that the network embeds."""
@@ -115,10 +118,12 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         return join_parses(parts)
 
     def restore(self, state: State) -> None:
+        self._model, self._jackknifed = None, {}
         super().restore(state)
-        self._jackknifed = {}
-        if self._model:
-            network.check_network(self.model, self._model)
+        model, self._model = self._model, None  # one that fails the check must not stay in use
+        if model:
+            network.check_network(self.model, model)
+        self._model = model
 
     def _as_tagged(self, gold: Sentences, columns: list[str]) -> Sentences:
         """Tags as faulty as in use for the sentences that `initialize` saw, and else gold ones."""

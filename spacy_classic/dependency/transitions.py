@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.model import Model
 from ..core.storage import State
 from ..errors import ClassicError
@@ -32,11 +33,12 @@ class Transitions(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.system: str = state["system"]
-        self.actions, self.names = state["actions"], state["relations"]
-        moves, relations = self.actions.T
+        checks.types(state, relations=list[str])
+        self.actions = checks.array(state, "actions", np.int32, None, 2)
+        self.names, (moves, relations) = state["relations"], self.actions.T
         is_sound = set(moves) == set(list_actions(self.system)[:, 0]) and moves[0] == 0
-        if not is_sound or set(relations) - {*range(len(self.names))}:
-            raise ValueError("its actions do not fit its relations")
+        checks.fits(is_sound and self.system in SYSTEMS, "actions", "system")
+        checks.within(relations, "actions", 0, len(self.names))
         self._lower = Lowering(self.names)
         self.relations = self._lower.relations
 

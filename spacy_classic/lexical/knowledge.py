@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling, storage
+from ..core import checks, spelling, storage
 from ..core.files import replacing
 from ..core.model import Model
 from ..core.storage import MODELS, State
@@ -46,10 +46,12 @@ class WordKnowledge(Model):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        checks.types(state, lang=str, words=list[str])
         self.words: list[str] = state["words"]
-        self._clusters, self._levels = state["clusters"], state["vectors"]
-        if {self._clusters.shape[1], len(self._levels), len(state["casing"])} != {len(self.words)}:
-            raise ValueError("its tables do not fit its words")
+        self._clusters = checks.array(state, "clusters", np.uint16, len(_CLUSTERS), len(self.words))
+        self._levels = checks.array(state, "vectors", np.int8, len(self.words), None)
+        checks.array(state, "casing", np.uint8, len(self.words), below=len(CASINGS))
+        checks.fits(self.words, "tables", "words")
         self.dimensions: int = self._levels.shape[1]
 
     def __contains__(self, word: str) -> bool:

@@ -8,6 +8,7 @@ from libc.math cimport isnan
 
 cdef enum:
     TOGETHER = 256
+    LARGEST = 1_000_000  # no log10 is near it, and NaN is not below it
 
 cdef struct Lookup:  # of the word at a place of the text, among `size` n-grams from `low`
     int32_t place, word, context, low, size
@@ -126,12 +127,13 @@ def link(const int32_t[::1] words, int32_t[:, ::1] table):
 
 
 def is_sound(const int32_t[::1] words, const int32_t[:, ::1] table, int32_t n_words):
-    """Whether every walk stays inside the arrays, and ends."""
+    """Whether every walk stays inside the arrays, and ends with a number."""
     cdef const Node* nodes = <const Node*>&table[0, 0]
     cdef int32_t i, n = words.shape[0]
     cdef bint sound = nodes[0].first == n_words and nodes[n].first == n
     with nogil:
         for i in range(n):
             sound &= i < nodes[i].first <= nodes[i + 1].first
+            sound &= nodes[i].prob < LARGEST and nodes[i].backoff < LARGEST
             sound &= -1 <= nodes[i].shorter < i and 0 <= words[i] < n_words
     return sound

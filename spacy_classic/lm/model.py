@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy import ndarray
 
-from ..core import storage
+from ..core import checks, storage
 from ..core.files import replacing, replacing_text, suffix
 from ..core.model import Model
 from ..core.storage import State
@@ -36,16 +36,15 @@ class NgramModel(Model):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.words, self.nodes = state["words"], state["nodes"]
-        self.counts: list[int] = state["counts"].tolist()
-        self._spellings: list[bytes] = state["spellings"].tobytes().split(b"\n")
-        if not (
-            tuple(self._spellings[: len(MARKS)]) == MARKS
-            and len(self._spellings) == self.counts[0] <= len(self.words) == sum(self.counts)
-            and self.nodes.shape == (len(self.words) + 1, 4)
-            and _trie.is_sound(self.words, self.nodes, self.counts[0])
-        ):
-            raise ValueError("its n-grams do not fit together")
+        self.counts: list[int] = checks.array(state, "counts", np.int32, None, low=0).tolist()
+        self.words = checks.array(state, "words", np.int32, sum(self.counts))
+        self.nodes = checks.array(state, "nodes", np.int32, len(self.words) + 1, 4)
+        spellings = checks.array(state, "spellings", np.uint8, None).tobytes()
+        spellings.decode()  # raises unless each word can be
+        self._spellings: list[bytes] = spellings.split(b"\n")
+        has_marks = tuple(self._spellings[: len(MARKS)]) == MARKS
+        checks.fits(has_marks and len(self._spellings) == self.counts[0], "n-grams", "words")
+        checks.fits(_trie.is_sound(self.words, self.nodes, self.counts[0]), "n-grams", "tree")
 
     @classmethod
     def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
@@ -124,7 +123,7 @@ class NgramModel(Model):
             log10 += rows["backoff"][node]
             log10[self.words[seen]] = rows["prob"][seen]
         log10[BOS] = -np.inf
-        return 10**log10
+        return 10 ** np.minimum(log10, 0)  # an ARPA file's back-off weights may be any
 
     def _checked(self, text: ndarray) -> ndarray:
         if len(text) >= 2**31:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import distribution
-from math import isfinite
 from pathlib import Path
 
 import numpy as np
 
-from ..core import storage
+from ..core import checks, storage
 from ..core.storage import MODEL_FILE, MODELS, State
 from ..errors import ClassicError
 from . import english
@@ -18,6 +17,7 @@ from .emoji import EMOJI
 from .matching import LONGEST, is_face, term_key
 
 KIND = "sentiment_lexicon"
+MAX_VALUE = 1_000_000
 INDUCED = MODELS / "en" / KIND / MODEL_FILE
 
 
@@ -32,8 +32,11 @@ class Lexicon:
     @classmethod
     def of(cls, values: Mapping[str, float], lang: str) -> "Lexicon":
         for term, value in values.items():
-            if not (isinstance(value, int | float) and isfinite(value)):
-                raise ClassicError(f"The lexicon gives {term!r} the value {value!r}, not a number.")
+            if not (isinstance(value, int | float) and abs(value) <= MAX_VALUE):
+                raise ClassicError(
+                    f"The lexicon gives {term!r} the value {value!r}, not a number "
+                    f"within {MAX_VALUE:,} of 0."
+                )
             if not 0 < len(term_key(term, lang)) <= LONGEST:
                 raise ClassicError(f"The term {term!r} must have 1 to {LONGEST} characters.")
         return cls({term_key(term, lang): float(value) for term, value in values.items()})
@@ -53,7 +56,11 @@ class Lexicon:
 
     @classmethod
     def from_state(cls, state: State) -> "Lexicon":
-        values = dict(zip(state["terms"], state["values"].tolist(), strict=True))
+        checks.types(
+            state, terms=list[str], emotions=list[tuple[str, list[str]]], if_negated=list[str]
+        )
+        numbers = checks.array(state, "values", np.float64, len(state["terms"]))
+        values = dict(zip(state["terms"], numbers.tolist(), strict=True))
         return cls(values, dict(state["emotions"]), frozenset(state["if_negated"]))
 
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.model import Model, Settings
 from ..core.sentences import Sentences
 from ..core.storage import State
@@ -44,6 +45,7 @@ RULES = (
     *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
     *("question", "capitals", "elongation", "exclamation", "excess", "name"),
 )
+MAX_SCOPE = 1_000_000
 CAPITAL_NOUNS = ("de", "lb")  # where a capital shows no name
 _ENGLISH_ROLES = {
     "": english.PLAIN,
@@ -89,8 +91,10 @@ class SentimentSettings(Settings):
     def check(self) -> None:
         if not all(isfinite(getattr(self, field.name)) for field in fields(self)):
             raise ClassicError("The factors of the sentiment rules must be finite numbers.")
-        if self.scope < 1 or self.room <= 0 or self.room_per_word < 0:
-            raise ClassicError("scope and room must be above 0, and room_per_word 0 or more.")
+        if not 1 <= self.scope <= MAX_SCOPE:
+            raise ClassicError(f"scope is {self.scope}, but must be from 1 to {MAX_SCOPE:,}.")
+        if self.room <= 0 or self.room_per_word < 0:
+            raise ClassicError("room must be above 0, and room_per_word 0 or more.")
 
 
 class Weights(NamedTuple):
@@ -107,7 +111,8 @@ class Weights(NamedTuple):
 class SentimentModel(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.settings = SentimentSettings(**state["settings"])
+        checks.types(state, lang=str, roles=dict[str, str], factors=dict[str, float])
+        self.settings = SentimentSettings.from_state(state["settings"])
         self.lexicon = lexicon = Lexicon.from_state(state["lexicon"])
         own = dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
         self.terms = list(dict.fromkeys(["", *lexicon.values, *lexicon.emotions, *own]))

@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.crf import CRF
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences, distinct_rows
@@ -68,10 +68,11 @@ class ChunkerSettings(SpanSettings):
 class SpanCRF(CRF):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
+        checks.types(state, types=list[str], gazetteers=dict[str, list[str]])
         self.scheme = Scheme(state["types"])
-        if len(self.scheme.labels) != self.lattice.n_labels:
-            raise ValueError("its types do not fit its weights")
+        checks.fits(np.array_equal(state["forbidden"], self.scheme.forbidden), "types", "weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
+        self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))
 
 
 def learn_labels(sentences: Sentences, gold: Constraints, scheme: Scheme, lang: str) -> Lexicons:

@@ -21,6 +21,7 @@ from ..errors import ClassicError
 from ..tagging import (
     CRFTagger,
     LinearLabeller,
+    check_tag_inputs,
     kept_tagger,
     tag_scheme,
     tagged_batch,
@@ -36,6 +37,10 @@ TAGS = ("TAG", "POS")
 
 
 class SpanModel(SpanCRF):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        check_tag_inputs(state)
+
     @cached_property
     def tagger(self) -> CRFTagger | None:
         """What it runs on Docs without tags."""

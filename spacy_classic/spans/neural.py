@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
@@ -18,6 +19,7 @@ from .scheme import Scheme
 class SpanChain(NeuralChain):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        checks.types(state, types=list[str])
         self.scheme = Scheme(state["types"])
         self.n_labels, self.forbidden = len(self.scheme.labels), self.scheme.forbidden
 

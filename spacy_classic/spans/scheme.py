@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.lattice import Constraints
 from ..errors import ClassicError
 
@@ -31,6 +32,7 @@ class Scheme:
     def __init__(self, types: Sequence[str]) -> None:
         if len(types) > MAX_TYPES:
             raise ClassicError(f"There are {len(types):,} types of span; the limit is {MAX_TYPES}.")
+        checks.fits(len(types) and all(types), "types", "spans")
         self.types = list(types)
         self.labels = ["O", *(f"{place}-{type}" for type in types for place in "BILU")]
         n = len(self.labels)

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.crf import fit_crf
 from ..core.sentences import Sentences
 from ..core.storage import State
@@ -16,6 +17,10 @@ from .scheme import Marks, Scheme
 
 
 class TermFinder(SpanCRF):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        checks.fits(not self.columns, "templates", "inputs")
+
     def find(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
         """The first and the last word of each term."""
         return self.scheme.segments(self.decode(sentences, None))[:2]

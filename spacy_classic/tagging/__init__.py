@@ -3,7 +3,7 @@
 from .component import Tagger
 from .crf import CRFTaggerSettings
 from .hmm import HMMSettings
-from .inputs import kept_tagger, tag_scheme, tagged_batch, training_inputs
+from .inputs import check_tag_inputs, kept_tagger, tag_scheme, tagged_batch, training_inputs
 from .linear import LinearLabeller
 from .memm import MEMMSettings
 from .neural import NeuralTagger
@@ -23,6 +23,7 @@ __all__ = [
     "NeuralTagger",
     "Tag",
     "Tagger",
+    "check_tag_inputs",
     "kept_tagger",
     "tag_scheme",
     "tagged_batch",

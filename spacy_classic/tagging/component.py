@@ -1,12 +1,15 @@
 """The base of the tagger components, which write `token.tag_`, `token.pos_` and `token.morph`."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy import ndarray
+from spacy.parts_of_speech import IDS as UPOS
 from spacy.tokens import Doc, Token
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.component import S
 from ..core.labeller import Labeller, Part
@@ -20,6 +23,7 @@ from .tagset import Tag, Tagset
 
 COLUMNS = ("TAG", "POS")
 WRITTEN = (*COLUMNS, "MORPH")
+FEATURES = re.compile(r"_|[^|=]*=[^|=]*(\|[^|=]*=[^|=]*)*")
 WHITESPACE = Tag("_SP", "SPACE")
 
 
@@ -37,6 +41,13 @@ class Tagger(Labeller[S, Any]):
     def labels(self) -> tuple[str, ...]:
         model = self.find_model()
         return tuple(sorted({y.tag or y.pos for y in model.tagset.labels})) if model else ()
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        if model := self._model:
+            checks.fits(all(y.pos in UPOS for y in model.tagset.labels), "tags", "tokens")
+            for analysis in model.morphology.analyses if model.morphology else ():
+                checks.fits(FEATURES.fullmatch(analysis), "features", "tokens")
 
     def annotate(self, docs: Sequence[Doc], model: Any) -> None:
         batch = self.batch(docs, model)

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import NoneType
 from typing import ClassVar
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.crf import CRF, fit_crf
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
@@ -35,6 +36,8 @@ class CRFTaggerSettings(LabellerSettings):
 class TaggerCRF(CRF, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
+        self.check_columns()
+        checks.types(state, forbidden=NoneType)
         self.tagset = Tagset(state["labels"], self.lattice.n_labels)
 
 

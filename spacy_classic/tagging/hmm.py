@@ -6,6 +6,7 @@ Transitions interpolate the trigram, bigram and unigram estimates. Each context 
 for the next shorter one that grows with the number of different tags seen after it.
 
 Emissions come by Bayes' rule, e(x | y) = p(y | x) p(x) / p(y), from a p(y | x) that backs off:
+from ..core import checks
 from the word, to the word in any letter case, to the rare words of its class with its suffix
 (after Brants 2000). An unseen word is given the p(x) of a word that was seen once. A word of a tag
 dictionary has only the tags that it is listed or seen with.
@@ -22,7 +23,7 @@ from heapq import nlargest
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.cache import WordCache
 from ..core.chain import STRONGEST, LinearChain
 from ..core.lattice import Lattice
@@ -109,10 +110,15 @@ class HMM(LinearChain, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])
-        self._settings = settings = HMMSettings(**state["settings"])
+        self._settings = settings = HMMSettings.from_state(state["settings"])
         self._lang = lang = state["lang"]
         n_labels = len(self.tagset.labels)
-        labels, counts = state["word_labels"], state["word_counts"]
+        checks.types(state, lang=str, words=list[str], dictionary=list[list])
+        labels = checks.array(state, "word_labels", np.uint16, len(state["words"]), below=n_labels)
+        counts = checks.array(state, "word_counts", np.float32, len(labels), low=0)
+        listed = [label for _, *own in state["dictionary"] for label in own]
+        checks.types({"dictionary": listed}, dictionary=list[int])
+        checks.within(np.array(listed), "dictionary", 0, n_labels)
         self.label_counts = np.ones(n_labels, np.float32)
         self.label_counts[:] = np.bincount(labels, counts, n_labels).clip(min=1)
         self.lattice, self.state_counts = _transitions(state, self.label_counts, settings)
@@ -209,7 +215,9 @@ def _transitions(
     state: State, label_counts: ndarray, settings: HMMSettings
 ) -> tuple[Lattice, ndarray]:
     """Return the lattice, and how often each of its states was seen."""
-    trigrams, counts, n_labels = state["trigrams"], state["trigram_counts"], len(label_counts)
+    n_labels = len(label_counts)
+    trigrams = checks.array(state, "trigrams", np.uint16, None, 3, below=n_labels + 2)
+    counts = checks.array(state, "trigram_counts", np.float32, len(trigrams), low=0)
     if settings.order == 1:
         unigram = np.append(np.log(label_counts / label_counts.sum()), 0)  # no end is predicted
         return Lattice(np.tile(unigram, (n_labels + 1, 1))), np.zeros(n_labels + 1)

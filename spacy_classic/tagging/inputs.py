@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from numpy import ndarray
 from spacy.tokens import Doc, Span
 
+from ..core import checks
 from ..core.batch import Batch
+from ..core.storage import State
 from ..core.training import TrainingData
 from .component import COLUMNS
 from .component import WRITTEN as TAGS
@@ -30,6 +32,11 @@ def tag_scheme(data: TrainingData, tags: ndarray | None, tagger: FittedTagger | 
     strings = data.sample[0].reference.vocab.strings
     labels = tagger.labels if tagger else data.tagger_labels()
     return sorted({*(strings[tag] for tag in set(tags.tolist())), *labels})
+
+
+def check_tag_inputs(state: State) -> None:
+    """The parts of a state that `tag_scheme` and `kept_tagger` make and read."""
+    checks.types(state, lang=str, tag_scheme=list[str], tagger=bytes | str | None)
 
 
 def kept_tagger(saved: bytes | str | None, lang: str, columns: Sequence[str]) -> CRFTagger | None:

@@ -9,6 +9,7 @@ import numpy as np
 import spacy
 from numpy import ndarray
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.labeller import Explainable
 from ..core.sentences import Sentences
@@ -35,6 +36,11 @@ class LinearLabeller(Explainable[S]):
             return {}
         batches = data.input_batches([], before=self.name)
         return {BAG: np.concatenate([_bags(batch, self.settings.features) for batch in batches])}
+
+    def restore(self, state: State) -> None:
+        if state:
+            checks.types(state["settings"], features=list[str])
+        super().restore(state)
 
     def whole_state(self, model: Any) -> State:
         knowledge = restore_knowledge(model.state["knowledge"], model.state["lang"])

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core._weights import Learner
 from ..core.lattice import Lattice
 from ..core.learners import LinearSettings
@@ -40,7 +41,10 @@ class MEMMSettings(CRFTaggerSettings):
 class MEMM(WindowModel, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
-        n_labels, pairs = state["parts"].shape[1], state["pairs"].astype(np.int32)
+        self.check_columns()
+        n_labels = state["parts"].shape[1]
+        pairs = checks.array(state, "pairs", np.uint16, None, 2).astype(np.int32)
+        checks.fits(len(pairs) <= MAX_PAIRS, "pairs of tags", "lattice")
         self.tagset = Tagset(state["labels"], n_labels)
         weights = unpack(state["transitions"], state["parts"])
         table = weights.scores(state_keys(n_labels + 1 + len(pairs)))

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from ..core import learners
+from ..core import checks, learners
 from ..core._features import Index, window_keys
 from ..core._weights import Learner
 from ..core.learners import LinearSettings
@@ -30,17 +30,19 @@ RUN_WORDS = 2000
 
 class Morphology:
     def __init__(self, state: State) -> None:
+        checks.types(state, lang=str, analyses=list[str])
         self.analyses: list[str] = state["analyses"]
+        classes, sure = (checks.array(state, name, np.uint64, None) for name in ("classes", "sure"))
+        checks.array(state, "candidates", bool, len(classes), len(self.analyses))
+        checks.array(state, "answers", np.int32, len(sure), below=len(self.analyses))
         self._features = _Features(state["templates"], state["lang"])
         self._values = _value_table(self.analyses)
         self._weights = unpack(state["weights"], _parts(self._values))
-        self._classes, self._sure = _index(state["classes"]), _index(state["sure"])
+        self._classes, self._sure = _index(classes), _index(sure)
         self._barred = np.where(state["candidates"], np.float32(0), np.float32(-np.inf))
         # Each has one more entry, which is the answer for what it does not have.
         lone = np.where(state["candidates"].sum(axis=1) == 1, self._barred.argmax(axis=1), -1)
         self._lone, self._answers = np.append(lone, -1), np.append(state["answers"], -1)
-        if self._barred.shape != (self._classes.size, len(self.analyses)):
-            raise ValueError("its analyses do not fit its tags")
 
     def predict(self, sentences: Sentences) -> ndarray:
         """The number of each word's analysis, or -1 where its tags were never seen."""

@@ -7,6 +7,7 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.component import S
 from ..core.files import read_lines
 from ..core.labeller import Explainable, Part, whole
@@ -35,6 +36,11 @@ class FittedTagger(Tagger[S], Explainable[S]):
         if beam is not None and beam < 1:
             raise ClassicError(f"beam is {beam}, but must be at least 1, or null for exact search.")
         self.beam = np.log(beam or np.inf)
+
+    def restore(self, state: State) -> None:
+        if state:
+            checks.types(state, trained_on=int)
+        super().restore(state)
 
     def gold(self, data: TrainingData) -> Sentences:
         """The gold tags, with the columns that a new model would read."""

@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.lattice import Constraints
+from ..core import checks
+from ..core.lattice import MAX_LABELS, Constraints
 from ..core.sentences import Sentences, distinct_rows
 from ..errors import ClassicError
-
-MAX_LABELS = 2500  # the lattice takes time in proportion to the square
 
 
 class Tag(NamedTuple):
@@ -30,8 +29,10 @@ class Tagset:
     def __init__(self, labels: Iterable[Iterable[str]], size: int | None = None) -> None:
         """`size` is how many labels the model's weights are for."""
         self.labels = [Tag(*label) for label in labels]
-        if size not in (None, len(self.labels)):
-            raise ValueError("its tags do not fit its weights")
+        checks.types({"labels": self.labels}, labels=list[tuple[str, str]])
+        checks.fits(
+            size in (None, len(self.labels)) and len(self.labels) <= MAX_LABELS, "tags", "weights"
+        )
         self._tags, self._pos = (np.array(half) for half in zip(*self.labels, strict=True))
 
     @classmethod

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.model import Model, Settings
 from ..core.sentences import Sentences, distinct_rows
 from ..core.storage import State
@@ -67,7 +67,11 @@ def fit_lemmas(sentences: Sentences, lang: str) -> State:
 class LemmaModel(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._settings = LemmaSettings(**state["settings"])
+        checks.types(
+            state, lang=str, tags=list[tuple[str, str]], rules=list[list[str]], words=list[str]
+        )
+        checks.array(state, "entries", np.uint32, 3, len(state["words"]))
+        self._settings = LemmaSettings.from_state(state["settings"])
         self._lang = lang = state["lang"]
         self._rules = [Rule(*rule) for rule in state["rules"]]
         halves = zip(("TAG", "POS"), zip(*state["tags"], strict=True), strict=True)

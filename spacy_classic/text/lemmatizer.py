@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.tokens import Doc
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.sentences import distinct_rows
@@ -35,6 +36,11 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         state = fit_lemmas(gold, self.lang)
         reads_tags = any(tag for tag, _ in state["tags"])
         return state | {"tag_scheme": sorted(scheme | labels) if reads_tags else []}
+
+    def restore(self, state: State) -> None:
+        if state:
+            checks.types(state, tag_scheme=list[str])
+        super().restore(state)
 
     def annotate(self, docs: Sequence[Doc], model: LemmaModel) -> None:
         batch = Batch(docs, ["LEMMA", *model.columns])

@@ -16,8 +16,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..core import spelling
-from ..core.crf import fit_crf
+from ..core import checks, spelling
+from ..core.crf import CRF, fit_crf
 from ..core.lattice import Constraints
 from ..core.sentences import Sentences
 from ..core.storage import State
@@ -36,6 +36,13 @@ class SenterSettings(WindowSettings):
     dropout: float = 0.2
     prune: float = 0.02
     own_attributes: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
+
+
+class SenterModel(CRF):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.check_columns()
+        checks.fits(self.lattice.n_labels == 2, "labels", "task")
 
 
 def start_constraints(starts: np.ndarray) -> Constraints:

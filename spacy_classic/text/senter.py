@@ -9,20 +9,19 @@ from spacy.training import Example
 
 from ..core.batch import Batch, batches, set_starts
 from ..core.component import Component
-from ..core.crf import CRF
 from ..core.scoring import extents
 from ..core.storage import State
 from ..core.training import TrainingData, concatenate
-from .sentence_model import START, SenterSettings, fit_senter, start_constraints
+from .sentence_model import START, SenterModel, SenterSettings, fit_senter, start_constraints
 
 JOINED_SENTENCES = 10
 
 
-class Senter(Component[SenterSettings, CRF]):
+class Senter(Component[SenterSettings, SenterModel]):
     """The model sees paragraphs and no whitespace, so wrapping the lines changes nothing."""
 
     factory = "classic_senter"
-    model_class = CRF
+    model_class = SenterModel
 
     def fit(self, data: TrainingData) -> State:
         """Learn on the tokenizer's words: "etc." and "U.S." are what it must split after."""
@@ -51,7 +50,7 @@ class Senter(Component[SenterSettings, CRF]):
             paragraphs, starts, self.settings, lang=self.lang, seed=data.seed, title=self.name
         )
 
-    def annotate(self, docs: Sequence[Doc], model: CRF) -> None:
+    def annotate(self, docs: Sequence[Doc], model: SenterModel) -> None:
         batch = Batch(docs, [*model.columns, "HEAD", "DEP"])
         preset = batch.preset_starts(overwrite=self.overwrite)
         starts = np.where(batch.paragraph_starts & (preset == 0), 1, preset)

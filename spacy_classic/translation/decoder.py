@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..errors import ClassicError
 from ..lm import NgramModel
 from ._stacks import Stacks
 from .settings import Search
@@ -51,6 +52,8 @@ def decode(
     scores = (features @ weights[:-2]).astype(np.float32)
     stacks = Stacks(lm.words, lm.nodes, spans, scores, firsts, numbers)
     arcs = stacks.search(search.beam, search.distortion, weights[-2], *ends, k > 1)
+    if not len(arcs):
+        raise ClassicError("The translator's model allows no translation. Train it again.")
     arcs = arcs[np.lexsort((-arcs["score"], arcs["target"]))]
     found: dict[tuple[str, ...], Translation] = {}
     chosen, edges, places = arcs["option"].tolist(), firsts.tolist(), spans.tolist()

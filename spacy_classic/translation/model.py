@@ -7,25 +7,29 @@ from itertools import product
 import numpy as np
 from numpy import ndarray
 
+from ..core import checks
 from ..core.model import Model
+from ..core.sentences import ranges
 from ..core.storage import State
 from ..lm import BOS, EOS, UNK, NgramModel
 from .decoder import MAX_LENGTH, Options, Translation, decode
 from .glossary import Term
-from .phrases import IN_TABLE, WEIGHTS, ranges, span_keys
-from .settings import Search
+from .phrases import IN_TABLE, WEIGHTS, check_table, span_keys
+from .settings import Search, TranslatorSettings
 
 
 class TranslationModel(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.lm, self.weights = NgramModel(state["lm"]), state["weights"]
-        self._table, self._longest = state["table"], state["longest"]
+        checks.types(state, sources=list[str], targets=list[str], dictionary=list[str], longest=int)
+        checks.fits(len(state["dictionary"]) == len(state["sources"]) > 0, "translations", "words")
+        self.lm = NgramModel(state["lm"])
+        self.weights = checks.array(state, "weights", np.float64, len(WEIGHTS))
+        self._table, self._longest = state["table"], TranslatorSettings(state["longest"]).max_phrase
+        check_table(self._table, len(state["targets"]))
         self._sources = {word: i for i, word in enumerate(state["sources"])}
         self._targets = np.array(state["targets"], object)
         self._lm_numbers = self._numbers(state["targets"])
-        if self.weights.shape != (len(WEIGHTS),) or not np.isfinite(self.weights).all():
-            raise ValueError("its weights are not numbers")
 
     def translate(
         self, words: Sequence[str], search: Search, k: int = 1, terms: Sequence[Term] = ()

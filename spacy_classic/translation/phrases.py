@@ -7,7 +7,8 @@ target words `targets[firsts[r]:firsts[r + 1]]`.
 import numpy as np
 from numpy import ndarray
 
-from ..core.sentences import row_hashes
+from ..core import checks
+from ..core.sentences import ranges, row_hashes
 from ..core.storage import State
 from .extraction import GAP, extract
 
@@ -34,9 +35,12 @@ def span_keys(words: ndarray, longest: int) -> ndarray:
     return np.array([row_hashes(columns[: n + 1]) for n in range(longest)])
 
 
-def ranges(starts: ndarray, sizes: ndarray) -> ndarray:
-    """The runs of numbers with these starts and sizes, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
+def check_table(table: State, n_words: int) -> None:
+    keys = checks.array(table, "keys", np.uint64, None)
+    checks.fits((keys[:-1] <= keys[1:]).all(), "phrases", "order")
+    checks.array(table, "features", np.float32, len(keys), IN_TABLE)
+    targets = checks.array(table, "targets", np.int32, None, below=n_words)
+    checks.offsets(table, "firsts", len(keys), len(targets))
 
 
 def learn_table(source: ndarray, target: ndarray, links: ndarray, longest: int, most: int) -> State:

@@ -66,6 +66,7 @@ def without(lesk: Lesk, data: Labelled, left_out: ndarray) -> Lesk:
     """
     rest = Labelled(data.texts, data.targets.select(~left_out), data.senses[~left_out])
     counts = lesk.counts - np.bincount(data.senses[left_out], minlength=len(lesk.counts))
+    counts = counts.astype(np.uint32)
     inventory = lesk.inventory.state | {"counts": counts}
     return Lesk(
         lesk.state

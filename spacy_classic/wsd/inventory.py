@@ -15,7 +15,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.model import Model
 from ..core.stemming import has_stemmer, stem
 from ..core.storage import State
@@ -58,6 +58,7 @@ def stemmer(lang: str) -> Callable[[str], str]:
 class Inventory(Model):
     def __init__(self, state: State) -> None:
         super().__init__(state)
+        _check(state)
         self.lang: str = state["lang"]
         self.lemmas: list[str] = state["lemmas"]
         self.parts, self.counts = state["parts"], state["counts"].astype(np.int32)
@@ -67,9 +68,6 @@ class Inventory(Model):
         links = from_rows(state["links"], self.bags.shape[0])
         self.links = (links + links.T).tocsr()
         self.categories = state["categories"][self.concepts]
-        sizes = {len(self.counts), len(self.concepts), len(state["endings"]), self.offsets[-1]}
-        if len(sizes) > 1 or len({len(self.lemmas), len(self.parts), len(state["sizes"])}) > 1:
-            raise ValueError("its senses do not fit its entries")
 
     @property
     def is_wordnet(self) -> bool:
@@ -115,6 +113,29 @@ class Inventory(Model):
     def firsts(self) -> dict[str, int]:
         """Each lemma's first entry."""
         return dict(zip(reversed(self.lemmas), range(len(self.lemmas) - 1, -1, -1), strict=True))
+
+
+def _check(state: State) -> None:
+    strings = dict.fromkeys(("lemmas", "key_endings", "terms", "stop_words"), list[str])
+    checks.types(state, lang=str, **strings)
+    n_entries, n_concepts = (
+        len(state["lemmas"]),
+        len(checks.array(state, "categories", np.uint8, None)),
+    )
+    checks.array(state, "parts", np.uint8, n_entries, below=len(PARTS))
+    checks.array(state, "is_name", bool, n_entries)
+    n_senses = checks.array(state, "sizes", np.uint16, n_entries, low=1, below=MAX_SENSES + 1).sum()
+    checks.array(state, "endings", np.uint32, n_senses, below=len(state["key_endings"]))
+    checks.array(state, "concepts", np.uint32, n_senses, below=n_concepts)
+    checks.array(state, "counts", np.uint32, n_senses)
+    rows = [state["bags"]["sizes"], state["links"]["sizes"]]
+    if "definitions" in state:
+        checks.types(state, definitions=list[str], examples=list[list[str]])
+        rows += [state["definitions"], state["examples"]]
+    else:
+        checks.types(state, irregular=dict[str, list[tuple[str, str]]])
+        checks.fits(set(state["irregular"]) == set(PARTS[:ANY]), "forms", "parts of speech")
+    checks.fits(n_entries and set(map(len, rows)) == {n_concepts}, "senses", "concepts")
 
 
 def inventory_state(
@@ -171,10 +192,12 @@ def to_rows(rows: Iterable[Iterable[int]]) -> State:
 
 def from_rows(state: State, width: int) -> sparse.csr_array:
     """A matrix of ones."""
-    starts = np.append(0, np.cumsum(state["sizes"], dtype=np.int64))
+    starts = np.append(0, np.cumsum(checks.array(state, "sizes", np.uint32, None), dtype=np.int64))
+    checks.array(state, "gaps", np.uint32, starts[-1])
     totals = np.cumsum(np.append(np.uint32(0), state["gaps"]), dtype=np.uint32)  # they may wrap
     columns = totals[1:] - np.repeat(totals[starts[:-1]], state["sizes"])
-    if len(columns) and columns.max() >= width:
-        raise ValueError("a row points past its table")
+    checks.within(columns, "gaps", 0, width)
     parts = (np.ones(len(columns), np.float32), columns.view(np.int32), starts.astype(np.int32))
-    return sparse.csr_array(parts, (len(starts) - 1, width))
+    rows = sparse.csr_array(parts, (len(starts) - 1, width))
+    checks.fits(rows.has_canonical_format, "gaps", "rows")  # or scipy would move their bounds
+    return rows

@@ -22,7 +22,7 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
+from ..core import checks, spelling
 from ..core.cache import WordCache
 from ..core.model import Model
 from ..core.storage import State
@@ -84,8 +84,12 @@ class Lesk(Model):
         super().__init__(state)
         self.inventory = inventory = Inventory(state["inventory"])
         self.knowledge = restore_knowledge(state["knowledge"], inventory.lang)
-        self.finder = TargetFinder(inventory, frozenset(state["literal"].tolist()))
-        self.counts = np.maximum(inventory.counts, state["counts"])
+        self.finder = TargetFinder(
+            inventory, frozenset(checks.array(state, "literal", np.uint32, None).tolist())
+        )
+        self.counts = np.maximum(
+            inventory.counts, checks.array(state, "counts", np.uint32, len(inventory.counts))
+        )
         self._learned = signature_matrix(state["signatures"], inventory.bags.shape)
         self._rarities, self._stop_words = (
             rarities_of(inventory),

@@ -7,6 +7,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from ..core import checks
 from ..core.storage import State
 from .inventory import Inventory, from_rows, to_rows
 
@@ -126,9 +127,8 @@ def learn_signatures(concepts: ndarray, terms: ndarray, shape: tuple[int, int], 
 
 def signature_matrix(state: State, shape: tuple[int, int]) -> sparse.csr_array:
     rows = from_rows(state, shape[1])
-    if rows.shape != shape or rows.nnz != len(state["levels"]):
-        raise ValueError("its signatures do not fit its senses")
-    rows.data = state["levels"].astype(np.float32)
+    checks.fits(rows.shape == shape, "signatures", "senses")
+    rows.data = checks.array(state, "levels", np.uint8, rows.nnz).astype(np.float32)
     return rows
 
 

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ..core import learners
+from ..core import checks, learners
 from ..core._weights import Learner, Weights
 from ..core.learners import LinearSettings
 from ..core.model import Model, Settings
@@ -73,7 +73,8 @@ class Classifiers(Model):
         super().__init__(state)
         self._lesk, self._features = lesk, Features(lesk)
         self._is_seen = np.zeros(len(lesk.inventory.lemmas), bool)
-        self._is_seen[state["seen"]] = True
+        checks.types(state, uses_lesk=bool)
+        self._is_seen[checks.array(state, "seen", np.uint32, None)] = True
         self._weights = unpack(state["weights"], _parts(state["seen"], lesk.inventory))
 
     def scores(self, texts: Texts, targets: Targets, candidates: Candidates) -> ndarray:

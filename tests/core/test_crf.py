@@ -90,7 +90,7 @@ def test_the_strongest_features_are_named_and_have_the_weights_that_they_add():
 def test_weights_out_of_range_never_reach_a_kernel():
     state = fitted().state
     state["emissions"]["outputs"][0] = 500
-    with pytest.raises(ValueError, match="do not fit"):
+    with pytest.raises(ValueError, match="out of range"):
         CRF(state)
 
 
