@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+SHOWN = 250  # characters at each end of a cause
+
 
 class ClassicError(ValueError):
     """A fault in a file, a setting or a pipeline. The message says what to do about it."""
 
 
 def line_error(source: str | Path, line: int, cause: str) -> ClassicError:
+    if len(cause) > 2 * SHOWN:  # it quotes a huge value
+        cause = f"{cause[:SHOWN]} ... {cause[-SHOWN:]}"
     return ClassicError(f"{source}, line {line}: {cause}")
 
 

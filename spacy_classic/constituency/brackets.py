@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from operator import itemgetter
 
 from ..errors import ClassicError, line_error
 from .steps import CLOSE, Open, Step, is_root, with_depths
@@ -62,17 +63,18 @@ def read_one(text: str) -> list[Step]:
 def read(lines: Iterable[str], source: str) -> Iterator[tuple[list[Step], int]]:
     """Yield each tree with the number of its first line. Titles and comments are skipped."""
     steps: list[Step] = []
-    depth = first = 0
+    depth = first = n_roots = 0  # the last counts the root nodes that the tree starts with
     unlabelled = False  # whether the last token opened a node
     for number, line in enumerate(lines, 1):
         line = _MARKUP.sub("", line) if "<" in line and ")" in line else line
         if not depth and _is_remark(line):
             continue
-        for token in _TOKEN.findall(line):
+        for token in map(itemgetter(0), _TOKEN.finditer(line)):
             if token == "(":
-                if unlabelled and not all(map(is_root, steps)):
+                if unlabelled and n_roots < len(steps):
                     raise _unclosed(source, first, f"a bracket on line {number} has no label")
                 first = first if depth else number
+                n_roots += n_roots == len(steps)
                 steps.append(Open(""))
                 depth += 1
             elif not depth:
@@ -84,16 +86,17 @@ def read(lines: Iterable[str], source: str) -> Iterator[tuple[list[Step], int]]:
                 steps.append(CLOSE)
                 if not (depth := depth - 1):
                     yield steps, first
-                    steps = []
+                    steps, n_roots = [], 0
             elif unlabelled:
                 steps[-1] = Open(token)
-                if token in ("ROOT", "TOP") and is_root(steps[0]) and not all(map(is_root, steps)):
+                n_roots -= n_roots == len(steps) and not is_root(steps[-1])
+                if token in ("ROOT", "TOP") and 0 < n_roots < len(steps):
                     raise _unclosed(source, first, f"another {token} opens on line {number}")
             else:
                 steps.append(unescape(token))
             unlabelled = token == "("
-        if len(steps) > MAX_STEPS:
-            raise _unclosed(source, first, f"it has passed {MAX_STEPS:,} brackets and words")
+            if len(steps) > MAX_STEPS:
+                raise _unclosed(source, first, f"it has passed {MAX_STEPS:,} brackets and words")
     if depth:
         raise _unclosed(source, first, "the text ends")
 

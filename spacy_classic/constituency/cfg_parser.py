@@ -48,12 +48,13 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
 
     def find_model(self) -> WrittenGrammar | None:
         if self._model is None and self._path:
-            text = ""
+            lines, size = [], 0
             with plain_in_spacy_command():
                 for line in read_lines(self._path, self._encoding, limit=MAX_CHARACTERS):
-                    if len(text := text + line) > MAX_CHARACTERS:
+                    lines.append(line)
+                    if (size := size + len(line)) > MAX_CHARACTERS:
                         raise ClassicError(f"{self._path} has over {MAX_CHARACTERS:,} characters.")
-                self._model = WrittenGrammar({"text": text}, str(self._path))
+                self._model = WrittenGrammar({"text": "".join(lines)}, str(self._path))
         return self._model
 
     def get_model(self) -> WrittenGrammar:

@@ -13,6 +13,10 @@ from itertools import count
 import numpy as np
 from numpy import ndarray
 
+from ..errors import ClassicError
+
+MAX_EDGES = 500_000
+
 # A node's edges as rows (head, rule, left, right), where a missing child is -1, and how much log
 # score each loses beside the best. A leaf has none.
 Ways = Callable[[int], tuple[ndarray, ndarray]]
@@ -45,6 +49,8 @@ def derivations(root: int, ways: Ways) -> Iterator[tuple[ndarray, float]]:
             if t >= length and ranks[t] + 1 < len(losses):
                 worse = loss + (losses[ranks[t] + 1] - losses[ranks[t]])
                 heapq.heappush(agenda, (worse, next(tie_breaker), ranks, t, ranks[t] + 1))
+            if t == MAX_EDGES:  # empty rules can double a tree's size with each rule
+                raise ClassicError(f"The grammar gives a tree of over {MAX_EDGES:,} nodes.")
             chosen.append(edges[ranks[t]].tolist())
             waiting += chosen[-1][:1:-1]
         yield np.array(chosen, np.int32), loss

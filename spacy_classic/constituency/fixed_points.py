@@ -12,6 +12,8 @@ from scipy.sparse import csc_array, identity
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 
+from ..core.sentences import ranges
+
 NEWTON_STEPS = 100
 PRECISION = 1e-13
 
@@ -20,8 +22,16 @@ def best_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndar
     """The same in log space with a maximum for the sum. Round k settles the trees of height k."""
     parents, left, right = rules.T
     x = np.append(terminals, 0.0)
-    while (better := (offers := log_probs + x[left] + x[right]) > x[parents]).any():
-        np.maximum.at(x, parents[better], offers[better])
+    children = np.concatenate([left, right])
+    order = np.argsort(children, kind="stable")
+    firsts, users = children[order].searchsorted(np.arange(len(x))), order % max(len(rules), 1)
+    due = np.arange(len(rules))  # after the first round, the rules whose children have improved
+    while len(due):
+        offers = log_probs[due] + x[left[due]] + x[right[due]]
+        better = offers > x[parents[due]]
+        np.maximum.at(x, parents[due[better]], offers[better])
+        improved = np.unique(parents[due[better]])
+        due = users[ranges(firsts[improved], firsts[improved + 1] - firsts[improved])]
     return x[:-1]
 
 

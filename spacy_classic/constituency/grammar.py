@@ -17,11 +17,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..errors import ClassicError
 from ._chart import Chart, Table
 from .derivations import derivations
 from .fixed_points import best_weights, endless_cycle, total_weights
 from .masks import Masks
 
+MAX_BITS = 100_000  # of a number of derivations
 MAX_CYCLE = 0.9999  # sums around a likelier unary cycle would take too long, or never end
 
 
@@ -117,6 +119,8 @@ def count_parses(chart: Chart) -> int | float:
         elif item in opened:
             children = opened.pop(item)
             counts[item] = counts[children[:, 0]].dot(counts[children[:, 1]]) or 1
+            if counts[item].bit_length() > MAX_BITS:  # empty rules can square it with each rule
+                raise ClassicError(f"The grammar gives over 2**{MAX_BITS} trees.")
             counted[item] = True
         else:
             children = opened[item] = chart.edges(item)[0][:, 2:]

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ..errors import ClassicError, line_error
 
+MAX_CHILDREN = 1000
 TOLERANCE = 0.01  # how far from one a symbol's probabilities may sum, as in NLTK
 
 _NAME = r"[\w/@](?:(?!->)[\w/^<>$+@-])*"
@@ -94,6 +95,8 @@ def _alternatives(parent: Symbol, tokens: list[Token], source: str) -> list[Rule
     for kind, text, line in tokens:
         if kind == "bar" or not rules:
             rules.append(Rule(parent, (), None, line))
+        elif len(rules[-1].children) == MAX_CHILDREN and kind in ("name", "word"):
+            raise line_error(source, line, f"a right side may have up to {MAX_CHILDREN:,} symbols.")
         elif kind in ("name", "word"):
             symbol = Symbol(text[1:-1], True) if kind == "word" else Symbol(text)
             rules[-1] = rules[-1]._replace(children=(*rules[-1].children, symbol))
@@ -106,7 +109,7 @@ def _alternatives(parent: Symbol, tokens: list[Token], source: str) -> list[Rule
 
 
 def _probability(text: str, source: str, line: int) -> float:
-    if re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", text) and float(text) <= 1:
+    if re.fullmatch(r"\s*(\d++\.?\d*|\.\d+)([eE][-+]?\d+)?\s*", text) and float(text) <= 1:
         return float(text)
     raise line_error(source, line, f"[{text}] is not a probability from 0 to 1, such as [0.25].")
 

@@ -15,6 +15,9 @@ MAX_LINE = 500_000_000  # characters; a whole export may be one line
 
 LIST_OF_RECORDS = re.compile(r"\s*\[\s*(\{|\[|\]|$)")
 _BETWEEN = re.compile(r"[\s,]*")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# A whole number that is too long for `int` to read is a real one, as 1e999 is.
+_DECODER = json.JSONDecoder(parse_int=lambda text: int(text) if len(text) < 300 else float(text))
 
 
 def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
@@ -26,7 +29,7 @@ def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
             if LIST_OF_RECORDS.match(line):
                 yield from _items("".join(chain([line], lines)), number)
             elif line.strip():
-                yield number, json.loads(line.rstrip())
+                yield number, _DECODER.decode(line.rstrip())
     except json.JSONDecodeError as error:
         cause = (
             f"this is not JSON: {error.msg.removesuffix(' at').lower()} at column {error.colno}."
@@ -36,11 +39,23 @@ def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
         raise line_error(name, number, "this JSON is nested too deeply.") from None
 
 
+def has_surrogate(value: Any) -> bool:
+    """JSON can spell half of a surrogate pair, which is no character and cannot be stored."""
+    waiting = [value]
+    while waiting:
+        if isinstance(own := waiting.pop(), str):
+            if not own.isascii() and _SURROGATE.search(own):
+                return True
+        elif isinstance(own, list | dict):
+            waiting += [*own, *own.values()] if isinstance(own, dict) else own
+    return False
+
+
 def _items(text: str, line: int) -> Iterator[tuple[int, Any]]:
-    decoder, at, counted = json.JSONDecoder(), text.index("[") + 1, 0
+    at, counted = text.index("[") + 1, 0
     while not text.startswith("]", at := _BETWEEN.match(text, at).end()):  # type: ignore[union-attr]
         line, counted = line + text.count("\n", counted, at), at
-        value, at = decoder.raw_decode(text, at)
+        value, at = _DECODER.raw_decode(text, at)
         yield line, value
     if text[at + 1 :].strip():
         raise json.JSONDecodeError("Extra data", text, at + 1)

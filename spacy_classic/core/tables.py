@@ -8,10 +8,10 @@ except for "" in a table of one column.
 import csv
 import json
 import re
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice, takewhile
+from itertools import chain, count, islice, takewhile
 from math import isfinite
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,7 @@ SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 MAX_ROW = 10_000_000  # characters
 TITLE_LINES = 50
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -92,9 +92,11 @@ def to_number(text: str) -> float:
 def distinct(names: Iterable[str]) -> list[str]:
     """A name that comes again gets a number."""
     result: dict[str, str] = {}
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for name in names:
-        choices = chain([name], (f"{name}_{n}" for n in range(2, len(result) + 2)))
-        own = next(choice for choice in choices if choice.casefold() not in result)
+        own = name
+        while own.casefold() in result:
+            own = f"{name}_{next(numbers[name.casefold()])}"
         result[own.casefold()] = own
     return list(result.values())
 
@@ -181,8 +183,11 @@ def _records(
     width = 0
 
     def more() -> Iterator[str]:
+        size = len(taken[0][1])
         while pair := waiting.popleft() if waiting else next(lines, None):
             taken.append(pair)
+            if (size := size + len(pair[1])) > MAX_ROW:
+                return
             yield pair[1]
 
     def is_whole_row(line: str) -> bool:
@@ -198,6 +203,9 @@ def _records(
             )
         except csv.Error as error:
             is_text = True
+            if delimiter != "\t" and sum(len(own) for _, own in taken) > MAX_ROW:
+                cause = f"a row may have up to {MAX_ROW:,} characters. Is a quote never closed?"
+                raise line_error(source, number, cause) from None
             if delimiter != "\t":
                 cause = (
                     "is never closed"
@@ -221,7 +229,7 @@ def _json_rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Ro
         for line, value in json_values.read_values(path, encoding):
             if not isinstance(value, dict):
                 raise line_error(source_name(path), line, "a record must be a JSON object.")
-            if any(isinstance(v, str) and re.search("[\ud800-\udfff]", v) for v in value.values()):
+            if json_values.has_surrogate(value):
                 raise line_error(source_name(path), line, "a text has half of a surrogate pair.")
             yield Row(line, value)
 

@@ -135,9 +135,10 @@ def _guess_roles(
         word = [*numbers, False].index(False)
         tags_first = any(cell[1:2] == "-" for cell in columns[0]) and _holds_spans(columns[0])
         word += tags_first and not _holds_spans(columns[last])
-    for i in range(word):
+    for i in reversed(range(word)):
         if _marks_sentences(columns[i], header[i] if i < len(header) else ""):
-            roles = ["sentence" if j == i else "_" for j in range(len(columns))]
+            roles[i] = "sentence"
+            break
     roles[word] = "word"
     spans = [i for i, role in enumerate(roles) if role == "_" and _holds_spans(columns[i])]
     # A column that ought to hold spans is taken as one, so that its first bad tag is reported.
@@ -160,7 +161,7 @@ def _span_roles(
     if len(spans) == 1 and layer:
         return [(spans[0], layer)]
     chunks = [i for i in spans if _holds_phrases(columns[i])]
-    others = [i for i in spans if i not in chunks]
+    others = sorted(set(spans) - set(chunks))
     if len(others) > 1 and not chunks:
         raise ClassicError(
             f"Columns {others[0] + 1} and {others[1] + 1} both hold spans. Say which to read "

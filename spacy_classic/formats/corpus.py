@@ -23,6 +23,7 @@ from . import columns, conll2012, corefud, gap, offsets, penn, semcor, semeval, 
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
 from .docbin import read_docbin
+from .inputs import input_doc
 from .offsets import Misaligned
 from .text import read_paragraphs
 
@@ -58,7 +59,7 @@ _OPENINGS = {
     CorpusFormat.semcor: re.compile(r"<context(file)? "),
     CorpusFormat.conllu: re.compile(r"1(-\d+)?(\t[^\t]*){8}"),
     CorpusFormat.jsonl: re.compile(r'\s*(\{\s*"|\[\s*(\{\s*("|$)|\[?\s*"[^"]*"\s*,\s*\{|$))'),
-    CorpusFormat.brackets: re.compile(r"\s*(<[^<>]*>\s*)?\((\s*[^\s()]*\s*\(\S|[^\s()]*\s*$)"),
+    CorpusFormat.brackets: re.compile(r"\s*(<[^<>]*>\s*)?\((\s*+[^\s()]*+\s*+\(\S|[^\s()]*\s*$)"),
 }
 
 
@@ -179,7 +180,7 @@ class Corpus:
     def _input(self, nlp: Language, gold: Doc) -> Doc:
         spaced_out = isinstance(nlp.tokenizer, Pretokenized)
         if not (spaced_out or self.gold_preproc or gold.has_unknown_spaces):
-            return nlp.make_doc(gold.text)
+            return input_doc(nlp, gold, self.path)
         spaces = [spaced_out or bool(token.whitespace_) for token in gold]
         doc = Doc(nlp.vocab, [token.text for token in gold], spaces)
         if self.gold_preproc:

@@ -9,6 +9,8 @@ from ..core.files import source_name
 from ..core.tables import read_table
 from ..coref import set_mentions
 from ..errors import line_error
+from .offset_records import is_offset
+from .table_corpus import row_doc
 
 PARTS = ("Pronoun", "A", "B")
 COLUMNS = ("Text", *PARTS, *(f"{part}-offset" for part in PARTS), "A-coref", "B-coref")
@@ -17,10 +19,10 @@ COLUMNS = ("Text", *PARTS, *(f"{part}-offset" for part in PARTS), "A-coref", "B-
 def read_gap(path: Path, tokenize: Callable[[str], Doc], encoding: str = "utf-8") -> Iterator[Doc]:
     """Each Doc is marked as partial, with the characters of its pronoun."""
     for row in read_table(path, COLUMNS, encoding):
-        doc, mentions, edges = tokenize(row.text("Text")), [], []
+        doc, mentions, edges = row_doc(row, "Text", tokenize, path), [], []
         for number, part in enumerate(PARTS):
             words, offset = row.text(part), row.text(f"{part}-offset").strip()
-            if not (words and offset.isdecimal() and doc.text.startswith(words, int(offset))):
+            if not (words and is_offset(offset) and doc.text.startswith(words, int(offset))):
                 raise line_error(
                     source_name(path), row.line, f"{words!r} is not at {offset!r} in the text."
                 )

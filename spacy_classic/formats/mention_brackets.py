@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from ..coref import Mention
 from ..errors import line_error
 
-_BRACKET = re.compile(r"\(([^()|]+)(\))?|([^()|]+)\)|\|")
+_BRACKET = re.compile(r"\(([^()|]+)(\))?|(?<![^()|])([^()|]++)\)|\|")
 
 
 class Brackets:

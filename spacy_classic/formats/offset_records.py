@@ -7,14 +7,13 @@ spaCy          {"text", "ents", "tokens"}, or [text, {"entities": [[start, end, 
 """
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.files import source_name
-from ..core.json_values import LIST_OF_RECORDS, read_values
+from ..core.json_values import LIST_OF_RECORDS, has_surrogate, read_values
 from ..errors import ClassicError, line_error
 
 _SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")
@@ -54,6 +53,10 @@ def to_record(value: Any, group: str) -> Record | None:
     )
 
 
+def is_offset(text: str) -> bool:
+    return text.isdecimal() and len(text) < 20
+
+
 def read_texts(path: Path, encoding: str) -> Iterator[str]:
     """The text of every record, whatever else it has."""
     for number, value in read_values(path, encoding):
@@ -73,7 +76,7 @@ def _text_and_fields(value: Any) -> tuple[str, dict[str, Any]]:
     text = fields.get("text", _lower_keys(data).get("text") if isinstance(data, dict) else data)
     if not isinstance(text, str):
         raise ClassicError('the record has no "text".')
-    if re.search("[\ud800-\udfff]", text):
+    if has_surrogate(text):
         raise ClassicError("the text has half of a surrogate pair, which is no character.")
     return text, fields
 
@@ -103,7 +106,7 @@ def _span_items(fields: dict[str, Any], group: str) -> list[Any] | None:
 def _span_fields(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, list[Any]]]:
     for key, value in fields.items():
         if isinstance(value, str) and key in _SPAN_KEYS and LIST_OF_RECORDS.match(value):
-            with suppress(json.JSONDecodeError):  # a spreadsheet's cell
+            with suppress(ValueError, RecursionError):  # a spreadsheet's cell
                 value = json.loads(value)
         if not value or key in _OTHER_KEYS:
             continue
@@ -142,6 +145,8 @@ def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
     shown = json.dumps(item, ensure_ascii=False)[:100]
     if not (type(start) is type(end) is int and isinstance(label, str) and label.strip()):
         raise ClassicError(f"{shown} is not a span with a start, an end and one label.")
+    if has_surrogate(label):
+        raise ClassicError("a label has half of a surrogate pair, which is no character.")
     if not 0 <= start < end <= len(text):
         raise ClassicError(f"{shown} is empty or lies outside the text's {len(text)} characters.")
     if isinstance(quoted, str) and quoted.split() != text[start:end].split():

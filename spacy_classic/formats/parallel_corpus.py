@@ -16,7 +16,7 @@ from .corpus import Corpus
 from .docbin import read_docbin
 from .parallel import read_fields, read_pairs, split_words
 
-_LINK = re.compile(r"([0-9]+)([-?pP])([0-9]+)")
+_LINK = re.compile(r"([0-9]{1,9})([-?pP])([0-9]{1,9})")
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def _with_links(doc: Doc, text: str) -> Doc:
     possible: list[view.Link] = []
     for link in text.split():
         if not (match := _LINK.fullmatch(link)):
-            raise ClassicError(f"{link!r} is not a link, such as 0-1 (sure) or 0?1 (possible).")
+            raise ClassicError(
+                f"{link[:60]!r} is not a link, such as 0-1 (sure) or 0?1 (possible)."
+            )
         (sure if match[2] == "-" else possible).append((int(match[1]), int(match[3])))
     view.set_links(doc, sure)
     view.set_links(doc, possible, "possible")

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..core.files import source_name
 from ..errors import ClassicError
 from ..spans import Layer
-from .offset_records import Record, Stretch
+from .offset_records import Record, Stretch, is_offset
 from .offsets import Misaligned, record_doc
 from .xml import read_elements
 
@@ -38,7 +38,7 @@ def read_semeval(
 
 def _stretch(term: Element, text: str) -> Stretch:
     words, polarity = term.get("term") or term.get("target"), term.get("polarity", "").lower()
-    start, end = (int(n) if (n := term.get(edge, "")).isdecimal() else 0 for edge in ("from", "to"))
+    start, end = (int(n) if is_offset(n := term.get(edge, "")) else 0 for edge in ("from", "to"))
     if not words or text[start:end] != words:
         raise ClassicError(f"the offsets of the aspect {words!r} point at {text[start:end]!r}.")
     if not polarity:

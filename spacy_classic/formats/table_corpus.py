@@ -15,6 +15,7 @@ from ..core.files import source_name, suffix
 from ..core.tables import Row, read_table
 from ..errors import ClassicError, line_error, plain_in_spacy_command
 from .docbin import read_docbin
+from .inputs import input_doc
 
 _TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], 1.0)
 _TRUTHS |= dict.fromkeys(["0", "0.0", "false", "no", "n", ""], 0.0)
@@ -48,7 +49,7 @@ class TableCorpus:
             empty = True
             for gold in self.docs(Path(self.path), nlp):
                 if gold.cats and len(gold):
-                    empty, doc = False, nlp.make_doc(gold.text)
+                    empty, doc = False, input_doc(nlp, gold, self.path)
                     if columns := get_columns(gold):
                         set_columns(doc, columns)
                     yield Example(doc, gold)

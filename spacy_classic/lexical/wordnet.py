@@ -8,19 +8,23 @@ import os
 import re
 import sys
 import zipfile
+import zlib
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ClassicError
+from ..errors import ClassicError, line_error
 from .morphy import base_forms
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 KINDS = "nvars"  # numbered from 1 in a key. "s" is a satellite, a kind of adjective
 DOWNLOADS = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "spacy-classic").expanduser()
 
+MAX_BYTES = 200_000_000  # in one file, where WordNet 3.0 has up to 15 million
+_COUNT = re.compile(r" ([0-9]{1,9})\s*$")
 _MARKER = re.compile(r"\((a|p|ip)\)$")
 _EXAMPLE = re.compile(r'"([^"]*)"')
 
@@ -54,7 +58,9 @@ class Synset:
     def name(self) -> str:
         """Such as "bank.n.01", as NLTK has it."""
         lemma = self.words[0].lower()
-        return f"{lemma}.{self.kind}.{self._wordnet.synsets(lemma, self.part).index(self) + 1:02}"
+        with self._checked("the index does not list this synset"):
+            offsets = [own._offset for own in self._wordnet.synsets(lemma, self.part)]
+            return f"{lemma}.{self.kind}.{offsets.index(self._offset) + 1:02}"
 
     @property
     def definition(self) -> str:
@@ -79,11 +85,12 @@ class Synset:
 
     def related_words(self, lemma: str, *symbols: str) -> list[str]:
         """The words that one of its own words points to. "!" gives the antonyms."""
-        return [
-            self._wordnet._synset(p.part, p.offset).words[p.target - 1]
-            for p in self._pointers
-            if p.symbol in symbols and p.source and self.words[p.source - 1].lower() == lemma
-        ]
+        with self._checked("a pointer names a word that is not there"):
+            return [
+                self._wordnet._synset(p.part, p.offset).words[p.target - 1]
+                for p in self._pointers
+                if p.symbol in symbols and p.source and self.words[p.source - 1].lower() == lemma
+            ]
 
     def key(self, lemma: str) -> str:
         """That of the sense of one of its words, given in lower case."""
@@ -91,6 +98,9 @@ class Synset:
         head = self.related("&")[0] if self.kind == "s" else None
         end = f"{head.words[0].lower()}:{head._ids[0]:02}" if head else ":"
         return f"{lemma}%{KINDS.index(self.kind) + 1}:{self.category:02}:{own:02}:{end}"
+
+    def _checked(self, cause: str) -> AbstractContextManager:
+        return self._wordnet._checked(f"data.{PARTS[self.part]}", self._offset, cause)
 
 
 class WordNet:
@@ -100,7 +110,10 @@ class WordNet:
         self._parsed: dict[tuple[str, str], Synset] = {}
         self._tables: dict[str, dict[str, str]] = {}
         is_zip = self.path.is_file() and zipfile.is_zipfile(self.path)
-        top = zipfile.Path(self.path) if is_zip else self.path
+        try:
+            top = zipfile.Path(self.path) if is_zip else self.path
+        except (zipfile.BadZipFile, RuntimeError, ValueError):
+            raise ClassicError(f"{path} is a damaged zip file.") from None
         places = (top / name for name in ("", "dict", "wordnet", "wordnet31", "WordNet-3.0/dict"))
         folder = next((place for place in places if (place / "data.noun").exists()), None)
         if folder is None:
@@ -117,8 +130,15 @@ class WordNet:
         """Those of a base form, the commonest first in each part of speech."""
         lemma, result = "_".join(lemma.lower().split()), []
         for own in part or PARTS:
-            fields = self._table(f"index.{PARTS[own]}").get(lemma, "").split()
-            result += [self._synset(own, at) for at in fields[-int(fields[1]) :]] if fields else []
+            name = f"index.{PARTS[own]}"
+            if (rest := self._table(name).get(lemma)) is None:
+                continue
+            with self._checked(name, lemma, "this is not a word with the synsets that have it"):
+                fields = rest.split()
+                found = [self._synset(own, at) for at in fields[-int(fields[1]) :]]
+                if not (found and all(lemma in map(str.lower, s.words) for s in found)):
+                    raise ValueError
+            result += found
         return result
 
     def all_synsets(self) -> Iterator[Synset]:
@@ -143,30 +163,60 @@ class WordNet:
     @cached_property
     def counts(self) -> dict[str, int]:
         """How often each sense was tagged in the texts that WordNet's order comes from."""
-        rows = self._table("cntlist.rev").items()
-        return {re.sub(r"\((a|p|ip)\)", "", key): int(rest.split()[-1]) for key, rest in rows}
+        counts = {}
+        for key, rest in self._table("cntlist.rev").items():
+            if not (match := _COUNT.search(rest)):
+                raise self._error("cntlist.rev", key, "this does not end in a count")
+            counts[re.sub(r"\((a|p|ip)\)", "", key)] = int(match[1])
+        return counts
+
+    def _lines(self, name: str) -> list[str]:
+        try:
+            with (self._folder / name).open("rb") as file:
+                data = file.read(MAX_BYTES + 1)
+        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            raise ClassicError(f"Cannot read {name} of the WordNet at {self.path}.") from None
+        if len(data) > MAX_BYTES:
+            raise ClassicError(
+                f"{name} of the WordNet at {self.path} has over {MAX_BYTES:,} bytes."
+            )
+        return data.decode("utf-8", "replace").splitlines()
+
+    def _error(self, name: str, first: str, cause: str) -> ClassicError:
+        """About the line that has this first field."""
+        source = f"{name} of the WordNet at {self.path}"
+        for number, line in enumerate(self._lines(name), 1):
+            if line.partition(" ")[0] == first:
+                return line_error(source, number, f"{cause}. The file is damaged.")
+        return ClassicError(f"{source} is damaged: no line starts with {first[:40]!r}.")
+
+    @contextmanager
+    def _checked(self, name: str, first: str, cause: str) -> Iterator[None]:
+        try:
+            yield
+        except ClassicError:
+            raise
+        except (LookupError, ValueError):
+            raise self._error(name, first, cause) from None
 
     def _table(self, name: str) -> dict[str, str]:
         """Each line's first field, and the rest. Nothing depends on the line ends."""
         if name not in self._tables:
-            try:
-                lines = (self._folder / name).read_bytes().decode("utf-8", "replace").splitlines()
-            except (OSError, zipfile.BadZipFile):
-                raise ClassicError(f"Cannot read {name} of the WordNet at {self.path}.") from None
             table: dict[str, str] = {}
-            for first, _, rest in (line.partition(" ") for line in lines):
-                table[first] = f"{table[first]} {rest}" if first in table else rest
+            repeated: dict[str, list[str]] = {}
+            for first, _, rest in (line.partition(" ") for line in self._lines(name)):
+                if first in table:
+                    repeated.setdefault(first, [table[first]]).append(rest)
+                table[first] = rest
+            table |= {first: " ".join(rests) for first, rests in repeated.items()}
             table.pop("", None)  # the licence
             self._tables[name] = table
         return self._tables[name]
 
     def _synset(self, part: str, offset: str) -> Synset:
         if (part, offset) not in self._parsed:
-            try:
+            with self._checked(f"data.{PARTS[part]}", offset, "this is not a synset"):
                 self._parsed[part, offset] = self._parse(part, offset)
-            except (LookupError, ValueError):
-                name = f"data.{PARTS[part]}"
-                raise ClassicError(f"{name} of the WordNet at {self.path} is damaged.") from None
         return self._parsed[part, offset]
 
     def _parse(self, part: str, offset: str) -> Synset:
@@ -180,6 +230,10 @@ class WordNet:
         )
         words = tuple(_MARKER.sub("", word) for word in fields[:n:2])
         ids = tuple(int(id, 16) for id in fields[1:n:2])
+        has_head = kind != "s" or any(pointer.symbol == "&" for pointer in pointers)
+        is_known = kind in tuple(KINDS) and all(pointer.part in PARTS for pointer in pointers)
+        if not (n > 0 and 0 <= int(category) < 100 and has_head and is_known):
+            raise ValueError
         return Synset(part, offset, self, kind, int(category), words, gloss.strip(), ids, pointers)
 
 

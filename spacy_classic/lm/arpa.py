@@ -1,6 +1,5 @@
 """ARPA files, the text form that KenLM, SRILM and speech recognisers share."""
 
-import math
 import re
 from array import array
 from collections.abc import Iterator
@@ -15,13 +14,14 @@ from ..core.progress import progress
 from ..core.storage import State
 from ..errors import ClassicError, line_error
 from . import trie
+from .settings import MAX_ORDER
 from .vocabulary import BOS, EOS, MARKS, Vocabulary, read_sentences
 
 ZERO = -99  # ARPA's log10 of 0
 NO_UNK = -100  # an unknown word's, in a file without <unk>, as in KenLM
 CHUNK = 100_000
 
-_COUNT = re.compile(rb"ngram ?(\d+) ?= ?(\d+)", re.IGNORECASE)
+_COUNT = re.compile(rb"ngram ?(\d{1,18}) ?= ?(\d{1,18})", re.IGNORECASE)
 
 
 class _Section(NamedTuple):
@@ -110,6 +110,8 @@ class _Reader:
         while (match := _COUNT.fullmatch(b" ".join(self.fields))) or not counts:
             if not match or int(match[1]) != len(counts) + 1:
                 raise self.error(f"expected `ngram {len(counts) + 1}=COUNT`.")
+            if len(counts) == MAX_ORDER:
+                raise self.error(f"a model may have n-grams of up to {MAX_ORDER:,} words.")
             counts.append(int(match[2]))
             self.advance()
         return counts
@@ -134,8 +136,8 @@ class _Reader:
                 raise self.error(f"expected a number, {n} words and perhaps a number.") from None
             except KeyError as error:
                 raise self.error(f"{error.args[0].decode()!r} is not among the 1-grams.") from None
-            if not (prob <= 0 and backoff < math.inf):
-                raise self.error("a log probability must be 0 or less, and a back-off finite.")
+            if not (prob <= 0 and backoff <= -ZERO):
+                raise self.error("a log probability must be 0 or less, and a back-off 99 or less.")
             weights.extend((prob, backoff))
             lines.append(self.line)
             self.advance()

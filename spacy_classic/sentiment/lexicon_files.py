@@ -19,7 +19,7 @@ from typing import NamedTuple
 from ..core.files import whole_lines
 from ..core.tables import DELIMITERS, split_line, to_number
 from ..errors import ClassicError, line_error
-from .lexicon import Lexicon, bundled, emoticons, vader
+from .lexicon import MAX_VALUE, Lexicon, bundled, emoticons, vader
 from .matching import LONGEST, term_key
 
 Source = str | Mapping[str, float]
@@ -90,7 +90,7 @@ def _rows(path: Path, encoding: str) -> list[_Row]:
     fits = {mark: sum(_row(line, mark) is not None for line in sample) for mark in DELIMITERS}
     delimiter = max(fits, key=fits.__getitem__)
     if not fits[delimiter] or (_polarity_of(path) and 2 * fits[delimiter] < len(sample)):
-        return _word_list(path, [line.strip() for _, line in lines])
+        return _word_list(path, lines)
     rows: list[_Row] = []
     header: list[str] = []
     for number, line in lines:
@@ -98,9 +98,7 @@ def _rows(path: Path, encoding: str) -> list[_Row]:
         is_header = not rows and (cells[0] in _TERM_NAMES or {*cells} >= {"positive", "negative"})
         own = None if is_header and not _is_number(cells[1]) else _entries(line, delimiter, header)
         if own is not None and (rows or abs(own[0].value or 0) < YEAR):
-            if len(term_key(own[0].term, "")) > LONGEST:
-                raise line_error(path, number, f"a term may have up to {LONGEST} characters.")
-            rows += own
+            rows += [_checked(row, path, number) for row in own]
         elif own is None and not line.startswith("#") and (rows or _BAD_VALUE.match(cells[1])):
             cause = f"{line[:60]!r} is not a term and then a number, or positive or negative."
             raise line_error(path, number, cause)
@@ -131,13 +129,22 @@ def _is_number(text: str) -> bool:
     return False
 
 
-def _word_list(path: Path, lines: list[str]) -> list[_Row]:
+def _checked(row: _Row, path: Path, line: int) -> _Row:
+    if len(term_key(row.term, "")) > LONGEST:
+        raise line_error(path, line, f"a term may have up to {LONGEST} characters.")
+    if abs(row.value or 0) > MAX_VALUE:
+        raise line_error(path, line, f"a value must be within {MAX_VALUE:,} of 0.")
+    return row
+
+
+def _word_list(path: Path, lines: list[tuple[int, str]]) -> list[_Row]:
     if lines and not _polarity_of(path):
         raise ClassicError(
             f"{path} has no row with a term and then its value. A plain list of words needs "
             '"positive" or "negative" in the name of its file.'
         )
-    return [_Row(line, _polarity_of(path)) for line in lines if line[0] not in ";#"]
+    terms, value = ((number, line.strip()) for number, line in lines), _polarity_of(path)
+    return [_checked(_Row(term, value), path, n) for n, term in terms if term[:1] not in ";#"]
 
 
 def _polarity_of(path: Path) -> float:

@@ -44,8 +44,10 @@ def chunks_of(tags: Sequence[str], phrases: Iterable[tuple[int, int, str]]) -> l
     waiting: list[tuple[_Node, _Node | None]] = [(root, None)]
     while waiting:
         node, heir = waiting.pop()
-        owners[node.start : node.end] = [heir or node] * (node.end - node.start)
-        waiting += _descend(node, heir or node, tags)
+        below = _descend(node, heir or node, tags)
+        for i in _outside(node, [child for child, _ in below]):
+            owners[i] = heir or node
+        waiting += below
     for i, tag in enumerate(tags[:-1]):
         if tag == "POS":
             owners[i] = owners[i + 1] if getattr(owners[i + 1], "label", "") == "NP" else owners[i]
@@ -59,18 +61,17 @@ def chunks_of(tags: Sequence[str], phrases: Iterable[tuple[int, int, str]]) -> l
 
 def _descend(node: _Node, owner: _Node, tags: Sequence[str]) -> list[tuple[_Node, _Node | None]]:
     """The children that are not melted in, each with the phrase that its own words go to."""
-    covered = {i for child in node.children for i in range(child.start, child.end)}
-    own = [i for i in range(node.start, node.end) if i not in covered]
+    own = _outside(node, node.children)
     words = [i for i in own if tags[i] not in _PUNCTUATION]
     head = words[-1] if words else -1
     if node.label != "VP":
         modifiers = _MODIFIERS.get(node.label, ())
-        melts = [
+        melts = {
             child
             for child in node.children
             if child.label in modifiers
             and (child.end <= head or child.label in ("NML", "NX", "QP"))
-        ]
+        }
         passes_on = node.label == "S" and owner is not node
         return [
             (child, owner if passes_on and child.label == "VP" else None)
@@ -88,6 +89,16 @@ def _descend(node: _Node, owner: _Node, tags: Sequence[str]) -> list[tuple[_Node
             joins = verbal and child.start == (reach if words else node.start)
             result.append((child, owner if joins else None))
     return result
+
+
+def _outside(node: _Node, children: Sequence[_Node]) -> list[int]:
+    """The node's words that are in none of these."""
+    edges = [
+        node.start,
+        *(edge for child in children for edge in (child.start, child.end)),
+        node.end,
+    ]
+    return [i for gap in map(range, edges[::2], edges[1::2]) for i in gap]
 
 
 def _is_bare(clause: _Node) -> bool:

@@ -9,6 +9,8 @@ from ..core.tables import read_table
 from ..errors import ClassicError, line_error
 from .decoder import MAX_LENGTH
 
+MAX_TERM = 1000  # characters. Each start of a term is kept
+
 
 class Term(NamedTuple):
     start: int
@@ -25,6 +27,8 @@ class Glossary:
         for term, target in entries.items():
             if not term.strip() or not target.strip():
                 raise ClassicError(f"The glossary's entry {term!r}: {target!r} has an empty side.")
+            if len(term) > MAX_TERM:
+                raise ClassicError(f"The term {term[:40]!r}... has over {MAX_TERM:,} characters.")
             if self._targets[_key(term)] != target.split():
                 raise ClassicError(f"The glossary has two translations of {term!r}.")
         self._starts = {key[:n] for key in self._targets for n in range(1, len(key) + 1)}
@@ -51,12 +55,18 @@ class Glossary:
 
 def read_glossary(path: Path, encoding: str) -> dict[str, str]:
     entries: dict[str, str] = {}
+    targets: dict[str, list[str]] = {}
     for row in read_table(path, ("source", "target"), encoding):
-        term, target = (str(row.get(column) or "").strip() for column in ("source", "target"))
+        term, target = (row.text(column).strip() for column in ("source", "target"))
         if not term or not target:
             raise line_error(path, row.line, "a term needs both a source and a target.")
-        if entries.setdefault(term, target) != target:
+        if len(term) > MAX_TERM:
+            raise line_error(path, row.line, f"a term may have up to {MAX_TERM:,} characters.")
+        if targets.setdefault(_key(term), target.split()) != target.split():
             raise line_error(path, row.line, f"{term!r} already has another translation.")
+        entries[term] = target
+    if not entries:
+        raise ClassicError(f"The glossary {path} has no rows.")
     return entries
 
 

@@ -9,8 +9,9 @@ from ..core.tables import Row, read_table, to_number
 from ..errors import ClassicError, line_error
 from ..lexical import WordNet
 from .glossary_terms import glossary_form
-from .inventory import Concept, Entry, inventory_state
+from .inventory import MAX_SENSES, Concept, Entry, inventory_state
 
+MAX_TERM = 1000  # characters. Each start of a term is kept
 PERSON = 18  # WordNet's category
 
 
@@ -37,7 +38,9 @@ def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
             lemma, part, senses, lemma not in synsets[0].words and synsets[0].category != PERSON
         )
 
-    entries = (entry(lemma, part) for part in "nvar" for lemma in wordnet.lemmas(part))
+    entries = [entry(lemma, part) for part in "nvar" for lemma in wordnet.lemmas(part)]
+    if not entries:
+        raise ClassicError(f"The WordNet at {wordnet.path} has no words.")
     irregular = {
         part: [[form, " ".join(bases)] for form, bases in wordnet.irregular_forms(part).items()]
         for part in "nvar"
@@ -53,8 +56,10 @@ def from_glossary(
     definitions, examples = list[str](), list[list[str]]()
     for row in read_table(path, ["term", "sense", "definition"], encoding):
         term, key, definition = (row.text(name).strip() for name in ("term", "sense", "definition"))
-        lemma = glossary_form(term, lang)
         try:
+            if len(term) > MAX_TERM:
+                raise ValueError(f"a term may have up to {MAX_TERM:,} characters")
+            lemma = glossary_form(term, lang)
             if not (term and key and definition):
                 name = "term" if not term else "sense" if not key else "definition"
                 raise ValueError(f"the {name} is empty")
@@ -63,6 +68,8 @@ def from_glossary(
             count = int(to_number(row.text("count").strip() or "0"))
             if not 0 <= count < 2**32:
                 raise ValueError(f"the count {count} is out of range")
+            if len(senses[lemma]) == MAX_SENSES:
+                raise ValueError(f"{term!r} has over {MAX_SENSES:,} senses")
         except ValueError as error:
             raise line_error(path, row.line, f"{error}.") from None
         senses[lemma].append((key, len(definitions), count))
