@@ -232,7 +232,8 @@ class WordNet:
         ids = tuple(int(id, 16) for id in fields[1:n:2])
         has_head = kind != "s" or any(pointer.symbol == "&" for pointer in pointers)
         is_known = kind in tuple(KINDS) and all(pointer.part in PARTS for pointer in pointers)
-        if not (n > 0 and 0 <= int(category) < 100 and has_head and is_known):
+        in_range = n > 0 and all(0 <= number < 100 for number in (int(category), *ids))
+        if not (in_range and has_head and is_known):
             raise ValueError
         return Synset(part, offset, self, kind, int(category), words, gloss.strip(), ids, pointers)
 

@@ -82,6 +82,7 @@ FAULTS = {
     ),
     "line 2: this is not a synset": changed("data.noun", "15 n", "1515 n"),
     "line 2: this is not a synset. ": changed("data.adj", "001 & 001 a 0000", "000"),
+    "line 3: this is not a synset": changed("data.noun", "port 1", f"port {DIGITS}"),
     "line 3: a pointer names a word": changed("data.noun", "0101", "0109"),
     "line 2: this is not a word with": changed("index.noun", "0 003", "0 002"),
     "line 4: the index does not list": changed("index.noun", "place n 1 1 ~ 1 0 003\n", ""),
