@@ -4,11 +4,12 @@ Every task carries its input through the scheduler, which can therefore run it a
 dies. Dask looks inside tuples and lists, so what we send is pickled first.
 """
 
+import logging
 import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
 from itertools import chain, islice
@@ -20,7 +21,7 @@ from .. import __version__
 from ..core.parallel import Mapper, in_order
 from ..errors import ClassicError
 
-CONNECT_SECONDS = 10
+CONNECT_SECONDS, CHECK_SECONDS = 10, 5
 AHEAD = 3  # tasks for each of the cluster's threads
 
 SchedulerOption = Annotated[
@@ -35,26 +36,30 @@ def on_cluster(address: str, *, per_task: int = 1, ahead: int = 0) -> Iterator[M
     try:
         import dask
         from distributed import Client, KilledWorker
+        from distributed.comm import CommClosedError
     except ImportError:
         raise ClassicError("--scheduler needs Dask, which the extra `dask` installs.") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs what we report
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise ClassicError(f"No Dask scheduler answers at {address}.") from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
-        _check_workers(client)
         try:
+            _check_workers(client)
             yield partial(_spread, client, per_task, ahead)
         except KilledWorker:
             raise ClassicError("One task killed several workers. They may lack memory.") from None
-        except CancelledError:
+        except Exception as error:
+            if client.status == "running" and not isinstance(
+                error, CancelledError | CommClosedError
+            ):
+                raise
             raise ClassicError(f"The Dask scheduler at {address} has gone.") from None
 
 
 def _check_workers(client: Any) -> None:
-    if not client.nthreads():
-        print("Waiting for the scheduler to have a worker.", file=sys.stderr)
-        client.wait_for_workers(1)
+    _threads(client)
     versions = client.run(metadata.version, "spacy-classic", on_error="return")
     for worker, version in versions.items():
         if version != __version__ and not isinstance(version, OSError):  # that one has just left
@@ -66,8 +71,24 @@ def _spread(client: Any, per_task: int, ahead: int, work: Callable, items: Itera
     shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)  # sent once
     groups = iter(lambda: list(islice(stream, per_task)), [])
     tasks = (client.submit(_run, shared, pickle.dumps(group), pure=False) for group in groups)
-    results = in_order(tasks, lambda: ahead or AHEAD * max(1, sum(client.nthreads().values())))
+    results = in_order(tasks, lambda: ahead or AHEAD * _threads(client), partial(_result, client))
     return chain.from_iterable(map(pickle.loads, results))
+
+
+def _threads(client: Any) -> int:
+    """Those of all the workers. With none, wait for one."""
+    if not (n := sum(client.nthreads().values())):
+        print("Waiting for the scheduler to have a worker.", file=sys.stderr)
+        client.wait_for_workers(1)
+    return n or 1
+
+
+def _result(client: Any, future: Any) -> bytes:
+    while not future.done():
+        with suppress(TimeoutError):
+            return future.result(CHECK_SECONDS)
+        _threads(client)
+    return future.result()
 
 
 def _run(work: Callable, group: bytes) -> bytes:

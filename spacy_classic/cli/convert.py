@@ -1,6 +1,7 @@
 """`spacy-classic convert`: rewrite a corpus in another format."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -9,12 +10,13 @@ from spacy.tokens import Doc
 
 from ..core import tables
 from ..core.batch import batches
-from ..core.files import suffix
+from ..core.files import source_name, suffix
+from ..formats.corefud import has_mentions
 from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
-from .output import DOCUMENTS, Chunk, FormatOption, Part, encode, output_format, write_parts
+from .output import DOCUMENTS, Chunk, Format, FormatOption, Part, encode, output_format, write_parts
 from .pipelines import LangOption, blank
 from .streams import EncodingOption, OutputOption, refuse_to_replace
 from .tables import LabelColumnOption, TextColumnOption
@@ -78,17 +80,16 @@ def convert(
 
     def read(file: Path) -> Iterator[Doc]:
         is_table = text_column or label_column or suffix(file) in tables.SUFFIXES
-        return (
-            table.docs(file, nlp)
-            if is_table and not (input_format or columns)
-            else corpus.docs(file, nlp)
-        )
+        if is_table and not (input_format or columns):
+            return table.docs(file, nlp)
+        is_drawn = format == Format.html and has_mentions(file, encoding)
+        return (replace(corpus, coref=True) if is_drawn else corpus).docs(file, nlp)
 
     def parts() -> Iterator[Part]:
         number = 0
         for file in paths:
             for i, docs in enumerate(batches(read(file), CHUNK_DOCS)):
-                yield encode(Chunk(docs, str(file), number, i == 0), format)
+                yield encode(Chunk(docs, source_name(file), number, i == 0), format)
                 number += len(docs)
 
     write_parts(parts(), output, format)

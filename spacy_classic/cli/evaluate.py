@@ -8,13 +8,14 @@ import typer
 from spacy.util import registry
 
 from ..errors import ClassicError
+from ..formats.corpus import corpus_files
 from .pipelines import CodeOption, PipelineSpec
 from .streams import OutputOption, opened, refuse_to_replace
 
 
 def evaluate(
-    model: Annotated[str, typer.Argument(help="A pipeline from `spacy train`, by name or path.")],
-    file: Annotated[Path, typer.Argument(exists=True, help="The gold data: a file or a folder.")],
+    model: Annotated[str, typer.Argument(help="A pipeline, by name or path. `en` is ours.")],
+    file: Annotated[Path, typer.Argument(exists=True, help="The gold data.")],
     output: OutputOption = None,
     target: Annotated[
         Path | None,
@@ -28,8 +29,9 @@ def evaluate(
     code: CodeOption = None,
 ) -> None:
     """Score a pipeline, and write its scores as JSON. The file is read as its dev set was."""
-    refuse_to_replace(output, [file, target or file])
-    nlp = PipelineSpec(model, code=code).load()
+    refuse_to_replace(output, [*corpus_files(file), target or file])
+    is_bundled = model == "en" and not Path(model).exists()
+    nlp = PipelineSpec(None if is_bundled else model, code=code).load()
     reader = dict(nlp.config.interpolate().get("corpora", {}).get("dev", {}))
     if not str(reader.get("@readers")).startswith("spacy_classic."):
         reader = {"@readers": "spacy_classic.Corpus.v1"}
@@ -44,5 +46,7 @@ def evaluate(
     if gold_preproc is not None and reader["@readers"] != "spacy_classic.TableCorpus.v1":
         reader["gold_preproc"] = gold_preproc
     scores = nlp.evaluate(registry.resolve({"corpus": reader})["corpus"](nlp))
+    if all(own is None for key, own in scores.items() if not key.startswith(("token_", "speed"))):
+        raise ClassicError(f"{file} has none of the annotation that {model} makes.")
     with opened(output) as written:
         written.write(f"{json.dumps(scores, indent=2, default=float)}\n".encode())

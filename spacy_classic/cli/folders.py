@@ -1,7 +1,7 @@
 """One output for each input file, in a folder where a rerun finds what is done.
 
-Beside each output is a hidden stamp of what it was made from. It is written after the output, which
-itself appears only when it is whole.
+Beside each output is a hidden stamp. Its first line names the input, and is written before the
+output is begun. Its second stands for all that the output was made from, and comes last.
 """
 
 import hashlib
@@ -33,16 +33,27 @@ class Task(NamedTuple):
     def stamp_file(self) -> Path:
         return self.output.with_name(f".{self.output.name}.done")
 
-    def stamp(self) -> bytes:
+    def stamp(self, *, whole: bool) -> bytes:
         """The output's size shows one that was cut short later."""
-        made = f"{self.recipe} {self.output.stat().st_size}"
-        return hashlib.sha256(made.encode(errors="backslashreplace")).hexdigest().encode()
+        owner = ascii(self.source.path.as_posix())
+        made = ascii((self.recipe, self.output.stat().st_size)).encode() if whole else None
+        return f"{owner}\n{hashlib.sha256(made).hexdigest() if made else ''}".encode()
+
+    def write_stamp(self, *, whole: bool) -> None:
+        with replacing(self.stamp_file) as file:
+            file.write(self.stamp(whole=whole))
 
     def is_done(self) -> bool:
-        try:
-            return self.stamp_file.read_bytes() == self.stamp()
-        except OSError:
+        """An output that something else has made is never replaced."""
+        if not self.output.exists():
             return False
+        found = self.stamp_file.read_bytes() if self.stamp_file.exists() else b""
+        if not found.startswith(self.stamp(whole=False)):
+            raise ClassicError(
+                f"{self.output} is there already, and was not made from {self.source.name}. "
+                "Remove it, or write to another folder."
+            )
+        return found == self.stamp(whole=True)
 
 
 def write_folder(
@@ -58,7 +69,7 @@ def write_folder(
             results = progress(mapper(partial(_run, job), left), total=len(left), unit=" files")
             errors = [error for error in results if error]
     finally:
-        remove_drafts(task.output for task in tasks)  # those of workers that were killed
+        remove_drafts(path for task in tasks for path in (task.output, task.stamp_file))
     if errors:
         raise ClassicError("\n".join([f"{len(errors):,} of {len(tasks):,} files failed.", *errors]))
 
@@ -68,8 +79,11 @@ def _tasks(job: Job, sources: Sequence[Source], folder: Path) -> list[Task]:
     for source in sources:
         if not source.path.is_file():
             raise ClassicError(f"--output-dir needs ordinary files, and {source.name} is not one.")
-    paths = [Path(os.path.abspath(source.path)) for source in sources]  # noqa: PTH100
-    root, inputs = os.path.commonpath([path.parent for path in paths]), set(paths)
+    paths = [source.path.parent.resolve() / source.path.name for source in sources]
+    root, inputs = (
+        os.path.commonpath([path.parent for path in paths]),
+        set(map(Path.resolve, paths)),
+    )
     shared = f"{__version__} {job} {[_version(path) for path in job.pipeline.files()]}"
     tasks: dict[Path, Task] = {}
     for source, path in zip(sources, paths, strict=True):
@@ -90,11 +104,14 @@ def _version(path: Path) -> tuple[int, int]:
 
 
 def _run(job: Job, task: Task) -> str | None:
+    """An output that is out of date goes first, so that a failure cannot leave it behind."""
     try:
-        task.stamp_file.unlink(missing_ok=True)
+        task.output.unlink(missing_ok=True)
+        task.write_stamp(whole=False)
         job.write([task.source], task.output, quiet=True)
-        with replacing(task.stamp_file) as file:
-            file.write(task.stamp())
-    except (ClassicError, OSError) as error:
+        task.write_stamp(whole=True)
+    except ClassicError as error:
         return str(error) if task.source.path.name in str(error) else f"{task.source.name}: {error}"
+    except Exception as error:  # that of another package's pipe too
+        return f"{task.source.name}: {type(error).__name__}: {error}"
     return None

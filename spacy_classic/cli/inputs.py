@@ -17,6 +17,7 @@ from ..core.tables import Row, read_table
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import documents, paragraphs, to_doc
+from ..formats.corefud import to_coref_doc
 from ..formats.corpus import SUFFIXES, Corpus
 from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
@@ -84,6 +85,8 @@ class Source:
             doc = row_doc(item, self.column, nlp.make_doc, self.path)
             set_columns(doc, item.cells)
             return doc
+        if isinstance(item, list) and self.keep and self.whole:
+            return to_coref_doc(nlp.vocab, item, self.name)
         return to_doc(nlp.vocab, item) if isinstance(item, list) else item
 
     def _text(self, limit: int) -> Iterator[str]:

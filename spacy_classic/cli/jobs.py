@@ -15,6 +15,7 @@ from uuid import uuid4
 from spacy.language import Language
 
 from ..core.parallel import Mapper
+from ..errors import ClassicError
 from .inputs import Item, Source, size
 from .output import Chunk, Format, Part, encode, write_parts
 from .pipelines import PipelineSpec, annotating, groups
@@ -49,7 +50,21 @@ class Job:
         *,
         quiet: bool = False,
     ) -> None:
-        write_parts(mapper(self._annotate, self._pieces(sources)), output, self.format, quiet=quiet)
+        write_parts(self._parts(sources, mapper), output, self.format, quiet=quiet)
+
+    def _parts(self, sources: Iterable[Source], mapper: Mapper) -> Iterator[Part]:
+        """Reading runs ahead of the work, so its error waits for the pieces that came before."""
+        errors: list[ClassicError] = []
+
+        def pieces() -> Iterator[Piece]:
+            try:
+                yield from self._pieces(sources)
+            except ClassicError as error:
+                errors.append(error)
+
+        yield from mapper(self._annotate, pieces())
+        if errors:
+            raise errors[0]
 
     def _pieces(self, sources: Iterable[Source]) -> Iterator[Piece]:
         number = 0

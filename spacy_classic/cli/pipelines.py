@@ -71,13 +71,14 @@ class PipelineSpec:
         if self.code:
             spacy.util.import_file("python_code", self.code)
         try:
-            nlp = spacy.load(self.model) if self.model else load(exclude=self._unneeded())
+            if self.model:
+                nlp = spacy.load(self.model, exclude=self.exclude)
+            else:
+                nlp = load(exclude=[*self._unneeded(), *self.exclude])
         except (ValueError, ImportError) as error:
             raise ClassicError(str(error)) from None
-        known = [*nlp.component_names, *([] if self.model else self._unneeded())]
-        if unknown := [name for name in self.exclude if name not in known]:
-            raise ClassicError(f"There is no pipe {unknown[0]!r}, only {', '.join(known)}.")
-        nlp.select_pipes(disable=[name for name in nlp.pipe_names if name in self.exclude])
+        if self.exclude and (unknown := set(self.exclude) - set(known := self._pipe_names())):
+            raise ClassicError(f"There is no pipe {min(unknown)!r}, only {', '.join(known)}.")
         if self.lexicons:
             paths = [str(path.absolute()) for path in self.lexicons]
             for scorer in _pipes(nlp, SentimentScorer, "--lexicon", "no sentiment is scored"):
@@ -101,17 +102,22 @@ class PipelineSpec:
     def files(self) -> list[Path]:
         """The user's files that it is made from."""
         places = [*self.lexicons, *filter(None, [self.code])]
-        if self.model:
-            is_package = spacy.util.is_package(self.model)
-            places.append(
-                spacy.util.get_package_path(self.model) if is_package else Path(self.model)
-            )
+        places += [self._folder()] if self.model else []
         found = (path for place in places for path in (place, *sorted(place.rglob("*"))))
         return [path for path in found if path.is_file() and path.suffix != ".pyc"]
 
+    def _folder(self) -> Path:
+        name = str(self.model)
+        return spacy.util.get_package_path(name) if spacy.util.is_package(name) else Path(name)
+
+    def _pipe_names(self) -> list[str]:
+        if not self.model:
+            return bundled_config("en")["nlp"]["pipeline"]
+        configs = sorted(self._folder().rglob("config.cfg"), key=lambda path: len(path.parts))
+        return spacy.util.load_config(configs[0])["nlp"]["pipeline"] if configs else []
+
     def _unneeded(self) -> list[str]:
-        pipes = bundled_config("en")["nlp"]["pipeline"]
-        return [name for name in pipes if name not in (self.pipes or pipes)]
+        return [name for name in self._pipe_names() if self.pipes and name not in self.pipes]
 
 
 def _pipes(nlp: Language, kind: type, option: str, lack: str) -> list[Any]:

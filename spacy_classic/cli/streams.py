@@ -1,15 +1,14 @@
 """Where every command reads and writes."""
 
-import errno
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
 import typer
 
-from ..core.files import STDIN, replacing_text
+from ..core.files import STDIN, replacing_text, writing
 from ..errors import ClassicError
 
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
@@ -21,19 +20,13 @@ OutputOption = Annotated[
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
-    name = "standard output" if path in (None, STDIN) else path
-    try:
-        with (
-            nullcontext(sys.stdout.buffer)
-            if path in (None, STDIN)
-            else replacing_text(path) as file
-        ):
+    if path in (None, STDIN):
+        with writing("standard output"):
+            yield sys.stdout.buffer
+            sys.stdout.buffer.flush()
+    else:
+        with replacing_text(path) as file:
             yield file
-            file.flush()
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise ClassicError(f"Cannot write {name}: {error.strerror}.") from None
 
 
 def refuse_to_replace(output: Path | None, inputs: Iterable[Path]) -> None:

@@ -8,9 +8,7 @@ finishing. Rules are as in grammar.py.
 
 import numpy as np
 from numpy import ndarray
-from scipy.sparse import csc_array, identity
-from scipy.sparse.csgraph import connected_components
-from scipy.sparse.linalg import splu
+from scipy import sparse
 
 from ..core.sentences import ranges
 
@@ -50,7 +48,7 @@ def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> nda
         gap = terminals + np.bincount(parents, p * x[left] * x[right], n) - x[:-1]
         if (gap <= PRECISION * x[:-1]).all():
             break
-        slopes = csc_array((np.concatenate([p * x[right], p * x[left]]), places), (n, n + 1))
+        slopes = sparse.csc_array((np.concatenate([p * x[right], p * x[left]]), places), (n, n + 1))
         step = _geometric_sum(slopes[:, :-1], gap)
         if step is None or step.min() < -1e-6:  # sums of just over 1 have no solution
             break
@@ -60,8 +58,8 @@ def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> nda
 
 def endless_cycle(steps: ndarray, weights: ndarray, n_symbols: int) -> int | None:
     """The first symbol of a cycle of (from, to) steps whose paths have no finite sum, if any."""
-    matrix = csc_array((weights, tuple(steps.T)), (n_symbols, n_symbols))
-    _, parts = connected_components(matrix, connection="strong")
+    matrix = sparse.csc_array((weights, tuple(steps.T)), (n_symbols, n_symbols))
+    _, parts = sparse.csgraph.connected_components(matrix, connection="strong")
     for part in np.unique(parts[steps[parts[steps[:, 0]] == parts[steps[:, 1]], 0]]):
         members = np.flatnonzero(parts == part)
         sums = _geometric_sum(matrix[:, members][members], np.ones(len(members)))
@@ -70,9 +68,11 @@ def endless_cycle(steps: ndarray, weights: ndarray, n_symbols: int) -> int | Non
     return None
 
 
-def _geometric_sum(matrix: csc_array, vector: ndarray) -> ndarray | None:
+def _geometric_sum(matrix: sparse.csc_array, vector: ndarray) -> ndarray | None:
     """(1 + M + M^2 + ...) v, where that converges."""
     try:
-        return splu(csc_array(identity(len(vector)) - matrix)).solve(vector)
+        return sparse.linalg.splu(sparse.csc_array(sparse.identity(len(vector)) - matrix)).solve(
+            vector
+        )
     except RuntimeError:  # singular
         return None

@@ -125,7 +125,8 @@ class Component(Pipe, Generic[S, M]):
                 if not np.isin(docs, docs[present]).all():
                     raise ClassicError(
                         f"{self.name} needs {name} on the tokens. Add a pipe that sets it: "
-                        f"nlp.add_pipe({_SET_BY[name]!r}, before={self.name!r})."
+                        f"nlp.add_pipe({_SET_BY[name]!r}, before={self.name!r}). "
+                        f"Or leave out {self.name} too."
                         + " Its `morphology` must be true."
                         * (name == "MORPH")
                     )

@@ -1,5 +1,6 @@
 """Reading text files, and writing files whole or not at all."""
 
+import errno
 import gzip
 import os
 import shutil
@@ -16,7 +17,8 @@ STDIN = Path("-")
 
 
 def source_name(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
+    """Fit to write out, also if the name on disk is not UTF-8."""
+    return "standard input" if path == STDIN else str(path).encode(errors="replace").decode()
 
 
 def suffix(path: Path) -> str:
@@ -70,17 +72,28 @@ def _open(path: Path, encoding: str, newline: str | None) -> TextIO:
 
 
 @contextmanager
+def writing(name: str | Path) -> Iterator[None]:
+    """Name the file for which there is no room."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise ClassicError(f"Cannot write {name}: {error.strerror}.") from None
+
+
+@contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, and take its place only on success."""
     if path.exists() and not path.is_file():  # a pipe or a device has nothing to replace
-        with path.open("wb") as file:
+        with writing(path), path.open("wb") as file:
             yield file
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
     try:
-        with draft.open("xb") as file:
+        with writing(path), draft.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, draft)
             yield file

@@ -14,17 +14,19 @@ def on_threads(n: int) -> Mapper:
     return map if n == 1 else partial(_on_threads, n)
 
 
-def in_order(futures: Iterable[Future], ahead: Callable[[], int]) -> Iterator[Any]:
+def in_order(futures: Iterable, ahead: Callable[[], int], result: Callable) -> Iterator[Any]:
     """Take only so many futures ahead of the next result, so that results do not pile up."""
-    running: deque[Future] = deque()
+    running: deque = deque()
     for future in futures:
         running.append(future)
         while len(running) > ahead():
-            yield running.popleft().result()
+            yield result(running.popleft())
     while running:
-        yield running.popleft().result()
+        yield result(running.popleft())
 
 
 def _on_threads(n: int, work: Callable, items: Iterable) -> Iterator[Any]:
     with ThreadPoolExecutor(n) as pool:
-        yield from in_order((pool.submit(work, item) for item in items), lambda: 2 * n)
+        yield from in_order(
+            (pool.submit(work, item) for item in items), lambda: 2 * n, Future.result
+        )

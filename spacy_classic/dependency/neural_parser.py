@@ -118,12 +118,12 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         return join_parses(parts)
 
     def restore(self, state: State) -> None:
-        self._model, self._jackknifed = None, {}
+        self._jackknifed = {}
         super().restore(state)
-        model, self._model = self._model, None  # one that fails the check must not stay in use
-        if model:
-            network.check_network(self.model, model)
-        self._model = model
+
+    def check_network(self, model: NeuralModel) -> None:
+        super().check_network(model)
+        network.check_network(self.model, model)
 
     def _as_tagged(self, gold: Sentences, columns: list[str]) -> Sentences:
         """Tags as faulty as in use for the sentences that `initialize` saw, and else gold ones."""

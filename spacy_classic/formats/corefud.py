@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..core.batch import Batch
-from ..core.files import source_name
+from ..core.files import read_lines, source_name, suffix
 from ..coref import GROUP, set_mentions, set_speakers
 from ..errors import ClassicError
 from .conll2012 import first_owners, word_brackets
@@ -21,12 +21,25 @@ from .mention_brackets import Brackets
 KEY = "Entity="
 CLUSTERS = 1_000_000  # the numbers that each document has for them
 _OUTDATED = (KEY, "Bridge=", "SplitAnte=")  # by new mentions
+_MENTION = re.compile(rf"[\t|]{KEY}")
 _SPEAKER = re.compile(r"#\s*speaker\s*=\s*(.*)")
 
 
 def read_corefud(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
     """A mention of nothing but empty nodes is left out, since a Doc has no token for it."""
     return (_doc(vocab, own, source_name(path)) for own in documents(read_conllu(path, encoding)))
+
+
+def has_mentions(path: Path, encoding: str) -> bool:
+    """Of a CoNLL-U file. What can be read only once is not looked into."""
+    lines = read_lines(path, encoding, limit=100_000) if suffix(path) == ".conllu" else ()
+    return path.is_file() and any(_MENTION.search(line) for line in lines)
+
+
+def to_coref_doc(vocab: Vocab, sentences: list[Sentence], source: str) -> Doc:
+    """A document without mentions is one whose coreference is not known."""
+    is_marked = any(_MENTION.search(f"|{row.misc}") for own in sentences for row in own.rows)
+    return _doc(vocab, sentences, source) if is_marked else to_doc(vocab, sentences)
 
 
 def to_corefud(doc: Doc, source: str, number: int) -> list[Sentence]:

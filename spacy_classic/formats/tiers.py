@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
+from unicodedata import bidirectional
 
 import numpy as np
 from spacy.tokens import Token
@@ -30,7 +31,7 @@ class Bar(NamedTuple):
 def picture(words: Sequence[Token], tiers: Mapping[str, Sequence[Bar]]) -> str:
     labels = _labels(words)
     edges = _edges(words, labels, [bar for bars in tiers.values() for bar in bars])
-    if words[0].vocab.writing_system["direction"] == "rtl":
+    if _is_right_to_left(words):
         edges = [MARGIN + edges[-1] - edge for edge in edges]
     middles = [(edges[i] + edges[i + 1]) / 2 for i in range(len(words))]
 
@@ -49,6 +50,12 @@ def picture(words: Sequence[Token], tiers: Mapping[str, Sequence[Bar]]) -> str:
             parts += _bar(bar, left, right, y + ROW * level)
         y += ROW * max(levels, default=0)
     return svg.picture(parts, max(edges), y + 8)
+
+
+def _is_right_to_left(words: Sequence[Token]) -> bool:
+    """By the first letter that has a direction, as a browser decides."""
+    kinds = (bidirectional(letter) for word in words for letter in word.text)
+    return next((kind for kind in kinds if kind in ("L", "R", "AL")), "L") != "L"
 
 
 def _labels(words: Sequence[Token]) -> dict[str, list[str]]:

@@ -1,14 +1,18 @@
 """The base of the components that have a thinc network, which learns by updates."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy import ndarray
 from spacy.pipeline.tok2vec import Tok2VecListener
+from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.scoring import word_pairs
@@ -16,10 +20,19 @@ from ..core.sentences import Sentences
 from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from .embed import check_embeddings
 from .rows import Words
 
 RUN_WORDS = 20_000  # the most that a network of our own is run on at once, unless in one sentence
 SAMPLE_DOCS = 10
+_TRIAL: dict[str, Any] = {
+    "words": ["Ann", "saw", "herself"],
+    "tags": ["NNP", "VBD", "PRP"],
+    "pos": ["PROPN", "VERB", "PRON"],
+    "morphs": ["Number=Sing"] * 3,
+    "heads": [1, 1, 1],
+    "deps": ["nsubj", "ROOT", "obj"],
+}
 
 
 class NeuralComponent(Component[Any, Any]):
@@ -103,9 +116,30 @@ class NeuralComponent(Component[Any, Any]):
         return super().whole_state(model) | {"network": self.model.to_bytes()}
 
     def restore(self, state: State) -> None:
+        """A model that fails a check does not stay in use."""
+        self._model = None
         if state:
             self.model.from_bytes(state.pop("network"))
         super().restore(state)
+        model, self._model = self._model, None
+        if model:
+            self.check_network(model)
+            self._try_network(model)
+        self._model = model
+
+    def check_network(self, model: Any) -> None:
+        """Raise a ValueError for what running it on a few words would not show."""
+        for node in self.model.walk():
+            for name in filter(node.has_param, node.param_names):
+                own = self.model.ops.to_numpy(node.get_param(name))
+                checks.array({name: own}, name, np.float32, *own.shape)
+        check_embeddings(self.model)
+
+    def _try_network(self, model: Any) -> None:
+        """Layers that do not fit each other fail now, as damage. A tok2vec needs its own Docs."""
+        if not self.reads_docs:
+            with suppress(ClassicError):  # it may want other annotation
+                self.annotate([Doc(Vocab(), **_TRIAL)], model)
 
 
 def gold_words(examples: Sequence[Example]) -> ndarray:

@@ -13,7 +13,7 @@ from numpy import ndarray
 from thinc.api import Model
 
 from .. import lexical
-from ..core import spelling, storage
+from ..core import checks, spelling, storage
 from ..core.cache import WordCache
 from ..core.sentences import Sentences
 from ..core.storage import State
@@ -149,6 +149,12 @@ class _Index:
 def _index(data: bytes) -> _Index:
     """thinc saves and copies a layer's attrs, so they hold the index as its file."""
     return _Index(storage.loads(KIND, data))
+
+
+def check_embeddings(network: Model) -> None:
+    for layer in (node for node in network.walk() if node.name == "embed"):
+        n_rows = _index(layer.attrs["index"]).n_rows
+        checks.fits(len(layer.get_param("E")) == n_rows, "embeddings", "words")
 
 
 def knowledge_of(network: Model) -> lexical.WordKnowledge | None:

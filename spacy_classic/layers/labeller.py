@@ -6,6 +6,7 @@ import numpy as np
 from numpy import ndarray
 from spacy.training import Example
 
+from ..core import checks
 from ..core.batch import Batch
 from ..core.chain import ChainModel
 from ..core.labeller import Labeller
@@ -70,6 +71,11 @@ class NeuralLabeller(NeuralComponent, Labeller[Any, Any]):
         loss, backprop_loss = self.model.get_ref("crf").begin_update(labelling)
         backprop(backprop_loss(1.0))
         return loss
+
+    def check_network(self, model: NeuralChain) -> None:
+        super().check_network(model)
+        shape = self.model.get_ref("crf").get_param("T").shape
+        checks.fits(shape == (model.n_labels + 1,) * 2, "transitions", "labels")
 
     def sentences(self, batch: Batch, model: NeuralChain, starts: ndarray) -> Sentences:
         ops, sentences = self.model.ops, batch.sentences(starts)

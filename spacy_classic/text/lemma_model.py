@@ -21,6 +21,8 @@ from .lemma_rules import Rule
 
 CACHE_SIZE = 100_000
 
+Entry = tuple[str, str, str, int, str, int]  # a word, its TAG, POS, rule and lemma, and its count
+
 
 @dataclass(frozen=True)
 class LemmaSettings(Settings):
@@ -77,28 +79,36 @@ class LemmaModel(Model):
         halves = zip(("TAG", "POS"), zip(*state["tags"], strict=True), strict=True)
         self.columns = [name for name, half in halves if any(half)]
 
-        self._spelled: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
-        self._any_case: dict[tuple[str, str, str], dict[str, int]] = defaultdict(dict)
+        self._entries: dict[str, list[Entry]] = defaultdict(list)  # by the word in lower case
         self._lemmas: set[tuple[str, str]] = set()
-        self._examples: dict[str, list[tuple[str, str, int]]] = defaultdict(list)
+        self._examples: dict[str, list[Entry]] = defaultdict(list)
         for word, pair, rule, count in zip(state["words"], *state["entries"].tolist(), strict=True):
             tag, pos = state["tags"][pair]
             whole = self._rules[rule]  # with no stem in common, a rule holds the whole lemma
             lemma = whole.apply(word, lang) or whole.new_suffix
+            entry = (word, tag, pos, rule, lemma, count)
             self._lemmas.add((lemma, pos))
-            self._examples[pos].append((word, tag, rule))
-            word = spelling.plain(word)
-            lower = spelling.lower(word, lang)
-            for seen in (self._spelled[word, tag, pos], self._any_case[lower, tag, pos]):
-                seen[lemma] = seen.get(lemma, 0) + count
+            self._examples[pos].append(entry)
+            self._entries[spelling.lower(spelling.plain(word), lang)].append(entry)
         self._suffixes = lru_cache(CACHE_SIZE)(self._learn_suffixes)
         self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
 
+    def _known(self, word: str, tag: str, pos: str) -> str | None:
+        """The commonest lemma of this spelling, or else of the word in any letter case."""
+        plain = spelling.plain(word)
+        entries = self._entries.get(spelling.lower(plain, self._lang), ())
+        alike = [own for own in entries if own[1] == tag and own[2] == pos]
+        if len(alike) < 2:
+            return alike[0][4] if alike else None
+        seen: dict[str, int] = defaultdict(int)
+        for *_, lemma, count in [own for own in alike if spelling.plain(own[0]) == plain] or alike:
+            seen[lemma] += count
+        return max(seen, key=seen.__getitem__)
+
     def _lemma(self, word: str, tag: str, pos: str) -> str:
-        plain, lang = spelling.plain(word), self._lang
-        seen = self._spelled.get((plain, tag, pos))
-        if seen := seen or self._any_case.get((spelling.lower(plain, lang), tag, pos)):
-            return max(seen, key=seen.__getitem__)
+        if (found := self._known(word, tag, pos)) is not None:
+            return found
+        lang = self._lang
         kind, folded = spelling.word_class(word), spelling.fold(word, lang)
         if kind == "address":
             return word
@@ -119,7 +129,7 @@ class LemmaModel(Model):
         """The rules of the known words with this POS, and this tag unless it is None."""
         examples = (
             (spelling.word_class(word), spelling.fold(word, self._lang), rule)
-            for word, tag, rule in self._examples.get(pos, ())
+            for word, tag, _, rule, *_ in self._examples.get(pos, ())
             if same_tag in (tag, None)
         )
         return SuffixModel(

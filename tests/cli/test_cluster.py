@@ -18,7 +18,9 @@ class Cluster:
     def __init__(self, stack, folder):
         self._stack, self._folder = stack, folder
         found = folder / "scheduler.json"
-        self.start("dask", "scheduler", "--port=0", f"--scheduler-file={found}", *self._LOCAL)
+        self.scheduler = self.start(
+            "dask", "scheduler", "--port=0", f"--scheduler-file={found}", *self._LOCAL
+        )
         wait_until(lambda: found.exists() and found.read_text().endswith("}"))
         self.address = json.loads(found.read_text())["address"]
         options = ("--nthreads=1", "--no-nanny", f"--local-directory={folder}", *self._LOCAL)
@@ -103,6 +105,20 @@ def test_align(cluster, tmp_path, monkeypatch):
     invoke(*arguments("local"))
     cluster.run_and_kill_a_worker(*arguments("spread"), cwd=tmp_path)
     assert contents(tmp_path / "spread") == contents(tmp_path / "local")
+
+
+def test_the_last_worker_and_then_the_scheduler_go(cluster, tmp_path):
+    (text := tmp_path / "a.txt").write_text(f"{STORY}\n\n" * 5000, "utf-8")
+    arguments = ("annotate", text, "-o", tmp_path / "out", "--scheduler", cluster.address)
+    process = cluster.start("spacy_classic", *arguments, stderr=PIPE)
+    wait_until(lambda: any(cluster.client.processing().values()))
+    for worker in cluster.workers.values():
+        worker.kill()
+    assert process.stderr.readline().startswith(b"Waiting for the scheduler to have a worker.")
+    cluster.scheduler.kill()
+    errors = process.communicate(timeout=120)[1].decode()
+    assert errors == f"Error: The Dask scheduler at {cluster.address} has gone.\n"
+    assert list(tmp_path.iterdir()) == [text]
 
 
 def test_an_address_where_no_scheduler_answers(monkeypatch):

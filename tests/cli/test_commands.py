@@ -95,6 +95,26 @@ def test_evaluate_reads_a_file_as_training_did(tmp_path):
     assert scores["cats_macro_f"] > 0.5
 
 
+def test_evaluate_keeps_its_gold_and_needs_some(tmp_path):
+    (gold := tmp_path / "dev.conllu").write_bytes(TREEBANK.read_bytes())
+    with pytest.raises(ClassicError, match="is also an input"):
+        invoke("evaluate", "en", tmp_path, "-o", gold)
+    assert json.loads(invoke("evaluate", "en", tmp_path))["dep_las"] > 0.7
+    blank("classic_ner").to_disk(tmp_path / "ner")
+    with pytest.raises(ClassicError, match="has none of the annotation"):
+        invoke("evaluate", tmp_path / "ner", gold)
+
+
+def test_gold_coreference_is_kept_and_drawn():
+    gold = DEMO / "coref.conllu"
+    kept, converted = (
+        invoke(*own, gold, "-f", "corefud") for own in (["annotate", "--keep"], ["convert"])
+    )
+    assert [column(kept, 9), column(kept, 1)] == [column(converted, 9), column(converted, 1)]
+    assert "<h2>Coreference" in invoke("convert", gold, "-f", "html")
+    assert "<h2>Coreference" not in invoke("convert", TREEBANK, "-f", "html")
+
+
 def test_config_prints_each_training_config():
     names = invoke("config").split()
     assert names == sorted(path.stem for path in ROOT.glob("configs/*.cfg"))

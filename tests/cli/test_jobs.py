@@ -7,7 +7,7 @@ from importlib import import_module
 
 import pytest
 
-from helpers import DEMO, STORY, invoke
+from helpers import DEMO, STORY, invoke, run
 from spacy_classic import ClassicError
 from spacy_classic.cli.output import Format
 
@@ -75,6 +75,37 @@ def test_a_bad_file_does_not_stop_the_others(texts, tmp_path):
     assert len(list(tmp_path.rglob("*.conllu"))) == 2
 
 
+def test_a_file_that_something_else_made_is_not_replaced(texts, tmp_path):
+    invoke("annotate", texts[0], "--output-dir", tmp_path / "out")
+    (gold := texts[0].with_suffix(".conllu")).write_text("gold")
+    for text, folder in [(texts[1], tmp_path / "out"), (texts[0], gold.parent)]:
+        with pytest.raises(ClassicError, match=r"one.conllu is there already, and was not made"):
+            invoke("annotate", text, "--output-dir", folder)
+    assert gold.read_text() == "gold"
+
+
+def test_a_failed_rerun_leaves_nothing_out_of_date(texts, tmp_path):
+    invoke("annotate", texts[0], "--output-dir", tmp_path / "out")
+    texts[0].write_bytes(b"caf\xe9")
+    with pytest.raises(ClassicError, match="1 of 1 files failed"):
+        invoke("annotate", texts[0], "--output-dir", tmp_path / "out")
+    assert not any(tmp_path.glob("out/*.conllu"))
+
+
+def test_what_comes_before_a_fault_is_written_with_any_jobs(texts):
+    texts[2].write_bytes(b"caf\xe9")
+    one, two = (run("spacy_classic", "annotate", *texts, "-j", n, check=False) for n in (1, 2))
+    assert (one.stdout, one.stderr, 1) == (two.stdout, two.stderr, two.returncode)
+    assert one.stdout.count(b"# newdoc") == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8(tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("Hello.")
+    invoke("annotate", path, "--output-dir", tmp_path)
+    assert "caf?.txt" in path.with_suffix(".conllu").read_text("utf-8")
+
+
 def test_outputs_never_take_the_place_of_inputs_or_of_each_other(tmp_path):
     paths = [tmp_path / name for name in ("a.txt", "a", "a.conllu")]
     for path in paths:
@@ -83,3 +114,6 @@ def test_outputs_never_take_the_place_of_inputs_or_of_each_other(tmp_path):
         invoke("annotate", *paths[:2], "--output-dir", tmp_path / "out")
     with pytest.raises(ClassicError, match="is also an input"):
         invoke("annotate", paths[0], paths[2], "--output-dir", tmp_path)
+    (link := tmp_path / "link").symlink_to(tmp_path)
+    with pytest.raises(ClassicError, match="is also an input"):
+        invoke("annotate", link / "a.txt", link / "a.conllu", "--output-dir", link)

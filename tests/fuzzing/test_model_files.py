@@ -16,12 +16,6 @@ from spacy_classic.core import storage
 from spacy_classic.lm import NgramModel, mapped
 
 TRIES = 20
-# A network is not compared with these parts, and fails in Python when it runs.
-UNCHECKED = {
-    "classic_neural_dep_parser": ("columns",),
-    "classic_neural_ner": ("types",),
-    "classic_neural_tagger": ("labels",),
-}
 
 
 @pytest.fixture(scope="module")
@@ -38,10 +32,20 @@ def test_damage_is_refused_or_harmless(subjects, name):
     subject = subjects(name)
     subject.load(subject.state)
     subject.use()
-    cases = [c for c in damages(subject.state) if not c[0].startswith(UNCHECKED.get(name, ()))]
-    for damage, make in some(cases):
+    for damage, make in some(damages(subject.state)):
         print(damage)  # the last is the one that failed
         refusal = subject.outcome(make())
+        assert refusal is None or refusal.startswith(f"Cannot load {subject.factory}: ")
+
+
+@pytest.mark.parametrize("name", [own for own in NAMES if "neural" in own or "coref" in own])
+def test_a_damaged_network_is_refused_or_harmless(subjects, name):
+    subject = subjects(name)
+    network = srsly.msgpack_loads(subject.state["network"])
+    for damage, make in some(damages({key: network[key] for key in ("params", "attrs")})):
+        print(damage)
+        damaged = srsly.msgpack_dumps(network | make())
+        refusal = subject.outcome(subject.state | {"network": damaged})
         assert refusal is None or refusal.startswith(f"Cannot load {subject.factory}: ")
 
 
