@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, find_packages, setup
+from setuptools import Extension, find_namespace_packages, setup
 
 # Without fused multiply-add, every vector width rounds alike and so gives the same labels.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
@@ -32,7 +32,12 @@ directives = {
     "auto_pickle": False,
 }
 setup(
-    packages=[*find_packages(include=["spacy_classic*"]), "spacy_classic.configs"],
+    packages=[
+        *find_namespace_packages(
+            include=["spacy_classic", "spacy_classic.*"], exclude=["*__pycache__"]
+        ),
+        "spacy_classic.configs",
+    ],
     package_dir={"spacy_classic.configs": "configs"},
     ext_modules=cythonize(
         kernels, compiler_directives=directives, shared_utility_qualified_name=SHARED

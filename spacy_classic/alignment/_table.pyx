@@ -20,6 +20,9 @@ from ..core._vector cimport prefetch
 import numpy as np
 
 cdef double SPARE = 1e6  # empty slots make lookups faster, but a large table cannot afford many
+# Adding this rounds a count to a multiple of 2^-26. Sums of those are exact up to 134 million,
+# and so do not depend on who adds up which of them.
+cdef double ROUNDER = 2.0**26
 cdef int64_t AHEAD = 24  # how many lookups early their memory is fetched
 
 
@@ -35,6 +38,23 @@ cdef struct Lookup:
 cdef inline int64_t spread(int32_t f, int64_t n_slots) noexcept nogil:
     """A word's bit in the filter of a row."""
     return (<uint64_t>(<uint32_t>f * 2654435769U) * n_slots) >> 29
+
+
+ctypedef fused real:
+    float
+    double
+
+
+cdef void add_counts(
+    double[:, ::1] totals, const int32_t[::1] slots, const real[:, :] counts
+) noexcept:
+    cdef int64_t k
+    with nogil:
+        for k in range(slots.shape[0]):
+            prefetch(&totals[max(slots[min(k + AHEAD, slots.shape[0] - 1)], 0), 0])
+            if slots[k] >= 0:
+                totals[slots[k], 0] += (counts[0, k] + ROUNDER) - ROUNDER
+                totals[slots[k], 1] += (counts[1, k] + ROUNDER) - ROUNDER
 
 
 @cython.final
@@ -130,15 +150,20 @@ cdef class Table:
                     p[1, lookup.cell] += self.entries[slot].reverse
         return result
 
-    def add(self, const int32_t[::1] slots, const float[:, :] counts):
+    def add(self, const int32_t[::1] slots, const real[:, :] counts):
         """Add counts[direction, k] to the slot k, unless that is -1."""
-        cdef int64_t k
-        with nogil:
-            for k in range(slots.shape[0]):
-                prefetch(&self.counts[max(slots[min(k + AHEAD, slots.shape[0] - 1)], 0), 0])
-                if slots[k] >= 0:
-                    self.counts[slots[k], 0] += counts[0, k]
-                    self.counts[slots[k], 1] += counts[1, k]
+        add_counts(self.counts, slots, counts)
+
+    def sums(self, parts):
+        """Return the slots and the counts of many (slots, counts) as one, with each slot once."""
+        cdef double[:, ::1] totals = np.zeros((self.entries.shape[0], 2))
+        cdef const int32_t[::1] places
+        cdef const float[:, :] own
+        for places, own in parts:
+            add_counts(totals, places, own)
+        table = np.asarray(totals)
+        slots = np.flatnonzero(table[:, 0] + table[:, 1])
+        return slots.astype(np.int32), table[slots].T
 
     def totals(self):
         """Return each source word's count in direction 0, and each target word's in direction 1."""

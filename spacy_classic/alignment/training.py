@@ -9,7 +9,7 @@ which pairs of whole words are worth a place in memory.
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -29,12 +29,10 @@ NEGLIGIBLE = 0.1  # a link is not counted if its posterior is this far below `pr
 
 
 class Counts(NamedTuple):
-    """What one shard adds to the totals."""
+    """What some shards add to the totals."""
 
-    slots: list[ndarray]  # of some links, in each level's table
-    links: ndarray  # their counts in each direction
-    positions: list[ndarray]  # for each direction: the sums that its M-step needs
-    likelihoods: ndarray  # for each direction
+    links: list[tuple[ndarray, ndarray]]  # for each level: slots, and counts in each direction
+    sums: list[list[ndarray]]  # for each shard: what each direction's M-step needs, and likelihoods
 
 
 def e_step(
@@ -61,13 +59,32 @@ def e_step(
     elif settings.agreement:
         agree(p, shard.starts)
     cells = np.flatnonzero(p[0] + p[1] > NEGLIGIBLE * settings.prune)
-    return Counts([own.take(cells) for own in slots], p.take(cells, axis=1), sums, likelihoods)
+    links = p.take(cells, axis=1)
+    return Counts([(own.take(cells), links) for own in slots], [[*sums, likelihoods]])
+
+
+def e_steps(shards: Sequence[Shard], *, lexicon: Lexicon, **model: Any) -> Counts:
+    """Several shards' links are summed for each pair of words, which leaves far less to send."""
+    parts = [e_step(shard, lexicon=lexicon, **model) for shard in shards]
+    if len(parts) == 1:
+        return parts[0]
+    by_level = zip(lexicon.levels, zip(*(part.links for part in parts), strict=True), strict=True)
+    links = [level.table.sums(own) for level, own in by_level]
+    return Counts(links, [own for part in parts for own in part.sums])
 
 
 def fit_aligner(
-    text: Bitext, settings: AlignerSettings, *, mapper: Mapper = map, title: str = "EM"
+    text: Bitext,
+    settings: AlignerSettings,
+    *,
+    mapper: Mapper = map,
+    per_task: int = 1,
+    title: str = "EM",
 ) -> State:
-    """The state's "likelihoods" has each iteration's log likelihood in each direction."""
+    """The state's "likelihoods" has each iteration's log likelihood in each direction.
+
+    The mapper is given `per_task` shards at a time. Neither changes the result.
+    """
     words = [
         fit_vocabulary(own, np.bincount(side, minlength=len(own)), settings)
         for own, side in zip(text.words, text.whole.sides, strict=True)
@@ -75,6 +92,7 @@ def fit_aligner(
     vocabularies = [Vocabulary(state, settings) for state in words]
     encoded = [own.encode(side) for own, side in zip(vocabularies, text.words, strict=True)]
     lexicon, shards = Lexicon(vocabularies, settings), list(text.shards())
+    tasks = [shards[i : i + per_task] for i in range(0, len(shards), per_task)]
     schedule = [model for model in settings.models for _ in range(settings.iterations)]
     all_levels_from = settings.iterations if len(settings.models) > 1 else settings.iterations // 2
     positions: list[Positions] = []
@@ -90,9 +108,9 @@ def fit_aligner(
             directions = DIRECTIONS[settings.direction]
             positions = [Positions.initial(model, d, settings, text.whole) for d in directions]
         work = partial(
-            e_step, encoded=encoded, lexicon=lexicon, positions=positions, settings=settings
+            e_steps, encoded=encoded, lexicon=lexicon, positions=positions, settings=settings
         )
-        sums, likelihood = _add_up(mapper(work, shards), lexicon)
+        sums, likelihood = _add_up(mapper(work, tasks), lexicon)
         positions = [
             own.improved(total, settings) for own, total in zip(positions, sums, strict=True)
         ]
@@ -109,11 +127,11 @@ def fit_aligner(
 
 
 def _add_up(shards: Iterable[Counts], lexicon: Lexicon) -> tuple[list[ndarray], ndarray]:
-    """Links are counted in the lexicon. The order is fixed, and so is the rounding."""
+    """Links are counted in the lexicon. The order of the rest is fixed, and so is its rounding."""
     totals: list[ndarray] = []
     for counts in shards:
-        for level, slots in zip(lexicon.levels, counts.slots, strict=True):
-            level.table.add(slots, counts.links)
-        own = [*counts.positions, counts.likelihoods]
-        totals = list(map(np.add, totals, own)) if totals else own
+        for level, links in zip(lexicon.levels, counts.links, strict=True):
+            level.table.add(*links)
+        for own in counts.sums:
+            totals = list(map(np.add, totals, own)) if totals else own
     return totals[:-1], totals[-1]

@@ -33,7 +33,7 @@ from .cluster import SchedulerOption, on_cluster
 from .streams import EncodingOption, opened
 
 CHUNK_PAIRS = 20_000  # a saved model aligns so many at a time
-TASK_SHARDS = 8  # on a cluster, where a task costs milliseconds to hand out
+TASK_SHARDS = 20  # on a cluster, where each task's counts must travel
 MAX_THREADS = 4  # by default, since each takes memory
 
 # What fast_align trains when it has no flags.
@@ -108,7 +108,7 @@ def align(
     if threshold is not None and symmetrize not in (None, "posterior"):
         raise ClassicError(f"--threshold has no effect with --symmetrize {symmetrize}.")
     symmetrize = symmetrize or (None if threshold is None else "posterior")
-    workers = on_cluster(scheduler, per_task=TASK_SHARDS) if scheduler else None
+    workers = on_cluster(scheduler) if scheduler else None
     with workers or nullcontext(on_threads(threads)) as mapper, opened(output) as file:
         if model:
             if as_fast_align or iterations or setting:
@@ -129,7 +129,8 @@ def align(
             text = Bitext(pairs)
             if save and not len(text.whole.places):
                 raise ClassicError(f"{input} has no pair with words on both sides to learn from.")
-            aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper))
+            per_task = TASK_SHARDS if scheduler else 1
+            aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper, per_task=per_task))
             texts = iter([text])
         if save:
             with replacing(save) as saved:

@@ -12,7 +12,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import metadata
-from itertools import chain, islice
 from typing import Annotated, Any
 
 import typer
@@ -31,7 +30,7 @@ SchedulerOption = Annotated[
 
 
 @contextmanager
-def on_cluster(address: str, *, per_task: int = 1, ahead: int = 0) -> Iterator[Mapper]:
+def on_cluster(address: str, *, ahead: int = 0) -> Iterator[Mapper]:
     """`ahead` is how many tasks may wait for an earlier one, if their results are small."""
     try:
         import dask
@@ -47,7 +46,7 @@ def on_cluster(address: str, *, per_task: int = 1, ahead: int = 0) -> Iterator[M
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
             _check_workers(client)
-            yield partial(_spread, client, per_task, ahead)
+            yield partial(_spread, client, ahead)
         except KilledWorker:
             raise ClassicError("One task killed several workers. They may lack memory.") from None
         except Exception as error:
@@ -66,13 +65,11 @@ def _check_workers(client: Any) -> None:
             raise ClassicError(f"The worker {worker} needs spacy-classic {__version__} too.")
 
 
-def _spread(client: Any, per_task: int, ahead: int, work: Callable, items: Iterable) -> Iterator:
-    stream = iter(items)
+def _spread(client: Any, ahead: int, work: Callable, items: Iterable) -> Iterator:
     shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)  # sent once
-    groups = iter(lambda: list(islice(stream, per_task)), [])
-    tasks = (client.submit(_run, shared, pickle.dumps(group), pure=False) for group in groups)
+    tasks = (client.submit(_run, shared, pickle.dumps(item), pure=False) for item in items)
     results = in_order(tasks, lambda: ahead or AHEAD * _threads(client), partial(_result, client))
-    return chain.from_iterable(map(pickle.loads, results))
+    return map(pickle.loads, results)
 
 
 def _threads(client: Any) -> int:
@@ -91,5 +88,5 @@ def _result(client: Any, future: Any) -> bytes:
     return future.result()
 
 
-def _run(work: Callable, group: bytes) -> bytes:
-    return pickle.dumps([work(item) for item in pickle.loads(group)])
+def _run(work: Callable, item: bytes) -> bytes:
+    return pickle.dumps(work(pickle.loads(item)))

@@ -127,7 +127,9 @@ def test_threads_change_nothing_and_shards_only_the_rounding(monkeypatch):
     text = Bitext([([], []), *random_pairs(2, 300), (["a"], [])])
 
     def results(threads):
-        model = AlignmentModel(fit_aligner(text, AlignerSettings(), mapper=on_threads(threads)))
+        model = AlignmentModel(
+            fit_aligner(text, AlignerSettings(), mapper=on_threads(threads), per_task=threads)
+        )
         parts = list(model.align(text, model.decoding, on_threads(threads)))
         scores = np.concatenate([part.scores for part in parts])[1:-1].tolist()
         return b"".join(part.pharaoh() for part in parts), scores
