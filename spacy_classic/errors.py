@@ -1,7 +1,7 @@
 """The errors that users can put right, and how they reach a terminal."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +16,11 @@ def line_error(source: str | Path, line: int, cause: str) -> ClassicError:
     if len(cause) > 2 * SHOWN:  # it quotes a huge value
         cause = f"{cause[:SHOWN]} ... {cause[-SHOWN:]}"
     return ClassicError(f"{source}, line {line}: {cause}")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in tuple(choices):
+        raise ClassicError(f"{name} is {value!r}, but must be one of {', '.join(choices)}.")
 
 
 @contextmanager

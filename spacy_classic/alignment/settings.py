@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..core.model import Settings
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 
 MODELS = ("model1", "model2", "diagonal", "hmm")
 DIRECTIONS = {"forward": (0,), "reverse": (1,), "both": (0, 1)}
@@ -34,10 +34,7 @@ class AlignerSettings(Settings):
     def check(self) -> None:
         if not self.models or not set(self.models) <= set(MODELS):
             raise ClassicError(f"models is {self.models}, but must list some of {MODELS}.")
-        if self.direction not in DIRECTIONS:
-            raise ClassicError(
-                f"direction is {self.direction!r}, but must be one of {[*DIRECTIONS]}."
-            )
+        check_choice("direction", self.direction, DIRECTIONS)
         if list(self.prefixes) != sorted({n for n in self.prefixes if n > 0}):
             raise ClassicError(
                 f"prefixes is {self.prefixes}, but must list lengths, shortest first."

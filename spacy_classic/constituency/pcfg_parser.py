@@ -11,7 +11,7 @@ from ..core import checks
 from ..core.batch import Batch
 from ..core.storage import State
 from ..core.training import TrainingData
-from ..errors import ClassicError
+from ..errors import check_choice
 from . import pieces, store
 from .analysis import Analysis, Query
 from .component import ConstituencyParser, Sentence, on_tokens
@@ -48,8 +48,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
     def __init__(
         self, lang: str, name: str, settings: PCFGSettings, *, kind: str, **kwargs: Any
     ) -> None:
-        if kind not in KINDS:
-            raise ClassicError(f"kind is {kind!r}, but must be one of {', '.join(KINDS)}.")
+        check_choice("kind", kind, KINDS)
         super().__init__(lang, name, _Settings(**asdict(settings), kind=kind), **kwargs)
 
     @property

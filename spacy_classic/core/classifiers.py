@@ -20,7 +20,7 @@ from numpy import ndarray
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 from . import checks
 from .convex import Linear, hinge_loss, logistic_loss, minimize, softmax_loss
 from .model import Settings
@@ -42,8 +42,7 @@ class ClassifierSettings(Settings):
     interpolation: float = 0.25
 
     def check(self) -> None:
-        if self.algorithm not in ALGORITHMS:
-            raise ClassicError(f"algorithm is {self.algorithm!r}, but must be one of {ALGORITHMS}.")
+        check_choice("algorithm", self.algorithm, ALGORITHMS)
         if min(self.l1, self.l2) < 0 or min(self.l1 + self.l2, self.smoothing) <= 0:
             raise ClassicError("l1 and l2 must be 0 or more, and their sum and smoothing above 0.")
         if not 0 <= self.interpolation <= 1:

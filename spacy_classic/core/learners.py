@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 from ._weights import Learner, Rule
 from .model import Settings
 from .progress import progress
@@ -48,8 +48,7 @@ class LinearSettings(Settings):
     prune: float = 0.0
 
     def check(self) -> None:
-        if self.algorithm not in ALGORITHMS:
-            raise ClassicError(f"algorithm is {self.algorithm!r}, but must be one of {ALGORITHMS}.")
+        check_choice("algorithm", self.algorithm, ALGORITHMS)
         if min(self.epochs, self.iterations, self.rate) <= 0:
             raise ClassicError("epochs, iterations and rate must be above 0.")
         if min(self.l1, self.l2, self.prune) < 0 or not 0 <= self.dropout < 1:

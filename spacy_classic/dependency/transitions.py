@@ -9,7 +9,7 @@ from numpy import ndarray
 from ..core import checks
 from ..core.model import Model
 from ..core.storage import State
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 from ._machine import Machine
 from ._search import Search
 from .crossing import LIFTED, Lowering, projectivize
@@ -88,8 +88,7 @@ def check_beam(width: int) -> None:
 
 
 def check_system(system: str) -> None:
-    if system not in SYSTEMS:
-        raise ClassicError(f"system is {system!r}, but must be one of {SYSTEMS}.")
+    check_choice("system", system, SYSTEMS)
 
 
 def explored(system: str, share: float) -> float:

@@ -16,7 +16,7 @@ from ..core import json_values
 from ..core.batch import set_starts
 from ..core.files import read_lines, suffix
 from ..coref import set_speakers
-from ..errors import ClassicError, plain_in_spacy_command
+from ..errors import ClassicError, check_choice, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
 from . import columns, conll2012, corefud, gap, offsets, penn, semcor, semeval, unified_wsd
@@ -95,10 +95,8 @@ class Corpus:
                 ("spans", Layer),
                 ("misaligned", Misaligned),
             ):
-                if (value := getattr(self, name)) not in (None, *kind):
-                    raise ClassicError(
-                        f"{name} is {value!r}, but must be one of {', '.join(kind)}."
-                    )
+                if (value := getattr(self, name)) is not None:
+                    check_choice(name, value, list(kind))
         object.__setattr__(self, "_reported", set())
 
     def __call__(self, nlp: Language) -> Iterator[Example]:

@@ -27,7 +27,7 @@ from ..core.cache import WordCache
 from ..core.model import Model
 from ..core.storage import State
 from ..core.texts import Texts
-from ..errors import ClassicError
+from ..errors import check_choice
 from ..lexical import restore_knowledge
 from ._overlap import overlaps
 from .inventory import Inventory
@@ -59,8 +59,7 @@ class Method(NamedTuple):
     examples: bool = True
 
     def check(self) -> None:
-        if self.name not in METHODS:
-            raise ClassicError(f"method is {self.name!r}, but must be one of {METHODS}.")
+        check_choice("method", self.name, METHODS)
 
 
 class Context(NamedTuple):

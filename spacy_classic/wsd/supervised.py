@@ -21,7 +21,7 @@ from ..core.model import Model, Settings
 from ..core.storage import State
 from ..core.texts import Texts
 from ..core.weights import pack_cells, unpack
-from ..errors import ClassicError
+from ..errors import check_choice
 from ..lexical import BUNDLED
 from .counting import Labelled, without
 from .features import OPTIONAL, Features
@@ -56,8 +56,7 @@ class WSDSettings(LeskSettings):
     prune: float = 0.043
 
     def check(self) -> None:
-        if self.algorithm not in ALGORITHMS:
-            raise ClassicError(f"algorithm is {self.algorithm!r}, but must be one of {ALGORITHMS}.")
+        check_choice("algorithm", self.algorithm, ALGORITHMS)
         self.learner(MANY)
 
     def learner(self, n_examples: int) -> LinearSettings:
