@@ -9,7 +9,7 @@ import pytest
 import srsly
 
 from fuzzing import samples
-from fuzzing.damage import EFFORT, damages
+from fuzzing.damage import EFFORT, damages, replaced
 from fuzzing.subjects import NAMES, Subject
 from spacy_classic import ClassicError
 from spacy_classic.core import storage
@@ -42,9 +42,11 @@ def test_damage_is_refused_or_harmless(subjects, name):
 def test_a_damaged_network_is_refused_or_harmless(subjects, name):
     subject = subjects(name)
     network = srsly.msgpack_loads(subject.state["network"])
-    for damage, make in some(damages({key: network[key] for key in ("params", "attrs")})):
-        print(damage)
-        damaged = srsly.msgpack_dumps(network | make())
+    layers = [(key, i) for key in ("params", "attrs") for i in range(len(network[key]))]
+    cases = [(key, i, *own) for key, i in layers for own in damages(network[key][i])]
+    for key, i, damage, make in some(cases):
+        print(key, i, damage)
+        damaged = srsly.msgpack_dumps(replaced(network, (key, i), make()))
         refusal = subject.outcome(subject.state | {"network": damaged})
         assert refusal is None or refusal.startswith(f"Cannot load {subject.factory}: ")
 
