@@ -38,7 +38,8 @@ def on_cluster(address: str, *, ahead: int = 0) -> Iterator[Mapper]:
         from distributed.comm import CommClosedError
     except ImportError:
         raise ClassicError("--scheduler needs Dask, which the extra `dask` installs.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # it logs what we report
+    for name in ("distributed", "distributed.client"):  # they log what we report
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):

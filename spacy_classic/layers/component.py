@@ -136,8 +136,14 @@ class NeuralComponent(Component[Any, Any]):
         check_embeddings(self.model)
 
     def _try_network(self, model: Any) -> None:
-        """Layers that do not fit each other fail now, as damage. A tok2vec needs its own Docs."""
-        if not self.reads_docs:
+        """Layers that do not fit each other fail now, as damage.
+
+        A tok2vec and pretrained vectors need the pipeline's own Docs, so those go untried.
+        """
+        has_vectors = any(
+            node.name == "static" and node.attrs["used"] for node in self.model.walk()
+        )
+        if not (self.reads_docs or has_vectors):
             with suppress(ClassicError):  # it may want other annotation
                 self.annotate([Doc(Vocab(), **_TRIAL)], model)
 
