@@ -7,6 +7,7 @@ spaCy          {"text", "ents", "tokens"}, or [text, {"entities": [[start, end, 
 """
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,10 +16,12 @@ from typing import Any, NamedTuple
 from ..core.files import source_name
 from ..core.json_values import LIST_OF_RECORDS, has_surrogate, read_values
 from ..errors import ClassicError, line_error
+from .annotation_tools import chosen_fields, is_declined, is_partial
 
 _SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")
 _OTHER_KEYS = ("tokens", "sents", "unknown", "meta", "relations", "predictions")
 _TOKEN_TAG_KEYS = ("ner_tags", "tags")
+_OFFSET = re.compile(r"\s*(-?\d{1,19})(\.0*)?\s*")
 
 
 class Stretch(NamedTuple):
@@ -39,22 +42,36 @@ class Record(NamedTuple):
 def to_record(value: Any, group: str) -> Record | None:
     """None for a text that its annotator rejected or skipped. `group` names spaCy's span group."""
     text, fields = _text_and_fields(value)
-    if fields.get("answer", "accept") != "accept":
+    if is_declined(fields):
         return None
-    if (items := _span_items(fields, group)) is None:
-        return None
+    items = _span_items(fields, group)
+    accepted = [item for item in items if not (isinstance(item, dict) and is_declined(item))]
+    unknown = [_stretch(item, text, "?") for item in _listed(fields.get("unknown", []), "unknown")]
+    if is_partial(fields):
+        unknown = [Stretch(0, len(text), "?")]
     tokens = fields.get("tokens")
     has_offsets = isinstance(tokens, list) and all(isinstance(token, dict) for token in tokens)
     return Record(
         text,
-        [_stretch(item, text) for item in items],
-        [_stretch(item, text, "?") for item in _listed(fields.get("unknown", []), "unknown")],
+        [_stretch(item, text) for item in accepted],
+        unknown,
         [_stretch(item, text, "token") for item in tokens or []] if has_offsets else [],
     )
 
 
-def is_offset(text: str) -> bool:
-    return text.isdecimal() and len(text) < 20
+def to_offset(value: Any) -> int | None:
+    """Return a whole number that is written as 7, 7.0 or "7", and None for anything else."""
+    match = _OFFSET.fullmatch(str(value)) if isinstance(value, int | float | str) else None
+    return int(match[1]) if match else None
+
+
+def is_quotation(quoted: str, text: str) -> bool:
+    """Say whether a span's copy of its text is that text, letter case and whitespace apart.
+
+    Label Studio writes a line break in the copy as a backslash and an n.
+    """
+    first, second = (each.replace("\\n", " ").casefold().split() for each in (quoted, text))
+    return first == second
 
 
 def read_texts(path: Path, encoding: str) -> Iterator[str]:
@@ -81,22 +98,22 @@ def _text_and_fields(value: Any) -> tuple[str, dict[str, Any]]:
     return text, fields
 
 
-def _span_items(fields: dict[str, Any], group: str) -> list[Any] | None:
+def _span_items(fields: dict[str, Any], group: str) -> list[Any]:
     """Tools name the field as they like, so it is whichever holds spans."""
     groups = fields["spans"] if isinstance(fields.get("spans"), dict) else {}
     if group in groups:
         return _listed(groups[group], group)
     if "ents" in fields and "tokens" in fields:  # a Doc, whose span groups are something else
         return _listed(fields["ents"], "ents")
+    fields = chosen_fields(fields)
     found = dict(_span_fields(fields))
-    tasks = fields.get("annotations")
-    is_task = isinstance(tasks, list) and all(isinstance(t, dict) and "result" in t for t in tasks)
-    if is_task and (tasks or "data" in fields) and not found:
-        return _label_studio_items(fields["annotations"])
     (first, items), *others = found.items() or [("", [])]
     for key, other in others:
         if other != items:
             raise ClassicError(f'both "{first}" and "{key}" hold spans. Keep one of them.')
+    empty = next((key for key in _SPAN_KEYS[:3] if fields.get(key) == []), None)
+    if items and empty and found.keys().isdisjoint(_SPAN_KEYS):
+        raise ClassicError(f'"{empty}" is empty, but "{first}" holds spans. Keep one of them.')
     key = next(filter(fields.get, _TOKEN_TAG_KEYS), "")
     if key and fields.get("tokens") and not found:
         raise ClassicError(f'"{key}" has a tag for each token, not offsets. Save it as columns.')
@@ -122,16 +139,6 @@ def _is_span(item: Any) -> bool:
     return isinstance(item, list) and len(item) >= 3
 
 
-def _label_studio_items(annotations: list[dict[str, Any]]) -> list[Any] | None:
-    done = [each for each in annotations if not each.get("was_cancelled")]
-    if len(done) > 1:
-        raise ClassicError(f"the text has {len(done)} annotations. Export one for each text.")
-    if not done:
-        return None
-    values = (r.get("value") for r in _listed(done[0]["result"], "result") if isinstance(r, dict))
-    return [value for value in values if isinstance(value, dict) and "start" in value]
-
-
 def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
     start = end = quoted = None
     if isinstance(item, dict):
@@ -143,13 +150,14 @@ def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
         start, end, label = *item[:2], label or item[2]
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
     shown = json.dumps(item, ensure_ascii=False)[:100]
-    if not (type(start) is type(end) is int and isinstance(label, str) and label.strip()):
+    start, end = to_offset(start), to_offset(end)
+    if start is None or end is None or not (isinstance(label, str) and label.strip()):
         raise ClassicError(f"{shown} is not a span with a start, an end and one label.")
     if has_surrogate(label):
         raise ClassicError("a label has half of a surrogate pair, which is no character.")
     if not 0 <= start < end <= len(text):
         raise ClassicError(f"{shown} is empty or lies outside the text's {len(text)} characters.")
-    if isinstance(quoted, str) and quoted.split() != text[start:end].split():
+    if isinstance(quoted, str) and not is_quotation(quoted, text[start:end]):
         raise ClassicError(
             f"the offsets of {shown} point at {text[start:end]!r}. They must count characters, "
             "not bytes or UTF-16 units, in the text as it stands here."

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..core.files import source_name
 from ..errors import ClassicError
 from ..spans import Layer
-from .offset_records import Record, Stretch, is_offset
+from .offset_records import Record, Stretch, is_quotation, to_offset
 from .offsets import Misaligned, record_doc
 from .xml import read_elements
 
@@ -24,9 +24,7 @@ def read_semeval(
         text, spans = sentence.findtext("text") or "", list[Stretch]()
         try:
             terms = (e for e in sentence.iter() if e.tag in ("aspectTerm", "Opinion"))
-            found = [
-                _stretch(e, text) for e in terms if e.get("target") != "NULL" and "from" in e.attrib
-            ]
+            found = [_stretch(term, text) for term in terms if not _is_implicit(term)]
             for span in sorted(found, key=lambda span: (span.start, -span.end)):
                 spans += [span] * (not spans or spans[-1].end <= span.start)
             yield record_doc(
@@ -36,10 +34,24 @@ def read_semeval(
             raise ClassicError(f"{source_name(path)}, sentence {number}: {error}") from None
 
 
+def _is_implicit(term: Element) -> bool:
+    """Say whether an opinion is about no words of its sentence."""
+    words = term.get("term") or term.get("target")
+    if words is None:
+        return "from" not in term.attrib
+    return term.get("target") == "NULL" or (
+        words.upper() == "NULL" and not to_offset(term.get("to"))
+    )
+
+
 def _stretch(term: Element, text: str) -> Stretch:
-    words, polarity = term.get("term") or term.get("target"), term.get("polarity", "").lower()
-    start, end = (int(n) if is_offset(n := term.get(edge, "")) else 0 for edge in ("from", "to"))
-    if not words or text[start:end] != words:
+    words = term.get("term") or term.get("target")
+    polarity = term.get("polarity", "").strip().lower()
+    start, end = to_offset(term.get("from")), to_offset(term.get("to"))
+    if start is None or end is None or min(start, end) < 0:
+        raise ClassicError(f"the offsets of the aspect {words!r} are missing, or are no counts.")
+    end = min(end, len(text))
+    if not words or start >= end or not is_quotation(words, text[start:end]):
         raise ClassicError(f"the offsets of the aspect {words!r} point at {text[start:end]!r}.")
     if not polarity:
         raise ClassicError(f"the aspect {words!r} has no polarity.")

@@ -79,6 +79,7 @@ def test_corefuds_fields_empty_nodes_and_speakers(tmp_path):
             "t.conllu, line 2: .*never closed",
         ),
         ("gap.tsv", GAP.replace("\t22", "\t21"), "line 2: 'her' is not at '21'"),
+        ("gap.tsv", GAP.replace("TRUE", "WAHR"), "line 2: B-coref is 'WAHR'"),
     ],
 )
 def test_faults(name, text, message, tmp_path):
@@ -94,3 +95,10 @@ def test_gap(linked, score, tmp_path):
     set_mentions(found := gold.copy(), [(*linked, "0"), (7, 8, "0")])
     coref = blank("classic_coref").get_pipe("classic_coref")
     assert coref.score([Example(found, gold)])["coref_gap_f"] == score
+
+
+def test_gap_as_pandas_saves_it(tmp_path):
+    text = GAP.replace("\t22", "\t22.0").replace("FALSE", "0.0").replace("TRUE", "1.0")
+    (tmp_path / "gap.tsv").write_text(text.replace("\tSue", "\tsue"))
+    (doc,) = read_docs(tmp_path / "gap.tsv", "en")
+    assert mentions(doc) == [(1, 3, "1"), (5, 6, "0"), (7, 8, "0")]

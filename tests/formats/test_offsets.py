@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from helpers import entities, read_docs
+from helpers import aspects, entities, read_docs
 from spacy_classic import ClassicError
 from spacy_classic.formats.offsets import to_offsets
 
@@ -12,7 +12,20 @@ DICTS = [{"start": start, "end": end, "label": label} for start, end, label in S
 STUDIO = [
     {"start": start, "end": end, "text": TEXT[start:end], "labels": [y]} for start, end, y in SPANS
 ]
-TASK = {"data": {"text": TEXT}, "annotations": [{"result": [{"value": value} for value in STUDIO]}]}
+GUESSES = [{"start": 10, "end": 14, "label": "GUESS"}]
+
+
+def annotation(*values, **fields):
+    return {"result": [{"value": value} for value in values]} | fields
+
+
+def task(*annotations, **data):
+    return {"data": {"text": TEXT} | data, "annotations": list(annotations)}
+
+
+TASK = task(annotation(*STUDIO))
+GUESSED = annotation({"start": 10, "end": 14, "labels": ["GUESS"]})
+MINIMAL = {"text": TEXT, "spans": GUESSES, "id": 1, "annotator": 1, "annotation_id": 7}
 
 
 @pytest.fixture
@@ -44,6 +57,19 @@ def read(tmp_path):
         {"text": TEXT, "label": {"entities": SPANS}},
         {"text": TEXT, "label": json.dumps(SPANS)},
         {"text": TEXT, "spans": [*SPANS, [10, 14, "O"]], "entities": []},
+        {"text": TEXT, "spans": [[2.0, 9.0, "PER"], ["15", "19.0", "LOC"]]},
+        {"text": TEXT, "spans": [STUDIO[0] | {"text": "ann lee"}, STUDIO[1]]},
+        {"text": TEXT, "spans": DICTS, "entities": GUESSES, "answer": "Accept"},
+        {"text": TEXT, "spans": [*DICTS, GUESSES[0] | {"answer": "reject"}], "answer": "accept"},
+        {"id": 1, "text": TEXT, "entities": GUESSES, "label": SPANS, "Comments": []},
+        task(annotation(*STUDIO), spans=GUESSES),
+        task(annotation(*STUDIO), annotation(*STUDIO[::-1])),
+        task(GUESSED, annotation(*STUDIO, ground_truth=True)),
+        task(GUESSED | {"was_cancelled": True}, annotation(*STUDIO)),
+        task(annotation(*STUDIO, {"start": 2, "end": 9, "choices": ["sure"]}, {"choices": ["a"]})),
+        {"data": {"text": TEXT}, "completions": TASK["annotations"]},
+        TASK | {"predictions": [GUESSED]},
+        MINIMAL | {"label": STUDIO},
         TASK,
         [TASK],
         json.dumps([TASK], indent=2),
@@ -83,6 +109,83 @@ def test_rejected_texts_are_left_out_and_counted(read, capsys):
     assert "left out 2 texts" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(
+    "record",
+    [
+        task(annotation(), spans=GUESSES),
+        task({"result": None}, spans=GUESSES) | {"predictions": [GUESSED]},
+        MINIMAL,
+        {"text": TEXT, "entities": GUESSES, "spans": [], "answer": "accept"},
+        {"text": TEXT, "entities": GUESSES, "_task_hash": 1, "answer": "accept"},
+        {"id": 1, "text": TEXT, "entities": GUESSES, "label": [], "Comments": []},
+        {"id": 1, "text": TEXT, "label": SPANS, "entities": [], "relations": [], "Comments": []},
+    ],
+)
+def test_a_person_who_chose_no_span_overrules_the_imported_ones(record, read):
+    (doc,) = read(record)
+    assert {token.ent_iob_ for token in doc} == {"O"}
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        task(spans=GUESSES),
+        task(annotation(*STUDIO, was_cancelled=True), spans=GUESSES),
+        {"data": {"text": TEXT}, "completions": [annotation(skipped=True)]},
+        {"data": {"text": TEXT}, "predictions": [GUESSED]},
+        MINIMAL | {"annotator": "", "annotation_id": None},
+        {"text": TEXT, "spans": DICTS, "answer": "ignore"},
+    ],
+)
+def test_a_text_that_nobody_annotated_is_left_out(record, read):
+    assert read(record) == []
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_a_span_across_a_line_break(line_break, read):
+    text, quoted = f"Ann{line_break}Lee", "Ann" + r"\n" * len(line_break) + "Lee"
+    region = {"start": 0, "end": len(text), "text": quoted, "labels": ["PER"]}
+    (doc,) = read(task(annotation(region), text=text))
+    assert entities(doc) == [(text, "PER")]
+
+
+def test_a_yes_to_one_span_says_nothing_of_the_other_words(read):
+    (doc,) = read({"text": TEXT, "spans": DICTS[:1], "answer": "accept", "_view_id": "ner"})
+    assert [token.ent_iob_ for token in doc] == ["", "B", "I", "", "", "", ""]
+
+
+def semeval(attributes):
+    opinion = f'<Opinions><Opinion polarity="positive" {attributes}/></Opinions>'
+    return f"<sentences><sentence><text>Fish Soup, yes!</text>{opinion}</sentence></sentences>"
+
+
+@pytest.mark.parametrize(
+    ("attributes", "expected"),
+    [
+        ('target="fish soup" from="0" to="9"', [("Fish Soup", "positive")]),
+        ('target="Fish Soup" from="0.0" to="9.0"', [("Fish Soup", "positive")]),
+        ('target="null" from="0" to="0"', []),
+        ('category="FOOD"', []),
+    ],
+)
+def test_semeval_targets(attributes, expected, read):
+    (doc,) = read(semeval(attributes), name="a.xml")
+    assert aspects(doc) == expected
+
+
+@pytest.mark.parametrize(
+    ("attributes", "message"),
+    [
+        ('target="Fish" from="5" to="9"', "point at 'Soup'"),
+        ('target="Fish" from="0.5" to="4"', "no counts"),
+        ('target="Fish"', "are missing"),
+    ],
+)
+def test_a_bad_semeval_target(attributes, message, read):
+    with pytest.raises(ClassicError, match=f"sentence 1: .*{message}"):
+        read(semeval(attributes), name="a.xml")
+
+
 def test_partial_labels_make_the_round_trip(read):
     record = {"text": TEXT, "spans": DICTS[:1], "unknown": [[10, 19]]}
     (doc,) = read(record)
@@ -99,7 +202,11 @@ def test_partial_labels_make_the_round_trip(read):
         ({"text": TEXT, "spans": [{"start": 2, "end": 5}]}, "not a span with"),
         ({"text": TEXT, "spans": [STUDIO[0] | {"start": 3, "end": 10}]}, "UTF-16"),
         ({"text": TEXT, "spans": "Ann"}, '"spans" must be a list'),
-        (TASK | {"annotations": TASK["annotations"] * 2}, "2 annotations"),
+        (task(annotation(*STUDIO), GUESSED), "2 annotations that differ"),
+        (task(annotation({"start": 2, "end": 9, "taxonomy": [["a"]]})), "not a span with"),
+        ({"text": TEXT, "spans": [[2.5, 9, "X"]]}, "not a span with"),
+        ({"text": TEXT, "spans": [[True, 9, "X"]]}, "not a span with"),
+        ({"text": TEXT, "spans": [], "guesses": GUESSES}, '"spans" is empty, but "guesses"'),
         ({"text": TEXT, "spans": DICTS, "entities": SPANS[:1]}, "both .* hold spans"),
         ({"text": "a", "tokens": ["a"], "ner_tags": ["O"]}, "Save it as columns"),
         ({"spans": []}, 'no "text"'),
