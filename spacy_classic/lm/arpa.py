@@ -1,8 +1,13 @@
-"""ARPA files, the text form that KenLM, SRILM and speech recognisers share."""
+"""ARPA files, the text form that KenLM, SRILM and speech recognisers share.
+
+IRSTLM's iARPA looks the same, but its probabilities lack the share of the shorter n-grams, which
+is added as the file is read.
+"""
 
 import re
 from array import array
 from collections.abc import Iterator
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -15,13 +20,18 @@ from ..core.storage import State
 from ..errors import ClassicError, line_error
 from . import trie
 from .settings import MAX_ORDER
-from .vocabulary import BOS, EOS, MARKS, Vocabulary, read_sentences
+from .vocabulary import BOS, CAPITAL_UNK, EOS, MARKS, UNK, Vocabulary, read_sentences
 
 ZERO = -99  # ARPA's log10 of 0
 NO_UNK = -100  # an unknown word's, in a file without <unk>, as in KenLM
 CHUNK = 100_000
 
 _COUNT = re.compile(rb"ngram ?(\d{1,18}) ?= ?(\d{1,18})", re.IGNORECASE)
+_BINARY_FORMS = {
+    b"mmap lm ": "KenLM's binary form. Use the ARPA file that it was built from",
+    b"blmt": "IRSTLM's binary form. Make ARPA of it with `compile-lm --text=yes`",
+    b"Qblmt": "IRSTLM's quantised binary form. Use the file that it was quantised from",
+}
 
 
 class _Section(NamedTuple):
@@ -34,44 +44,99 @@ def write_arpa(state: State, file: BinaryIO) -> None:
     rows, counts, start = trie.fields(state["nodes"]), state["counts"].tolist(), 0
     spellings = np.array(state["spellings"].tobytes().split(b"\n"), object)
     firsts = rows["first"].copy()
-    file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % own for own in enumerate(counts, 1)))
+    file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % pair for pair in enumerate(counts, 1)))
     for n, count in enumerate(counts, 1):
         file.write(b"\n\\%d-grams:\n" % n)
         weights = ["prob", "backoff"][: 1 + (n < len(counts))]
         line = b"%.8g\t" + b" ".join([b"%s"] * n) + b"\t%.8g" * (n < len(counts)) + b"\n"
         for first in progress(range(start, start := start + count, CHUNK), desc=f"{n}-grams"):
-            own = np.arange(first, min(first + CHUNK, start), dtype=np.int32)
-            prob, *backoff = (np.nan_to_num(rows[w][own], neginf=ZERO).tolist() for w in weights)
-            words = (spellings[c].tolist() for c in trie.spelled(state["words"], firsts, own, n))
+            nodes = np.arange(first, min(first + CHUNK, start), dtype=np.int32)
+            prob, *backoff = (np.nan_to_num(rows[w][nodes], neginf=ZERO).tolist() for w in weights)
+            words = (spellings[c].tolist() for c in trie.spelled(state["words"], firsts, nodes, n))
             file.write(b"".join(map(line.__mod__, zip(prob, *words, *backoff, strict=True))))
     file.write(b"\n\\end\\\n")
 
 
 def read_arpa(path: Path, encoding: str) -> State:
+    _refuse_binary_forms(path)
     reader = _Reader(path, encoding)
     sections = [reader.section(n, count) for n, count in enumerate(reader.counts(), 1)]
     reader.expect(b"\\end\\")
     sections[-1].weights[:, 1] = 0  # the longest n-grams are never contexts
-    numbers = reader.vocabulary.numbers
-    for mark in (BOS, EOS):
-        if mark not in sections[0].ngrams:
+    words = list(reader.vocabulary.numbers)
+    for mark in (UNK, BOS, EOS):
+        if (word := _other_spelling(mark, words, sections)) is not None:
+            sections = _renumbered(sections, word, mark)
+            del words[word]
+        if mark != UNK and mark not in sections[0].ngrams:
             raise ClassicError(f"{reader.name} has no 1-gram for {MARKS[mark].decode()}.")
-    spellings = np.frombuffer(b"\n".join(numbers), np.uint8)
-    return trie.build(list(_levels(sections, len(numbers), reader.name))) | {"spellings": spellings}
+    missing = -np.inf if reader.is_intermediate else np.nan
+    state = trie.build(list(_levels(sections, len(words), reader.name, missing)))
+    if reader.is_intermediate:
+        _interpolate(trie.fields(state["nodes"]), state["counts"].tolist())
+    return state | {"spellings": np.frombuffer(b"\n".join(words), np.uint8)}
 
 
-def _levels(sections: list[_Section], n_words: int, name: str) -> Iterator[trie.Level]:
-    """An n-gram that is missing, though a longer one starts with it, is added with NaN."""
+def _refuse_binary_forms(path: Path) -> None:
+    if path.is_file():  # a pipe can be read only once
+        with path.open("rb") as file:
+            opening = file.read(16)
+        for magic, form in _BINARY_FORMS.items():
+            if opening.startswith(magic):
+                raise ClassicError(f"{source_name(path)} is in {form}.")
+
+
+def _other_spelling(mark: int, words: list[bytes], sections: list[_Section]) -> int | None:
+    """Return the number of the word that stands for a mark in another letter case, if one does.
+
+    Trainers add a 1-gram <unk> to a model whose text had <UNK>. It gives way, as in KenLM.
+    """
+    if mark not in sections[0].ngrams:
+        spellings = (i for i, word in enumerate(words) if i != mark and word.lower() == MARKS[mark])
+        return next(spellings, None)
+    if mark == UNK and CAPITAL_UNK in words and not any(UNK in s.ngrams for s in sections[1:]):
+        return words.index(CAPITAL_UNK)
+    return None
+
+
+def _renumbered(sections: list[_Section], word: int, mark: int) -> list[_Section]:
+    """The word takes the mark's number and its 1-gram's place, and the later words move up."""
+    kept = sections[0].ngrams[:, 0] != mark
+    unigrams = _Section(*(column[kept] for column in sections[0]))
+    return [
+        s._replace(ngrams=np.where(s.ngrams == word, mark, s.ngrams - (s.ngrams > word)))
+        for s in (unigrams, *sections[1:])
+    ]
+
+
+def _interpolate(rows: ndarray, counts: list[int]) -> None:
+    """Add backoff(h) * p(w | h without its first word) to each p(w | h), shortest n-grams first."""
+    contexts = rows["first"].searchsorted(np.arange(sum(counts)), side="right") - 1
+    for start, end in pairwise(accumulate(counts)):
+        shorter, context = rows["shorter"][start:end], contexts[start:end].copy()
+        share = rows["prob"][shorter].astype(np.float64)
+        # In a pruned model, the next shorter n-gram may lie several back-offs away.
+        while (going := context != contexts[shorter]).any():
+            share[going] += rows["backoff"][context[going]]
+            context[going] = rows["shorter"][context[going]]
+        total = np.logaddexp(rows["prob"][start:end] * np.log(10), share * np.log(10))
+        rows["prob"][start:end] = np.minimum(total / np.log(10), 0)
+
+
+def _levels(
+    sections: list[_Section], n_words: int, name: str, missing: float
+) -> Iterator[trie.Level]:
+    """An n-gram that is missing, though a longer one starts with it, is added with `missing`."""
     prefixes: list[Any] = [np.zeros(len(section.lines), np.int64) for section in sections]
     for n, section in enumerate(sections):
         keys = [p * n_words + s.ngrams[:, n] for p, s in zip(prefixes, sections[n:], strict=True)]
         found = np.unique(np.concatenate(keys)) if n else np.arange(n_words)
-        own, *prefixes = map(found.searchsorted, keys)
-        if (repeated := np.bincount(own, minlength=1)).max() > 1:
-            first, second = section.lines[own == repeated.argmax()][:2]
+        places, *prefixes = map(found.searchsorted, keys)
+        if (repeated := np.bincount(places, minlength=1)).max() > 1:
+            first, second = section.lines[places == repeated.argmax()][:2]
             raise line_error(name, second, f"this {n + 1}-gram is also on line {first}.")
-        weights = np.full((len(found), 2), (np.nan if n else NO_UNK, 0), np.float32)
-        weights[own] = np.where(section.weights == ZERO, -np.inf, section.weights)
+        weights = np.full((len(found), 2), (missing if n else NO_UNK, 0), np.float32)
+        weights[places] = np.where(section.weights == ZERO, -np.inf, section.weights)
         yield trie.Level(*np.divmod(found, n_words), *weights.T)
 
 
@@ -80,6 +145,7 @@ class _Reader:
 
     def __init__(self, path: Path, encoding: str) -> None:
         self.name, self.vocabulary, self.line = source_name(path), Vocabulary(), 0
+        self.is_intermediate = False
         self._lines = progress(read_sentences(path, encoding), desc="reading", unit=" lines")
         self._rows = enumerate(self._lines, 1)
         self.advance()
@@ -104,6 +170,9 @@ class _Reader:
         while b"".join(self.fields).lower() != b"\\data\\":
             if not self.fields:
                 raise ClassicError(f"{self.name} is no language model: it has no \\data\\ line.")
+            if self.fields[0] == b"qARPA":
+                raise self.error("this is IRSTLM's qARPA. Use the file that it was quantised from.")
+            self.is_intermediate |= self.fields == [b"iARPA"]
             self.advance()
         self.advance()
         counts: list[int] = []

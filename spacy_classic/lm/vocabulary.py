@@ -1,9 +1,10 @@
 """From sentences to word numbers.
 
 Words are cut at ASCII whitespace alone, as KenLM cuts them, and so are kept as UTF-8 bytes. In a
-text `<unk>` is the unknown word, and `<s>` and `</s>` are skipped.
+text `<unk>` and `<UNK>` are the unknown word, and `<s>` and `</s>` are skipped.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -16,7 +17,10 @@ from ._trie import number_words
 
 MARKS = (b"<unk>", b"<s>", b"</s>")
 UNK, BOS, EOS = range(3)
+CAPITAL_UNK = b"<UNK>"
 MAX_LINE = 10_000_000
+
+_CAPITAL_UNK = re.compile(r"(?<!\S)<UNK>(?!\S)", re.ASCII)
 
 
 class Vocabulary:
@@ -28,7 +32,10 @@ class Vocabulary:
 
     def encode(self, sentences: Iterable[str], *, grow: bool = False) -> ndarray:
         """The sentences end to end, each between BOS and EOS."""
-        return np.frombuffer(number_words(list(checked(sentences)), self.numbers, grow), np.int32)
+        lines = list(checked(sentences))
+        if grow:  # otherwise <UNK> is unknown like any other new word
+            lines = [_CAPITAL_UNK.sub("<unk>", line) if "<UNK>" in line else line for line in lines]
+        return np.frombuffer(number_words(lines, self.numbers, grow), np.int32)
 
 
 def checked(sentences: Iterable[str]) -> Iterable[str]:
@@ -44,4 +51,5 @@ def read_sentences(path: Path, encoding: str) -> Iterator[str]:
 
 
 def read_word_list(path: Path, encoding: str) -> list[bytes]:
-    return [word for line in read_sentences(path, encoding) for word in line.encode().split()]
+    words = (word for line in read_sentences(path, encoding) for word in line.encode().split())
+    return [word for word in words if word != CAPITAL_UNK]

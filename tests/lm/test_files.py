@@ -54,6 +54,63 @@ def test_kenlms_awkward_models():
         assert model.log10_probs(text)[bos:] == pytest.approx(expected, abs=1e-4)
 
 
+def with_unigrams(*lines):
+    added = "".join(f"{line}\n" for line in lines)
+    return ARPA.replace("1=3", f"1={3 + len(lines)}").replace("-0.3\ta", f"{added}-0.3\ta")
+
+
+def scores_of(text, path, sentences):
+    path.write_text(text)
+    return NgramModel.load(path).score(sentences).log10
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_unigrams("-2\t<UNK>\t-0.4").replace("a </s>", "<UNK> a"),
+        with_unigrams("-6\t<unk>", "-2\t<UNK>\t-0.4").replace("a </s>", "<UNK> a"),
+        with_unigrams("-6\t<unk>", "-2\t<Unk>\t-0.4").replace("a </s>", "<Unk> a"),
+    ],
+    ids=["alone", "after <unk>", "a word"],
+)
+def test_unk_in_capitals_is_read_as_kenlm_reads_it(text, tmp_path):
+    sentences = ["b", "b a", "a <UNK> a", "<unk> a", "<Unk> a"]
+    ours = scores_of(text, tmp_path / "m.arpa", sentences)
+    assert ours == pytest.approx(list(map(kenlm.Model(str(tmp_path / "m.arpa")).score, sentences)))
+
+
+def test_the_marks_may_be_in_any_letter_case(tmp_path):
+    text = with_unigrams("-2\t<Unk>").replace("s>", "S>")
+    assert scores_of(text, tmp_path / "m", ["a", "b"]) == pytest.approx([-0.3, -2.8])
+
+
+def test_a_model_that_uses_both_spellings_keeps_them_apart(tmp_path):
+    text = with_unigrams("-6\t<unk>", "-2\t<UNK>").replace("a </s>", "<unk> </s>")
+    assert scores_of(text, tmp_path / "m", ["b", "<UNK>"]) == pytest.approx([-6.7, -2.8])
+
+
+def test_unk_in_capitals_is_the_unknown_word_of_a_training_text():
+    lines = ["a <UNK> b", "<UNK> a<UNK>"]
+    found, expected = estimate(lines), estimate(["a <unk> b", "<unk> a<UNK>"])
+    assert np.array_equal(found.score([*lines, "a z b"]), expected.score([*lines, "a z b"]))
+
+
+def test_iarpa_gets_the_share_of_the_shorter_ngrams(tmp_path):
+    """It lacks "a a", the suffix of one 3-gram and the context of the other."""
+    trigrams = "\\3-grams:\n-1\t<s> a a\n-2\ta a </s>\n\n\\end"
+    text = ARPA.replace("2=2", "2=2\nngram 3=2").replace("\\end", trigrams)
+    text = "iARPA\n\n" + text.replace("-0.1\t<s> a", "-0.6\t<s> a\t-0.7").replace("-0.2", "-0.9")
+    first, a_after_a, end_after_a = 10**-0.6 + 10**-0.8, 10**-0.4, 10**-0.9 + 10**-0.4
+    expected = [
+        first * 10**-0.7 * end_after_a,
+        first * (0.1 + 10**-0.7 * a_after_a) * (0.01 + end_after_a),
+    ]
+    assert scores_of(text, tmp_path / "m", ["a", "a a"]) == pytest.approx(np.log10(expected))
+    pruned = text.replace("3=2", "3=1").replace("-2\ta a </s>\n", "")
+    expected = first * (0.1 + 10**-0.7 * a_after_a) * end_after_a
+    assert scores_of(pruned, tmp_path / "m", ["a a"]) == pytest.approx(np.log10([expected]))
+
+
 def test_arpa_as_people_save_it(tmp_path):
     text = "\ufeffA title\n\n" + ARPA.replace("\t", "  ").replace("gram", "GRAM")
     (tmp_path / "m").write_bytes(text.replace("\n", "\r\n").encode())
@@ -64,6 +121,9 @@ def test_arpa_as_people_save_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("qARPA 2 256 256\n\n" + ARPA, "line 1: this is IRSTLM's qARPA"),
+        ("blmt 2 3 2\n\0", "IRSTLM's binary form"),
+        ("mmap lm http://kheafield.com/code format version 5\n\0", "KenLM's binary form"),
         ("words", "no \\\\data"),
         (ARPA[: ARPA.index("-0.2")], "line 11: the file is cut short after 1 2-grams"),
         (ARPA.replace("\\end\\", ""), "cut short before \\\\end"),
