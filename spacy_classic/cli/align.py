@@ -30,7 +30,7 @@ from ..core.parallel import on_threads
 from ..errors import ClassicError
 from ..formats.parallel import read_pairs
 from .cluster import SchedulerOption, on_cluster
-from .streams import EncodingOption, opened
+from .streams import EncodingOption, opened, refuse_to_replace
 
 CHUNK_PAIRS = 20_000  # a saved model aligns so many at a time
 TASK_SHARDS = 20  # on a cluster, where each task's counts must travel
@@ -164,6 +164,8 @@ def _check_paths(inputs: list[Path | None], output: Path | None, *saved: Path | 
         nearest = next(p for p in (place, *place.parents) if p.exists())
         if not os.access(nearest, os.W_OK) or (nearest != place and not nearest.is_dir()):
             raise ClassicError(f"Cannot write {path}: {nearest} is not a writable place.")
+    for written in (output, *filter(None, saved)):
+        refuse_to_replace(written, inputs)
 
 
 def _fast_align(

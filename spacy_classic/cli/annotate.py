@@ -24,7 +24,7 @@ from .pipelines import (
     PipelineSpec,
 )
 from .processes import on_processes
-from .streams import EncodingOption, OutputOption, refuse_to_replace
+from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption
 
 MAX_JOBS = 256
@@ -89,7 +89,6 @@ def annotate(
     if scheduler and jobs > 1:
         raise ClassicError("--jobs has no use with --scheduler, whose workers do the work.")
     files = files or [STDIN]
-    refuse_to_replace(output, [*files, *(lexicon or [])])
     for_table = output_format(output, format) in TABLES
     kinds = [input_format or input_kind(path, text_column, for_table=for_table) for path in files]
     format = output_format(output, format, _table_format(files[0]) if kinds[0] == "table" else None)
@@ -101,14 +100,16 @@ def annotate(
     pipeline = PipelineSpec(
         model, NEEDED.get(format), tuple(exclude or ()), code, tuple(lexicon or ()), encoding, beam
     )
+    if not output_dir:
+        refuse_to_replace(output, [*files, *pipeline.files()])
     job = Job(pipeline.absolute(), format)
     job.nlp()  # a fault in it shows here once, and not in every worker
     workers = partial(on_cluster, scheduler) if scheduler else partial(on_processes, jobs)
     if output_dir:
         write_folder(job, sources, output_dir, workers(ahead=len(sources)))
         return
-    with workers() as mapper:
-        job.write(sources, output, mapper)
+    with workers() as mapper, opened(output) as file:
+        job.write(sources, file, mapper)
 
 
 def _table_format(path: Path) -> Format:

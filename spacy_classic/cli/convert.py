@@ -16,9 +16,10 @@ from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
+from .inputs import with_key_files
 from .output import DOCUMENTS, Chunk, Format, FormatOption, Part, encode, output_format, write_parts
 from .pipelines import LangOption, blank
-from .streams import EncodingOption, OutputOption, refuse_to_replace
+from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import LabelColumnOption, TextColumnOption
 
 CHUNK_DOCS = 200
@@ -64,7 +65,7 @@ def convert(
 ) -> None:
     """Check a corpus, and write it as CoNLL-U, brackets, columns, JSONL or a .spacy file."""
     nlp, paths = blank(lang), [file for path in files for file in corpus_files(path)]
-    refuse_to_replace(output, paths)
+    refuse_to_replace(output, with_key_files(paths))
     format = output_format(output, format)
     corpus = Corpus(
         None,
@@ -92,4 +93,5 @@ def convert(
                 yield encode(Chunk(docs, source_name(file), number, i == 0), format)
                 number += len(docs)
 
-    write_parts(parts(), output, format)
+    with opened(output) as written:
+        write_parts(parts(), written, format)

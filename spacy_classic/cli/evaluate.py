@@ -9,6 +9,7 @@ from spacy.util import registry
 
 from ..errors import ClassicError
 from ..formats.corpus import corpus_files
+from .inputs import with_key_files
 from .pipelines import CodeOption, PipelineSpec
 from .streams import OutputOption, opened, refuse_to_replace
 
@@ -29,9 +30,10 @@ def evaluate(
     code: CodeOption = None,
 ) -> None:
     """Score a pipeline, and write its scores as JSON. The file is read as its dev set was."""
-    refuse_to_replace(output, [*corpus_files(file), target or file])
     is_bundled = model == "en" and not Path(model).exists()
-    nlp = PipelineSpec(None if is_bundled else model, code=code).load()
+    pipeline = PipelineSpec(None if is_bundled else model, code=code)
+    refuse_to_replace(output, [*with_key_files(corpus_files(file)), target, *pipeline.files()])
+    nlp = pipeline.load()
     reader = dict(nlp.config.interpolate().get("corpora", {}).get("dev", {}))
     if not str(reader.get("@readers")).startswith("spacy_classic."):
         reader = {"@readers": "spacy_classic.Corpus.v1"}

@@ -1,7 +1,7 @@
 """One output for each input file, in a folder where a rerun finds what is done.
 
-Beside each output is a hidden stamp. Its first line names the input, and is written before the
-output is begun. Its second stands for all that the output was made from, and comes last.
+Beside each output is a hidden stamp, which is written just before the output appears. An output
+is replaced only if it still has the bytes that its stamp records, so nobody's work is lost.
 """
 
 import hashlib
@@ -24,6 +24,14 @@ from .jobs import Job
 from .output import suffix_for
 
 
+class Stamp(NamedTuple):
+    """The lines of a stamp's file."""
+
+    source: str = ""  # the input's path
+    recipe: str = ""  # a hash of all that the output was made from, and of its size
+    content: str = ""  # a hash of the output's bytes
+
+
 class Task(NamedTuple):
     source: Source
     output: Path
@@ -33,43 +41,63 @@ class Task(NamedTuple):
     def stamp_file(self) -> Path:
         return self.output.with_name(f".{self.output.name}.done")
 
-    def stamp(self, *, whole: bool) -> bytes:
-        """The output's size shows one that was cut short later."""
-        owner = ascii(self.source.path.as_posix())
-        made = ascii((self.recipe, self.output.stat().st_size)).encode() if whole else None
-        return f"{owner}\n{hashlib.sha256(made).hexdigest() if made else ''}".encode()
+    def stamp_of(self, path: Path) -> Stamp:
+        """Return the stamp that this task would give to the file at `path`."""
+        recipe = hashlib.sha256(ascii((self.recipe, path.stat().st_size)).encode())
+        with path.open("rb") as file:
+            content = hashlib.file_digest(file, "sha256")
+        return Stamp(ascii(self.source.path.as_posix()), recipe.hexdigest(), content.hexdigest())
 
-    def write_stamp(self, *, whole: bool) -> None:
-        with replacing(self.stamp_file) as file:
-            file.write(self.stamp(whole=whole))
-
-    def is_done(self) -> bool:
-        """An output that something else has made is never replaced."""
-        if not self.output.exists():
-            return False
-        found = self.stamp_file.read_bytes() if self.stamp_file.exists() else b""
-        if not found.startswith(self.stamp(whole=False)):
+    def saved_stamp(self) -> Stamp:
+        """Fail unless the output, which must exist, was made from this task's input."""
+        text = self.stamp_file.read_text("ascii", "replace") if self.stamp_file.exists() else ""
+        stamp = Stamp(*text.splitlines()[:3])
+        if stamp.source != ascii(self.source.path.as_posix()):
             raise ClassicError(
                 f"{self.output} is there already, and was not made from {self.source.name}. "
                 "Remove it, or write to another folder."
             )
-        return found == self.stamp(whole=True)
+        return stamp
+
+    def is_done(self) -> bool:
+        """Tell whether the output is up to date. Fail if it may hold somebody's work."""
+        if not self.output.exists():
+            return False
+        saved, now = self.saved_stamp(), self.stamp_of(self.output)
+        if saved.content == now.content or (not saved.content and saved.recipe == now.recipe):
+            return saved.recipe == now.recipe
+        raise ClassicError(
+            f"{self.output} {'has' if saved.content else 'may have'} been changed since it was "
+            f"made from {self.source.name}, so it stays as it is. To have it made again, move or "
+            "remove it."
+        )
 
 
 def write_folder(
     job: Job, sources: Sequence[Source], folder: Path, workers: AbstractContextManager[Mapper]
 ) -> None:
-    """A file that fails does not stop the others."""
+    """A file that fails does not stop the others, and nor does an output that was changed."""
     tasks = _tasks(job, sources, folder)
-    left = [task for task in tasks if not task.is_done()]
-    if len(left) < len(tasks):
-        print(f"Already complete: {len(tasks) - len(left):,} of {len(tasks):,}", file=sys.stderr)
+    for task in tasks:
+        if task.output.exists():
+            task.saved_stamp()
+    left, errors = [], []
+    for task in tasks:
+        try:
+            if not task.is_done():
+                left.append(task)
+        except ClassicError as error:
+            errors.append(str(error))
+    if n_done := len(tasks) - len(left) - len(errors):
+        print(f"Already complete: {n_done:,} of {len(tasks):,}", file=sys.stderr)
+    written = [path for task in tasks for path in (task.output, task.stamp_file)]
+    remove_drafts(written)
     try:
         with workers as mapper:
             results = progress(mapper(partial(_run, job), left), total=len(left), unit=" files")
-            errors = [error for error in results if error]
+            errors += filter(None, results)
     finally:
-        remove_drafts(path for task in tasks for path in (task.output, task.stamp_file))
+        remove_drafts(written)  # those of workers that were killed
     if errors:
         raise ClassicError("\n".join([f"{len(errors):,} of {len(tasks):,} files failed.", *errors]))
 
@@ -80,10 +108,8 @@ def _tasks(job: Job, sources: Sequence[Source], folder: Path) -> list[Task]:
         if not source.path.is_file():
             raise ClassicError(f"--output-dir needs ordinary files, and {source.name} is not one.")
     paths = [source.path.parent.resolve() / source.path.name for source in sources]
-    root, inputs = (
-        os.path.commonpath([path.parent for path in paths]),
-        set(map(Path.resolve, paths)),
-    )
+    root = os.path.commonpath([path.parent for path in paths])
+    inputs = {path.resolve() for path in (*paths, *job.pipeline.files())}
     shared = f"{__version__} {job} {[_version(path) for path in job.pipeline.files()]}"
     tasks: dict[Path, Task] = {}
     for source, path in zip(sources, paths, strict=True):
@@ -104,14 +130,25 @@ def _version(path: Path) -> tuple[int, int]:
 
 
 def _run(job: Job, task: Task) -> str | None:
-    """An output that is out of date goes first, so that a failure cannot leave it behind."""
+    """Return the message of a failure, if there is one."""
     try:
-        task.output.unlink(missing_ok=True)
-        task.write_stamp(whole=False)
-        job.write([task.source], task.output, quiet=True)
-        task.write_stamp(whole=True)
+        _write(job, task)
     except ClassicError as error:
         return str(error) if task.source.path.name in str(error) else f"{task.source.name}: {error}"
     except Exception as error:  # that of another package's pipe too
         return f"{task.source.name}: {type(error).__name__}: {error}"
     return None
+
+
+def _write(job: Job, task: Task) -> None:
+    """Make one output. People go on working in the folder, so its place is checked each time."""
+    if task.is_done():
+        return
+    task.output.unlink(missing_ok=True)  # now, so that a failure leaves nothing out of date
+    with replacing(task.output, tidy=False) as draft:
+        job.write([task.source], draft, quiet=True)
+        draft.flush()
+        stamp = task.stamp_of(Path(draft.name))
+        task.is_done()  # fails if somebody has saved a file there meanwhile
+        with replacing(task.stamp_file, tidy=False) as file:
+            file.write("\n".join(stamp).encode())

@@ -22,6 +22,7 @@ from ..formats.corpus import SUFFIXES, Corpus
 from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
+from ..formats.unified_wsd import DATA, KEYS
 
 
 class InputFormat(StrEnum):
@@ -106,6 +107,12 @@ def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
     kind = SUFFIXES.get(suffix(path), InputFormat.text)
     is_table = column or suffix(path) in tables.SUFFIXES or (kind == "jsonl" and for_table)
     return InputFormat.table if is_table else kind
+
+
+def with_key_files(paths: list[Path]) -> list[Path]:
+    """Add the files of sense keys that are read along with those of the unified evaluation."""
+    texts = (path for path in paths if path.name.endswith(DATA))
+    return [*paths, *(path.with_name(path.name.removesuffix(DATA) + KEYS) for path in texts)]
 
 
 def size(item: Item) -> int:

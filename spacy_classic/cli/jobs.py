@@ -8,8 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 from uuid import uuid4
 
 from spacy.language import Language
@@ -45,12 +44,12 @@ class Job:
     def write(
         self,
         sources: Iterable[Source],
-        output: Path | None,
+        file: BinaryIO,
         mapper: Mapper = map,
         *,
         quiet: bool = False,
     ) -> None:
-        write_parts(self._parts(sources, mapper), output, self.format, quiet=quiet)
+        write_parts(self._parts(sources, mapper), file, self.format, quiet=quiet)
 
     def _parts(self, sources: Iterable[Source], mapper: Mapper) -> Iterator[Part]:
         """Reading runs ahead of the work, so its error waits for the pieces that came before."""

@@ -63,7 +63,7 @@ def train(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Estimate a model."""
-    refuse_to_replace(output, filter(None, [*files, held_out, vocabulary]))
+    refuse_to_replace(output, [*files, held_out, vocabulary])
     words = str(vocabulary) if vocabulary else None
     settings = NgramSettings(order, smoothing.lower(), k, discount, min_count, words, prune, memory)
     if held_out and settings.smoothing != "interpolation":
@@ -124,6 +124,7 @@ def convert(model: ModelArgument, output: OutputOption, encoding: EncodingOption
 
 def _scores(path: Path, file: Path, encoding: str) -> Iterator[Scores]:
     """From a pipe each line is scored as it comes, since the writer may wait for the answer."""
+    refuse_to_replace(None, [path, file])
     model, lines = NgramModel.load(path), read_sentences(file, encoding)
     while group := list(islice(lines, LINES_AT_ONCE if file.is_file() else 1)):
         yield model.score(group)

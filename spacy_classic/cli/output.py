@@ -5,19 +5,18 @@ whole output: the numbers of sentences, the choice of columns, a header.
 """
 
 import json
-import sys
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from itertools import chain, count, repeat
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, BinaryIO, NamedTuple
 
 import srsly
 import typer
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
-from ..core.files import STDIN, suffix
+from ..core.files import suffix
 from ..core.progress import progress
 from ..errors import ClassicError
 from ..formats import columns, iob, page, penn
@@ -27,7 +26,6 @@ from ..formats.conllu_writer import drafts, numbered, to_sentences
 from ..formats.corefud import to_corefud
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
-from .streams import opened
 from .tables import table_parts, to_record
 
 
@@ -103,15 +101,14 @@ def encode(chunk: Chunk, format: Format) -> Part:
 
 
 def write_parts(
-    parts: Iterable[Part], path: Path | None, format: Format, *, quiet: bool = False
+    parts: Iterable[Part], file: BinaryIO, format: Format, *, quiet: bool = False
 ) -> None:
-    if format == Format.docbin and path in (None, STDIN) and sys.stdout.isatty():
+    if format != Format.docbin:
+        file.writelines(text.encode() for text in _texts(_contents(parts, quiet), format))
+    elif file.isatty():
         raise ClassicError("docbin is not text. Name a file with --output.")
-    with opened(path) as file:
-        if format == Format.docbin:
-            join_docbins(_contents(parts, quiet), file)
-        else:
-            file.writelines(text.encode() for text in _texts(_contents(parts, quiet), format))
+    else:
+        join_docbins(_contents(parts, quiet), file)
 
 
 def _content(chunk: Chunk, format: Format) -> Any:

@@ -15,6 +15,7 @@ from ..dependency import Parser, check_beam
 from ..errors import ClassicError
 from ..loading import bundled_config, load
 from ..sentiment import SentimentScorer
+from .saved import files_of
 
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
@@ -103,8 +104,7 @@ class PipelineSpec:
         """The user's files that it is made from."""
         places = [*self.lexicons, *filter(None, [self.code])]
         places += [self._folder()] if self.model else []
-        found = (path for place in places for path in (place, *sorted(place.rglob("*"))))
-        return [path for path in found if path.is_file() and path.suffix != ".pyc"]
+        return [path for place in places for path in files_of(place) if path.is_file()]
 
     def _folder(self) -> Path:
         name = str(self.model)

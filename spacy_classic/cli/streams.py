@@ -1,15 +1,18 @@
 """Where every command reads and writes."""
 
+import os
+import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, BinaryIO
+from typing import Annotated, BinaryIO, TextIO
 
 import typer
 
 from ..core.files import STDIN, replacing_text, writing
 from ..errors import ClassicError
+from .saved import files_of
 
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]
 OutputOption = Annotated[
@@ -20,7 +23,8 @@ OutputOption = Annotated[
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
-    if path in (None, STDIN):
+    # To replace the file behind /dev/stdout would lose what `>>` is meant to keep.
+    if path in (None, STDIN, Path("/dev/stdout")):
         with writing("standard output"):
             yield sys.stdout.buffer
             sys.stdout.buffer.flush()
@@ -29,6 +33,24 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
             yield file
 
 
-def refuse_to_replace(output: Path | None, inputs: Iterable[Path]) -> None:
-    if output and output.is_file() and any(p.is_file() and output.samefile(p) for p in inputs):
-        raise ClassicError(f"{output} is also an input. Write to another file.")
+def refuse_to_replace(output: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Fail if the output is an input, by whatever name, link or redirection.
+
+    No output is standard output. An input that is a folder stands for its files.
+    """
+    output = output or STDIN
+    if (written := _identity(output, sys.stdout)) is None:
+        return
+    files = (file for path in inputs if path for file in files_of(path))
+    if any(_identity(file, sys.stdin) == written for file in files):
+        name = "Standard output" if output == STDIN else output
+        raise ClassicError(f"{name} is also an input. Write to another file.")
+
+
+def _identity(path: Path, stream: TextIO | None) -> tuple[int, int] | None:
+    """Return the device and inode of an ordinary file. The path - stands for the stream."""
+    try:
+        status = os.fstat(stream.fileno()) if stream and path == STDIN else path.stat()
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None

@@ -55,8 +55,9 @@ def summarize(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Count the opinions on each aspect of some reviews, and quote examples."""
-    refuse_to_replace(output, [*files, *(lexicon or []), *filter(None, [categories])])
-    nlp = PipelineSpec(model, OPINIONS, lexicons=tuple(lexicon or ()), encoding=encoding).load()
+    pipeline = PipelineSpec(model, OPINIONS, lexicons=tuple(lexicon or ()), encoding=encoding)
+    refuse_to_replace(output, [*files, categories, *pipeline.files()])
+    nlp = pipeline.load()
     names = [name for name, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]
     if not names:
         raise ClassicError(f"The pipeline {model} has no classic_aspects.")

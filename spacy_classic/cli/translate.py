@@ -16,9 +16,11 @@ from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 def translate(
     model: Annotated[str, typer.Argument(help="A pipeline that has classic_translator.")],
     file: Annotated[
-        Path,
-        typer.Argument(exists=True, dir_okay=False, allow_dash=True, help="A text file, or -."),
-    ] = STDIN,
+        Path | None,
+        typer.Argument(
+            exists=True, dir_okay=False, allow_dash=True, help="With none, or -, standard input."
+        ),
+    ] = None,
     output: OutputOption = None,
     glossary: Annotated[
         Path | None, typer.Option(exists=True, help="A table of terms: source and target.")
@@ -33,10 +35,11 @@ def translate(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Write a line of translation for each line of text."""
-    refuse_to_replace(output, filter(None, [file, glossary]))
+    file, pipeline = file or STDIN, PipelineSpec(model)
+    refuse_to_replace(output, [file, glossary, *pipeline.files()])
     if word_by_word and (nbest or glossary or beam):
         raise ClassicError("--word-by-word takes none of --nbest, --glossary and --beam.")
-    nlp = PipelineSpec(model).load()
+    nlp = pipeline.load()
     if not (found := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Translator)]):
         raise ClassicError(f"{model} has no classic_translator.")
     translator = found[0]

@@ -7,7 +7,7 @@ import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
@@ -83,32 +83,67 @@ def writing(name: str | Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only on success."""
+def replacing(path: Path, *, tidy: bool = True) -> Iterator[BinaryIO]:
+    """Write a draft beside `path`, which takes its place only on success.
+
+    With `tidy`, the drafts that killed processes left for this path are removed first. That lists
+    the folder, so a caller with many files in one calls `remove_drafts` once instead.
+    """
     if path.exists() and not path.is_file():  # a pipe or a device has nothing to replace
         with writing(path), path.open("wb") as file:
             yield file
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
-    try:
-        with writing(path), draft.open("xb") as file:
+    if tidy:
+        remove_drafts([path])
+    with writing(path), _new_draft(path) as file:
+        with file:
             if path.exists():
-                shutil.copymode(path, draft)
+                shutil.copymode(path, file.name)
             yield file
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+        Path(file.name).replace(path)
+
+
+@contextmanager
+def _new_draft(path: Path) -> Iterator[BinaryIO]:
+    """Open a draft that is locked until the block ends, even if it is closed before that."""
+    while True:
+        draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.part")
+        with ExitStack() as stack:
+            stack.callback(draft.unlink, missing_ok=True)
+            file = stack.enter_context(draft.open("xb"))
+            with suppress(OSError):  # on a file system without locks, no draft is ever removed
+                stack.enter_context(_locked(draft, file))
+            if draft.exists():  # until it was locked, it looked abandoned
+                yield file
+                return
 
 
 def remove_drafts(paths: Iterable[Path]) -> None:
     """Remove what `replacing` has left beside these paths in a process that was killed."""
     wanted = set(paths)
     for folder in {path.parent for path in wanted}:
-        for draft in folder.glob(".*.????????.part"):
+        for draft in folder.glob(f".*.{'[0-9a-f]' * 8}.part"):
             if folder / draft.name[1:].rsplit(".", 2)[0] in wanted:
-                draft.unlink(missing_ok=True)
+                with suppress(OSError), _locked(draft):
+                    draft.unlink()
+
+
+@contextmanager
+def _locked(draft: Path, writer: BinaryIO | None = None) -> Iterator[None]:
+    """Lock a draft for its writer. Anyone else gets an OSError while that process lives."""
+    if sys.platform == "win32":  # it refuses to remove a file that is open
+        yield
+        return
+    import fcntl
+
+    descriptor = os.dup(writer.fileno()) if writer else os.open(draft, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX if writer else fcntl.LOCK_SH | fcntl.LOCK_NB)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from subprocess import PIPE, Popen
 import psutil
 import pytest
 
-from helpers import DEMO, STORY, command, wait_until
+from helpers import DEMO, STORY, command, invoke, wait_until
 
 resource = pytest.importorskip("resource", reason="these are POSIX's signals and limits")
 
@@ -53,6 +53,19 @@ def test_a_killed_worker_is_an_error(long_text, tmp_path):
         psutil.Process(process.pid).children(recursive=True)[-1].kill()
         assert process.communicate(timeout=60)[1].startswith(b"Error: A worker was killed")
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("option", ["--output", "--output-dir"])
+def test_a_rerun_removes_the_draft_of_a_killed_run_and_no_other(option, long_text, tmp_path):
+    place = tmp_path / "long.conllu" if option == "--output" else tmp_path
+    with started("annotate", long_text, option, place) as process:
+        wait_until(lambda: is_writing(tmp_path))
+        process.send_signal(signal.SIGSTOP)
+        long_text.write_text("Hello.")
+        invoke("annotate", long_text, option, place)
+        assert is_writing(tmp_path)
+    invoke("annotate", long_text, option, place)
+    assert not any(tmp_path.glob(".*.part"))
 
 
 def test_workers_do_not_outlive_a_killed_parent(long_text, tmp_path):

@@ -9,6 +9,7 @@ import pytest
 
 from helpers import DEMO, STORY, invoke, run
 from spacy_classic import ClassicError
+from spacy_classic.cli.jobs import Job
 from spacy_classic.cli.output import Format
 
 STORY_FILE = DEMO / "story.txt"
@@ -61,11 +62,56 @@ def test_a_rerun_does_only_what_is_missing_or_out_of_date(texts, tmp_path):
     assert [path.read_text("utf-8") for path in outputs] == [invoke("annotate", t) for t in texts]
     assert rewritten() == [False] * 3
     texts[0].write_text("Another text.")
-    outputs[1].write_text("# cut short")
-    assert rewritten() == [True, True, False]
+    assert rewritten() == [True, False, False]
     outputs[2].unlink()
     assert rewritten() == [False, False, True]
     assert rewritten("--beam", 1) == [True] * 3
+
+
+@pytest.mark.parametrize("format", ["conllu", "docbin", "csv"])
+@pytest.mark.parametrize("added", [b"", b"a note"], ids=["at the same size", "longer"])
+def test_a_corrected_output_is_never_replaced(format, added, texts, tmp_path):
+    arguments = "annotate", *texts[:2], "--output-dir", tmp_path / "out", "-f", format
+    invoke(*arguments)
+    output, other = sorted(tmp_path.glob("out/*/one.*"))
+    made = output.stat()
+    output.write_bytes(corrected := b"X" + output.read_bytes()[1:] + added)
+    os.utime(output, ns=(made.st_atime_ns, made.st_mtime_ns))
+    for _ in ("with the same input", "with another"):
+        other.unlink()
+        with pytest.raises(ClassicError, match=rf"1 of 2 .*\n.*{output.name} has been changed"):
+            invoke(*arguments)
+        assert (output.read_bytes(), other.exists()) == (corrected, True)
+        texts[0].write_text("Another text.")
+    output.unlink()
+    invoke(*arguments)
+    assert output.exists()
+
+
+def test_what_is_saved_during_a_run_is_not_replaced(texts, tmp_path, monkeypatch):
+    arguments = "annotate", *texts, "--output-dir", tmp_path / "out"
+    invoke(*arguments)
+    outputs, write = sorted(tmp_path.rglob("*.conllu")), Job.write
+
+    def write_while_somebody_edits(*arguments, **options):
+        for path in outputs:
+            path.write_text("corrected")
+        write(*arguments, **options)
+
+    monkeypatch.setattr(Job, "write", write_while_somebody_edits)
+    with pytest.raises(ClassicError, match="3 of 3 files failed"):
+        invoke(*arguments, "--beam", 1)
+    assert [path.read_text() for path in outputs] == ["corrected"] * 3
+
+
+def test_a_stamp_without_a_hash_of_the_output_never_lets_it_be_replaced(texts, tmp_path):
+    arguments = "annotate", texts[0], "--output-dir", tmp_path / "out"
+    invoke(*arguments)
+    stamp = tmp_path / "out" / ".one.conllu.done"
+    stamp.write_text(stamp.read_text().rpartition("\n")[0])
+    invoke(*arguments)
+    with pytest.raises(ClassicError, match="may have been changed"):
+        invoke(*arguments, "--beam", 1)
 
 
 def test_a_bad_file_does_not_stop_the_others(texts, tmp_path):

@@ -1,7 +1,9 @@
+from pathlib import Path
+
 import pytest
 
 from spacy_classic import ClassicError
-from spacy_classic.core.files import read_lines, replacing
+from spacy_classic.core.files import read_lines, remove_drafts, replacing
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -16,6 +18,35 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         interrupted()
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("out", "old")]
+
+
+def test_only_abandoned_drafts_of_the_same_file_are_removed(tmp_path):
+    path = tmp_path / "out"
+    others = {".other.0123abcd.part", ".out.my-notes.part"}
+    for name in (".out.0123abcd.part", *others):
+        (tmp_path / name).touch()
+    with replacing(path) as slow:
+        slow.write(b"slow")
+        with replacing(path) as quick:
+            quick.write(b"quick")
+    assert path.read_text() == "slow"
+    assert {file.name for file in tmp_path.iterdir()} == {"out", *others}
+
+
+def test_a_draft_is_safe_before_its_lock_and_after_its_last_byte(tmp_path, monkeypatch):
+    fcntl = pytest.importorskip("fcntl")
+    path, flock, replace = tmp_path / "out", fcntl.flock, Path.replace
+
+    def tidy_before_the_first_lock(*arguments):
+        monkeypatch.setattr(fcntl, "flock", flock)
+        remove_drafts([path])
+        flock(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", tidy_before_the_first_lock)
+    monkeypatch.setattr(Path, "replace", lambda *paths: remove_drafts([path]) or replace(*paths))
+    with replacing(path) as file:
+        file.write(b"new")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["new"]
 
 
 def test_replacing_keeps_links_and_permissions(tmp_path):
