@@ -99,7 +99,7 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
             return f"The sentence has {len(words):,} words, and max_length is {self.max_length}."
         if next(model.parses(words), None):
             return None
-        reason = "The grammar has every word, but no rules that join them in this order."
+        reason = _reason(model.covering_symbols(words), model.start)
         if any(token.is_sent_start for token in tokens[1:]):
             reason += " They are more than one sentence."
         if 0 < len(model.undefined) <= MAX_NAMED:
@@ -159,6 +159,19 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
 
 def _texts(words: Sequence[Token]) -> list[str]:
     return [word.text for word in words]
+
+
+def _reason(covering: list[str], start: str) -> str:
+    """Say why known words have no tree, given the symbols that derive them."""
+    if not covering:
+        return "The grammar has every word, but no rules that join them in this order."
+    if start in covering:
+        return "Every tree of these words needs a rule whose probability is 0."
+    return (
+        f"The words make {' or '.join(covering[:MAX_NAMED])}, but the start symbol is {start}. "
+        f"To start from {covering[0]}, give the grammar the line `%start {covering[0]}`. Without "
+        "a %start line, the symbol of the first rule starts."
+    )
 
 
 def _with_hint(word: str, words: list[str], model: WrittenGrammar) -> str:

@@ -34,6 +34,7 @@ class WrittenGrammar(Model):
     def __init__(self, state: State, source: str = "The grammar") -> None:
         super().__init__(state)
         start, written = read_grammar(state["text"].split("\n"), source)
+        self.start = start.name
         self.has_probabilities = written[0].probability is not None
         symbols = dict.fromkeys(s for rule in written for s in (rule.parent, *rule.children))
         ids = {symbol: i for i, symbol in enumerate(symbols)}
@@ -45,7 +46,7 @@ class WrittenGrammar(Model):
             if probability != 0:
                 rules[ids[parent], tuple(ids[child] for child in children)] += probability or 0
 
-        table, p = _normal_form(rules, ids[start], len(ids))
+        table, p = _normal_form(rules, [ids[start]], len(ids))
         self._is_word = np.isin(np.arange(table[-1, 0] + 1), list(self._words.values()))
         # Without probabilities every node costs the same, so that the smallest tree is the best.
         costs = np.log(np.minimum(p, 1)) if self.has_probabilities else -1.0 * (p == 0)
@@ -58,6 +59,7 @@ class WrittenGrammar(Model):
             cause = f"{rule.parent.name} leads back to itself with a probability above {MAX_CYCLE}."
             raise line_error(source, rule.line, cause)
         self._all_rules = table, p
+        self._written, self._ids = written, ids
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -76,6 +78,28 @@ class WrittenGrammar(Model):
         if chart := self._chart(list(map(str, words)), uncrossed):
             for edges, score in parses(chart):
                 yield self._steps(edges, words), score
+
+    def covering_symbols(self, words: Sequence[str]) -> list[str]:
+        """Return the symbols that derive just these words, also by rules with a probability of 0.
+
+        The words must be known. Symbols that no rule has on its right side come first.
+        """
+        grammar = self._unrooted
+        tags = np.array([self._words[word] for word in words], np.int32).reshape(-1, 1)
+        chart = grammar.chart(tags, np.zeros(tags.shape), open_masks(len(words), grammar.n_symbols))
+        if chart.value == -np.inf:
+            return []
+        symbols = set(grammar.rules[chart.edges(chart.root)[0][:, 1], 2].tolist())
+        children = {self._ids[child] for rule in self._written for child in rule.children}
+        return [self.labels[i] for i in sorted(symbols, key=lambda i: (i in children, i))]
+
+    @cached_property
+    def _unrooted(self) -> Grammar:
+        """The same rules without their probabilities, where any symbol may be the start."""
+        ids = self._ids
+        rules = {(ids[r.parent], tuple(ids[c] for c in r.children)): 1.0 for r in self._written}
+        table, _ = _normal_form(rules, sorted(self.labels), len(ids))
+        return Grammar(table, np.full(len(table), -1.0), table[-1, 0] + 1)
 
     def count(self, words: Sequence[str]) -> int | float:
         return count_parses(chart) if (chart := self._chart(words)) else 0
@@ -119,7 +143,7 @@ class WrittenGrammar(Model):
         return steps
 
 
-def _normal_form(rules: Rules, start: int, n_symbols: int) -> tuple[ndarray, ndarray]:
+def _normal_form(rules: Rules, starts: list[int], n_symbols: int) -> tuple[ndarray, ndarray]:
     """Return the sorted rules of grammar.py with their probabilities. A prefix's rule has 1."""
     prefixes: dict[tuple[int, int], int] = {}
     rows = []
@@ -131,5 +155,6 @@ def _normal_form(rules: Rules, start: int, n_symbols: int) -> tuple[ndarray, nda
             left, right = right, child
         rows.append((parent, left, right, p))
     rows += [(prefix, left, right, 1) for (left, right), prefix in prefixes.items()]
-    table = np.array([*sorted(rows), (n_symbols + len(prefixes), -1, start, 1)], float)
+    rows += [(n_symbols + len(prefixes), -1, start, 1) for start in starts]
+    table = np.array(sorted(rows), float)
     return table[:, :3].astype(np.int32), table[:, 3]

@@ -40,7 +40,7 @@ def test_the_tree_is_in_the_users_rules_and_travels(tmp_path):
         ("The cat sees", "'The' (it has 'the')"),
         ("Ann barks", "has barks without quotes"),
         ("the dog's", "'dog' (it has \"dog's\")"),
-        ("sees Ann", "join them in this order. These symbols have no rules: barks."),
+        ("Ann Ann", "join them in this order. These symbols have no rules: barks."),
         ("the old cat sees the old cat", "7 words, and max_length is 6"),
     ],
 )
@@ -141,3 +141,26 @@ def test_its_config_assembles_and_annotates(tmp_path):
     arguments = "annotate", "-m", tmp_path / "out", "-f", "brackets"
     lines = run("spacy_classic", *arguments, input=b"Tom swam. Tom left.").stdout.decode()
     assert lines == "\n(S (NP (Name Tom)) (VP (V left)) .)\n"
+
+
+@pytest.mark.parametrize(
+    ("grammar", "words", "symbols", "start"),
+    [
+        ("N -> 'cats' | 'dogs'\nV -> 'sleep'\nS -> N V", "cats sleep", "S", "N"),
+        ("Name -> 'Ann'\nGreeting -> 'hello' Name", "hello Ann", "Greeting", "Name"),
+        ("A -> 'a'\nVP -> 'go' E A 'b'\nE ->\nS -> VP", "go a b", "S or VP", "A"),
+        ("A -> 'a' [1]\nS -> S [0.5] | A A [0.5]", "a a", "S", "A"),
+    ],
+)
+def test_words_that_make_another_symbol_than_the_start(grammar, words, symbols, start, tmp_path):
+    reason = pipeline(tmp_path, grammar).get_pipe(NAME).why_not(words.split())
+    assert reason.startswith(f"The words make {symbols}, but the start symbol is {start}.")
+    mended = pipeline(tmp_path, f"{reason.split('`')[1]}\n{grammar}")
+    assert mended.get_pipe(NAME).why_not(words.split()) is None
+
+
+def test_a_rule_without_any_chance_is_the_reason(tmp_path):
+    parser = pipeline(tmp_path, "S -> 'a' [1] | 'a' 'b' [0]").get_pipe(NAME)
+    assert "probability is 0" in parser.why_not(["a", "b"])
+    assert "no rules that join them" in parser.why_not(["b", "a"])
+    assert "no rules that join them" in parser.why_not([])

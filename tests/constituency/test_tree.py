@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 import spacy_classic
 from helpers import assert_constituents, blank
 from spacy_classic import ClassicError
-from spacy_classic.constituency import Tree
+from spacy_classic.constituency import Tree, treebank_docs
 from spacy_classic.constituency.steps import to_steps
 from trees import random_treebank
 
@@ -135,3 +135,29 @@ def test_a_deep_tree():
     tree = Tree.from_brackets(text)
     assert (str(tree), tree.head, tree.to_svg().count("<text")) == (text, "a", 3001)
     assert pickle.loads(pickle.dumps(tree)) == tree
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (r"(NP (NN smile) (SYM :\)))", ["smile", ":)"]),
+        (r"(NP (PUNCT \() (NN note))", ["(", "note"]),
+        (r"(NP (PUNCT \() (NN a) (PUNCT \)))", ["(", "a", ")"]),
+        (r"(NP (NN friend\(s\)) (SYM \\))", ["friend(s)", "\\"]),
+        (r"(NP (SYM \) (NN one\))", ["\\", "one\\"]),
+        (r"(NP (CD 1\/2) (SYM \\))", [r"1\/2", r"\\"]),
+    ],
+)
+def test_a_backslash_escapes_a_bracket_or_is_a_word(text, words):
+    tree = Tree.from_brackets(text)
+    assert tree.leaves() == words
+    assert Tree.from_brackets(text.replace(" (", "\n (")).leaves() == words
+    assert Tree.from_brackets(str(tree)).leaves() == words
+    docs = treebank_docs([text, "(NP (NN end))"], "t.ptb", spacy.blank("xx").vocab)
+    assert [[token.text for token in doc] for doc in docs] == [words, ["end"]]
+
+
+def test_an_escape_that_a_file_does_not_show_in_time_is_named():
+    lines = ["(S", r"  (NP (SYM :\)))", "  (VP (VBZ works)))"]
+    with pytest.raises(ClassicError, match="on line 2 is a bracket in a word, write -RRB-"):
+        list(treebank_docs(lines, "t.ptb", spacy.blank("xx").vocab))
