@@ -6,11 +6,8 @@ synset's offset does not, so offsets never leave this module. Lines are parsed w
 
 import os
 import re
-import sys
-import zipfile
-import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -18,12 +15,12 @@ from typing import NamedTuple
 
 from ..errors import ClassicError, line_error
 from .morphy import base_forms
+from .wordnet_files import WordNetFiles, nltk_folders
 
 PARTS = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 KINDS = "nvars"  # numbered from 1 in a key. "s" is a satellite, a kind of adjective
 DOWNLOADS = Path(os.environ.get("XDG_DATA_HOME", "~/.local/share"), "spacy-classic").expanduser()
 
-MAX_BYTES = 200_000_000  # in one file, where WordNet 3.0 has up to 15 million
 _COUNT = re.compile(r" ([0-9]{1,9})\s*$")
 _MARKER = re.compile(r"\((a|p|ip)\)$")
 _EXAMPLE = re.compile(r'"([^"]*)"')
@@ -109,16 +106,7 @@ class WordNet:
         self.path = Path(path)
         self._parsed: dict[tuple[str, str], Synset] = {}
         self._tables: dict[str, dict[str, str]] = {}
-        is_zip = self.path.is_file() and zipfile.is_zipfile(self.path)
-        try:
-            top = zipfile.Path(self.path) if is_zip else self.path
-        except (zipfile.BadZipFile, RuntimeError, ValueError):
-            raise ClassicError(f"{path} is a damaged zip file.") from None
-        places = (top / name for name in ("", "dict", "wordnet", "wordnet31", "WordNet-3.0/dict"))
-        folder = next((place for place in places if (place / "data.noun").exists()), None)
-        if folder is None:
-            raise ClassicError(f"{path} is not WordNet: it has no data.noun.")
-        self._folder = folder
+        self._files = WordNetFiles(self.path)
 
     def __reduce__(self) -> tuple:
         return WordNet, (self.path,)
@@ -170,22 +158,10 @@ class WordNet:
             counts[re.sub(r"\((a|p|ip)\)", "", key)] = int(match[1])
         return counts
 
-    def _lines(self, name: str) -> list[str]:
-        try:
-            with (self._folder / name).open("rb") as file:
-                data = file.read(MAX_BYTES + 1)
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error):
-            raise ClassicError(f"Cannot read {name} of the WordNet at {self.path}.") from None
-        if len(data) > MAX_BYTES:
-            raise ClassicError(
-                f"{name} of the WordNet at {self.path} has over {MAX_BYTES:,} bytes."
-            )
-        return data.decode("utf-8", "replace").splitlines()
-
     def _error(self, name: str, first: str, cause: str) -> ClassicError:
         """About the line that has this first field."""
         source = f"{name} of the WordNet at {self.path}"
-        for number, line in enumerate(self._lines(name), 1):
+        for number, line in enumerate(self._files.lines(name), 1):
             if line.partition(" ")[0] == first:
                 return line_error(source, number, f"{cause}. The file is damaged.")
         return ClassicError(f"{source} is damaged: no line starts with {first[:40]!r}.")
@@ -204,7 +180,7 @@ class WordNet:
         if name not in self._tables:
             table: dict[str, str] = {}
             repeated: dict[str, list[str]] = {}
-            for first, _, rest in (line.partition(" ") for line in self._lines(name)):
+            for first, _, rest in (line.partition(" ") for line in self._files.lines(name)):
                 if first in table:
                     repeated.setdefault(first, [table[first]]).append(rest)
                 table[first] = rest
@@ -242,9 +218,10 @@ def load_wordnet(path: str | Path | None = None) -> WordNet:
     """Without a path, look in $WNSEARCHDIR, our downloads, NLTK's data and Debian's folder."""
     if path is not None:
         return _opened(Path(path).absolute())
-    for place in (Path(place).expanduser() for place in _usual_places()):
-        if place.exists():
-            return _opened(place.absolute())
+    for place in _usual_places():
+        with suppress(PermissionError):  # another user's folder
+            if place.exists():
+                return _opened(place.absolute())
     raise ClassicError(
         "WordNet is not installed. Get it with `spacy-classic download wordnet`, or set "
         "WNSEARCHDIR to the folder or zip file that has it."
@@ -256,19 +233,12 @@ def _opened(path: Path) -> WordNet:
     return WordNet(path)
 
 
-def _usual_places() -> list[str | Path]:
-    nltk = [
-        *os.environ.get("NLTK_DATA", "").split(os.pathsep),
-        "~/nltk_data",
-        f"{sys.prefix}/nltk_data",
-    ]
-    return [
+def _usual_places() -> list[Path]:
+    """Return the folders and zip files where WordNet may be installed, the likeliest first."""
+    places = [
         *filter(None, [os.environ.get("WNSEARCHDIR")]),
-        DOWNLOADS / "wordnet.zip",
-        *(
-            f"{folder}/corpora/wordnet{end}"
-            for folder in filter(None, nltk)
-            for end in ("", ".zip")
-        ),
+        str(DOWNLOADS / "wordnet.zip"),
+        *(f"{folder}/corpora/wordnet{end}" for folder in nltk_folders() for end in ("", ".zip")),
         "/usr/share/wordnet",
     ]
+    return [Path(place).expanduser() for place in places]

@@ -1,11 +1,15 @@
+import os
 import pickle
+import sys
 import zipfile
 
+import nltk
 import pytest
 
 from helpers import asset
 from spacy_classic import ClassicError
 from spacy_classic.lexical import WordNet, load_wordnet
+from spacy_classic.lexical.wordnet_files import nltk_folders
 
 
 @pytest.fixture(scope="module")
@@ -53,3 +57,48 @@ def test_a_zip_with_other_line_ends(tmp_path):
     assert WordNet(tmp_path / "wordnet.zip").synset_of("cat%1:05:02::").definition == "a pet"
     with pytest.raises(ClassicError, match="is not WordNet"):
         WordNet(tmp_path)
+
+
+def small_zip(path, *folders):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(path, "w") as file:
+        for folder in folders:
+            file.writestr(f"{folder}index.noun", "\ufeffcat n 1 0 1 0 00000009\n")
+            file.writestr(f"{folder}data.noun", "00000009 05 n 01 cat 2 000 | a pet\n")
+    return path
+
+
+@pytest.mark.parametrize("folder", ["", "oewn2024/", "WordNet-3.1/dict/", "a/b/c/", "wn\\dict\\"])
+def test_any_top_folder(folder, tmp_path):
+    path = small_zip(tmp_path / "w.zip", folder)
+    assert WordNet(path).synsets("cat", "n")[0].definition == "a pet"
+    if "\\" not in folder:
+        with zipfile.ZipFile(path) as file:
+            file.extractall(tmp_path / "unpacked")
+        assert WordNet(tmp_path / "unpacked").synsets("cat", "n")[0].definition == "a pet"
+
+
+def test_two_wordnets_and_another_kind_of_archive(tmp_path):
+    with pytest.raises(ClassicError, match="more than one WordNet, in wn30 and in wn31"):
+        WordNet(small_zip(tmp_path / "w.zip", "wn30/", "wn31/"))
+    (tmp_path / "w.tar.gz").write_bytes(b"\x1f\x8b\x08")
+    with pytest.raises(ClassicError, match="Unpack"):
+        WordNet(tmp_path / "w.tar.gz")
+
+
+def test_the_folders_are_those_of_nltk():
+    folders = [os.path.normpath(os.path.expanduser(f)) for f in nltk_folders()]  # noqa: PTH111
+    assert folders == list(map(os.path.normpath, nltk.data.path))
+
+
+def test_nltks_folder_on_windows(tmp_path, monkeypatch):
+    path = small_zip(tmp_path / "Roaming/nltk_data/corpora/wordnet.zip", "wordnet/")
+    for name in ("WNSEARCHDIR", "NLTK_DATA"):
+        monkeypatch.delenv(name, raising=False)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(tmp_path))
+    monkeypatch.setenv("APPDATA", str(tmp_path / "Roaming"))
+    monkeypatch.setattr("spacy_classic.lexical.wordnet.DOWNLOADS", tmp_path)
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert load_wordnet().path == path
