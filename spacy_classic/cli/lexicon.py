@@ -17,7 +17,7 @@ from ..core import spelling
 from ..core.batch import Batch, batches
 from ..core.files import suffix
 from ..core.progress import progress
-from ..core.tables import table_text
+from ..core.tables import is_workbook, table_text
 from ..core.training import join_texts
 from ..errors import ClassicError
 from ..formats.table_corpus import TableCorpus
@@ -93,6 +93,8 @@ def induce(
     ]
     if bool(paths) == (method in (Method.wordnet, Method.vectors)):
         raise ClassicError(f"The method {method} reads {'no' if paths else 'one or more'} files.")
+    if output and is_workbook(output):
+        raise ClassicError(f"Cannot write {output}: a lexicon is written as .csv or .tsv.")
     refuse_to_replace(output, [*paths, *map(Path, start or []), *filter(None, [seeds])])
     is_tagged = method == Method.conjunctions
     nlp = PipelineSpec(model, ("classic_crf_tagger",)).load() if model or is_tagged else blank(lang)
@@ -141,7 +143,7 @@ def _from_labels(
     old, settings = load_lexicon(start, lang, encoding), SentimentSettings()
     new = fit_lexicon(
         labelled(join_texts(parts), ratings),
-        lambda own: SentimentModel(sentiment_state(own, settings, lang)),
+        lambda fitted: SentimentModel(sentiment_state(fitted, settings, lang)),
         old,
     )
     values = dict.fromkeys(old.values, 0.0) | new.values
@@ -189,7 +191,7 @@ def _conjoined(
             left = doc[max(0, token.i - 1 - (token.nbor(-1).text == ","))]
             skipped = token.nbor().pos_ in ("ADV", "PART") and token.i + 2 < len(doc)
             right = token.nbor(1 + skipped)
-            if all(own.pos_ == "ADJ" and _is_plain(own.text) for own in (left, right)):
+            if all(word.pos_ == "ADJ" and _is_plain(word.text) for word in (left, right)):
                 is_denied = skipped and token.nbor().lower_ in ("not", "never", "less")
                 if not is_denied:
                     yield left.text, right.text, signs[token.lower_]

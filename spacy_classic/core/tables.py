@@ -1,31 +1,33 @@
-"""Tables with named columns: CSV, TSV and JSONL, as people and spreadsheets save them.
+"""Tables with named columns: CSV, TSV, JSONL and Excel, as people and spreadsheets save them.
 
 The header is the first row that has the columns that are asked for, in any letter case, under any
 of the DELIMITERS. What is above it is a title, and a row whose cells are all empty is no row,
 except for "" in a table of one column.
 """
 
-import csv
 import json
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, count, islice, takewhile
-from math import isfinite
+from math import isfinite, isnan
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..errors import ClassicError, line_error
-from . import json_values
+from . import json_values, workbooks
+from .binary_files import refuse_binary
+from .delimited import MAX_ROW, Record, loose_records, records
 from .files import source_name, suffix, whole_lines
+from .workbooks import SheetRow
 
 DELIMITERS = ("\t", ";", ",", "|")
-SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
-MAX_ROW = 10_000_000  # characters
+# Each kind of table has the delimiter that it is first tried with, and is written again with.
+SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"} | dict.fromkeys(workbooks.SUFFIXES, ",")
 TITLE_LINES = 50
 
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_DECIMAL = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -41,43 +43,61 @@ class Row(NamedTuple):
         return next((cell for name, cell in self.cells.items() if _same(name, column)), None)
 
     def text(self, column: str) -> str:
-        cell = self.get(column)
-        return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
+        return cell_text(self.get(column))
+
+
+class _Header(NamedTuple):
+    """A row that may be the header. Of two, the greater is the likelier."""
+
+    n_named: int  # of the columns that are asked for
+    rank: tuple[bool, bool, bool, int]
+    line: int
+    cells: list[str]
 
 
 def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Row]:
     """Yield the rows of a file that has these columns."""
+    if is_workbook(path):
+        yield from _workbook_rows(path, columns)
+        return
+    refuse_binary(path)
     if suffix(path) in json_values.SUFFIXES:
         yield from _json_rows(path, columns, encoding)
+    else:
+        yield from _delimited_rows(path, columns, encoding)
+
+
+def list_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
+    """Yield the lines of a word list, which need have no header, each of up to `limit` characters.
+
+    A workbook's one sheet comes as TSV, with a line for each row and with its numbers unrounded.
+    """
+    if not is_workbook(path):
+        refuse_binary(path)
+        yield from whole_lines(path, encoding, limit=limit)
         return
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
-    name, lines = source_name(path), enumerate(whole_lines(path, encoding, limit=MAX_ROW), 1)
-    top = list(islice(lines, TITLE_LINES))
-    at, delimiter = _find_header(top, columns, name, SUFFIXES.get(suffix(path), ","))
-    records = _records(chain(top[at:], lines), delimiter, name)
-    header = _names(next(records)[1])
-    if twice := [c for c in columns if sum(_same(c, own) for own in header.values()) > 1]:
-        raise line_error(name, at + 1, f"there are two columns named {twice[0]!r}.")
-    names = dict(zip(header, distinct(header.values()), strict=True))
-    for line, cells in records:
-        if not any(map(str.strip, cells)) and (cells != [""] or len(names) > 1):
-            continue
-        if any(cell.strip() for cell in cells[max(names) + 1 :]):
-            raise line_error(
-                name,
-                line,
-                f"this row has more cells than the header, which has {max(names) + 1}. A text "
-                f"with {delimiter!r} in it must be in quotes.",
-            )
-        cells += [""] * (max(names) + 1 - len(cells))
-        yield Row(line, {own: cells[i] for i, own in names.items()})
+    with workbooks.open_sheets(path) as sheets:
+        tops = {title: _through_first_cell(rows) for title, rows in sheets.items()}
+        titles = [title for title, top in tops.items() if top]
+        if len(titles) > 1:
+            raise workbooks.several_sheets(path, titles)
+        for row in chain.from_iterable(chain(tops[title], sheets[title]) for title in titles):
+            cells = (" ".join(cell.split()) for cell in _unrounded(row))
+            if len(line := "\t".join(map(_quoted, cells))) >= limit:
+                cause = f"a row may have up to {limit:,} characters."
+                raise line_error(source_name(path), row.line, cause)
+            yield f"{line}\n"
 
 
-def split_line(line: str, delimiter: str) -> list[str]:
-    """Quotes count only if they are well formed."""
-    with suppress(csv.Error):
-        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
-    return line.rstrip("\n").split(delimiter)
+def cell_text(cell: Any) -> str:
+    """Return a cell of JSONL as text. Null is empty, and so is the NaN that pandas has for it."""
+    if cell is None or (isinstance(cell, float) and isnan(cell)):
+        return ""
+    return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+
+
+def is_workbook(path: Path) -> bool:
+    return suffix(path) in workbooks.SUFFIXES
 
 
 def to_number(text: str) -> float:
@@ -94,10 +114,10 @@ def distinct(names: Iterable[str]) -> list[str]:
     result: dict[str, str] = {}
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for name in names:
-        own = name
-        while own.casefold() in result:
-            own = f"{name}_{next(numbers[name.casefold()])}"
-        result[own.casefold()] = own
+        numbered = name
+        while numbered.casefold() in result:
+            numbered = f"{name}_{next(numbers[name.casefold()])}"
+        result[numbered.casefold()] = numbered
     return list(result.values())
 
 
@@ -110,11 +130,13 @@ def table_text(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:
         is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
         return f"'{cell}" if is_formula and not _NUMBER.fullmatch(cell.strip()) else cell
 
-    def quoted(cell: Any) -> str:  # whichever delimiter a spreadsheet splits at
-        text = "" if cell is None else str(cell)
-        return '"{}"'.format(text.replace('"', '""')) if re.search('[\t;,"\r\n]', text) else text
+    return "".join(delimiter.join(map(_quoted, map(safe, row))) + "\n" for row in rows)
 
-    return "".join(delimiter.join(map(quoted, map(safe, row))) + "\n" for row in rows)
+
+def _quoted(cell: Any) -> str:
+    """Quote a cell that has any of the delimiters at which a spreadsheet may split it."""
+    text = "" if cell is None else str(cell)
+    return '"{}"'.format(text.replace('"', '""')) if re.search('[\t;,"\r\n]', text) else text
 
 
 def _same(name: str, other: str) -> bool:
@@ -128,98 +150,117 @@ def _missing(source: str, columns: Sequence[str], names: Iterable[str]) -> Class
     return ClassicError(f"{source} has no column {column!r}. It has: {found or 'none'}.")
 
 
-def _find_header(
-    top: list[tuple[int, str]], columns: Sequence[str], source: str, usual: str
-) -> tuple[int, str]:
-    """Of the rows that have the columns, the one that best fits the rows around it."""
-    lines, found, headings = [line for _, line in top], [], []
-    for delimiter in dict.fromkeys([usual, *DELIMITERS]):
-        rows = list(_loose_rows(lines, delimiter))
-        filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
-        for i, (at, cells) in enumerate(rows):
-            if not filled[i] or (len(cells) == 1 and delimiter != usual):
-                continue
-            below = [
-                len(own) for (_, own), n in zip(rows[i + 1 :], filled[i + 1 :], strict=True) if n
-            ]
-            fits = 2 * below.count(len(cells)) >= len(below)
-            rank = (fits, filled[i] > 1, filled[i + 1 : i + 2] != [0], -at)
-            above = len(list(takewhile(max(filled[i], 2).__le__, reversed(filled[:i]))))
-            if above > 1 or (above and any(_NUMBER.fullmatch(cell.strip()) for cell in cells)):
-                continue  # a row of data, under a header of its own
-            n_named = sum(any(_same(column, cell) for cell in cells) for column in columns)
-            headings.append(((n_named, *rank), cells))
-            found += [(rank, at, delimiter)] * (n_named == len(columns))
-    if not found:
-        raise _missing(source, columns, max(headings, default=((), []))[1])
-    return max(found, key=lambda own: own[0])[1:]
+def _headers(top: list[Record], columns: Sequence[str]) -> Iterator[_Header]:
+    """Yield the rows that are not plainly data, ranked by how they fit the rows around them."""
+    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in top]
+    for i, (line, cells) in enumerate(top):
+        above = len(list(takewhile(max(filled[i], 2).__le__, reversed(filled[:i]))))
+        has_number = any(_NUMBER.fullmatch(cell.strip()) for cell in cells)
+        if not filled[i] or above > 1 or (above and has_number):
+            continue
+        widths = [len(top[j][1]) for j in range(i + 1, len(top)) if filled[j]]
+        fits = 2 * widths.count(len(cells)) >= len(widths)
+        rank = (fits, filled[i] > 1, filled[i + 1 : i + 2] != [0], -line)
+        n_named = sum(any(_same(column, cell) for cell in cells) for column in columns)
+        yield _Header(n_named, rank, line, cells)
 
 
-def _loose_rows(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the index of its first line. A title's stray quote spoils no other row."""
-    at = 0
-    while at < len(lines):
-        reader = csv.reader(lines[at:], delimiter=delimiter, strict=True)
-        try:
-            cells, n = next(reader), reader.line_num
-        except csv.Error:
-            cells, n = lines[at].rstrip("\n").split(delimiter), 1
-        yield at, cells
-        at += n
+def _best_headers(
+    headers: list[tuple[str, _Header]], columns: Sequence[str], source: str
+) -> dict[str, _Header]:
+    """Keep the best header that has the columns for each delimiter or sheet, the best first."""
+    headers = sorted(headers, key=lambda pair: (pair[1].n_named, pair[1].rank), reverse=True)
+    best: dict[str, _Header] = {}
+    for key, header in headers:
+        if header.n_named == len(columns):
+            best.setdefault(key, header)
+    if not best:
+        raise _missing(source, columns, headers[0][1].cells if headers else [])
+    return best
 
 
-def _names(cells: list[str]) -> dict[int, str]:
+def _delimited_rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
+    source, lines = source_name(path), whole_lines(path, encoding, limit=MAX_ROW)
+    top, usual = list(islice(lines, TITLE_LINES)), SUFFIXES.get(suffix(path), ",")
+    headers = [
+        (delimiter, header)
+        for delimiter in dict.fromkeys([usual, *DELIMITERS])
+        for header in _headers(list(loose_records(top, delimiter)), columns)
+        if len(header.cells) > 1 or delimiter == usual
+    ]
+    delimiter, header = next(iter(_best_headers(headers, columns, source).items()))
+    rows = records(chain(top[header.line - 1 :], lines), delimiter, source, header.line)
+    advice = f"A text with {delimiter!r} in it must be in quotes."
+    return _named_rows(next(rows), rows, columns, source, advice)
+
+
+def _workbook_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+    """The columns that are asked for come as they are shown, and the others lose no digits."""
+    source = source_name(path)
+    with workbooks.open_sheets(path) as sheets:
+        tops = {title: list(islice(rows, TITLE_LINES)) for title, rows in sheets.items()}
+        headers = [
+            (title, header)
+            for title, top in tops.items()
+            for header in _headers(_padded(top), columns)
+        ]
+        best = _best_headers(headers, columns, source)
+        if len(best) > 1:
+            raise workbooks.several_sheets(path, [title for title in sheets if title in best])
+        ((title, header),) = best.items()
+        asked = {i for i, name in enumerate(header.cells) if any(_same(name, c) for c in columns)}
+        rows = (
+            (row.line, [row.shown[i] if i in asked else c for i, c in enumerate(_unrounded(row))])
+            for row in chain(tops[title][header.line :], sheets[title])
+        )
+        advice = "Give each column a name."
+        yield from _named_rows((header.line, header.cells), rows, columns, source, advice)
+
+
+def _padded(rows: list[SheetRow]) -> list[Record]:
+    width = max((len(row.shown) for row in rows), default=0)
+    return [(row.line, row.shown + [""] * (width - len(row.shown))) for row in rows]
+
+
+def _through_first_cell(rows: Iterator[SheetRow]) -> list[SheetRow]:
+    """Take the rows up to the first that has a cell. A sheet without any gives none."""
+    top = []
+    for row in rows:
+        top.append(row)
+        if row.shown:
+            return top
+    return []
+
+
+def _unrounded(row: SheetRow) -> list[str]:
+    """Keep a number's format only where it reads as the same number, as 007 does."""
+    return [
+        shown
+        if shown == plain or (_DECIMAL.fullmatch(shown) and float(shown) == float(plain))
+        else plain
+        for shown, plain in zip(row.shown, row.unformatted, strict=True)
+    ]
+
+
+def _named_rows(
+    header: Record, rows: Iterator[Record], columns: Sequence[str], source: str, advice: str
+) -> Iterator[Row]:
     """Columns without a name are kept, up to the last that has one."""
-    last = max(i for i, cell in enumerate(cells) if cell.strip())
-    return {i: cell.strip() for i, cell in enumerate(cells[: last + 1])}
-
-
-def _records(
-    lines: Iterator[tuple[int, str]], delimiter: str, source: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Many TSV files quote nothing, so there a quote that would swallow a row is just text."""
-    waiting: deque[tuple[int, str]] = deque()
-    taken: list[tuple[int, str]] = []
-    width = 0
-
-    def more() -> Iterator[str]:
-        size = len(taken[0][1])
-        while pair := waiting.popleft() if waiting else next(lines, None):
-            taken.append(pair)
-            if (size := size + len(pair[1])) > MAX_ROW:
-                return
-            yield pair[1]
-
-    def is_whole_row(line: str) -> bool:
-        return line.count("\t") == width - 1 and (width > 1 or len(taken) == 1)
-
-    while pair := waiting.popleft() if waiting else next(lines, None):
-        number, line = pair
-        taken[:] = [pair]
-        try:
-            cells = next(csv.reader(chain([line], more()), delimiter=delimiter, strict=True))
-            is_text = (
-                len(taken) > 1 and is_whole_row(line) and any(is_whole_row(t) for _, t in taken[1:])
-            )
-        except csv.Error as error:
-            is_text = True
-            if delimiter != "\t" and sum(len(own) for _, own in taken) > MAX_ROW:
-                cause = f"a row may have up to {MAX_ROW:,} characters. Is a quote never closed?"
-                raise line_error(source, number, cause) from None
-            if delimiter != "\t":
-                cause = (
-                    "is never closed"
-                    if "expected after" not in str(error)
-                    else "ends inside a cell"
-                )
-                raise line_error(
-                    source, number, f'a quote {cause}. Inside a quoted text, write it twice: "".'
-                ) from None
-        if is_text and delimiter == "\t":
-            waiting.extendleft(reversed(taken[1:]))
-            cells = line.rstrip("\n").split("\t")
-        width = width or len(cells)
-        yield number, cells
+    line, cells = header
+    width = max(i for i, cell in enumerate(cells, 1) if cell.strip())
+    headings = [cell.strip() for cell in cells[:width]]
+    if twice := [c for c in columns if sum(_same(c, heading) for heading in headings) > 1]:
+        raise line_error(source, line, f"there are two columns named {twice[0]!r}.")
+    names = distinct(headings)
+    for line, cells in rows:
+        if not any(map(str.strip, cells)) and (cells != [""] or width > 1):
+            continue
+        if any(map(str.strip, cells[width:])):
+            cause = f"this row has more cells than the header, which has {width}. {advice}"
+            raise line_error(source, line, cause)
+        cells = cells[:width] + [""] * (width - len(cells))
+        if width == 1 or list(map(str.strip, cells)) != headings:  # joined files repeat the header
+            yield Row(line, dict(zip(names, cells, strict=True)))
 
 
 def _json_rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
