@@ -1,7 +1,7 @@
 """Texts with their labels, from the named columns of a table."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,18 +12,18 @@ from spacy.training import Example
 
 from ..classification import get_columns, set_columns
 from ..core.files import source_name, suffix
-from ..core.tables import Row, read_table
+from ..core.tables import Row, cell_text, read_table, to_number
 from ..errors import ClassicError, line_error, plain_in_spacy_command
 from .docbin import read_docbin
 from .inputs import input_doc
 
-_TRUTHS = dict.fromkeys(["1", "1.0", "true", "yes", "y", "x"], 1.0)
-_TRUTHS |= dict.fromkeys(["0", "0.0", "false", "no", "n", ""], 0.0)
+_TRUTHS = dict.fromkeys(["true", "yes", "y", "x"], 1.0)
+_TRUTHS |= dict.fromkeys(["false", "no", "n", ""], 0.0)
 
 
 @dataclass(frozen=True)
 class TableCorpus:
-    """Examples with `cats` from a CSV, TSV, JSONL or .spacy file.
+    """Examples with `cats` from a CSV, TSV, JSONL, Excel or .spacy file.
 
     label_column: one with the labels, or a list of those that each say yes or no to their name.
     separator: what parts several labels in one cell.
@@ -67,13 +67,13 @@ class TableCorpus:
         rows = list(self._rows(path)) if not path.is_file() else None  # a pipe is read only once
         names: dict[str, str] = {}
         for name in (name for row in rows or self._rows(path) for name in self._cats(row, path)):
-            names[name.casefold()] = max(name, names.get(name.casefold(), ""))
+            names[name.lower()] = max(name, names.get(name.lower(), ""))
         absent = dict.fromkeys(sorted(names.values()), 0.0)
         used = {name.casefold() for name in self._columns}
         for row in rows or self._rows(path):
             doc = row_doc(row, self.text_column, nlp.make_doc, path)
             set_columns(doc, {k: v for k, v in row.cells.items() if k.casefold() not in used})
-            cats = {names[name.casefold()]: p for name, p in self._cats(row, path).items()}
+            cats = {names[name.lower()]: p for name, p in self._cats(row, path).items()}
             cell = row.get(self._columns[1])
             is_known = cats or cell == [] or (self.separator and cell is not None)
             doc.cats = (cats if isinstance(cell, dict) else absent | cats) if is_known else {}
@@ -92,17 +92,17 @@ class TableCorpus:
             return {name: _truth(row.get(name), name, row, path) for name in self.label_column}
         cell = row.get(self.label_column)
         if isinstance(cell, dict):
+            if len(set(map(str.lower, cell))) < len(cell):
+                cause = "two of its labels differ only in letter case. Rename one."
+                raise line_error(source_name(path), row.line, cause)
             return {name: _truth(value, name, row, path) for name, value in cell.items()}
-        text = row.text(self.label_column)
-        items = (
-            cell
-            if isinstance(cell, list)
-            else text.split(self.separator)
-            if self.separator
-            else [text]
-        )
-        labels = (item if isinstance(item, str) else json.dumps(item) for item in items)
-        return dict.fromkeys(filter(None, (_plain(label) for label in labels)), 1.0)
+        if isinstance(cell, list):
+            items = cell
+        else:
+            items = (
+                cell.split(self.separator) if self.separator and isinstance(cell, str) else [cell]
+            )
+        return dict.fromkeys(filter(None, map(_label, items)), 1.0)
 
 
 def row_doc(row: Row, column: str, make_doc: Callable[[str], Doc], path: Path) -> Doc:
@@ -113,16 +113,19 @@ def row_doc(row: Row, column: str, make_doc: Callable[[str], Doc], path: Path) -
         raise line_error(source_name(path), row.line, cause) from None
 
 
-def _plain(label: str) -> str:
-    """A spreadsheet may write the label 1 as 1.0."""
-    whole, mark, rest = " ".join(label.split()).replace(",0", ".0").partition(".")
-    is_whole = mark and whole.lstrip("-").isdecimal() and not rest.strip("0")
-    return whole if is_whole else " ".join(label.split())
+def _label(item: Any) -> str:
+    """Text stays as it is written, since 250.0 and 250.00 may be two codes.
+
+    A JSON number has no spelling, so 1.0 is the label 1.
+    """
+    is_whole = isinstance(item, float) and item.is_integer()
+    return " ".join(cell_text(int(item) if is_whole else item).split())
 
 
 def _truth(cell: Any, name: str, row: Row, path: Path) -> float:
-    if isinstance(cell, int | float) and 0 <= cell <= 1:
-        return float(cell)
-    if (text := str("" if cell is None else cell).strip().lower()) in _TRUTHS:
+    if (text := cell_text(cell).strip().lower()) in _TRUTHS:
         return _TRUTHS[text]
+    with suppress(ValueError):
+        if 0 <= (share := to_number(text)) <= 1:
+            return share
     raise line_error(source_name(path), row.line, f"{name} is {cell!r}, but must be 1 or 0.")

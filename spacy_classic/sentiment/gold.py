@@ -19,14 +19,21 @@ SIGNS = {"positive": 1, "pos": 1, "negative": -1, "neg": -1, "neutral": 0, "neu"
 
 
 def rating(doc: Doc) -> float | None:
-    """A label's sign, or the label itself if it is a number. None where there is no label."""
+    """Return the best label's sign, or the label if it is a number. None where there is no label.
+
+    A text that is as positive as it is negative, or is neither, is neutral.
+    """
     if not doc.cats:
         return None
     label = max(doc.cats, key=doc.cats.__getitem__)
-    if label.lower() in SIGNS:  # a single category may be denied
+    if label.lower() in SIGNS and len(doc.cats) == 1:  # a single category may be denied
         return SIGNS[label.lower()] * (1 if doc.cats[label] >= 0.5 else -1)
+    if label.lower() in SIGNS:
+        best = {SIGNS.get(name.lower(), 0) for name, p in doc.cats.items() if p == doc.cats[label]}
+        return sum(best) if doc.cats[label] else 0
     with suppress(ValueError):
-        return to_number(label)
+        number = to_number(label)
+        return number if doc.cats[label] else None
     raise ClassicError(
         f"The label {label!r} is no sentiment. Labels must be positive, negative and neutral, or "
         "numbers that rise from the worst to the best."
@@ -54,20 +61,20 @@ def labelled(texts: Texts, ratings: Sequence[float]) -> Labelled:
 
 def labelled_texts(data: TrainingData, columns: Sequence[str]) -> Labelled:
     ratings = [rating(example.reference) for example in data.examples()]
-    kept = [i for i, own in enumerate(ratings) if own is not None]
+    kept = [i for i, value in enumerate(ratings) if value is not None]
     if not kept:
         raise data.lacks("sentiment labels")
     texts = data.input_texts(columns).select(np.array(kept))
-    return labelled(texts, [own for own in ratings if own is not None])
+    return labelled(texts, [value for value in ratings if value is not None])
 
 
 def score_sentiment(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
     """The correlation with the labels, and the share of right signs where those are not neutral."""
     rated = ((rating(eg.reference), eg.predicted) for eg in examples)
-    pairs = [(own, get_sentiment(doc).score) for own, doc in rated if own is not None]
+    pairs = [(value, get_sentiment(doc).score) for value, doc in rated if value is not None]
     if not pairs:
         return dict.fromkeys(["sentiment_acc", "sentiment_r"])
-    gold, scores = polarities([own for own, _ in pairs]), np.array([s for _, s in pairs])
+    gold, scores = polarities([value for value, _ in pairs]), np.array([s for _, s in pairs])
     right = (np.sign(gold) == np.sign(scores))[gold != 0]
     return {
         "sentiment_acc": float(right.mean()) if len(right) else 0.0,

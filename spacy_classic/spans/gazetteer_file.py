@@ -4,20 +4,24 @@ import csv
 import re
 from pathlib import Path
 
-from ..core.files import whole_lines
+from ..core.files import suffix
+from ..core.tables import SUFFIXES, list_lines
 from ..errors import ClassicError, line_error
 from .gazetteer import normal_form
 
 MAX_LINE = 1000
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+_HEADER = re.compile(r'"?((name|term|word|phrase)s?|entity|entities)"?', re.IGNORECASE)
 
 
 def read_gazetteer(path: Path, encoding: str, lang: str) -> list[str]:
-    """The names in their normal form. A spreadsheet's quotes and empty cells are dropped."""
-    lines = [line.strip(" \t\n,;") for line in whole_lines(path, encoding, limit=MAX_LINE)]
+    """Return the names in their normal form, without a table's header, quotes and empty cells."""
+    lines = [line.strip(" \t\n,;") for line in list_lines(path, encoding, limit=MAX_LINE)]
     rows = [(number, line) for number, line in enumerate(lines, 1) if line]
-    for separator in "\t,;" if path.suffix.lower() == ".csv" else "\t":
+    if rows and suffix(path) in SUFFIXES and _HEADER.fullmatch(rows[0][1]):
+        del rows[0]
+    for separator in "\t,;" if suffix(path) == ".csv" else "\t":
         for number, line in rows:
             if len(next(csv.reader([line], delimiter=separator))) > 1:
                 cause = "this row has several columns. A gazetteer has one name on each line."

@@ -1,5 +1,6 @@
 """Inventories from WordNet, from a user's glossary, and from labelled words alone."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -65,7 +66,7 @@ def from_glossary(
                 raise ValueError(f"the {name} is empty")
             if (first := lines.setdefault((lemma, key.casefold()), row.line)) != row.line:
                 raise ValueError(f"{term!r} already has the sense {key!r}, on line {first}")
-            count = int(to_number(row.text("count").strip() or "0"))
+            count = _count(row.text("count").strip() or "0")
             if not 0 <= count < 2**32:
                 raise ValueError(f"the count {count} is out of range")
             if len(senses[lemma]) == MAX_SENSES:
@@ -77,11 +78,11 @@ def from_glossary(
         examples.append(_examples(row))
     if not senses:
         raise ClassicError(f"The glossary {path} has no rows.")
-    keys = {i: key for own in senses.values() for key, i, _ in own}
+    keys = {i: key for listed in senses.values() for key, i, _ in listed}
     concepts = [
         Concept(" ".join([keys[i], text, *examples[i]])) for i, text in enumerate(definitions)
     ]
-    entries = (Entry(lemma, "*", own) for lemma, own in senses.items())
+    entries = (Entry(lemma, "*", listed) for lemma, listed in senses.items())
     state = inventory_state(entries, concepts, lang, stop_words, more_words)
     return state | {"definitions": definitions, "examples": examples}
 
@@ -96,6 +97,14 @@ def from_labels(
         n += len(entries[-1].senses)
     state = inventory_state(entries, [Concept("")] * n, lang, stop_words, words)
     return state | {"definitions": [""] * n, "examples": [[]] * n}
+
+
+def _count(text: str) -> int:
+    if re.fullmatch(r"[1-9]\d{0,2}([.,]\d{3})+", text):  # a count has no fraction to mark
+        return int(re.sub("[.,]", "", text))
+    if not (number := to_number(text)).is_integer():
+        raise ValueError(f"the count {text} is not a whole number")
+    return int(number)
 
 
 def _examples(row: Row) -> list[str]:
