@@ -4,7 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import ClassicError
-from .files import source_name
 
 _SAVE = "Save it as .xlsx or as CSV."
 _KINDS = {
@@ -54,4 +53,4 @@ def refuse_binary(path: Path, *, allow_zip: bool = False) -> None:
         kinds[_GZIP] = "packed with gzip. Unpack it, or end its name in .gz."
     for signature, kind in kinds.items():
         if start.startswith(signature):
-            raise ClassicError(f"{source_name(path)} is {kind}")
+            raise ClassicError(f"{path} is {kind}")

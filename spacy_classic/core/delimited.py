@@ -16,7 +16,7 @@ Record = tuple[int, list[str]]  # the number of its first line, and its cells
 def split_line(line: str, delimiter: str) -> list[str]:
     """Split one line, in which quotes count only if they are well formed."""
     with suppress(csv.Error):
-        return next(csv.reader([line], delimiter=delimiter, strict=True), [])
+        return next(csv.reader([line], delimiter=delimiter, strict=True, skipinitialspace=True), [])
     return line.rstrip("\n").split(delimiter)
 
 
@@ -25,7 +25,7 @@ def loose_records(lines: list[str], delimiter: str) -> Iterator[Record]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
     at = 0
     while at < len(lines):
-        reader = csv.reader(lines[at:], delimiter=delimiter, strict=True)
+        reader = csv.reader(lines[at:], delimiter=delimiter, strict=True, skipinitialspace=True)
         try:
             cells, n_lines = next(reader), reader.line_num
         except csv.Error:
@@ -40,16 +40,25 @@ def records(lines: Iterator[str], delimiter: str, source: str, first: int) -> It
     if delimiter == "\t":
         yield from _tsv_records(enumerate(lines, first))
         return
-    reader, line = csv.reader(lines, delimiter=delimiter, strict=True), first
+    header, line, size = next(lines), first, 0
+    too_long = f"a row may have up to {MAX_ROW:,} characters. Is a quote never closed?"
+
+    def limited() -> Iterator[str]:
+        nonlocal size
+        for text in chain([header], lines):
+            if (size := size + len(text)) > MAX_ROW:
+                raise line_error(source, line, too_long)
+            yield text
+
+    is_spaced = 0 < header.count(f"{delimiter} ") == header.count(delimiter)
+    reader = csv.reader(limited(), delimiter=delimiter, strict=True, skipinitialspace=is_spaced)
     try:
         for cells in reader:
             yield line, cells
-            line = first + reader.line_num
+            line, size = first + reader.line_num, 0
     except csv.Error as error:
         fault = "ends inside a cell" if "expected after" in str(error) else "is never closed"
         cause = f'a quote {fault}. Inside a quoted text, write it twice: "".'
-        if "field limit" in str(error):
-            cause = f"a row may have up to {MAX_ROW:,} characters. Is a quote never closed?"
         raise line_error(source, line, cause) from None
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -119,7 +120,7 @@ def _label(item: Any) -> str:
     A JSON number has no spelling, so 1.0 is the label 1.
     """
     is_whole = isinstance(item, float) and item.is_integer()
-    return " ".join(cell_text(int(item) if is_whole else item).split())
+    return normalize("NFC", " ".join(cell_text(int(item) if is_whole else item).split()))
 
 
 def _truth(cell: Any, name: str, row: Row, path: Path) -> float:

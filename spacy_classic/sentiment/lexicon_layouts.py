@@ -59,7 +59,9 @@ def _term_column(table: Table, lang: str) -> int:
         return named
     if table.names:
         texts = (i for i in range(table.width) if not _has_numbers(table, i))
-        return next(texts, 0)
+        if (first := next(texts, None)) is None:
+            raise ClassicError(f"{table.path} has only numbers. Name its column of terms term.")
+        return first
     if table.width > 2 and all(cell.isdecimal() for cell in table.column(0)):
         raise line_error(table.path, table.rows[0][0], f"the rows are numbered. {_NAME_THEM}")
     return 0

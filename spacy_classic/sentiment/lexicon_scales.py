@@ -12,7 +12,7 @@ from statistics import fmean
 
 from ..errors import ClassicError, line_error
 from . import lexicon_columns as columns
-from .lexicon import vader
+from .lexicon import MAX_VALUE, vader
 from .lexicon_table import Table
 
 MAX_STRENGTH = 5  # in a list of positive terms, as in AFINN. More is taken for a count
@@ -37,7 +37,7 @@ def to_values(
             if not low <= number <= high:
                 raise line_error(table.path, line, f"{number:g} is not from {low} to {high}.")
         return [round(8 * (number - low) / (high - low) - 4, 10) for number in numbers]
-    if min(numbers) < 0 or not any(numbers):
+    if min(numbers) < 0 or not any(numbers) or max(numbers) > MAX_VALUE:  # refused by its line
         return numbers
     if polarity and name in columns.STRENGTHS:
         return [number if polarity > 0 else -number for number in numbers]

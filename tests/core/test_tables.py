@@ -14,6 +14,7 @@ FILES = {
     "excel.csv": "\ufeffsep=;\r\nReviews, 2024;;\r\n;;\r\nID; Text ;\r\n"
     '1;"a, ""b""; c\r\nd";\r\n;;\r\n2\r\n3;e;',
     "titled.csv": 'Text,ID\n\nid,"a\nb",text\n1,,"a, ""b""; c\nd"\n2,,\n3,,e\n',
+    "spaced.csv": '"id", "text"\n1, "a, ""b""; c\nd"\n2,\n3, e\n',
     "quoted.tsv": 'id\ttext\n1\t"a, ""b""; c\nd"\n\n2\t\n3\te\n',
     "lines.jsonl": '{"id": 1, "text": "a, \\"b\\"; c\\nd"}\n\n{"id": 2}\n{"id": 3, "text": "e"}',
 }

@@ -23,6 +23,11 @@ def test_labels_stay_as_they_are_written(tmp_path):
     assert list(map(chosen, docs(tmp_path, "t.csv", text))) == [[label] for label in labels]
 
 
+def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
+    found = docs(tmp_path, "t.csv", "text,label\na,caf\u00e9\nb,cafe\u0301\n")
+    assert [doc.cats for doc in found] == [{"caf\u00e9": 1}] * 2
+
+
 def test_json_has_numbers_and_missing_values(tmp_path):
     cells = ["1", "1.0", '"1.0"', "NaN", '["x", null]']
     text = "".join(f'{{"text": "a", "label": {cell}}}\n' for cell in cells)

@@ -104,6 +104,7 @@ def test_a_translated_lexicon_gives_the_pipelines_language(tmp_path):
         ("a.csv", "word,score\nübel,0.1\ngut,0.9\n", "give their scale"),
         ("a.csv", "word,rating 1 to 5\nawful,1\nsuperb,7\n", "line 3: 7 is not from 1 to 5"),
         ("a.csv", "word,ann,bo\nawful,-1,-2\n", "more than one column .* 'ann', 'bo'"),
+        ("a.csv", "count,score\n12,-3\n", "has only numbers"),
         ("a.csv", "awful,12,-3\n", "line 1: without a header"),
         ("a.txt", VAD, "line 1: without a header"),
         ("arousal-NRC-VAD-Lexicon.txt", "awful\t0.8\n", "Use the file of valence"),
