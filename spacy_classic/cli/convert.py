@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from spacy.tokens import Doc
 
+from ..classification import get_columns
 from ..core import tables
 from ..core.batch import batches
 from ..core.files import source_name, suffix
@@ -16,6 +17,7 @@ from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
+from .fields import Fields
 from .inputs import with_key_files
 from .output import DOCUMENTS, Chunk, Format, FormatOption, Part, encode, output_format, write_parts
 from .pipelines import LangOption, blank
@@ -90,8 +92,15 @@ def convert(
         number = 0
         for file in paths:
             for i, docs in enumerate(batches(read(file), CHUNK_DOCS)):
-                yield encode(Chunk(docs, source_name(file), number, i == 0), format)
+                fields = [_stored_fields(doc) for doc in docs]
+                yield encode(Chunk(docs, source_name(file), number, i == 0, fields), format)
                 number += len(docs)
 
     with opened(output) as written:
         write_parts(parts(), written, format)
+
+
+def _stored_fields(doc: Doc) -> Fields:
+    """A Doc's columns may lack the text, which a table must not lose."""
+    columns, text = get_columns(doc), doc.text
+    return columns if not columns or text in columns.values() else {"text": text} | columns

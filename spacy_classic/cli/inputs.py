@@ -23,6 +23,7 @@ from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
 from ..formats.unified_wsd import DATA, KEYS
+from .fields import Fields
 
 
 class InputFormat(StrEnum):
@@ -107,6 +108,10 @@ def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
     kind = SUFFIXES.get(suffix(path), InputFormat.text)
     is_table = column or suffix(path) in tables.SUFFIXES or (kind == "jsonl" and for_table)
     return InputFormat.table if is_table else kind
+
+
+def fields_of(item: Item) -> Fields:
+    return item.cells if isinstance(item, Row) else {}
 
 
 def with_key_files(paths: list[Path]) -> list[Path]:

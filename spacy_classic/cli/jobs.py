@@ -14,9 +14,10 @@ from uuid import uuid4
 from spacy.language import Language
 
 from ..core.parallel import Mapper
+from ..core.tables import Row
 from ..errors import ClassicError
-from .inputs import Item, Source, size
-from .output import Chunk, Format, Part, encode, write_parts
+from .inputs import Item, Source, fields_of, size
+from .output import TABLES, Chunk, Format, Part, encode, encode_header, write_parts
 from .pipelines import PipelineSpec, annotating, groups
 
 _own = threading.local()  # a memory zone is not safe across threads
@@ -27,6 +28,7 @@ class Piece(NamedTuple):
     items: list[Item]
     number: int  # of the items before it in the output
     is_first: bool  # in its source
+    is_header: bool = False  # its source is empty, and its one item is a row of empty cells
 
 
 @dataclass(frozen=True)
@@ -68,11 +70,18 @@ class Job:
     def _pieces(self, sources: Iterable[Source]) -> Iterator[Piece]:
         number = 0
         for source in sources:
-            for i, items in enumerate(groups(source.items(self.nlp()), size)):
-                yield Piece(source, items, number, i == 0)
+            start = number
+            for items in groups(source.items(self.nlp()), size):
+                yield Piece(source, items, number, number == start)
                 number += len(items)
+            if number == start and TABLES.get(self.format):
+                row = Row(1, {source.column: ""})
+                yield Piece(source, [row], number, True, is_header=True)
 
     def _annotate(self, piece: Piece) -> Part:
         inputs = map(partial(piece.source.to_input, self.nlp()), piece.items)
         with annotating(self.nlp(), inputs) as docs:
-            return encode(Chunk(docs, piece.source.name, piece.number, piece.is_first), self.format)
+            name, fields = piece.source.name, list(map(fields_of, piece.items))
+            if piece.is_header:
+                return encode_header(docs[0], fields[0], name)
+            return encode(Chunk(docs, name, piece.number, piece.is_first, fields), self.format)

@@ -7,11 +7,10 @@ whole output: the numbers of sentences, the choice of columns, a header.
 import json
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
-from itertools import chain, count, repeat
+from itertools import chain, count, repeat, starmap
 from pathlib import Path
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
-import srsly
 import typer
 from spacy.tokens import Doc
 
@@ -22,11 +21,13 @@ from ..errors import ClassicError
 from ..formats import columns, iob, page, penn
 from ..formats.column_writer import column_text, to_cells
 from ..formats.conll2012 import to_conll2012
+from ..formats.conllu import Sentence
 from ..formats.conllu_writer import drafts, numbered, to_sentences
 from ..formats.corefud import to_corefud
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
-from .tables import table_parts, to_record
+from .fields import Fields, in_conllu, in_docbin, in_json
+from .tables import TablePart, table_parts, to_record
 
 
 class Format(StrEnum):
@@ -74,6 +75,7 @@ class Chunk(NamedTuple):
     source: str
     number: int  # of the Docs before them in the output
     is_first: bool  # in their source
+    fields: list[Fields]  # those that each Doc came with
 
 
 class Part(NamedTuple):
@@ -100,11 +102,18 @@ def encode(chunk: Chunk, format: Format) -> Part:
     return Part(sum(map(len, chunk.docs)), _content(chunk, format))
 
 
+def encode_header(doc: Doc, fields: Fields, source: str) -> Part:
+    """Stand in for a source without rows, by the columns that an empty row of it would have."""
+    return Part(0, TablePart(source, [to_record(doc, fields)], is_header=True))
+
+
 def write_parts(
     parts: Iterable[Part], file: BinaryIO, format: Format, *, quiet: bool = False
 ) -> None:
     if format != Format.docbin:
-        file.writelines(text.encode() for text in _texts(_contents(parts, quiet), format))
+        texts = _texts(_contents(parts, quiet), format)
+        # Half of a surrogate pair in a record's field is written as JSON spells it.
+        file.writelines(text.encode(errors="backslashreplace") for text in texts)
     elif file.isatty():
         raise ClassicError("docbin is not text. Name a file with --output.")
     else:
@@ -112,13 +121,20 @@ def write_parts(
 
 
 def _content(chunk: Chunk, format: Format) -> Any:
-    docs, source = chunk.docs, chunk.source
+    docs, source, fields = chunk.docs, chunk.source, chunk.fields
+    pairs = list(zip(docs, fields, strict=True))
     numbers, title = list(enumerate(docs, chunk.number)), source if chunk.is_first else None
     match format:
+        case Format.conllu if any(fields):
+            return drafts(_sentences(pairs, title))
         case Format.conllu:
             return drafts(to_sentences(docs, opens=title))
         case Format.corefud:
-            return drafts(own for n, doc in numbers for own in to_corefud(doc, source, n + 1))
+            return drafts(
+                sentence
+                for (n, doc), given in zip(numbers, fields, strict=True)
+                for sentence in in_conllu(list(to_corefud(doc, source, n + 1)), doc, given)
+            )
         case Format.conll2012:
             return "".join(to_conll2012(doc, Path(source).stem, n) for n, doc in numbers)
         case Format.brackets:
@@ -126,17 +142,30 @@ def _content(chunk: Chunk, format: Format) -> Any:
         case Format.iob1 | Format.iob2 | Format.biluo:
             return [to_cells(doc, iob.Encoding(format)) for doc in docs]
         case Format.offsets:
-            return _lines(map(to_offsets, docs))
+            return _lines(in_json(to_offsets(doc), given) for doc, given in pairs)
         case Format.jsonl:
-            return _lines(doc.to_json() | unlabelled(doc) | {"source": source} for doc in docs)
+            return _lines(_doc_json(doc, given, source) for doc, given in pairs)
         case Format.records:
-            return "".join(f"{json.dumps(to_record(doc), ensure_ascii=False)}\n" for doc in docs)
+            records = starmap(to_record, pairs)
+            return "".join(f"{json.dumps(record, ensure_ascii=False)}\n" for record in records)
         case Format.csv | Format.tsv:
-            return source, list(map(to_record, docs))
+            return TablePart(source, list(starmap(to_record, pairs)))
         case Format.html:
             return "".join(page.section(doc, None if i else title) for i, doc in enumerate(docs))
         case Format.docbin:
-            return docbin_part(docs)
+            return docbin_part(starmap(in_docbin, pairs))
+
+
+def _sentences(pairs: list[tuple[Doc, Fields]], title: str | None) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    for doc, fields in pairs:
+        sentences += in_conllu(to_sentences([doc], opens=None if sentences else title), doc, fields)
+    return sentences
+
+
+def _doc_json(doc: Doc, fields: Fields, source: str) -> Fields:
+    record = in_json(doc.to_json() | unlabelled(doc), fields)
+    return record | {"source": record.get("source", source)}
 
 
 def _texts(contents: Iterable[Any], format: Format) -> Iterable[str]:
@@ -152,7 +181,8 @@ def _texts(contents: Iterable[Any], format: Format) -> Iterable[str]:
 
 
 def _lines(records: Iterable[dict]) -> str:
-    return "".join(f"{srsly.json_dumps(record)}\n" for record in records)
+    encoder = json.JSONEncoder(separators=(",", ":"), default=float)  # scores may be numpy's
+    return "".join(f"{encoder.encode(record)}\n" for record in records)
 
 
 def _contents(parts: Iterable[Part], quiet: bool) -> Iterator[Any]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import typer
 from spacy.tokens import Doc
 
-from ..classification import get_columns
 from ..core import json_values, tables
 from ..core.files import suffix
 from ..core.tables import distinct, read_table, table_text
@@ -16,6 +15,15 @@ from ..formats.text import read_paragraphs
 from ..sentiment import get_sentiment, has_sentiment
 
 Record = dict[str, Any]
+
+
+class TablePart(NamedTuple):
+    """Some rows of the output, from one source."""
+
+    source: str
+    records: list[Record]
+    is_header: bool = False  # the source has no rows, and only the record's names count
+
 
 TextColumnOption = Annotated[
     str | None, typer.Option(help='The column of a table that has the text. By default "text".')
@@ -37,25 +45,31 @@ def read_texts(paths: Iterable[Path], column: str | None, encoding: str) -> Iter
             yield from read_paragraphs(path, encoding)
 
 
-def table_parts(parts: Iterable[tuple[str, list[Record]]], delimiter: str) -> Iterator[str]:
-    """Each part is the name of a source and some of its rows. The first gives the header."""
+def table_parts(parts: Iterable[TablePart], delimiter: str) -> Iterator[str]:
+    """The first rows give the header. With no rows at all, it is that of the empty sources."""
     header: list[str] = []
-    for source, records in parts:
+    of_empty_sources: Record = {}
+    for source, records, is_header in parts:
+        if is_header:
+            of_empty_sources |= records[0]
+            continue
         is_first = not header
-        names = list(dict.fromkeys(name for own in records for name in own))
+        names = list(dict.fromkeys(name for record in records for name in record))
         header = header or names
         if new := [name for name in names if name not in header]:
             raise ClassicError(
                 f"{source} has the column {new[0]!r}, which the first rows lack. Annotate it by "
                 "itself, or write JSONL."
             )
-        rows = [[own.get(name) for name in header] for own in records]
+        rows = [[record.get(name) for name in header] for record in records]
         yield table_text([header] * is_first + rows, delimiter)
+    if of_empty_sources and not header:
+        yield table_text([of_empty_sources], delimiter)
 
 
-def to_record(doc: Doc) -> Record:
+def to_record(doc: Doc, fields: Record) -> Record:
     """A Doc's row with its scores, which are empty if its text is. No column is written over."""
-    cells, scores = get_columns(doc) or {"text": doc.text}, dict[str, Any]()
+    cells, scores = fields or {"text": doc.text}, dict[str, Any]()
     if has_sentiment(doc):
         sentiment = get_sentiment(doc)
         evidence = (f"{e.span.text} ({e.contribution:+.2f})" for e in sentiment.evidence)
