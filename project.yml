@@ -4,7 +4,7 @@ description: >-
   docs/results.md. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
-# compiled, and not the source folder.
+# compiled, and not the source folder. A script that imports another runs without it.
 vars:
   train: python -P -m spacy train
   evaluate: python -P -m spacy_classic evaluate
@@ -24,12 +24,14 @@ vars:
   multi30k_url: https://raw.githubusercontent.com/multi30k/dataset/a3d2e0d26b56f3846f66a952536ffed4e401d05a/data/task1/tok
   senses: assets/wsd-eval-raganato
   senses_url: https://raw.githubusercontent.com/HSLCY/GlossBERT/64d282d5bae75064fc1a0b35fae8b250538411ec/Evaluation_Datasets
+  gap_url: https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80
   made: training/corpora
   words: training/en/word_knowledge/weights.model
   gpu_id: -1
 
 directories: [assets, training]
 
+# Folders of git repositories are listed in scripts/fetch_folders.py.
 assets:
   - dest: ${vars.ewt}-train.conllu
     url: ${vars.ewt_url}-train.conllu
@@ -43,12 +45,6 @@ assets:
   - dest: assets/gum/splits.md
     url: https://raw.githubusercontent.com/amir-zeldes/gum/V11.1.0/splits.md
     checksum: aa5bc72aef89cbb0d096c7483b77df2e
-  - dest: assets/gum/const
-    git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: const}
-    checksum: 5c5e6a05962c3eb7304085a5ea2e64ff
-  - dest: assets/gum/dep
-    git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: dep}
-    checksum: ce2c1af5ffa6a9c9bb00e10afdd16999
   - dest: ${vars.uner_train}
     url: ${vars.uner_url}/0c7ce0debb13a7d304da656f16309397e8ff36ef/en_ewt-ud-train.iob2
     checksum: 7e66cd6809f93fba27461f0a56a893ce
@@ -81,11 +77,7 @@ assets:
   - {extra: true, checksum: 1d3e8a10d94f683e2685e7d7358da7e4, dest: "${vars.senses}/semeval2007/semeval2007.gold.key.txt", url: "${vars.senses_url}/semeval2007/semeval2007.gold.key.txt"}
   - {extra: true, checksum: 9a61e8d9afdf88703335b08a96a2e6fb, dest: "${vars.senses}/senseval2/senseval2.data.xml", url: "${vars.senses_url}/senseval2/senseval2.data.xml"}
   - {extra: true, checksum: 57dead32bd6c4d8275cf07b88b42387e, dest: "${vars.senses}/senseval2/senseval2.gold.key.txt", url: "${vars.senses_url}/senseval2/senseval2.gold.key.txt"}
-  - {extra: true, checksum: 097afe88b7e9da2c26df6b19568c5177, dest: assets/gum/coref/ontogum/conllu, git: {repo: "https://github.com/amir-zeldes/gum", branch: V11.1.0, path: coref/ontogum/conllu}}
-  - {extra: true, checksum: e791a413dd8d740368aff7323d65e577, dest: assets/wordnet-3.0/dict, git: {repo: "https://github.com/getalp/UFSAC", branch: master, path: java/src/main/resources/data/wordnet/30/dict}}
-  - {extra: true, checksum: 16aa071357ebac6d130d4b3a42efd3c9, dest: assets/semcor-3.0/brown1, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brown1}}
-  - {extra: true, checksum: 8107d84eba3507d5f70fed332010513d, dest: assets/semcor-3.0/brown2, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brown2}}
-  - {extra: true, checksum: 72e0abe6dc67fd75782c23e23f879bc0, dest: assets/semcor-3.0/brownv, git: {repo: "https://github.com/marcverhagen/semcor", branch: master, path: data/semcor3.0/brownv}}
+  - {extra: true, checksum: 58a81a76c0a59f63fc1a40b37ef36eb8, dest: assets/gap-coreference/gap-development.tsv, url: "${vars.gap_url}/gap-development.tsv"}
 
 workflows:
   demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-reviews, demo-align]
@@ -102,9 +94,9 @@ workflows:
      pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
      ngram_lm, translator, results]
   bundle:
-    [fetch-extra, learn-words, split-treebanks, gather-entities, train-english, train-spans, train-trees,
-     induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref, install-coref,
-     evaluate-english]
+    [fetch-extra, fetch-litbank, learn-words, split-treebanks, gather-entities, train-english, train-spans,
+     train-trees, induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref,
+     install-coref, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -187,20 +179,29 @@ commands:
     help: Download the corpora that are not yet in assets/, and verify all of them
     script:
       - python -P -m spacy project assets
-      - python -P scripts/verify_assets.py
+      - python scripts/verify_assets.py
+      - python scripts/fetch_folders.py gum/const gum/dep
     no_skip: true
 
   - name: fetch-extra
     help: The same, with the further corpora that `all` needs
     script:
       - python -P -m spacy project assets --extra
-      - python -P scripts/verify_assets.py --extra
+      - python scripts/verify_assets.py --extra
+      - python scripts/fetch_folders.py gum/const gum/dep gum/coref/ontogum/conllu wordnet-3.0/dict
+        semcor-3.0/brown1 semcor-3.0/brown2 semcor-3.0/brownv
+    no_skip: true
+
+  - name: fetch-litbank
+    help: The same for LitBank, which only `bundle` needs
+    script:
+      - python scripts/fetch_folders.py litbank-coref/conll litbank-coref/litbank_tenfold_splits
     no_skip: true
 
   - name: split-treebanks
     help: Gather the treebanks' files into training, dev and test sets
     script:
-      - python -P scripts/split_treebanks.py
+      - python scripts/split_treebanks.py
     no_skip: true
 
   - name: split-ontogum
@@ -434,14 +435,14 @@ commands:
     no_skip: true
 
   - name: compare-translations
-    help: Translate the test set by phrases and word by word, and score both with sacrebleu
+    help: Translate the test set by phrases and word by word, and print the BLEU of both
     script:
       - python -P -m spacy_classic translate training/translator/model-best
         ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/phrases.en
       - python -P -m spacy_classic translate training/translator/model-best
         ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/words.en --word-by-word
-      - python -P -m sacrebleu ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en --tokenize none --force --format text
-        -i training/translator/phrases.en training/translator/words.en
+      - python -P scripts/score_translations.py ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
+        training/translator/phrases.en training/translator/words.en
     deps: [training/translator/model-best]
     outputs: [training/translator/phrases.en, training/translator/words.en]
 
@@ -471,6 +472,8 @@ commands:
     help: Gather the coreference corpora into training, dev and test sets
     script:
       - python scripts/split_coref.py ontogum litbank english
+    deps: [assets/gum/coref/ontogum/conllu, assets/litbank-coref/conll, assets/litbank-coref/litbank_tenfold_splits,
+      assets/gap-coreference/gap-development.tsv]
     no_skip: true
 
   - name: train-coref
@@ -490,7 +493,7 @@ commands:
   - name: learn-words
     help: Fetch the sample of Wikipedia, and learn word clusters and vectors from it
     script:
-      - python -P scripts/fetch_wikipedia.py
+      - python scripts/fetch_wikipedia.py
       - python -P -m spacy_classic words assets/enwiki-sample/AA -o ${vars.words}
     no_skip: true
 

@@ -10,7 +10,8 @@ from measure import ROOT
 from spacy_classic.formats.corpus import Corpus
 
 FILES = {
-    "uner": {split: f"uner-english-ewt/**/*-{split}.iob2" for split in ("train", "dev", "test")},
+    "uner": {"train": "uner-english-ewt/prerelease-2022-12-02/*-train.iob2"}
+    | {split: f"uner-english-ewt/*-{split}.iob2" for split in ("dev", "test")},
     "wnut": {split: f"wnut-17/*{split}*" for split in ("train", "dev", "test")},
     "gum": {split: f"../training/entities/gum-{split}.iob2" for split in ("dev", "test")},
     "conll": {split: f"conll-2000/{split}.txt" for split in ("train", "test")},

@@ -1,14 +1,14 @@
 """Download the sample of Wikipedia into assets/, unless it is there, and verify it.
 
-It is 64 files at one commit of a repository, which a git asset of project.yml cannot name.
+It is 64 files at one commit of a repository. The folder is read whole, so it may hold no others.
 """
 
 import sys
+from http.client import HTTPException
 from pathlib import Path
 from urllib.request import urlopen
 
-from weasel.util import get_checksum
-
+from checksums import checksum
 from spacy_classic.core.files import replacing
 
 FOLDER = Path(__file__).parents[1] / "assets" / "enwiki-sample" / "AA"
@@ -20,9 +20,13 @@ CHECKSUM = "4ae90ea980df71d154f560a3ca3c884e"
 def main() -> None:
     for path in (FOLDER / f"wiki_{i:02}" for i in range(64)):
         if not path.exists():
-            with urlopen(f"{SOURCE}/{path.name}") as response, replacing(path) as file:
-                file.write(response.read())
-    if get_checksum(FOLDER) != CHECKSUM:
+            url = f"{SOURCE}/{path.name}"
+            try:
+                with urlopen(url, timeout=60) as response, replacing(path) as file:
+                    file.write(response.read())
+            except (OSError, HTTPException) as error:
+                sys.exit(f"Cannot fetch {url}: {error}")
+    if checksum(filter(Path.is_file, FOLDER.rglob("[!.]*"))) != CHECKSUM:
         sys.exit(f"{FOLDER} differs from {SOURCE}. Delete it, and fetch it again.")
 
 

@@ -20,6 +20,7 @@ from spacy_classic.formats.iob import Encoding, encode
 from spacy_classic.spans import Segment
 from split_treebanks import ROOT, gum, is_free
 
+UNER = ROOT / "assets" / "uner-english-ewt"
 OUTPUT = ROOT / "training" / "entities"
 TYPES = {"person": "PER", "place": "LOC", "organization": "ORG"}
 
@@ -94,7 +95,9 @@ def gum_text(paths: list[Path]) -> Iterator[str]:
 
 def main() -> None:
     for split in ("train", "dev", "test"):
-        path = next((ROOT / "assets" / "uner-english-ewt").rglob(f"*-{split}.iob2"))
+        path = (
+            UNER / ("prerelease-2022-12-02" if split == "train" else "") / f"en_ewt-ud-{split}.iob2"
+        )
         docs = list(Corpus(path, ignore=["OTH"]).docs(path, spacy.blank("en")))
         uner = to_columns(docs, Encoding.iob2)
         named = "".join(gum_text(gum(split, "dep")))

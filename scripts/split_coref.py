@@ -5,10 +5,11 @@ the genres of OntoGUM that allow commercial use, LitBank without that fold's dev
 GAP's development set. OntoGUM, which is small and has the default convention, is there twice.
 """
 
-import shutil
 import sys
 from pathlib import Path
 
+from checksums import unix_bytes
+from spacy_classic.core.files import replacing
 from split_treebanks import ROOT, gum, is_free
 
 LITBANK, OUTPUT = ROOT / "assets" / "litbank-coref", ROOT / "training" / "coref"
@@ -32,9 +33,11 @@ def english(split: str) -> list[Path]:
 def main() -> None:
     for corpus in (litbank, ontogum, english):
         for split in ("train", "dev", "test") if corpus.__name__ in sys.argv[1:] else ():
-            (folder := OUTPUT / corpus.__name__ / split).mkdir(parents=True, exist_ok=True)
+            folder = OUTPUT / corpus.__name__ / split
             for i, path in enumerate(paths := corpus(split)):
-                shutil.copyfile(path, folder / ("again-" * (path in paths[:i]) + path.name))
+                name = f"again-{path.name}" if path in paths[:i] else path.name
+                with replacing(folder / name) as file:
+                    file.write(unix_bytes(path))
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from: the genres of GUM whose texts allow commercial use, and for dependencies a
 import re
 from pathlib import Path
 
+from checksums import unix_bytes
 from spacy_classic.core.files import replacing
 
 ROOT = Path(__file__).parents[1]
@@ -46,7 +47,7 @@ def main() -> None:
         for name, kinds in treebanks.items():
             for paths, suffix in zip(kinds, ("ptb", "conllu"), strict=False):
                 with replacing(OUTPUT / name / f"{split}.{suffix}") as file:
-                    file.writelines(path.read_bytes() + b"\n" for path in paths)
+                    file.writelines(unix_bytes(path) + b"\n" for path in paths)
 
 
 if __name__ == "__main__":

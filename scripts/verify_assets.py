@@ -3,17 +3,19 @@
 import sys
 from pathlib import Path
 
-from weasel.util import get_checksum, load_project_config
+from weasel.util import load_project_config
+
+from checksums import checksum
 
 
 def main() -> None:
     for asset in load_project_config(Path())["assets"]:
         if asset.get("extra") and "--extra" not in sys.argv:
             continue
-        path, source = Path(asset["dest"]), asset.get("url") or asset["git"]["repo"]
+        path, source = Path(asset["dest"]), asset["url"]
         if not path.exists():
             sys.exit(f"{path} is missing. Download it from {source}")
-        if get_checksum(path) != asset["checksum"]:
+        if checksum([path]) != asset["checksum"]:
             sys.exit(f"{path} differs from {source}. Delete it, and fetch it again.")
 
 

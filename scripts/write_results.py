@@ -6,6 +6,8 @@ import srsly
 from spacy.util import load_config
 from weasel.util import load_project_config
 
+from spacy_classic.core.files import replacing
+
 PAGE = Path("docs/results.md")
 HEADER = "| Config | Corpus | Input | Scores |\n|---|---|---|---|\n"
 
@@ -49,7 +51,8 @@ def main() -> None:
     before, _, rest = PAGE.read_text("utf-8").partition(HEADER)
     rows = "".join(row(name, corpora[name]) for name in SHOWN)
     after = rest[rest.index("\n\n") + 1 :]
-    PAGE.write_text(before + HEADER + rows + after, "utf-8")
+    with replacing(PAGE) as file:
+        file.write((before + HEADER + rows + after).encode())
 
 
 if __name__ == "__main__":
