@@ -43,7 +43,7 @@ def chosen_fields(fields: Fields) -> Fields:
 
 def _annotations(fields: Fields) -> list[Fields] | None:
     """Return those of a Label Studio task, or None for any other record."""
-    annotations = fields.get("annotations", fields.get("completions"))
+    annotations: Any = fields.get("annotations", fields.get("completions"))
     if _has_items(annotations, dict) and any("result" in each for each in annotations):
         return annotations
     is_task = isinstance(fields.get("data"), dict)

@@ -5,11 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ..errors import ClassicError
 from ..spans import CHUNK_TYPES, Layer
 from .conllu import UPOS
+from .conllu_plus import STANDARD, check_columns, declared_columns
 from .iob import UNLABELLED, split_tag
 
 DOCUMENT = "-DOCSTART-"
@@ -24,15 +25,18 @@ _TAG_HEADING = re.compile(
     r"(\w+[ _-])?(tag|label|chunk|ner|entity|iob2?|bio|[ux]?pos)s?", re.IGNORECASE
 )
 _NUMBERING = re.compile(r"[0-9]+([-.:][0-9]+)*")
+_NO_WORD = re.compile(r"[0-9]+[-.][0-9]+")  # the ID of a multiword token or an empty node
+_PLUS_ROLES = {"FORM": "word", "UPOS": "pos", "XPOS": "tag"}
 _COMMENT = re.compile(r"#+( |$)")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """`roles` has one of ROLES for each column."""
+    """`roles` has one of ROLES for each column. `word_ids` is the ID column of CoNLL-U Plus."""
 
     separator: str
     roles: tuple[str, ...]
+    word_ids: int | None = None
 
     def split(self, line: str) -> list[str]:
         return _split(line, self.separator)
@@ -56,6 +60,10 @@ class Layout:
                 )
         return None
 
+    def is_word(self, cells: Sequence[str]) -> bool:
+        ids = [] if self.word_ids is None else cells[self.word_ids : self.word_ids + 1]
+        return not any(map(_NO_WORD.fullmatch, ids))
+
     def is_comment(self, line: str) -> bool:
         """A word may start with #, so a comment is a line that does and is not shaped as a row."""
         if not line.lstrip().startswith("#"):
@@ -75,6 +83,11 @@ def find_layout(
     `columns` names the roles, between commas. `layer` is what a lone column of spans holds.
     """
     named = _named_roles(columns) if columns else None
+    for skipped, line in enumerate(takewhile(_is_preamble, lines), 1):
+        if (names := declared_columns(line)) is not None:
+            roles = named or _declared_roles(names, lines[skipped:], layer)
+            word_ids = names.index("ID") if "ID" in names else None
+            return Layout("\t", tuple(roles), word_ids), skipped
     headers = {
         separator: (i, cells)
         for separator in _SEPARATORS
@@ -93,9 +106,9 @@ def find_layout(
         if named:
             return Layout(separator, tuple(named)), skipped
         regular = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
-        if roles := _guess_roles(regular, header, layer):
-            extra = max(widths) - width if roles[0] == "_" and "O" in regular[-1] else 0
-            return Layout(separator, (*roles, *"_" * extra)), skipped
+        if guessed := _guess_roles(regular, header, layer):
+            extra = max(widths) - width if guessed[0] == "_" and "O" in regular[-1] else 0
+            return Layout(separator, (*guessed, *"_" * extra)), skipped
     return None
 
 
@@ -124,6 +137,24 @@ def _is_header(cells: Sequence[str]) -> bool:
     return any(map(_TAG_HEADING.fullmatch, cells)) and not (is_row and cells[0].islower())
 
 
+def _is_preamble(line: str) -> bool:
+    return line.lstrip()[:1] in ("", "#")
+
+
+def _declared_roles(names: Sequence[str], lines: Sequence[str], layer: Layer | None) -> list[str]:
+    """The names of CoNLL-U Plus say what the standard columns hold. Any other may hold spans."""
+    check_columns(names)
+    rows = (_split(line, "\t") for line in lines if not _is_preamble(line))
+    columns = list(zip(*(cells for cells in rows if len(cells) == len(names)), strict=True))
+    roles = [_PLUS_ROLES.get(name, "_") for name in names]
+    spans = [
+        i for i, cells in enumerate(columns) if names[i] not in STANDARD and _holds_spans(cells)
+    ]
+    for i, role in _span_roles(columns, spans, layer):
+        roles[i] = role.value
+    return roles
+
+
 def _guess_roles(
     columns: Sequence[Column], header: Sequence[str], layer: Layer | None
 ) -> list[str] | None:
@@ -150,7 +181,7 @@ def _guess_roles(
     for i in range(word + 1, next((i for i in spans if i > word), len(columns))):
         if _mostly(lambda cell: cell.upper() in UPOS, columns[i], share=0.99):
             roles[i] = "_" if "pos" in roles else "pos"
-        elif word == last - 1 or _mostly(lambda cell: cell == cell.upper(), columns[i]):
+        elif word == last - 1 or _holds_tags(columns[i]):
             roles[i] = "_" if "tag" in roles else "tag"
     return roles if set(roles) - {"_", "word", "sentence"} else None
 
@@ -183,6 +214,12 @@ def _holds_spans(cells: Column) -> bool:
         return True
     typed = sum(bool(split_tag(cell)) and (len(cell) > 1 or cell in "Oo") for cell in labelled)
     return 2 * typed >= len(labelled) > 0
+
+
+def _holds_tags(cells: Column) -> bool:
+    """Heads, offsets and a column that is left unfilled have no small letters either."""
+    is_other = _mostly(lambda cell: cell in UNLABELLED or _NUMBERING.fullmatch(cell), cells)
+    return not is_other and _mostly(lambda cell: cell == cell.upper(), cells)
 
 
 def _holds_phrases(cells: Column) -> bool:

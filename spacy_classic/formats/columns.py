@@ -70,7 +70,7 @@ def _sentences(lines: Iterator[tuple[int, str]], layout: Layout, name: str) -> I
             yield from [rows] if rows else []
             yield from [[]] if cells else []
             rows = []
-        elif not layout.is_comment(line):
+        elif not layout.is_comment(line) and layout.is_word(cells):
             if fault := layout.fault(cells):
                 raise line_error(name, number, fault)
             if ids is not None and rows and cells[ids] not in ("", rows[0][ids]):
@@ -96,8 +96,8 @@ def _to_doc(vocab: Vocab, sentences: list[Rows], layout: Layout, spellings: dict
         split = [(prefix, spellings.setdefault(type.upper(), type)) for prefix, type in split]
         segments, unknown = [], []
         for at, end in pairwise(offsets):
-            own, gaps = iob.decode(split[at:end])
-            segments += [s._replace(start=at + s.start, end=at + s.end) for s in own]
+            decoded, gaps = iob.decode(split[at:end])
+            segments += [s._replace(start=at + s.start, end=at + s.end) for s in decoded]
             unknown += [at + i for i in gaps]
         set_segments(doc, layer, segments, unknown)
     return doc

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, count, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from spacy.tokens import Doc
@@ -18,43 +19,50 @@ from ..core.batch import Batch
 from ..core.files import source_name, whole_lines
 from ..coref import GROUP, Mention, get_mentions, set_mentions, set_speakers
 from ..errors import ClassicError, line_error
-from .mention_brackets import Brackets, to_brackets
+from .mention_brackets import Brackets, first_owners, to_brackets
 
 MAX_LINE = 100_000
 BEGIN = re.compile(r"#\s*begin document")
 
 _END = re.compile(r"#\s*end document")
 _ESCAPED = {"-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]", "/.": ".", "/?": "?"}
+_UNFILLED = ("", "-", "_")
+_MENTIONS = re.compile(r"[-_]|(?=.*[()])[\d()|]+")
+
+
+class Row(NamedTuple):
+    line: int
+    fields: list[str]
+
+    @property
+    def word(self) -> str:
+        word = self.fields[3 if len(self.fields) > 4 else -2]
+        return _ESCAPED.get(word, word) or "_"
+
+    @property
+    def speaker(self) -> str:
+        return self.fields[9] if len(self.fields) > 11 and self.fields[9] not in _UNFILLED else ""
 
 
 def read_conll2012(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
     """A document with no blank line inside has no sentence boundaries."""
     name, title = source_name(path), ""
-    rows: list[tuple[str, str]] = []
-    brackets, starts = Brackets(name), {0}
-    for number, line in enumerate(
-        chain(whole_lines(path, encoding, limit=MAX_LINE), ["#end document"]), 1
-    ):
+    rows: list[Row] = []
+    starts = {0}
+    lines = chain(whole_lines(path, encoding, limit=MAX_LINE), ["#end document"])
+    for number, line in enumerate(lines, 1):
         if BEGIN.match(line) or _END.match(line):
             if rows:
-                yield _doc(vocab, rows, starts - {len(rows)}, brackets.finish(), title)
-            rows, brackets, starts = [], Brackets(name), {0}
-            title = BEGIN.sub("", line).strip()
+                yield _doc(vocab, _without_padding(rows), starts - {len(rows)}, title, name)
+            rows, starts, title = [], {0}, BEGIN.sub("", line).strip()
         elif not line.strip():
             starts.add(len(rows))
         else:
-            fields = line.rstrip("\n").split("\t") if "\t" in line else line.split()
+            fields = [field.strip() for field in line.split("\t" if "\t" in line else None)]
             if len(fields) < 2:
-                raise line_error(
-                    name, number, "a row needs a word, and then its mentions or a dash."
-                )
-            if (last := fields[-1].strip()) not in ("", "-", "_"):
-                brackets.read(last, len(rows), len(rows) + 1, number)
-            word, speaker = (
-                fields[3 if len(fields) > 4 else -2],
-                fields[9] if len(fields) > 11 else "-",
-            )
-            rows.append((_ESCAPED.get(word, word) or "_", "" if speaker in ("-", "_") else speaker))
+                cause = "a row needs a word, and then its mentions or a dash."
+                raise line_error(name, number, cause)
+            rows.append(Row(number, fields))
 
 
 def to_conll2012(doc: Doc, name: str, part: int) -> str:
@@ -64,16 +72,10 @@ def to_conll2012(doc: Doc, name: str, part: int) -> str:
     batch, name = Batch([doc]), "_".join(name.split())
     if kept := re.fullmatch(r"\((\S+)\); part (\d+)", doc.spans[GROUP].attrs.get("title", "")):
         name, part = kept[1], int(kept[2])
-    speakers = {
-        i: "_".join(s.label_.split())
-        for s in doc.spans.get("speakers", ())
-        for i in range(s.start, s.end)
-    }
-    marks, lines, at = (
-        word_brackets(batch, "|", map(str, count())),
-        [f"#begin document ({name}); part {part:03}"],
-        0,
-    )
+    speakers, numbers = speakers_of_words(batch), defaultdict[str, int](count().__next__)
+    mentions = [(i, j, str(numbers[label])) for i, j, label in mentions_on_words(batch)]
+    marks = to_brackets(mentions, len(batch.words), "|")
+    lines, at = [f"#begin document ({name}); part {part:03}"], 0
     for w, (i, is_start) in enumerate(
         zip(batch.words.tolist(), batch.starts.tolist(), strict=True)
     ):
@@ -93,7 +95,7 @@ def to_conll2012(doc: Doc, name: str, part: int) -> str:
             lemma,
             "-",
             "-",
-            speakers.get(i, "-"),
+            "_".join(speakers[w].split()) or "-",
             "*",
             marks[w] or "-",
         )
@@ -101,32 +103,40 @@ def to_conll2012(doc: Doc, name: str, part: int) -> str:
     return "\n".join([*lines, "", "#end document", ""])
 
 
-def word_brackets(batch: Batch, separator: str, names: Iterator[str]) -> list[str]:
-    """Those of the words of a batch of one Doc, whose clusters take the next names."""
-    own, renamed = (
-        [row for row in get_mentions(batch.docs[0]) if row[2]],
-        defaultdict[str, str](names.__next__),
-    )
-    edges = batch.words.searchsorted(np.array([row[:2] for row in own], int)).tolist()
-    mentions = [(i, j, renamed[row[2]]) for (i, j), row in zip(edges, own, strict=True) if i < j]
-    return to_brackets(mentions, len(batch.words), separator)
+def mentions_on_words(batch: Batch) -> list[Mention]:
+    """Return the linked mentions of a batch of one Doc, counted in words instead of tokens."""
+    linked = [mention for mention in get_mentions(batch.docs[0]) if mention[2]]
+    edges = batch.words.searchsorted(np.array([mention[:2] for mention in linked], int)).tolist()
+    return [(i, j, label) for (i, j), (*_, label) in zip(edges, linked, strict=True) if i < j]
 
 
-def _doc(
-    vocab: Vocab, rows: list[tuple[str, str]], starts: set[int], mentions: list[Mention], title: str
-) -> Doc:
+def speakers_of_words(batch: Batch) -> list[str]:
+    """Return who says each word of a batch of one Doc, or "" where that is not known."""
+    turns = batch.docs[0].spans.get("speakers", ())
+    names = {
+        i: " ".join(turn.label_.split()) for turn in turns for i in range(turn.start, turn.end)
+    }
+    return [names.get(i, "") for i in batch.words.tolist()]
+
+
+def _without_padding(rows: list[Row]) -> list[Row]:
+    """An empty last cell means no mention, unless every row has one after its mentions."""
+    if any(row.fields[-1] for row in rows):
+        return rows
+    cut = [Row(line, "\t".join(fields).rstrip().split("\t")) for line, fields in rows]
+    is_padded = all(len(fields) > 1 and _MENTIONS.fullmatch(fields[-1]) for _, fields in cut)
+    return cut if is_padded else rows
+
+
+def _doc(vocab: Vocab, rows: list[Row], starts: set[int], title: str, source: str) -> Doc:
     flags = [i in starts for i in range(len(rows))] if len(starts) > 1 else None
-    doc = Doc(vocab, [word for word, _ in rows], sent_starts=flags)  # type: ignore[arg-type]
-    set_mentions(doc, first_owners(mentions), title=title)
-    turns = (
-        (name, [i for i, _ in run]) for name, run in groupby(enumerate(rows), lambda r: r[1][1])
-    )
-    set_speakers(doc, ((own[0], own[-1] + 1, name) for name, own in turns))
+    doc = Doc(vocab, [row.word for row in rows], sent_starts=flags)  # type: ignore[arg-type]
+    brackets = Brackets(source)
+    for i, (line, fields) in enumerate(rows):
+        if fields[-1] not in _UNFILLED:
+            brackets.read(fields[-1], i, line)
+    set_mentions(doc, first_owners([bracket[:3] for bracket in brackets.finish()]), title=title)
+    runs = groupby(range(len(rows)), lambda i: rows[i].speaker)
+    turns = ((name, list(words)) for name, words in runs)
+    set_speakers(doc, ((words[0], words[-1] + 1, name) for name, words in turns))
     return doc
-
-
-def first_owners(mentions: list[Mention]) -> list[Mention]:
-    """A span that is marked twice stays in the cluster that appears first."""
-    order = {label: i for i, label in enumerate(dict.fromkeys(label for *_, label in mentions))}
-    kept = {own[:2]: own for own in sorted(mentions, key=lambda own: -order[own[2]])}
-    return list(kept.values())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import NamedTuple
 from spacy.parts_of_speech import IDS as POS_IDS
 
 from ..core.files import source_name, whole_lines
-from ..errors import line_error
+from ..errors import ClassicError, line_error
+from .conllu_plus import STANDARD, check_columns, declared_columns, standard_fields
 
 MAX_LINE = 1_000_000
 UPOS = frozenset(POS_IDS) - {"", "EOL"}
@@ -18,6 +20,7 @@ UPOS = frozenset(POS_IDS) - {"", "EOL"}
 _RANGE = re.compile(r"([0-9]{1,9})-([0-9]{1,9})")
 _EMPTY_NODE = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}")
 _NUMBER = re.compile(r"-?[0-9]{1,9}")
+_ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _FEATURES = re.compile(r"_|[^|=]+=[^|=]+(\|[^|=]+=[^|=]+)*")
 
 
@@ -55,6 +58,7 @@ class Sentence:
     comments: list[str] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
     line: int = field(default=0, compare=False)  # of its first row, if it was read from a file
+    entity_fields: str = field(default="", compare=False)  # the file's latest global.Entity
 
     @property
     def words(self) -> list[Row]:
@@ -72,21 +76,36 @@ def read_conllu(
 ) -> Iterator[Sentence]:
     """Yield a file's sentences. The first fault raises an error with its line.
 
-    Without `annotation`, only the comments, the tokens and MISC are read.
+    Without `annotation`, only the comments, the tokens and MISC are read. The rows of CoNLL-U Plus
+    are given in the ten standard columns.
     """
     name = source_name(path)
     sentence = Sentence()
     word_lines: list[int] = []
     range_line = range_end = 0
+    columns: tuple[str, ...] = STANDARD
+    entity_fields = ""
     for number, line in enumerate(chain(whole_lines(path, encoding, limit=MAX_LINE), [""]), 1):
         line = line.strip()
-        if line.startswith("#"):
+        is_row = columns[0] != "ID" and line.count("\t") == len(columns) - 1 > 0  # a hashtag's
+        if line.startswith("#") and not is_row:
             if sentence.rows:
                 cause = "a comment stands inside a sentence. Is a blank line missing before it?"
                 raise line_error(name, number, cause)
-            sentence.comments.append(line)
+            if match := _ENTITY_FIELDS.match(line):
+                entity_fields = match[1]
+            declared = declared_columns(line)
+            if declared is not None:
+                columns = declared
+                with _at_line(name, number):
+                    check_columns(columns)
+            if declared in (None, STANDARD):  # any other is untrue of the rows as they are given
+                sentence.comments.append(line)
         elif line:
             fields = line.split("\t")
+            if columns != STANDARD:
+                with _at_line(name, number):
+                    fields = standard_fields(columns, fields, len(word_lines) + 1)
             fields[2:] = [text.strip() or "_" for text in fields[2:]]
             if not annotation:
                 fields[2:9] = ["_"] * len(fields[2:9])
@@ -107,8 +126,17 @@ def read_conllu(
                 raise line_error(name, number - 1, "the sentence has no words.")
             if located := _tree_fault(sentence.words):
                 raise line_error(name, word_lines[located[0] - 1], located[1])
+            sentence.entity_fields = entity_fields
             yield sentence
             sentence, word_lines, range_end = Sentence(), [], 0
+
+
+@contextmanager
+def _at_line(name: str, number: int) -> Iterator[None]:
+    try:
+        yield
+    except ClassicError as error:
+        raise line_error(name, number, str(error)) from None
 
 
 def _row_fault(fields: list[str], next_id: int, range_end: int) -> str | None:

@@ -49,13 +49,13 @@ def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     heads: list[int] = []
     starts = []
     for sentence in sentences:
-        first, own = len(words), sentence.words
+        first, rows = len(words), sentence.words
         starts.append(first)
-        words += own
+        words += rows
         spaces += _spaces(sentence)
         heads += [
             i if word.head == "_" or int(word.head) == 0 else first + int(word.head) - 1
-            for i, word in enumerate(own, first)
+            for i, word in enumerate(rows, first)
         ]
     doc = Doc(
         vocab,
@@ -75,18 +75,23 @@ def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     is_start[starts] = 1
     set_starts(doc, is_start)
     records = [_record(s, doc[start].idx) for s, start in zip(sentences, starts, strict=True)]
-    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"sentences": records})
+    attrs: dict[str, Any] = {"sentences": records}
+    if sentences and sentences[0].entity_fields:
+        attrs["entity_fields"] = sentences[0].entity_fields
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs)
     return doc
 
 
 def kept_sentences(doc: Doc) -> dict[int, Sentence]:
     """What `to_doc` kept of each sentence, by the offset of its first character."""
-    records = doc.spans[GROUP].attrs.get("sentences", []) if GROUP in doc.spans else []
+    attrs = doc.spans[GROUP].attrs if GROUP in doc.spans else {}
     return {
         record["start"]: Sentence(
-            list(record["comments"]), [Row(*row.split("\t")) for row in record["rows"]]
+            list(record["comments"]),
+            [Row(*row.split("\t")) for row in record["rows"]],
+            entity_fields=attrs.get("entity_fields", ""),
         )
-        for record in records
+        for record in attrs.get("sentences", [])
     }
 
 

@@ -6,6 +6,7 @@ back the rest of what it came with, provided that its words are still the same.
 
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count, pairwise, repeat
 
 import numpy as np
@@ -35,18 +36,25 @@ def numbered(drafts: Iterable[Draft], numbers: Iterator[int]) -> str:
     return "".join(f"\n{_ID}{next(numbers)}\n".join(draft)[1:] for draft in drafts)
 
 
-def to_sentences(docs: Sequence[Doc], *, opens: str | None = None) -> list[Sentence]:
-    """`opens` is the name of the document, if these Docs are its first. New ids are left empty."""
+def to_sentences(
+    docs: Sequence[Doc], *, opens: str | None = None, starts: np.ndarray | None = None
+) -> list[Sentence]:
+    """New ids are left empty.
+
+    opens: the name of the document, if these Docs are its first.
+    starts: which words start a sentence, if the Docs and the rules are not to decide.
+    """
     batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
+    starts = batch.starts if starts is None else starts
     ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
     spelled = {id: _field(batch.strings[id]) for id in ids}
     for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
         spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
-    rows, offsets = _rows(batch, spelled), batch.column("IDX").tolist()
+    rows, offsets = _rows(batch, starts, spelled), batch.column("IDX").tolist()
     kept = [kept_sentences(doc) for doc in docs]
 
     result: list[Sentence] = []
-    for start, end in pairwise([*np.flatnonzero(batch.starts).tolist(), len(rows)]):
+    for start, end in pairwise([*np.flatnonzero(starts).tolist(), len(rows)]):
         words = rows[start:end]
         sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
         if sentence is None:
@@ -61,11 +69,11 @@ def to_sentences(docs: Sequence[Doc], *, opens: str | None = None) -> list[Sente
     return result
 
 
-def _rows(batch: Batch, spelled: dict[int, str]) -> list[Row]:
+def _rows(batch: Batch, starts: np.ndarray, spelled: dict[int, str]) -> list[Row]:
     """A word without a relation, or whose head is in another sentence, gets no head."""
     *columns, relations = (list(map(spelled.get, batch.column(k).tolist())) for k in _COLUMNS)
-    sentence, places = np.cumsum(batch.starts) - 1, np.arange(len(batch.words))
-    ids, heads = places + 1 - np.flatnonzero(batch.starts)[sentence], places + batch.head_offsets()
+    sentence, places = np.cumsum(starts) - 1, np.arange(len(batch.words))
+    ids, heads = places + 1 - np.flatnonzero(starts)[sentence], places + batch.head_offsets()
     has_head = (batch.column("DEP") != 0) & (sentence[heads] == sentence)
     is_root = has_head & (heads == places)
     for i in np.flatnonzero(is_root).tolist():
@@ -110,7 +118,7 @@ def _restore(words: list[Row], kept: Sentence | None) -> Sentence | None:
             new = words[int(old.id) - 1]
             deprel = old.deprel if new.deprel == "_" else new.deprel
             rows[i] = new._replace(form=old.form, deprel=deprel, deps=old.deps, misc=old.misc)
-    return Sentence(kept.comments, rows)
+    return replace(kept, rows=rows)
 
 
 def _text(sentence: Sentence) -> str:

@@ -22,6 +22,7 @@ from ..text import Pretokenized
 from . import columns, conll2012, corefud, gap, offsets, penn, semcor, semeval, unified_wsd
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
+from .conllu_plus import STANDARD, declared_columns
 from .docbin import read_docbin
 from .inputs import input_doc
 from .offsets import Misaligned
@@ -44,7 +45,7 @@ class CorpusFormat(StrEnum):
 
 
 SUFFIXES = {
-    ".conllu": CorpusFormat.conllu,
+    **dict.fromkeys((".conllu", ".conllup", ".cupt"), CorpusFormat.conllu),
     ".spacy": CorpusFormat.docbin,
     **dict.fromkeys(penn.SUFFIXES, CorpusFormat.brackets),
     **dict.fromkeys(columns.SUFFIXES, CorpusFormat.columns),
@@ -55,12 +56,13 @@ SUFFIXES = {
 # How a file's first row of data looks. A bracket may also be a word in a file of columns.
 _OPENINGS = {
     CorpusFormat.conll2012: conll2012.BEGIN,
-    CorpusFormat.gap: re.compile(r"ID\WText\WPronoun\W"),
+    CorpusFormat.gap: re.compile(r"(?=.*\bPronoun.offset\b).*\bA.offset\b", re.IGNORECASE),
     CorpusFormat.semcor: re.compile(r"<context(file)? "),
     CorpusFormat.conllu: re.compile(r"1(-\d+)?(\t[^\t]*){8}"),
     CorpusFormat.jsonl: re.compile(r'\s*(\{\s*"|\[\s*(\{\s*("|$)|\[?\s*"[^"]*"\s*,\s*\{|$))'),
     CorpusFormat.brackets: re.compile(r"\s*(<[^<>]*>\s*)?\((\s*+[^\s()]*+\s*+\(\S|[^\s()]*\s*$)"),
 }
+_SPAN_TAG = re.compile(r"^(?!#\s).*\s(O|[BILUES]-\w+)(\s|$)")
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,8 @@ class Corpus:
 
     def _read(self, file: Path, nlp: Language) -> Iterator[Doc]:
         layer = Layer(self.spans) if self.spans else None
-        match self.format or format_of(file, self.encoding):
+        for_spans = bool(self.spans or self.columns)
+        match self.format or format_of(file, self.encoding, for_spans=for_spans):
             case CorpusFormat.docbin:
                 return read_docbin(file, nlp.vocab)
             case CorpusFormat.brackets:
@@ -211,13 +214,24 @@ def _is_corpus(path: Path) -> bool:
     )
 
 
-def format_of(path: Path, encoding: str = "utf-8") -> CorpusFormat:
-    """Go by the suffix, or else by the first lines. What can be read only once is CoNLL-U."""
+def format_of(path: Path, encoding: str = "utf-8", *, for_spans: bool = False) -> CorpusFormat:
+    """Go by the suffix, or else by the first lines. What can be read only once is CoNLL-U.
+
+    CoNLL-U Plus with a column of span tags is read as columns if it has no heads, or `for_spans`.
+    """
     if path.name.endswith(unified_wsd.DATA):
         return CorpusFormat.unified
-    if not path.is_file() or suffix(path) in set(SUFFIXES) - {".conll"}:
-        return SUFFIXES.get(suffix(path), CorpusFormat.conllu)
+    by_suffix = SUFFIXES.get(suffix(path))
+    is_open = by_suffix in (None, CorpusFormat.conllu) or suffix(path) == ".conll"
+    if not (is_open and path.is_file()):
+        return by_suffix or CorpusFormat.conllu
     lines = [line for line in islice(read_lines(path, encoding, limit=10_000), 50) if line.strip()]
+    if names := next(filter(None, map(declared_columns, lines)), None):
+        has_spans = "HEAD" not in names and any(map(_SPAN_TAG.search, lines))
+        is_columns = set(names) - set(STANDARD) and (has_spans or for_spans)
+        return CorpusFormat.columns if is_columns else CorpusFormat.conllu
+    if by_suffix == CorpusFormat.conllu:
+        return by_suffix
     for i, line in enumerate(lines):
         for format, opening in _OPENINGS.items():
             if opening.match(line) and (format != CorpusFormat.jsonl or i == 0):

@@ -171,3 +171,15 @@ def test_the_commands_read_and_write_columns(tmp_path):
         "spacy_classic", "convert", "dev.biluo", "-o", "dev.biluo", cwd=tmp_path, check=False
     )
     assert b"is also an input" in refused.stderr
+
+
+@pytest.mark.parametrize(
+    ("rows", "tags"),
+    [
+        ("Ann PROPN 2 nsubj\nleft VERB 0 root\n", ["", ""]),
+        ("Ann _ 0 NNP B-PER\nleft _ 4 VBD O\n", ["NNP", "VBD"]),
+    ],
+)
+def test_heads_offsets_and_unfilled_columns_are_no_tags(rows, tags, tmp_path):
+    (tmp_path / "t.conll").write_text(rows)
+    assert [token.tag_ for token in read_docs(tmp_path / "t.conll")[0]] == tags

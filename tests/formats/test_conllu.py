@@ -120,3 +120,56 @@ def test_after_retokenizing_kept_lines_never_point_at_other_words(read):
 def test_what_we_write_is_valid(english, text, tmp_path):
     (tmp_path / "out.conllu").write_text(english(text)._.conllu, encoding="utf-8")
     assert_valid_conllu(tmp_path / "out.conllu")
+
+
+PLUS = """\
+# global.columns = ID FORM UPOS HEAD DEPREL
+1	Ann	PROPN	2	nsubj
+2	left	VERB	0	root
+"""
+
+
+@pytest.mark.parametrize("name", ["t.conllu", "t.conllup", "t.cupt", "t.conll", "t.txt"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        PLUS,
+        "# global.columns = deprel head form upos\nnsubj\t2\tAnn\tPROPN\nroot\t0\tleft\tVERB\n",
+        "# global.columns = ID FORM LEMMA UPOS HEAD FEATS XPOS DEPREL DEPS MISC\n"
+        "1\tAnn\t_\tPROPN\t2\t_\t_\tnsubj\t_\t_\n2\tleft\t_\tVERB\t0\t_\t_\troot\t_\t_\n",
+    ],
+    ids=["fewer", "no ids", "another order"],
+)
+def test_conllu_plus_names_its_columns(name, text, tmp_path):
+    (tmp_path / name).write_text(text)
+    (doc,) = read_docs(tmp_path / name)
+    found = [(token.text, token.pos_, token.tag_, token.head.i, token.dep_) for token in doc]
+    assert found == [("Ann", "PROPN", "", 1, "nsubj"), ("left", "VERB", "", 1, "ROOT")]
+    assert "global.columns" not in to_conllu(doc)
+
+
+def test_a_projects_column_is_kept_in_misc(read):
+    (doc,) = read("# global.columns = FORM MISC X:MWE\n#a\tSpaceAfter=No\t1|2\nb\t_\t_\n")
+    assert doc.text == "#ab "
+    assert "\tSpaceAfter=No|X:MWE=1\\p2\n" in to_conllu(doc)
+
+
+@pytest.mark.parametrize(("third", "settings"), [("LEMMA", {}), ("HEAD", {"spans": "entities"})])
+def test_conllu_plus_gives_its_span_tags(third, settings, tmp_path):
+    rows = "1-2\tAnn's\t_\t_\n1\tAnn\t0\tB-PER\n2\t's\t1\tO\n"
+    (tmp_path / "t.conllup").write_text(f"# global.columns = ID FORM {third} X:NE\n# a\n{rows}")
+    (doc,) = read_docs(tmp_path / "t.conllup", **settings)
+    found = [(token.text, token.tag_, token.ent_type_) for token in doc]
+    assert found == [("Ann", "", "PER"), ("'s", "", "")]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("FORM", "WORD", "line 1: global.columns must name FORM"),
+        ("\troot", "", "line 3: global.columns names 5 columns, but this row has 4"),
+    ],
+)
+def test_a_fault_of_conllu_plus(read, old, new, message):
+    with pytest.raises(ClassicError, match=message):
+        read(PLUS.replace(old, new))

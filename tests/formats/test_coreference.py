@@ -23,8 +23,8 @@ def test_brackets_give_back_mentions_that_do_not_cross(rows):
     own = [m for m in own if not any(a < m[0] < b - 1 < m[1] - 1 and y == m[2] for a, b, y in own)]
     brackets = Brackets("x")
     for i, text in enumerate(to_brackets(own, 9, "")):
-        brackets.read(text, i, i + 1, i)
-    assert sorted(brackets.finish()) == sorted(own)
+        brackets.read(text, i, i)
+    assert sorted(bracket[:3] for bracket in brackets.finish()) == sorted(own)
 
 
 def test_conversion_there_and_back(tmp_path):
@@ -47,7 +47,7 @@ def test_conversion_there_and_back(tmp_path):
 def test_annotate_links_across_paragraphs():
     text = b"Mary went home.\n\nShe slept."
     rows = run("spacy_classic", "annotate", "-f", "corefud", input=text).stdout.decode()
-    assert rows.count("Entity=(e1)") == 2
+    assert rows.count("Entity=(e1--1)") == 2
 
 
 def test_corefuds_fields_empty_nodes_and_speakers(tmp_path):
@@ -102,3 +102,24 @@ def test_gap_as_pandas_saves_it(tmp_path):
     (tmp_path / "gap.tsv").write_text(text.replace("\tSue", "\tsue"))
     (doc,) = read_docs(tmp_path / "gap.tsv", "en")
     assert mentions(doc) == [(1, 3, "1"), (5, 6, "0"), (7, 8, "0")]
+
+
+def test_gap_is_known_by_its_header_in_any_form(tmp_path):
+    header, row = (line.split("\t")[::-1] for line in GAP.splitlines())
+    quoted = (f'"{name.lower()}"' for name in header)
+    (tmp_path / "t.tsv").write_text("\t".join(quoted) + "\n" + "\t".join(row))
+    assert len(mentions(read_docs(tmp_path / "t.tsv", "en")[0])) == 3
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "0\tAnn\t(1)\t\n1\t-\t_\t\n",
+        "0\tAnn\t(1)\n1\t-\t\n",
+        "d\t0\t0\tAnn\t_\t(1)\t\t\nd\t0\t1\t-\t_\t\t\t\n",
+    ],
+)
+def test_an_empty_last_cell_of_conll2012(rows, tmp_path):
+    (tmp_path / "t.conll").write_text(f"#begin document\n{rows}")
+    (doc,) = read_docs(tmp_path / "t.conll")
+    assert (doc.text, mentions(doc)) == ("Ann - ", [(0, 1, "1")])

@@ -8,6 +8,7 @@ from spacy.tokens import DocBin
 import helpers
 from fuzzing import samples
 from spacy_classic.core import storage
+from spacy_classic.formats.corefud import to_corefud
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.line_corpus import LineCorpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
@@ -30,6 +31,11 @@ blank = cache(spacy.blank)
 def corpus(path, reader=Corpus, **settings):
     golds = [example.reference for example in reader(path, **settings)(blank("xx"))]
     return DocBin(docs=golds, store_user_data=True).to_bytes()
+
+
+def coreference(path):
+    docs = [example.reference for example in Corpus(path, coref=True)(blank("xx"))]
+    return DocBin(docs=docs).to_bytes(), [to_corefud(d, "a", 1) for d in docs if "coref" in d.spans]
 
 
 def unified(path):
@@ -83,17 +89,17 @@ def _each(read, *names):
 
 READERS = {
     **_each(corpus, "dev.conllu", "words.conllu", "a.v4_gold_conll", "gap-a.tsv", "br-a01"),
-    **_each(corpus, "dev.iob2", "2003.conll", "table.iob", "aspects.xml"),
+    **_each(corpus, "dev.iob2", "2003.conll", "table.iob", "spans.conllup", "aspects.xml"),
     **_each(corpus, "train.jsonl", "tools.jsonl", "list.json"),
     "senses.jsonl": partial(corpus, spans="senses", misaligned="split"),
     "dev.ptb": partial(corpus, spans="chunks"),
-    "coref.conllu": partial(corpus, coref=True),
+    **_each(coreference, "coref.conllu", "plus.conllup"),
     "story.txt": partial(corpus, reader=LineCorpus),
     **_each(unified, "a.data.xml", "a.gold.key.txt"),
     **_each(partial(corpus, reader=TableCorpus), "reviews.csv", "labels.jsonl", "labels.tsv"),
     **_each(partial(corpus, reader=ParallelCorpus), "corpus.en-fr", "gold.en-fr"),
     "grammar.cfg": grammar,
-    "model.arpa": language_model,
+    **_each(language_model, "model.arpa", "interpolated.arpa"),
     **_each(lexicon, "vader.txt", "nrc.csv", "emotions.txt", "mpqa.tff", "positive-words.txt"),
     "ports.txt": gazetteer,
     "tags.csv": partial(read_dictionary, encoding="utf-8"),

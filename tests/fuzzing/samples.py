@@ -65,6 +65,13 @@ a-1\tAnna met Ada before she left.\tshe\t20\tAnna\t0\tTRUE\tAda\t9\tFALSE
 3\tgo\tgo\tVERB\tVB\tVerbForm=Inf\t0\troot\t_\tSpaceAfter=No
 3.1\tgo\t_\t_\t_\t_\t_\t_\t3:conj\t_
 """,
+    "plus.conllup": """# global.columns = ID FORM UPOS HEAD DEPREL MISC X:NE
+# global.Entity = etype-GRP-head
+1\tAnna\tPROPN\t2\tnsubj\tEntity=(person-1[1/2]-1)\tB-PER
+2\tleft\tVERB\t0\troot\tEntity=(event-2-1|Bridge=1<2\tO
+2.1\tshe\t_\t_\t_\tEntity=(person-1[2/2]-1)2)\t_
+""",
+    "spans.conllup": "# global.columns = ID FORM XPOS NE\n1\tAnna\tNNP\tB-PER\n2\tleft\tVBD\tO\n",
     "2003.conll": """-DOCSTART- -X- -X- O
 
 Anna NNP B-NP B-PER
@@ -118,6 +125,8 @@ ngram 3=1
     "positive-words.txt": "; A comment\ngood\nfine\n",
     "tags.csv": 'word,tags\nthe,DT\nport,"NN, VB"\n",",","\n',
 }
+
+FILES["interpolated.arpa"] = "iARPA\n\n" + FILES["model.arpa"].replace("<unk>", "<UNK>")
 
 
 def write(folder):
