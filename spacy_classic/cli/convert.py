@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,21 +11,32 @@ from spacy.tokens import Doc
 
 from ..classification import get_columns
 from ..core import tables
-from ..core.batch import batches
 from ..core.files import source_name, suffix
+from ..core.tables import OnHeader
 from ..formats.corefud import has_mentions
 from ..formats.corpus import Corpus, CorpusFormat, corpus_files
+from ..formats.offset_records import OnRecord
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
 from ..spans import Layer
-from .fields import Fields
+from .fields import Fields, with_fields
 from .inputs import with_key_files
-from .output import DOCUMENTS, Chunk, Format, FormatOption, Part, encode, output_format, write_parts
-from .pipelines import LangOption, blank
+from .output import (
+    DOCUMENTS,
+    TABLES,
+    Chunk,
+    Format,
+    FormatOption,
+    Part,
+    encode,
+    output_format,
+    write_parts,
+)
+from .pipelines import LangOption, blank, groups
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
-from .tables import LabelColumnOption, TextColumnOption
+from .tables import LabelColumnOption, TablePart, TextColumnOption
 
-CHUNK_DOCS = 200
+CHARACTERS_PER_TOKEN = 5  # roughly
 
 
 def convert(
@@ -81,20 +93,26 @@ def convert(
     )
     table = TableCorpus(None, text_column or "text", label_column or "label", separator, encoding)
 
-    def read(file: Path) -> Iterator[Doc]:
+    def read(file: Path, on_header: OnHeader, on_record: OnRecord) -> Iterator[Doc]:
         is_table = text_column or label_column or suffix(file) in tables.SUFFIXES
         if is_table and not (input_format or columns):
-            return table.docs(file, nlp)
+            # A Doc holds its row already, without the labels, which no feature may see.
+            return table.docs(file, nlp, None if format == Format.docbin else on_record, on_header)
         is_drawn = format == Format.html and has_mentions(file, encoding)
-        return (replace(corpus, coref=True) if is_drawn else corpus).docs(file, nlp)
+        return (replace(corpus, coref=True) if is_drawn else corpus).read(file, nlp, on_record)
 
     def parts() -> Iterator[Part]:
         number = 0
         for file in paths:
-            for i, docs in enumerate(batches(read(file), CHUNK_DOCS)):
-                fields = [_stored_fields(doc) for doc in docs]
-                yield encode(Chunk(docs, source_name(file), number, i == 0, fields), format)
+            name, start, header = source_name(file), number, list[str]()
+            records = with_fields(partial(read, file, header.extend))
+            for pairs in groups(records, lambda pair: CHARACTERS_PER_TOKEN * len(pair[0])):
+                docs = [doc for doc, _ in pairs]
+                fields = [given or _stored_fields(doc) for doc, given in pairs]
+                yield encode(Chunk(docs, name, number, number == start, fields), format)
                 number += len(docs)
+            if number == start and TABLES.get(format):
+                yield Part(0, TablePart(name, [dict.fromkeys(header or ["text"])], is_header=True))
 
     with opened(output) as written:
         write_parts(parts(), written, format)

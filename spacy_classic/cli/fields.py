@@ -3,20 +3,31 @@
 import json
 import re
 import unicodedata
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from spacy.tokens import Doc
 
 from ..classification import get_columns, set_columns
 from ..errors import ClassicError
 from ..formats.conllu import Sentence
-from ..formats.offset_records import to_record
+from ..formats.offset_records import OnRecord, to_record
 from ..spans import Layer
 
 Fields = dict[str, Any]
+T = TypeVar("T")
 
 REPLACED = "replaced"
+
+
+def with_fields(read: Callable[[OnRecord], Iterable[T]]) -> Iterator[tuple[T, Fields]]:
+    """Pair all that a reader yields with the fields of its record. Other formats have none."""
+    latest: deque[Any] = deque(maxlen=1)
+    for item in read(latest.append):
+        record = latest.pop() if latest else {}
+        yield item, {"text": record[0]} | record[1] if isinstance(record, list) else record
 
 
 def in_json(annotation: Fields, fields: Fields) -> Fields:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
+from itertools import starmap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from ..classification import set_columns
 from ..core import tables
 from ..core.batch import set_starts
 from ..core.files import source_name, suffix
-from ..core.tables import Row, read_table
+from ..core.tables import OnHeader, Row, read_table
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import documents, paragraphs, to_doc
@@ -23,7 +25,7 @@ from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
 from ..formats.unified_wsd import DATA, KEYS
-from .fields import Fields
+from .fields import Fields, with_fields
 
 
 class InputFormat(StrEnum):
@@ -44,7 +46,14 @@ class Packed(NamedTuple):
     n_characters: int
 
 
-Item = str | list[Sentence] | Row | Packed
+class Entry(NamedTuple):
+    """A text or a Doc, with the fields of the record that it came from."""
+
+    content: str | Packed
+    fields: Fields
+
+
+Item = str | list[Sentence] | Row | Packed | Entry
 
 
 @dataclass(frozen=True)
@@ -64,23 +73,28 @@ class Source:
     keep: bool
     whole: bool
 
-    def items(self, nlp: Language) -> Iterable[Item]:
+    def items(self, nlp: Language, on_header: OnHeader = None) -> Iterable[Item]:
         path, kind, encoding = self.path, self.kind, self.encoding
         if kind == InputFormat.table:
-            return read_table(path, [self.column], encoding)
+            return read_table(path, [self.column], encoding, on_header=on_header)
         if kind == InputFormat.text:
             return self._text(nlp.max_length) if self.whole else read_paragraphs(path, encoding)
         if kind == InputFormat.conllu:
             sentences = read_conllu(path, encoding, annotation=self.keep)
             return documents(sentences) if self.whole else paragraphs(sentences)
         if kind == InputFormat.jsonl and not self.keep:
-            return read_texts(path, encoding)
+            return starmap(Entry, with_fields(partial(read_texts, path, encoding)))
         # A file of columns may turn out to be CoNLL-2012.
         is_unsure = kind == InputFormat.columns and suffix(path) == ".conll"
-        docs = Corpus(None, encoding, format=None if is_unsure else kind).docs(path, nlp)
-        return map(_packed, docs if self.keep else map(_words_alone, docs))
+        corpus = Corpus(None, encoding, format=None if is_unsure else kind)
+        return (
+            Entry(_packed(doc if self.keep else _words_alone(doc)), fields)
+            for doc, fields in with_fields(partial(corpus.read, path, nlp))
+        )
 
     def to_input(self, nlp: Language, item: Item) -> str | Doc:
+        if isinstance(item, Entry):
+            item = item.content
         if isinstance(item, Packed):
             return Doc(nlp.vocab).from_bytes(item.data)
         if isinstance(item, Row):
@@ -111,6 +125,8 @@ def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
 
 
 def fields_of(item: Item) -> Fields:
+    if isinstance(item, Entry):
+        return item.fields
     return item.cells if isinstance(item, Row) else {}
 
 
@@ -122,6 +138,8 @@ def with_key_files(paths: list[Path]) -> list[Path]:
 
 def size(item: Item) -> int:
     """In characters, roughly."""
+    if isinstance(item, Entry):
+        return max(size(item.content), len(str(item.fields)))
     if isinstance(item, Packed):
         return item.n_characters
     if isinstance(item, list):

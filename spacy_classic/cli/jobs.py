@@ -70,12 +70,12 @@ class Job:
     def _pieces(self, sources: Iterable[Source]) -> Iterator[Piece]:
         number = 0
         for source in sources:
-            start = number
-            for items in groups(source.items(self.nlp()), size):
+            start, header = number, list[str]()
+            for items in groups(source.items(self.nlp(), header.extend), size):
                 yield Piece(source, items, number, number == start)
                 number += len(items)
             if number == start and TABLES.get(self.format):
-                row = Row(1, {source.column: ""})
+                row = Row(1, dict.fromkeys(header or [source.column], ""))
                 yield Piece(source, [row], number, True, is_header=True)
 
     def _annotate(self, piece: Piece) -> Part:

@@ -95,7 +95,8 @@ def induce(
         raise ClassicError(f"The method {method} reads {'no' if paths else 'one or more'} files.")
     if output and is_workbook(output):
         raise ClassicError(f"Cannot write {output}: a lexicon is written as .csv or .tsv.")
-    refuse_to_replace(output, [*paths, *map(Path, start or []), *filter(None, [seeds])])
+    read = [*paths, *map(Path, start or []), seeds, wordnet, knowledge]
+    refuse_to_replace(output, [*read, *PipelineSpec(model).files()])
     is_tagged = method == Method.conjunctions
     nlp = PipelineSpec(model, ("classic_crf_tagger",)).load() if model or is_tagged else blank(lang)
     if is_tagged and not model and lang != "en":

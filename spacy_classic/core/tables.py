@@ -8,7 +8,7 @@ except for "" in a table of one column.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, count, islice, takewhile
 from math import isfinite, isnan
 from pathlib import Path
@@ -25,6 +25,8 @@ DELIMITERS = ("\t", ";", ",", "|")
 # Each kind of table has the delimiter that it is first tried with, and is written again with.
 SUFFIXES = {".csv": ",", ".tsv": "\t", ".tab": "\t"} | dict.fromkeys(workbooks.SUFFIXES, ",")
 TITLE_LINES = 50
+
+OnHeader = Callable[[list[str]], None] | None
 
 _NUMBER = re.compile(r"[+-]?(\d++[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _DECIMAL = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
@@ -55,16 +57,18 @@ class _Header(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path, columns: Sequence[str], encoding: str = "utf-8") -> Iterator[Row]:
-    """Yield the rows of a file that has these columns."""
+def read_table(
+    path: Path, columns: Sequence[str], encoding: str = "utf-8", *, on_header: OnHeader = None
+) -> Iterator[Row]:
+    """Yield the rows of a file that has these columns. `on_header` gets the names in a header."""
     if is_workbook(path):
-        yield from _workbook_rows(path, columns)
+        yield from _workbook_rows(path, columns, on_header)
         return
     refuse_binary(path)
     if suffix(path) in json_values.SUFFIXES:
         yield from _json_rows(path, columns, encoding)
     else:
-        yield from _delimited_rows(path, columns, encoding)
+        yield from _delimited_rows(path, columns, encoding, on_header)
 
 
 def list_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
@@ -179,7 +183,9 @@ def _best_headers(
     return best
 
 
-def _delimited_rows(path: Path, columns: Sequence[str], encoding: str) -> Iterator[Row]:
+def _delimited_rows(
+    path: Path, columns: Sequence[str], encoding: str, on_header: OnHeader
+) -> Iterator[Row]:
     source, lines = source_name(path), whole_lines(path, encoding, limit=MAX_ROW)
     top, usual = list(islice(lines, TITLE_LINES)), SUFFIXES.get(suffix(path), ",")
     headers = [
@@ -191,10 +197,10 @@ def _delimited_rows(path: Path, columns: Sequence[str], encoding: str) -> Iterat
     delimiter, header = next(iter(_best_headers(headers, columns, source).items()))
     rows = records(chain(top[header.line - 1 :], lines), delimiter, source, header.line)
     advice = f"A text with {delimiter!r} in it must be in quotes."
-    return _named_rows(next(rows), rows, columns, source, advice)
+    return _named_rows(next(rows), rows, columns, source, advice, on_header)
 
 
-def _workbook_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
+def _workbook_rows(path: Path, columns: Sequence[str], on_header: OnHeader) -> Iterator[Row]:
     """The columns that are asked for come as they are shown, and the others lose no digits."""
     source = source_name(path)
     with workbooks.open_sheets(path) as sheets:
@@ -214,7 +220,9 @@ def _workbook_rows(path: Path, columns: Sequence[str]) -> Iterator[Row]:
             for row in chain(tops[title][header.line :], sheets[title])
         )
         advice = "Give each column a name."
-        yield from _named_rows((header.line, header.cells), rows, columns, source, advice)
+        yield from _named_rows(
+            (header.line, header.cells), rows, columns, source, advice, on_header
+        )
 
 
 def _padded(rows: list[SheetRow]) -> list[Record]:
@@ -243,7 +251,12 @@ def _unrounded(row: SheetRow) -> list[str]:
 
 
 def _named_rows(
-    header: Record, rows: Iterator[Record], columns: Sequence[str], source: str, advice: str
+    header: Record,
+    rows: Iterator[Record],
+    columns: Sequence[str],
+    source: str,
+    advice: str,
+    on_header: OnHeader,
 ) -> Iterator[Row]:
     """Columns without a name are kept, up to the last that has one."""
     line, cells = header
@@ -252,6 +265,8 @@ def _named_rows(
     if twice := [c for c in columns if sum(_same(c, heading) for heading in headings) > 1]:
         raise line_error(source, line, f"there are two columns named {twice[0]!r}.")
     names = distinct(headings)
+    if on_header:
+        on_header(names)
     for line, cells in rows:
         if not any(map(str.strip, cells)) and (cells != [""] or width > 1):
             continue

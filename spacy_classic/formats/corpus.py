@@ -25,6 +25,7 @@ from .conllu_docs import paragraphs, to_doc
 from .conllu_plus import STANDARD, declared_columns
 from .docbin import read_docbin
 from .inputs import input_doc
+from .offset_records import OnRecord
 from .offsets import Misaligned
 from .text import read_paragraphs
 
@@ -115,8 +116,12 @@ class Corpus:
 
     def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
         """Yield the annotated Docs at a path."""
+        return self.read(path, nlp)
+
+    def read(self, path: Path, nlp: Language, on_record: OnRecord = None) -> Iterator[Doc]:
+        """Yield the same Docs, and give `on_record` the JSON record that each was made from."""
         for file in corpus_files(path):
-            for doc in self._read(file, nlp):
+            for doc in self._read(file, nlp, on_record):
                 for layer in Layer if self.ignore else ():
                     if has_layer(doc, layer):
                         segments, unknown = get_segments(doc, layer)
@@ -132,7 +137,7 @@ class Corpus:
         names = [self.ignore] if isinstance(self.ignore, str) else self.ignore
         return [name.strip().upper() for name in ",".join(names).split(",")]
 
-    def _read(self, file: Path, nlp: Language) -> Iterator[Doc]:
+    def _read(self, file: Path, nlp: Language, on_record: OnRecord) -> Iterator[Doc]:
         layer = Layer(self.spans) if self.spans else None
         for_spans = bool(self.spans or self.columns)
         match self.format or format_of(file, self.encoding, for_spans=for_spans):
@@ -152,6 +157,7 @@ class Corpus:
                     layer=layer,
                     misaligned=Misaligned(self.misaligned),
                     report=self._report,
+                    on_record=on_record,
                 )
             case CorpusFormat.semeval:
                 return semeval.read_semeval(file, nlp.tokenizer, self.encoding)

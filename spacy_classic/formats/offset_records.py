@@ -8,7 +8,7 @@ spaCy          {"text", "ents", "tokens"}, or [text, {"entities": [[start, end, 
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +22,9 @@ _SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")
 _OTHER_KEYS = ("tokens", "sents", "unknown", "meta", "relations", "predictions")
 _TOKEN_TAG_KEYS = ("ner_tags", "tags")
 _OFFSET = re.compile(r"\s*(-?\d{1,19})(\.0*)?\s*")
+
+# It is given each record as the file has it, just before what is made of that record is yielded.
+OnRecord = Callable[[Any], None] | None
 
 
 class Stretch(NamedTuple):
@@ -74,9 +77,11 @@ def is_quotation(quoted: str, text: str) -> bool:
     return first == second
 
 
-def read_texts(path: Path, encoding: str) -> Iterator[str]:
+def read_texts(path: Path, encoding: str, on_record: OnRecord = None) -> Iterator[str]:
     """The text of every record, whatever else it has."""
     for number, value in read_values(path, encoding):
+        if on_record:
+            on_record(value)
         try:
             yield _text_and_fields(value)[0]
         except ClassicError as error:

@@ -14,7 +14,7 @@ from ..core.files import source_name
 from ..core.json_values import read_values
 from ..errors import ClassicError, line_error
 from ..spans import Layer, Segment, get_segments, has_layer, set_segments
-from .offset_records import Record, Stretch, to_record
+from .offset_records import OnRecord, Record, Stretch, to_record
 
 
 class Misaligned(StrEnum):
@@ -33,6 +33,7 @@ def read_offsets(
     layer: Layer | None = None,
     misaligned: Misaligned = Misaligned.error,
     report: Callable[[str], None] = lambda message: print(message, file=sys.stderr),
+    on_record: OnRecord = None,
 ) -> Iterator[Doc]:
     """Yield a Doc for each text. Whatever is changed or left out goes to `report`."""
     name, layer, skipped = source_name(path), layer or Layer.entities, 0
@@ -50,6 +51,8 @@ def read_offsets(
             raise line_error(name, number, str(error)) from None
         for note in notes:
             report(str(line_error(name, number, note)))
+        if on_record:
+            on_record(value)
         skipped += doc is None
         yield from [] if doc is None else [doc]
     if skipped:

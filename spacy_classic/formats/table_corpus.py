@@ -13,10 +13,11 @@ from spacy.training import Example
 
 from ..classification import get_columns, set_columns
 from ..core.files import source_name, suffix
-from ..core.tables import Row, cell_text, read_table, to_number
+from ..core.tables import OnHeader, Row, cell_text, read_table, to_number
 from ..errors import ClassicError, line_error, plain_in_spacy_command
 from .docbin import read_docbin
 from .inputs import input_doc
+from .offset_records import OnRecord
 
 _TRUTHS = dict.fromkeys(["true", "yes", "y", "x"], 1.0)
 _TRUTHS |= dict.fromkeys(["false", "no", "n", ""], 0.0)
@@ -57,7 +58,9 @@ class TableCorpus:
             if empty:
                 raise ClassicError(f"{self.path} holds no text with a label.")
 
-    def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
+    def docs(
+        self, path: Path, nlp: Language, on_record: OnRecord = None, on_header: OnHeader = None
+    ) -> Iterator[Doc]:
         """Every Doc has all the file's labels, or none if its cell is empty.
 
         Labels that differ only in case are one: in lower case, if the file has that spelling.
@@ -65,13 +68,19 @@ class TableCorpus:
         if suffix(path) == ".spacy":
             yield from read_docbin(path, nlp.vocab)
             return
-        rows = list(self._rows(path)) if not path.is_file() else None  # a pipe is read only once
+        rows = None if path.is_file() else list(self._rows(path, on_header))  # a pipe is read once
         names: dict[str, str] = {}
-        for name in (name for row in rows or self._rows(path) for name in self._cats(row, path)):
+        for name in (
+            name
+            for row in (self._rows(path) if rows is None else rows)
+            for name in self._cats(row, path)
+        ):
             names[name.lower()] = max(name, names.get(name.lower(), ""))
         absent = dict.fromkeys(sorted(names.values()), 0.0)
         used = {name.casefold() for name in self._columns}
-        for row in rows or self._rows(path):
+        for row in self._rows(path, on_header) if rows is None else rows:
+            if on_record:
+                on_record(row.cells)
             doc = row_doc(row, self.text_column, nlp.make_doc, path)
             set_columns(doc, {k: v for k, v in row.cells.items() if k.casefold() not in used})
             cats = {names[name.lower()]: p for name, p in self._cats(row, path).items()}
@@ -85,8 +94,8 @@ class TableCorpus:
         labels = [self.label_column] if isinstance(self.label_column, str) else self.label_column
         return [self.text_column, *labels]
 
-    def _rows(self, path: Path) -> Iterator[Row]:
-        return read_table(path, self._columns, self.encoding)
+    def _rows(self, path: Path, on_header: OnHeader = None) -> Iterator[Row]:
+        return read_table(path, self._columns, self.encoding, on_header=on_header)
 
     def _cats(self, row: Row, path: Path) -> dict[str, float]:
         if not isinstance(self.label_column, str):

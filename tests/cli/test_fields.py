@@ -7,7 +7,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
-from helpers import assert_valid_conllu, blank, entities, invoke, read_docs, trained
+from helpers import assert_valid_conllu, blank, entities, invoke, read_docs, run, trained
 from spacy_classic.classification import get_columns
 from spacy_classic.cli.output import Format
 
@@ -41,7 +41,7 @@ def parsed(text):
     return [json.loads(line) for line in text.splitlines()]
 
 
-ROUTES = [["--text-column", "text"]]
+ROUTES = [["--text-column", "text"], ["--keep"], ["--input-format", "jsonl"]]
 
 
 @pytest.mark.parametrize("route", ROUTES, ids=str)
@@ -132,3 +132,29 @@ def test_the_header_is_the_same_with_rows_and_without():
     full = annotate("full.csv")
     assert annotate("empty.csv") == annotate("empty.csv", "empty.csv") == full.splitlines(True)[0]
     assert annotate("empty.csv", "full.csv", "empty.csv") == full
+
+
+def test_convert_keeps_the_fields_of_the_records_that_it_keeps():
+    spans = {"entities": [[0, 4, "PER"]]}
+    write({"text": "No.", "id": 1, "answer": "reject"}, [TEXT, spans | FIELDS])
+    for format in ("jsonl", "offsets"):
+        (record,) = parsed(invoke("convert", "in.jsonl", "-f", format))
+        assert {name: record[name] for name in FIELDS} == FIELDS
+
+
+def test_convert_keeps_every_column_but_hides_the_labels_from_features():
+    Path("in.csv").write_text("id,text,label\n007,Fine.,Good\n")
+    assert invoke("convert", "in.csv", "-f", "csv").splitlines()[1].startswith("007,Fine.,Good,")
+    Path("in.csv").write_text("text,label\nFine.,Good\n")
+    invoke("convert", "in.csv", "-o", "out.spacy")
+    (doc,) = DocBin().from_disk("out.spacy").get_docs(spacy.blank("en").vocab)
+    assert get_columns(doc) == {}
+
+
+def test_a_table_without_rows_gives_its_header():
+    Path("in.csv").write_text("id;Text;label\n")
+    assert annotate("in.csv") == f"id,Text,label,{SCORES}\n"
+    assert annotate("in.csv", "-f", "records") == ""
+    assert invoke("convert", "in.csv", "-f", "csv") == "id,Text,label\n"
+    arguments = "convert", "-", "--text-column", "text", "-f", "tsv"
+    assert run("spacy_classic", *arguments, input=b"text,label\n").stdout == b"text\tlabel\n"
