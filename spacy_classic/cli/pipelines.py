@@ -45,8 +45,11 @@ LexiconOption = Annotated[
 
 
 def blank(lang: str) -> Language:
+    """Where the language has spaCy's rule-based tokenizer, it gets that in linear time."""
     try:
-        return spacy.blank(lang)
+        stock = spacy.util.get_lang_class(lang).default_config["nlp"]["tokenizer"]["@tokenizers"]
+        name = "spacy_classic.RuleTokenizer.v1" if stock == "spacy.Tokenizer.v1" else stock
+        return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": name}}})
     except ImportError as error:
         raise ClassicError(f"Cannot make a tokenizer for {lang!r}: {error}") from None
 

@@ -14,10 +14,10 @@ from spacy.util import registry
 
 from ..core import spelling
 from ..lexical import BUNDLED, find_knowledge
-from .social_words import ACRONYMS, FEW_MARKS, WHOLE
+from .rules import LONGEST, pieces
+from .social_words import ACRONYMS, WHOLE
 
 REMEMBERED = 100_000  # stretches between spaces whose tokens are kept
-LONGEST = 100  # characters of such a stretch
 COMMON = 20_000  # so many of the commonest words are what an elongated one may stand for
 
 _PLAIN = re.compile(r"(?!.*(?:(?<=([a-z]))\1\1|haha|hehe))([A-Z]?[a-z]{2,})([,.!?]?)")
@@ -90,8 +90,8 @@ class SocialTokenizer:
         return words, [False] * (len(words) - 1), own
 
     def _by_base(self, text: str) -> list[tuple[str, str]]:
-        pieces = FEW_MARKS.findall(text) if len(text) > LONGEST and not text.isspace() else [text]
-        return [(token.text, token.norm_) for piece in pieces for token in self.base(piece)]
+        cut = [text] if text.isspace() else pieces(text)
+        return [(token.text, token.norm_) for piece in cut for token in self.base(piece)]
 
     def _norm_of_whole(self, match: re.Match) -> str:
         if match.lastgroup == "emoticon":
