@@ -33,6 +33,7 @@ class _Words(NamedTuple):
 class Aligner(Component[AlignerSettings, AlignmentModel]):
     factory = FACTORY
     model_class = AlignmentModel
+    learns_from = (view.GROUP,)
 
     def __init__(
         self,

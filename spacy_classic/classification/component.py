@@ -52,6 +52,9 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
     def exclusive(self) -> bool:
         return self.get_model().state["exclusive"]
 
+    def has_gold(self, doc: Doc) -> bool:
+        return bool(doc.cats)
+
     def fit(self, data: TrainingData) -> State:
         settings, cats, parts, columns = self.settings, [], [], []
 

@@ -38,6 +38,7 @@ cdef class Learner(Weights):
     cdef public int rule
     cdef public float rate, l1, l2
     cdef double clock
+    cdef bint is_resumed  # then a row's new cells are as slow to move as its first
     cdef float[::1] slopes
     cdef int32_t[::1] active
     cdef double[::1] gradient

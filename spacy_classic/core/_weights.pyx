@@ -218,6 +218,8 @@ cdef class Learner(Weights):
                 capacity = self.n_outputs
             start = self.allocate(capacity)
             memset(self.history + start, 0, capacity * sizeof(History))
+            for i in range(capacity if self.is_resumed and row.size else 0):
+                self.history[start + i].squares = self.history[row.start].squares
             for i in range(row.size):
                 self.move(row.start + i)  # now, since `touched` points at its old place
                 cell = start + (self.outputs[row.start + i] if dense else i)
@@ -314,6 +316,21 @@ cdef class Learner(Weights):
             for t in range(keys.shape[0]):
                 self.note(&keys[t, 0], keys.shape[1], &gradient[t, 0])
             self.step()
+
+    def resume(self, float rate, const uint32_t[::1] keys, const float[::1] roots):
+        """Go on by ADAGRAD, without a penalty, from the rows of these keys, which `fill` has set.
+
+        Each row's weights move as if their squared gradients had summed to its root squared.
+        """
+        cdef int64_t i, cell
+        cdef Row* row
+        self.rule, self.rate, self.l1, self.l2, self.is_resumed = ADAGRAD, rate, 0, 0, True
+        for i in range(keys.shape[0]):
+            row = find(self, keys[i])
+            for cell in range(row.start, row.start + row.size):
+                self.history[cell] = History(
+                    0, -self.values[cell] * (1 + roots[i]) / rate, roots[i] * roots[i], 0
+                )
 
     def cells(self, bint averaged):
         """Return the key, output and weight of every cell, as three arrays.

@@ -18,7 +18,7 @@ from .lattice import Constraints, Lattice, Posteriors
 from .learners import LinearSettings
 from .storage import State
 from .templates import Knowledge
-from .weights import unpack
+from .weights import pack_cells, unpack, unpack_cells
 from .window_model import Problem, WindowModel, WindowTraining, state_keys, state_weights
 
 # Training ignores a label whose emission is this far below the word's best.
@@ -31,8 +31,20 @@ class CRF(WindowModel):
         super().__init__(state, knowledge)
         if state["forbidden"] is not None:
             checks.array(state, "forbidden", bool, *[state["parts"].shape[1] + 1] * 2)
-        transitions = unpack(state["transitions"], _transition_parts(state["parts"]))
+        self.transition_parts = _transition_parts(state["parts"])
+        transitions = unpack(state["transitions"], self.transition_parts)
         self.lattice = _lattice(transitions, state["forbidden"])
+
+    def training(self, problem: Problem, settings: LinearSettings, seed: int) -> "CRFTraining":
+        return CRFTraining(problem, settings, seed)
+
+    def widened(self, parts: ndarray) -> State:
+        """The start and the end are numbered after the labels, so they move."""
+        keys, outputs, values = unpack_cells(self.state["transitions"])
+        old, new = self.lattice.n_labels, parts.shape[1]
+        keys = np.where(keys == old + 1, np.uint32(new + 1), keys)
+        outputs = np.where(outputs == old, np.uint16(new), outputs)
+        return {"transitions": pack_cells(keys, outputs, values)}
 
 
 def fit_crf(problem: Problem, settings: LinearSettings, *, seed: int, title: str) -> State:

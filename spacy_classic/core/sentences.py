@@ -7,6 +7,8 @@ from typing import Protocol
 import numpy as np
 from numpy import ndarray
 
+from ..errors import ClassicError
+
 
 class Strings(Protocol):
     def __getitem__(self, key: int, /) -> str: ...
@@ -87,3 +89,12 @@ def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray
     )
     order = np.argsort(firsts)
     return firsts[order], np.argsort(order)[groups], sizes[order]
+
+
+def concatenate(parts: Sequence[Sentences]) -> Sentences:
+    if any(part.strings is not parts[0].strings for part in parts):
+        raise ClassicError("The training examples must all be made with one Vocab.")
+    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
+    columns = {k: np.concatenate([part.columns[k] for part in parts]) for k in parts[0].columns}
+    words = np.concatenate([part.words for part in parts])
+    return Sentences(words, np.cumsum(lengths), parts[0].strings, columns)

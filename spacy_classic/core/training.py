@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from spacy.language import Language
@@ -12,12 +13,13 @@ from spacy.training import Example
 from ..errors import ClassicError
 from .batch import Batch, batches, set_starts
 from .scoring import word_pairs
-from .sentences import Sentences
+from .sentences import Sentences, concatenate
 from .texts import Texts
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
 STREAMED_EXAMPLES = 100
 
+_TAGS = ("TAG", "POS", "MORPH", "LEMMA")
 _ANNOTATION = ("TAG", "POS", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
 
 
@@ -25,17 +27,24 @@ class TrainingData:
     """Models learn from the gold tokens, so no annotation is lost where the tokenizer differs."""
 
     def __init__(
-        self, get_examples: Callable[[], Iterable[Example]], nlp: Language | None, name: str
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        nlp: Language | None,
+        name: str,
+        *,
+        is_update: bool = False,
     ) -> None:
+        """With `is_update` they are for fine-tuning, when every pipe is ready to run."""
         self.examples = get_examples
         self.name = name
+        self._is_update = is_update
         examples = get_examples()
         if isinstance(examples, Iterator) and examples is get_examples():
             raise ClassicError(
                 f"Cannot train {name}: the examples can be read only once. Put them in a list."
             )
         self.sample = list(islice(examples, SAMPLE))
-        training = nlp.config.interpolate()["training"] if nlp else {}
+        training = nlp.config.interpolate()["training"] if nlp and not is_update else {}
         if training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES:
             raise ClassicError(
                 f"Cannot train {name} with max_epochs = -1: spaCy would give it only "
@@ -101,7 +110,7 @@ class TrainingData:
     def is_learning(self, pipe: Any) -> bool:
         """Whether a component learns by updates, which come only after `initialize`."""
         enabled = [other for _, other in self._nlp.pipeline] if self._nlp else []
-        return getattr(pipe, "is_trainable", False) and pipe in enabled
+        return getattr(pipe, "is_trainable", False) and pipe in enabled and not self._is_update
 
     def inputs(self, attributes: Sequence[str], *, before: str) -> dict[str, np.ndarray]:
         """These attributes of the gold words, as a component will meet them in use."""
@@ -112,22 +121,29 @@ class TrainingData:
 
     def input_batches(self, attributes: Sequence[str], *, before: str) -> Iterator[Batch]:
         """The gold words, with what the earlier components set and the input Docs came with."""
-
-        def annotated(example: Example) -> Doc:
-            gold = example.reference
-            if np.array_equal(example.predicted.to_array("ORTH"), gold.to_array("ORTH")):
-                doc = example.predicted.copy()
-            else:
-                spaces = [bool(token.whitespace_) for token in gold]
-                doc = Doc(gold.vocab, [token.text for token in gold], spaces)
-            set_starts(doc, gold.to_array("SENT_START"))
-            doc = self.run_pipes(doc, before=before)
-            if len(doc) != len(gold):
-                raise ClassicError(f"Cannot train {self.name} after a pipe that changes tokens.")
-            return doc
-
-        for docs in batches(map(annotated, self.examples()), 1000):
+        inputs = (self._on_gold_words(example, before) for example in self.examples())
+        for docs in batches(inputs, 1000):
             yield Batch(docs, attributes)
+
+    def tuning_inputs(self, attributes: Sequence[str]) -> list[Doc]:
+        """The gold words with these attributes: the gold ones, or else the earlier pipes'."""
+        given = [name for name in attributes if name in _TAGS]
+        return [self._on_gold_words(example, self.name, given) for example in self.examples()]
+
+    def _on_gold_words(self, example: Example, before: str, given: Sequence[str] = ()) -> Doc:
+        gold = example.reference
+        if np.array_equal(example.predicted.to_array("ORTH"), gold.to_array("ORTH")):
+            doc = example.predicted.copy()
+        else:
+            spaces = [bool(token.whitespace_) for token in gold]
+            doc = Doc(gold.vocab, [token.text for token in gold], spaces)
+        set_starts(doc, gold.to_array("SENT_START"))
+        for name in filter(gold.has_annotation, given):
+            doc.from_array([name], gold.to_array(name))
+        doc = self.run_pipes(doc, before=before)
+        if len(doc) != len(gold):
+            raise ClassicError(f"Cannot train {self.name} after a pipe that changes tokens.")
+        return doc
 
     def input_texts(self, attributes: Sequence[str]) -> Texts:
         """The Docs as the pipeline will give them, for a model that needs no gold tokens."""
@@ -161,15 +177,14 @@ class TrainingData:
         return self._nlp.components[: self._nlp.component_names.index(name)]
 
 
-def concatenate(parts: Sequence[Sentences]) -> Sentences:
-    if any(part.strings is not parts[0].strings for part in parts):
-        raise ClassicError("The training examples must all be made with one Vocab.")
-    lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
-    columns = {k: np.concatenate([part.columns[k] for part in parts]) for k in parts[0].columns}
-    words = np.concatenate([part.words for part in parts])
-    return Sentences(words, np.cumsum(lengths), parts[0].strings, columns)
-
-
 def join_texts(parts: Sequence[Texts]) -> Texts:
     lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
     return Texts(concatenate([part.sentences for part in parts]), np.cumsum(lengths))
+
+
+def fingerprint(example: Example) -> int:
+    """A hash of an example's words and of its annotation."""
+    gold = example.reference
+    groups = [(name, len(group)) for name, group in gold.spans.items()]
+    table = gold.to_array(["ORTH", "HEAD", "ENT_TYPE", *_ANNOTATION]).tobytes()
+    return crc32(repr((groups, gold.cats)).encode(), crc32(table))

@@ -1,6 +1,7 @@
 """Learned weights in the compact form that is saved: pruned, sorted and rounded."""
 
 from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -12,6 +13,9 @@ from .storage import State
 
 MAX_OUTPUTS = 30_000
 LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
+STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
+
+W = TypeVar("W", bound=Weights)
 
 
 def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
@@ -46,7 +50,37 @@ def pack_cells(keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float
 
 def unpack(state: State, parts: ndarray) -> Weights:
     checks.within(parts, "parts", 0, min(parts.size, MAX_OUTPUTS))
-    weights = Weights(parts)
+    return _filled(Weights(parts), state)
+
+
+def resume(state: State, parts: ndarray, rate: float) -> Learner:
+    """A learner that starts from these weights, and forgets little of what they know.
+
+    A model forgets through its common features, which every new example shares with all that it
+    knew. So those get the small steps that AdaGrad would have come to give them, and rare ones do
+    the learning. A saved model has no counts, but a common feature has weights for many outputs.
+    """
+    learner = _filled(Learner(parts), state)
+    shares = state["sizes"] / np.float32(state["sizes"].max(initial=1))
+    learner.resume(rate, np.cumsum(state["key_gaps"], dtype=np.uint32), STIFFNESS * shares**1.5)
+    return learner
+
+
+def unpack_cells(state: State) -> tuple[ndarray, ndarray, ndarray]:
+    """The key, the output and the value of each weight."""
+    keys = np.cumsum(state["key_gaps"], dtype=np.uint32).repeat(state["sizes"])
+    return keys, state["outputs"], state["levels"] * np.float32(state["unit"])
+
+
+def relabel(state: State, old_parts: ndarray, new_parts: ndarray) -> State:
+    """Move the weights of some labels from the outputs that they had to those that they have."""
+    moved = np.zeros(old_parts.max() + 1, np.uint16)
+    moved[old_parts] = new_parts
+    keys, outputs, values = unpack_cells(state)
+    return pack_cells(keys, moved[outputs], values)
+
+
+def _filled(weights: W, state: State) -> W:
     gaps = checks.array(state, "key_gaps", np.uint32, None, low=1)
     sizes = checks.array(state, "sizes", np.uint16, len(gaps))
     outputs = checks.array(state, "outputs", np.uint16, sizes.sum(), below=weights.n_outputs)

@@ -63,14 +63,17 @@ class WindowSettings(LinearSettings):
 
 @dataclass(frozen=True)
 class Problem:
-    """What a model is to learn: labels with these parts (see `label_parts`), from templates."""
+    """What a model is to learn: labels with these parts (see `label_parts`), from templates.
+
+    In fine-tuning, the lexicons are given, in place of the function that would learn them.
+    """
 
     sentences: Sentences
     gold: Constraints
     parts: ndarray
     templates: Sequence[Template]
     lang: str
-    learn_lexicons: Callable[[Sentences, Constraints], Lexicons] | None = None
+    learn_lexicons: Callable[[Sentences, Constraints], Lexicons] | Lexicons | None = None
     knowledge: Knowledge | None = None
     forbidden: ndarray | None = None  # bool[labels + 1, labels + 1], as the lattice's transitions
 
@@ -79,24 +82,37 @@ class Problem:
         return replace(self, sentences=sentences, gold=self.gold.select(words))
 
     def lexicons(self) -> Lexicons:
+        if not callable(self.learn_lexicons):
+            return self.learn_lexicons or {}
         used = attribute_names(self.templates)
-        learned = self.learn_lexicons(self.sentences, self.gold) if self.learn_lexicons else {}
+        learned = self.learn_lexicons(self.sentences, self.gold)
         return {name: lexicon for name, lexicon in learned.items() if name in used}
 
 
 class WindowModel(LinearChain):
+    transition_parts: ndarray
+
     def __init__(self, state: State, knowledge: Knowledge | None = None) -> None:
         super().__init__(state)
         checks.types(state, lang=str, lexicons=Lexicons, names=list[str])
         checks.array(state, "named_keys", np.uint32, len(state["names"]))
         parts = checks.array(state, "parts", np.int32, None, None)
         checks.fits(parts.shape[1] <= MAX_LABELS, "labels", "lattice")
-        self._templates = parse_window_templates(state["templates"], None)
-        self.attribute_names = names = attribute_names(self._templates)
+        self.templates = parse_window_templates(state["templates"], None)
+        self.attribute_names = names = attribute_names(self.templates)
         self._attributes = Attributes(names, state["lang"], state["lexicons"], knowledge)
         self.columns = tuple(self._attributes.of_token)
+        self.knowledge = knowledge
         self._weights = unpack(state["emissions"], parts)
-        self._scorer = WindowScorer(self._templates, self._weights, self._attributes)
+        self._scorer = WindowScorer(self.templates, self._weights, self._attributes)
+
+    @abstractmethod
+    def training(self, problem: Problem, settings: LinearSettings, seed: int) -> "WindowTraining":
+        """What computes the gradient for this kind of model."""
+
+    @abstractmethod
+    def widened(self, parts: ndarray) -> State:
+        """The state of the transitions, if labels are added after those that there are."""
 
     def check_columns(self, *own: str) -> None:
         """The templates may read what tokens have, and the columns that the model adds."""
@@ -107,11 +123,11 @@ class WindowModel(LinearChain):
 
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
         values = self._attributes.values(sentence)
-        compiled = compile_templates(self._templates, self._attributes.names, int)
+        compiled = compile_templates(self.templates, self._attributes.names, int)
         keys = window_keys(values, sentence.offsets, *compiled)[t]
         if BAG in sentence.columns:
             keys = np.append(keys, bag_keys(sentence.columns[BAG][t : t + 1]))
-        names = FeatureNames(self._templates, self._attributes, sentence, values)
+        names = FeatureNames(self.templates, self._attributes, sentence, values)
         return [names.name(t, f) for f in range(len(keys))], self._weights.scores(keys[:, None])
 
     def strongest(self, label: int) -> list[tuple[str, float]]:
@@ -135,9 +151,10 @@ class WindowTraining(ABC):
         self._compiled = compile_templates(problem.templates, self._attributes.names, int)
         self._values = self._attributes.values(sentences)
         self._bags = bag_keys(sentences.columns[BAG]) if BAG in sentences.columns else None
-        self._lexicon_values: set[str] = set()
+        self._lexicon_values = {v for lexicon in self._lexicons.values() for v in lexicon.values()}
         columns = [self._attributes.names.index(name) for name in self._lexicons]
-        for rest, indices in sentences.folds(LEXICON_FOLDS) if columns else ():
+        is_learned = columns and callable(problem.learn_lexicons)
+        for rest, indices in sentences.folds(LEXICON_FOLDS) if is_learned else ():
             lexicons = problem.select(rest).lexicons()
             self._lexicon_values.update(*(lexicon.values() for lexicon in lexicons.values()))
             fold, words = sentences.select(indices)
@@ -151,7 +168,7 @@ class WindowTraining(ABC):
     def fit(self, title: str) -> State:
         learners.fit([self.emissions, self.transitions], self.sweep, self.settings, title)
         emissions = learners.finish(self.emissions, self.settings)
-        names = self._names(strongest_keys(emissions, self.problem.parts, STRONGEST))
+        names = self.names(strongest_keys(emissions, self.problem.parts, STRONGEST))
         return {
             "templates": [template_text(t) for t in self.problem.templates if t],
             "lang": self.problem.lang,
@@ -181,8 +198,8 @@ class WindowTraining(ABC):
         keys = window_keys(self._values[words], offsets, *self._compiled)
         return keys if self._bags is None else np.hstack([keys, self._bags[words]])
 
-    def _names(self, wanted: ndarray) -> dict[int, str]:
-        """Find each of these keys in the data, and spell its feature out."""
+    def names(self, wanted: ndarray) -> dict[int, str]:
+        """Spell out the feature of each of these keys that occurs in the data."""
         sentences, index = self.problem.sentences, Index(len(wanted))
         index.extend(wanted.astype(np.uint64))
         found = np.full((len(wanted) + 1, 2), -1)
@@ -194,9 +211,8 @@ class WindowTraining(ABC):
         names = FeatureNames(
             self.problem.templates, self._attributes, sentences, self._values, self._lexicon_values
         )
-        return {
-            key: names.name(*at) for key, at in zip(wanted.tolist(), found.tolist(), strict=False)
-        }
+        places = zip(wanted.tolist(), found.tolist(), strict=False)
+        return {key: names.name(word, feature) for key, (word, feature) in places if word >= 0}
 
 
 def state_weights(transitions: Weights, n_states: int) -> ndarray:

@@ -3,6 +3,7 @@ from numpy import ndarray
 from ._machine import Machine
 
 class Search:
+    loss: float
     def __init__(self, machine: Machine, width: int, spread: float) -> None: ...
     def parse(self, k: int) -> tuple[ndarray, ndarray, ndarray, ndarray]: ...
     def learn(

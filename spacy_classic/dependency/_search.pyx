@@ -39,6 +39,7 @@ cdef class Search:
     cdef int32_t[::1] sizes
     cdef unsigned char[::1] shown  # which templates dropout leaves to the beam
     cdef uint64_t draws
+    cdef readonly double loss  # the local one, of all that `learn` has been given
 
     def __init__(self, Machine machine, int width, float spread):
         self.m, self.width, self.spread = machine, width, spread
@@ -279,8 +280,8 @@ cdef class Search:
             self.m.score(&state)
             self.m.consult_oracle(&state)
             guess, right = best(self.m.scores), best(self.m.right_scores)
-            normalise(self.m.scores, guess, perceptron)
-            normalise(self.m.right_scores, right, perceptron)
+            self.loss += normalise(self.m.scores, guess, perceptron)
+            self.loss -= normalise(self.m.right_scores, right, perceptron)
             for a in range(self.m.scores.shape[0]):
                 self.m.scores[a] -= self.m.right_scores[a]
             self.m.value[0] = 0
@@ -317,8 +318,8 @@ cdef inline float log_sum(float[::1] scores) noexcept nogil:
     return top + logf(total)
 
 
-cdef inline void normalise(float[::1] scores, int best, bint sharp) noexcept nogil:
-    """Turn scores into probabilities in place. If `sharp`, the best gets them all."""
+cdef inline float normalise(float[::1] scores, int best, bint sharp) noexcept nogil:
+    """Turn scores into probabilities in place, and return log Z. If `sharp`, the best gets all."""
     cdef float top = scores[best], total = 0
     cdef int a
     for a in range(scores.shape[0]):
@@ -329,3 +330,4 @@ cdef inline void normalise(float[::1] scores, int best, bint sharp) noexcept nog
         total += scores[a]
     for a in range(scores.shape[0]):
         scores[a] /= total
+    return top + logf(total)

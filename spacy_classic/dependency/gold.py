@@ -4,8 +4,8 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.batch import Batch
-from ..core.sentences import Sentences
-from ..core.training import TrainingData, concatenate
+from ..core.sentences import Sentences, concatenate
+from ..core.training import TrainingData
 from .arcs import NO_RELATION, to_arcs
 from .constraints import check_acyclic
 from .systems import Arcs
@@ -26,6 +26,15 @@ def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
     if not len(ids):
         ids = np.array([strings.add("dep")], np.uint64)
     return gold, _arcs(gold, ids), gold.spell(ids)
+
+
+def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs, list[str]]:
+    """The same for a parser that has relations already. Those come first, and then any new."""
+    gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
+    found = set(gold.spell(np.unique(gold.columns["DEP"][gold.columns["HEAD"] != 0])))
+    relations = [*known, *sorted(found - {"", NO_RELATION, *known})]
+    strings = data.sample[0].reference.vocab.strings
+    return gold, _arcs(gold, np.array(list(map(strings.add, relations)), np.uint64)), relations
 
 
 def batch_trees(batch: Batch, relations: list[str]) -> tuple[Sentences, Arcs]:

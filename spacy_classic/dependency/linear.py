@@ -94,15 +94,15 @@ class LinearParser(Transitions):
         super().__init__(state)
         knowledge = restore_knowledge(state["knowledge"], state["lang"])
         templates = parse_state_templates(state["templates"])
-        self._features = StateFeatures(templates, state["lang"], knowledge)
-        self.attribute_names = self._features.attributes.names
-        self._weights = unpack(state["weights"], _parts(self.actions))
+        self.features = StateFeatures(templates, state["lang"], knowledge)
+        self.attribute_names = self.features.attributes.names
+        self._weights = unpack(state["weights"], action_parts(self.actions))
         self.columns = token_columns(templates)
 
     def parse(
         self, sentences: Sentences, given: Arcs, beam: int, *, k: int = 1, spread: float = SPREAD
     ) -> Parses:
-        machine = _machine(self, self._weights, self._features, sentences, given)
+        machine = linear_machine(self, self._weights, self.features, sentences, given)
         return self.search(machine, sentences.offsets, given, beam, k, spread)
 
 
@@ -123,8 +123,8 @@ def fit_parser(
     features = StateFeatures(templates, lang, knowledge)
     state, gold = fit_transitions(settings.system, gold, relations, sentences.offsets)
 
-    learner = Learner(_parts(state["actions"]))
-    machine = _machine(Transitions(state), learner, features, sentences, gold)
+    learner = Learner(action_parts(state["actions"]))
+    machine = linear_machine(Transitions(state), learner, features, sentences, gold)
     random = np.random.default_rng(seed)
     repeats = max(1, EPOCH_WORDS // len(sentences.words))
 
@@ -165,14 +165,14 @@ def _stand_ins(sentences: Sentences) -> dict[str, list[str]]:
     return {name: [best] * (name in ("POS", "TAG")) for name in absent}
 
 
-def _parts(actions: ndarray) -> ndarray:
+def action_parts(actions: ndarray) -> ndarray:
     """The labels are the actions, and last the value."""
     return label_parts(
         [(move, (move, relation)) for move, relation in [*actions.tolist(), (-1, 0)]]
     )
 
 
-def _machine(
+def linear_machine(
     model: Transitions, weights: Weights, features: StateFeatures, sentences: Sentences, gold: Arcs
 ) -> LinearMachine:
     values = features.attributes.values(with_fields(sentences))

@@ -1,6 +1,7 @@
 """The component of the linear parser."""
 
 from dataclasses import replace
+from typing import Any
 
 from ..core.batch import Batch
 from ..core.sentences import Sentences
@@ -9,10 +10,11 @@ from ..core.training import TrainingData
 from ..lexical import restore_knowledge
 from ..tagging import tag_scheme, training_inputs
 from .component import Parser, ParserModel
-from .gold import training_trees
+from .gold import further_trees, training_trees
 from .linear import LinearParser, fit_parser
 from .systems import Arcs
 from .transitions import SPREAD, Parses
+from .tuning import ParserTuner
 
 
 class LinearModel(LinearParser, ParserModel):
@@ -22,6 +24,7 @@ class LinearModel(LinearParser, ParserModel):
 class DependencyParser(Parser):
     factory = "classic_dep_parser"
     model_class = LinearModel
+    tuner_class = ParserTuner
     temperature = 2.0
 
     def fit(self, data: TrainingData) -> State:
@@ -38,6 +41,13 @@ class DependencyParser(Parser):
         )
         scheme = tag_scheme(data, inputs.get("TAG"), tagger)
         return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
+
+    def tune(self, data: TrainingData, tuner: ParserTuner) -> float:
+        model: Any = tuner.start
+        gold, arcs, relations = further_trees(data, model.relations)
+        batch = self.tagged(data.tuning_inputs(model.columns), model)
+        columns = {name: batch.column(name) for name in model.columns}
+        return tuner.learn(replace(gold, columns=columns), arcs, relations)
 
     def parse(
         self,

@@ -79,6 +79,8 @@ class NeuralDependencyParser(NeuralComponent, Parser):
             self._jackknifed = {key: table[place] for key, place in _keys(gold)}
 
     def learn(self, examples: list[Example], model: NeuralModel) -> float:
+        if not self.reads_docs and not (examples := [e for e in examples if self.has_gold(e.y)]):
+            return 0.0
         batch = Batch([example.reference for example in examples], [*ATTRIBUTES, *model.columns])
         self.refuse_new_labels(batch, "DEP", [ROOT, ROOT.lower(), NO_RELATION, *model.relations])
         sentences, gold = batch_trees(batch, model.relations)

@@ -61,8 +61,7 @@ def fit_transitions(
     system: str, gold: Arcs, relations: Sequence[str], offsets: ndarray
 ) -> tuple[State, Arcs]:
     """The state of the Transitions that some trees need, and the trees as these build them."""
-    if marked := [name for name in relations if LIFTED in name]:
-        raise ClassicError(f"The relation {marked[0]!r} has a {LIFTED}, which marks a lifted arc.")
+    check_relations(relations)
     gold, names = projectivize(gold, relations, offsets)
     return {"system": system, "relations": names, "actions": list_actions(system, gold)}, gold
 
@@ -80,6 +79,11 @@ def join_parses(parts: Sequence[Parses]) -> Parses:
     return Parses(
         trees, np.hstack([part.scores for part in parts]), np.hstack([p.actions for p in parts])
     )
+
+
+def check_relations(relations: Sequence[str]) -> None:
+    if marked := [name for name in relations if LIFTED in name]:
+        raise ClassicError(f"The relation {marked[0]!r} has a {LIFTED}, which marks a lifted arc.")
 
 
 def check_beam(width: int) -> None:

@@ -1,6 +1,7 @@
 """The component that scores sentiment with a lexicon."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -16,7 +17,7 @@ from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..lexical import BUNDLED
 from .fitting import fit_lexicon
-from .gold import labelled_texts
+from .gold import labelled_texts, rating
 from .lexicon import Lexicon
 from .lexicon_files import Source, is_path, listed, load_lexicon
 from .rules import SentimentModel, SentimentSettings, sentiment_state
@@ -81,6 +82,12 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
             'with config={"lexicon": ["bundled", "my_lexicon.csv"]}, or train it with `spacy '
             "train configs/sentiment.cfg`."
         )
+
+    def has_gold(self, doc: Doc) -> bool:
+        """Other categories are for another component."""
+        with suppress(ClassicError):
+            return rating(doc) is not None
+        return False
 
     def fit(self, data: TrainingData) -> State:
         texts = labelled_texts(data, self._columns)

@@ -70,6 +70,7 @@ class SpanCRF(CRF):
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         checks.types(state, types=list[str], gazetteers=dict[str, list[str]])
         self.scheme = Scheme(state["types"])
+        self.added_types: list[str] = state.get("added_types", [])  # the last, by fine-tuning
         checks.fits(np.array_equal(state["forbidden"], self.scheme.forbidden), "types", "weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
         self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))

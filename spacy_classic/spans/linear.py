@@ -32,6 +32,7 @@ from .component import ChunkFinder, EntityFinder, SpanFinder, gold_constraints
 from .crf import CHUNK, GAZETTEER, SpanCRF, learn_labels
 from .gazetteer import MARKS, Gazetteers
 from .gazetteer_file import read_gazetteer
+from .tuning import SpanTuner
 
 TAGS = ("TAG", "POS")
 
@@ -49,6 +50,7 @@ class SpanModel(SpanCRF):
 
 class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):
     model_class = SpanModel
+    tuner_class = SpanTuner
     trains_tagger = False  # whether to learn tags from the examples, if no pipe supplies them
 
     def fit(self, data: TrainingData) -> State:
@@ -81,6 +83,12 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):
             "tag_scheme": tag_scheme(data, inputs.get("TAG"), tagger),
             "tagger": tagger and tagger.to_bytes(),
         }
+
+    def tune(self, data: TrainingData, tuner: SpanTuner) -> float:
+        gold, strings = self.marked_gold(data), data.sample[0].reference.vocab.strings
+        tuner.add_types(sorted(set(gold.spell(np.unique(gold.columns["type"]))) - {""}))
+        sentences = self.tuning_sentences(data, tuner.start, gold)
+        return tuner.learn(sentences, gold_constraints(gold, tuner.start.scheme, strings))
 
     def whole_state(self, model: SpanModel) -> State:
         return super().whole_state(model) | {"tagger": model.tagger and model.tagger.to_bytes()}

@@ -31,6 +31,7 @@ class Tagger(Labeller[S, Any]):
     """Its model has a `tagset`, and a `morphology` or None."""
 
     writes = WRITTEN
+    learns_from = WRITTEN
 
     def __init__(self, *args: Any, morphology: bool = True, **kwargs: Any) -> None:
         """Without `morphology`, it still learns the features, but does not write them."""
@@ -40,7 +41,8 @@ class Tagger(Labeller[S, Any]):
     @property
     def labels(self) -> tuple[str, ...]:
         model = self.find_model()
-        return tuple(sorted({y.tag or y.pos for y in model.tagset.labels})) if model else ()
+        labels = model.tagset.labels if model else ()
+        return self.with_added_labels(sorted({y.tag or y.pos for y in labels}))
 
     def restore(self, state: State) -> None:
         super().restore(state)

@@ -6,7 +6,6 @@ Transitions interpolate the trigram, bigram and unigram estimates. Each context 
 for the next shorter one that grows with the number of different tags seen after it.
 
 Emissions come by Bayes' rule, e(x | y) = p(y | x) p(x) / p(y), from a p(y | x) that backs off:
-from ..core import checks
 from the word, to the word in any letter case, to the rare words of its class with its suffix
 (after Brants 2000). An unseen word is given the p(x) of a word that was seen once. A word of a tag
 dictionary has only the tags that it is listed or seen with.

@@ -37,6 +37,14 @@ class LinearLabeller(Explainable[S]):
         batches = data.input_batches([], before=self.name)
         return {BAG: np.concatenate([_bags(batch, self.settings.features) for batch in batches])}
 
+    def tuning_sentences(self, data: TrainingData, model: Any, gold: Sentences) -> Sentences:
+        """The gold sentences, with the columns that a fitted model reads."""
+        if not (model.columns or model.state["settings"]["features"]):
+            return gold
+        batch = self.batch(data.tuning_inputs(model.columns), model)
+        starts = np.isin(np.arange(len(gold.words)), gold.offsets)
+        return self.sentences(batch, model, starts)
+
     def restore(self, state: State) -> None:
         if state:
             checks.types(state["settings"], features=list[str])

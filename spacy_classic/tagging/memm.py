@@ -19,7 +19,7 @@ from ..core.lattice import Lattice
 from ..core.learners import LinearSettings
 from ..core.sentences import Sentences
 from ..core.storage import State
-from ..core.weights import unpack
+from ..core.weights import pack_cells, unpack, unpack_cells
 from ..core.window_model import Problem, WindowModel, WindowTraining, state_keys
 from ..errors import ClassicError
 from ..lexical import restore_knowledge
@@ -46,10 +46,24 @@ class MEMM(WindowModel, HasMorphology):
         pairs = checks.array(state, "pairs", np.uint16, None, 2).astype(np.int32)
         checks.fits(len(pairs) <= MAX_PAIRS, "pairs of tags", "lattice")
         self.tagset = Tagset(state["labels"], n_labels)
+        self.transition_parts = state["parts"]
         weights = unpack(state["transitions"], state["parts"])
         table = weights.scores(state_keys(n_labels + 1 + len(pairs)))
         table[n_labels + 1 :] += table[pairs[:, 1]]
         self.lattice = Lattice(np.pad(table, [(0, 0), (0, 1)]), pairs)  # the end is not predicted
+
+    def training(self, problem: Problem, settings: LinearSettings, seed: int) -> "MEMMTraining":
+        return MEMMTraining(problem, settings, seed, self.lattice.pairs)
+
+    def widened(self, parts: ndarray) -> State:
+        """The start and the pairs are numbered after the labels, so they move."""
+        keys, outputs, values = unpack_cells(self.state["transitions"])
+        old, new, pairs = self.lattice.n_labels, parts.shape[1], self.state["pairs"]
+        keys = np.where(keys > old, keys + np.uint32(new - old), keys)
+        return {
+            "transitions": pack_cells(keys, outputs, values),
+            "pairs": np.where(pairs == old, np.uint16(new), pairs),
+        }
 
     def chain(self, sentences: Sentences) -> tuple[Lattice, ndarray]:
         emissions = self.emissions(sentences)
@@ -77,7 +91,10 @@ class MEMMTraining(WindowTraining):
     Either is 0 where a tag that it needs is not known.
     """
 
-    def __init__(self, problem: Problem, settings: LinearSettings, seed: int) -> None:
+    def __init__(
+        self, problem: Problem, settings: LinearSettings, seed: int, pairs: ndarray | None = None
+    ) -> None:
+        """`pairs` are those of a model that is fine-tuned, in their order."""
         super().__init__(problem, settings, seed)
         self.transitions = Learner(problem.parts)
         labels, start = known_labels(problem.gold), problem.parts.shape[1]
@@ -86,8 +103,11 @@ class MEMMTraining(WindowTraining):
         earlier[firsts[firsts + 1 < len(labels)] + 1] = start
         last[firsts], earlier[firsts] = start, -1
         codes = np.where((last >= 0) & (earlier >= 0), earlier * start + last, -1)
-        seen, counts = np.unique(codes[codes >= 0], return_counts=True)
-        seen = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_PAIRS]])
+        if pairs is None:
+            seen, counts = np.unique(codes[codes >= 0], return_counts=True)
+            seen = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_PAIRS]])
+        else:
+            seen = pairs @ [start, 1]
         self.pairs = np.column_stack(np.divmod(seen, start))
         pair_states = np.where(np.isin(codes, seen), start + 1 + seen.searchsorted(codes), -1)
         self._history = np.column_stack([last + 1, pair_states + 1]).astype(np.uint32)

@@ -18,7 +18,7 @@ from ..core.learners import LinearSettings
 from ..core.sentences import Sentences, row_hashes
 from ..core.storage import State
 from ..core.templates import Attributes, attribute_names, compile_templates
-from ..core.weights import unpack
+from ..core.weights import pack, relabel, resume, unpack
 from ..core.window import parse_window_templates
 from .templates import MORPHOLOGY_TEMPLATES
 
@@ -90,13 +90,7 @@ def fit_morphology(sentences: Sentences, *, lang: str, seed: int, title: str) ->
     def sweep(epoch: int | None) -> float:
         order = random.permutation(examples)
         for batch in np.array_split(order, len(order) // BATCH_WORDS + 1) if len(order) else ():
-            scores = np.where(
-                candidates[class_of[batch]], learner.scores(keys[batch]) @ values, -1e9
-            )
-            slopes = np.exp(scores - scores.max(axis=1, keepdims=True))
-            slopes /= slopes.sum(axis=1, keepdims=True)
-            slopes[np.arange(len(batch)), gold[batch]] -= 1
-            learner.update(keys[batch], slopes @ values.T)
+            _step(learner, keys[batch], values, candidates[class_of[batch]], gold[batch])
         return 0.0
 
     learners.fit([learner], sweep, SETTINGS, f"{title}, morphology")
@@ -110,6 +104,89 @@ def fit_morphology(sentences: Sentences, *, lang: str, seed: int, title: str) ->
         "answers": gold[firsts[sure]].astype(np.int32),
         "weights": learners.finish(learner, SETTINGS),
     }
+
+
+class MorphologyTuner:
+    """Learns further, from the state of a Morphology or from None. Analyses are only ever added."""
+
+    def __init__(self, state: State | None, lang: str) -> None:
+        self._start, self._lang = state, lang
+        self._learner: Learner | None = None
+
+    def learn(self, sentences: Sentences) -> float:
+        """Take steps on the columns TAG, POS and MORPH, and return the loss."""
+        known = np.flatnonzero(sentences.columns["MORPH"])
+        given = sentences.spell(sentences.columns["MORPH"][known])
+        if self._learner is None and self._start is None and set(given) == {"_"}:
+            return 0.0
+        learner = self._with_analyses(given)
+        numbers = {analysis: i for i, analysis in enumerate(self._analyses)}
+        gold = np.array([numbers[analysis] for analysis in given])
+        tags, words = (keys[known].tolist() for keys in _keys(sentences))
+        for tag, word, analysis in zip(tags, words, gold.tolist(), strict=True):
+            self._candidates.setdefault(tag, set()).add(analysis)
+            if self._sure.get(word, analysis) != analysis:
+                del self._sure[word]
+        keys, candidates = self._features.keys(sentences)[known], self._candidate_table(tags)
+        return sum(
+            _step(learner, keys[batch], self._values, candidates[batch], gold[batch])
+            for batch in np.array_split(np.arange(len(gold)), len(gold) // BATCH_WORDS + 1)
+        )
+
+    def state(self) -> State | None:
+        if self._learner is None:
+            return self._start
+        return {
+            "lang": self._lang,
+            "templates": self._templates,
+            "analyses": list(self._analyses),
+            "classes": np.array(list(self._candidates), np.uint64),
+            "candidates": self._candidate_table(list(self._candidates)),
+            "sure": np.array(list(self._sure), np.uint64),
+            "answers": np.array(list(self._sure.values()), np.int32),
+            "weights": pack(self._learner, averaged=False),
+        }
+
+    def _with_analyses(self, given: list[str]) -> Learner:
+        """Set the learner up, on first use and whenever an analysis is new."""
+        if self._learner is not None and set(given) <= set(self._analyses):
+            return self._learner
+        old = self.state()
+        self._templates: list[str] = old["templates"] if old else list(MORPHOLOGY_TEMPLATES)
+        self._features = _Features(self._templates, self._lang)
+        self._analyses: list[str] = list(dict.fromkeys([*(old["analyses"] if old else ()), *given]))
+        self._values = _value_table(self._analyses)
+        self._candidates: dict[int, set[int]] = {}
+        self._sure: dict[int, int] = {}
+        parts = _parts(self._values)
+        weights = pack(Learner(parts), averaged=False)
+        if old:
+            for tag, row in zip(old["classes"].tolist(), old["candidates"], strict=True):
+                self._candidates[tag] = set(np.flatnonzero(row).tolist())
+            self._sure = dict(zip(old["sure"].tolist(), old["answers"].tolist(), strict=True))
+            places = np.searchsorted(_value_names(self._analyses), _value_names(old["analyses"]))
+            weights = relabel(old["weights"], np.arange(len(places)), places)
+        self._learner = resume(weights, parts, SETTINGS.rate)
+        return self._learner
+
+    def _candidate_table(self, tags: list[int]) -> ndarray:
+        table = np.zeros((len(tags), len(self._analyses)), bool)
+        for row, tag in zip(table, tags, strict=True):
+            row[list(self._candidates[tag])] = True
+        return table
+
+
+def _step(
+    learner: Learner, keys: ndarray, values: ndarray, candidates: ndarray, gold: ndarray
+) -> float:
+    """Follow the gradient of a softmax over each word's candidates, and return the loss."""
+    scores = np.where(candidates, learner.scores(keys) @ values, -1e9)
+    gradient = np.exp(scores - scores.max(axis=1, keepdims=True))
+    gradient /= gradient.sum(axis=1, keepdims=True)
+    loss = -np.log(gradient[np.arange(len(gold)), gold].clip(min=1e-30)).sum()
+    gradient[np.arange(len(gold)), gold] -= 1
+    learner.update(keys, gradient @ values.T)
+    return float(loss)
 
 
 class _Features:
@@ -130,11 +207,15 @@ def _keys(sentences: Sentences) -> tuple[ndarray, ndarray]:
 
 def _value_table(analyses: list[str]) -> ndarray:
     """Return float32[values, analyses]: 1 where an analysis has a value such as "Case=Nom"."""
-    values = {value: i for i, value in enumerate(sorted({*"|".join(analyses).split("|")}))}
+    values = {value: i for i, value in enumerate(_value_names(analyses))}
     table = np.zeros((len(values), len(analyses)), np.float32)
     for i, analysis in enumerate(analyses):
         table[[values[value] for value in analysis.split("|")], i] = 1
     return table
+
+
+def _value_names(analyses: list[str]) -> list[str]:
+    return sorted({*"|".join(analyses).split("|")})
 
 
 def _parts(values: ndarray) -> ndarray:

@@ -11,9 +11,9 @@ from ..core import checks
 from ..core.component import S
 from ..core.files import read_lines
 from ..core.labeller import Explainable, Part, whole
-from ..core.sentences import Sentences
+from ..core.sentences import Sentences, concatenate
 from ..core.storage import State
-from ..core.training import TrainingData, concatenate
+from ..core.training import TrainingData
 from ..errors import ClassicError
 from .baum_welch import reestimate
 from .component import COLUMNS, WRITTEN, Tagger
@@ -23,6 +23,7 @@ from .hmm import HMM, HMMSettings, fit_hmm
 from .linear import LinearLabeller
 from .memm import MEMM, MEMMSettings, fit_memm
 from .tagset import Tagset
+from .tuning import TagTuner
 
 JACKKNIFE_FOLDS = 4
 JACKKNIFE_WORDS = 1000  # with fewer tagged words, the tags of a fold would be noise
@@ -126,6 +127,13 @@ class HMMTagger(FittedTagger[HMMSettings]):
 
 
 class LinearTagger(LinearLabeller[Any], FittedTagger[Any]):
+    tuner_class = TagTuner
+
+    def tune(self, data: TrainingData, tuner: TagTuner) -> float:
+        gold, strings = data.gold(WRITTEN), data.sample[0].reference.vocab.strings
+        sentences = self.tuning_sentences(data, tuner.start, gold).with_columns(**gold.columns)
+        return tuner.learn_tags(sentences, strings.add)
+
     def gold(self, data: TrainingData) -> Sentences:
         if own := set(self.settings.columns) & set(WRITTEN):
             raise ClassicError(f"The templates of {self.name} read {min(own)}, which it writes.")

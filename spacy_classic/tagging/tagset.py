@@ -38,7 +38,7 @@ class Tagset:
     @classmethod
     def of(cls, sentences: Sentences, dictionary: Dictionary | None = None) -> "Tagset":
         """The pairs in the data. Half a pair is a label only if no whole one completes it."""
-        seen = set(_distinct_tags(sentences)[0]).union(*(dictionary or {}).values()) - {Tag("", "")}
+        seen = set(distinct_tags(sentences)[0]).union(*(dictionary or {}).values()) - {Tag("", "")}
         whole = [label for label in seen if all(label)]
         halves = {half for tag, pos in whole for half in (Tag(tag, ""), Tag("", pos))}
         labels = sorted(seen - halves)
@@ -50,7 +50,7 @@ class Tagset:
 
     def constraints(self, sentences: Sentences) -> Constraints:
         """The labels that agree with each word's TAG and POS, as far as any label does."""
-        given, rows = _distinct_tags(sentences)
+        given, rows = distinct_tags(sentences)
         return Constraints(rows, self.agreeing(given))
 
     def agreeing(self, given: Sequence[Tag]) -> ndarray:
@@ -76,7 +76,7 @@ def count_labels(sentences: Sentences, labels: ndarray) -> list[tuple[str, int, 
     return list(zip(spelled, labels[firsts].tolist(), counts.tolist(), strict=True))
 
 
-def _distinct_tags(sentences: Sentences) -> tuple[list[Tag], ndarray]:
+def distinct_tags(sentences: Sentences) -> tuple[list[Tag], ndarray]:
     tags, pos = sentences.columns["TAG"], sentences.columns["POS"]
     firsts, rows, _ = distinct_rows([tags, pos])
     return list(map(Tag, sentences.spell(tags[firsts]), sentences.spell(pos[firsts]))), rows

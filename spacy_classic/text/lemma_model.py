@@ -5,7 +5,7 @@ as likely as it is among the known words with the same tags, kind of spelling an
 that give the same lemma add up, and a lemma that is itself known is preferred.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,12 +16,14 @@ from ..core.model import Model, Settings
 from ..core.sentences import Sentences, distinct_rows
 from ..core.storage import State
 from ..core.suffixes import SuffixModel
+from ..core.tuning import Tuner
 from ..errors import ClassicError
 from .lemma_rules import Rule
 
 CACHE_SIZE = 100_000
 
 Entry = tuple[str, str, str, int, str, int]  # a word, its TAG, POS, rule and lemma, and its count
+Counts = Counter[tuple[str, ...]]  # of a word with its TAG, POS and lemma
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,18 @@ class LemmaSettings(Settings):
 
 def fit_lemmas(sentences: Sentences, lang: str) -> State:
     """Count each word's rules by its tags. A tag column of zeros is one the model will not read."""
+    return _state(_count(sentences), lang)
+
+
+def _count(sentences: Sentences) -> Counts:
     columns = [sentences.words, *(sentences.columns[name] for name in ("TAG", "POS", "LEMMA"))]
     firsts, _, counts = distinct_rows(columns)
-    spelled = (sentences.spell(column[firsts]) for column in columns)
-    entries = sorted(row for row in zip(*spelled, counts.tolist(), strict=True) if row[3])
+    rows = zip(*(sentences.spell(column[firsts]) for column in columns), strict=True)
+    return Counter({row: n for row, n in zip(rows, counts.tolist(), strict=True) if row[3]})
+
+
+def _state(counts: Counts, lang: str) -> State:
+    entries = sorted(counts.items())
     tags: dict[tuple[str, str], int] = {}
     rules: dict[Rule, int] = {}
     table = [
@@ -55,13 +65,13 @@ def fit_lemmas(sentences: Sentences, lang: str) -> State:
             rules.setdefault(Rule.between(word, lemma, lang), len(rules)),
             count,
         )
-        for word, tag, pos, lemma, count in entries
+        for (word, tag, pos, lemma), count in entries
     ]
     return {
         "lang": lang,
         "tags": [list(pair) for pair in tags],
         "rules": [list(rule) for rule in rules],
-        "words": [word for word, *_ in entries],
+        "words": [word for (word, *_), _ in entries],
         "entries": np.array(table, np.uint32).T,
     }
 
@@ -92,6 +102,10 @@ class LemmaModel(Model):
             self._entries[spelling.lower(spelling.plain(word), lang)].append(entry)
         self._suffixes = lru_cache(CACHE_SIZE)(self._learn_suffixes)
         self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
+
+    def counts(self) -> Counts:
+        entries = (entry for group in self._examples.values() for entry in group)
+        return Counter({(word, tag, pos, lemma): n for word, tag, pos, _, lemma, n in entries})
 
     def _known(self, word: str, tag: str, pos: str) -> str | None:
         """The commonest lemma of this spelling, or else of the word in any letter case."""
@@ -135,3 +149,25 @@ class LemmaModel(Model):
         return SuffixModel(
             examples, length=self._settings.suffix_length, smoothing=self._settings.smoothing
         )
+
+
+class LemmaTuner(Tuner[LemmaModel]):
+    """A word's lemmas in the new examples replace those that it had with the same tags."""
+
+    def __init__(self, start: LemmaModel) -> None:
+        super().__init__(start)
+        self._counts: Counts = Counter()
+
+    def learn(self, sentences: Sentences) -> float:
+        """Return how many words were not yet known with their lemma."""
+        counts = _count(sentences)
+        new = (row for row in counts if row not in self._counts)
+        loss = sum(counts[row] for row in new if self.start.lemma(*row[:3]) != row[3])
+        self._counts += counts
+        self.mark_changed()
+        return loss
+
+    def changes(self) -> State:
+        taught = {row[:3] for row in self._counts}
+        kept = Counter({row: n for row, n in self.start.counts().items() if row[:3] not in taught})
+        return _state(kept + self._counts, self.start.state["lang"])

@@ -11,7 +11,7 @@ from ..core.component import Component
 from ..core.sentences import distinct_rows
 from ..core.storage import State
 from ..core.training import TrainingData
-from .lemma_model import LemmaModel, LemmaSettings, fit_lemmas
+from .lemma_model import LemmaModel, LemmaSettings, LemmaTuner, fit_lemmas
 
 TAGS = ("TAG", "POS")
 
@@ -19,6 +19,8 @@ TAGS = ("TAG", "POS")
 class Lemmatizer(Component[LemmaSettings, LemmaModel]):
     factory = "classic_lemmatizer"
     model_class = LemmaModel
+    learns_from = ("LEMMA",)
+    tuner_class = LemmaTuner
 
     def fit(self, data: TrainingData) -> State:
         """Learn from the gold tags that the pipeline will supply, and without the others."""
@@ -36,6 +38,14 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         state = fit_lemmas(gold, self.lang)
         reads_tags = any(tag for tag, _ in state["tags"])
         return state | {"tag_scheme": sorted(scheme | labels) if reads_tags else []}
+
+    def tune(self, data: TrainingData, tuner: LemmaTuner) -> float:
+        gold, columns = data.gold(["LEMMA"]), tuner.start.columns
+        batch = Batch(data.tuning_inputs(columns), columns)
+        self.require(batch, columns)
+        self.require_scheme(batch, tuner.start.state["tag_scheme"])
+        tags = {k: batch.column(k) if k in columns else np.zeros_like(gold.words) for k in TAGS}
+        return tuner.learn(gold.with_columns(**tags))
 
     def restore(self, state: State) -> None:
         if state:

@@ -10,8 +10,10 @@ from spacy.training import Example
 from ..core.batch import Batch, batches, set_starts
 from ..core.component import Component
 from ..core.scoring import extents
+from ..core.sentences import Sentences, concatenate
 from ..core.storage import State
-from ..core.training import TrainingData, concatenate
+from ..core.training import TrainingData
+from ..core.window_tuning import WindowTuner
 from .sentence_model import START, SenterModel, SenterSettings, fit_senter, start_constraints
 
 JOINED_SENTENCES = 10
@@ -22,24 +24,11 @@ class Senter(Component[SenterSettings, SenterModel]):
 
     factory = "classic_senter"
     model_class = SenterModel
+    learns_from = ("SENT_START",)
+    tuner_class = WindowTuner
 
     def fit(self, data: TrainingData) -> State:
-        """Learn on the tokenizer's words: "etc." and "U.S." are what it must split after."""
-        examples = (eg for eg in data.examples() if eg.reference.has_annotation("SENT_START"))
-        if set(self.settings.columns) - {"SPACY"}:
-            examples = (
-                Example(data.run_pipes(eg.predicted.copy(), before=self.name), eg.reference)
-                for eg in examples
-            )
-        parts = []
-        for docs in batches(map(_with_gold_starts, examples), 1000):
-            batch = Batch(docs, self.settings.columns)
-            self.require(batch, self.settings.columns)
-            starts = np.where(batch.paragraph_starts, 1, batch.preset_starts())
-            parts.append(batch.sentences(batch.paragraph_starts).with_columns(starts=starts))
-        if not parts:
-            raise data.lacks("sentence boundaries")
-        paragraphs = concatenate(parts)
+        paragraphs = self._paragraphs(data, self.settings.columns)
         starts = paragraphs.columns["starts"]
         if (starts == 1).sum() == len(paragraphs):  # one sentence a Doc: read them as running text
             if len(paragraphs) < 2:
@@ -49,6 +38,28 @@ class Senter(Component[SenterSettings, SenterModel]):
         return fit_senter(
             paragraphs, starts, self.settings, lang=self.lang, seed=data.seed, title=self.name
         )
+
+    def tune(self, data: TrainingData, tuner: WindowTuner) -> float:
+        paragraphs = self._paragraphs(data, tuner.start.columns)
+        return tuner.learn(paragraphs, start_constraints(paragraphs.columns["starts"]))
+
+    def _paragraphs(self, data: TrainingData, columns: Sequence[str]) -> Sentences:
+        """It learns on the tokenizer's words: "etc." and "U.S." are what it must split after."""
+        examples = (eg for eg in data.examples() if eg.reference.has_annotation("SENT_START"))
+        if set(columns) - {"SPACY"}:
+            examples = (
+                Example(data.run_pipes(eg.predicted.copy(), before=self.name), eg.reference)
+                for eg in examples
+            )
+        parts = []
+        for docs in batches(map(_with_gold_starts, examples), 1000):
+            batch = Batch(docs, columns)
+            self.require(batch, columns)
+            starts = np.where(batch.paragraph_starts, 1, batch.preset_starts())
+            parts.append(batch.sentences(batch.paragraph_starts).with_columns(starts=starts))
+        if not parts:
+            raise data.lacks("sentence boundaries")
+        return concatenate(parts)
 
     def annotate(self, docs: Sequence[Doc], model: SenterModel) -> None:
         batch = Batch(docs, [*model.columns, "HEAD", "DEP"])

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 from spacy.training import Example
 
 from ..alignment import Pair
+from ..alignment.view import GROUP as TARGET
 from ..alignment.view import get_target
 from ..core import storage
 from ..core.batch import Batch
@@ -39,6 +40,7 @@ MAX_WORDS = 10_000_000  # on the source side of the training text
 class Translator(Component[TranslatorSettings, TranslationModel]):
     factory = "classic_translator"
     model_class = TranslationModel
+    learns_from = (TARGET,)
 
     def __init__(self, *args: Any, beam: int, distortion: int, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -68,6 +70,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
             self._model = TranslationModel(fit_translator(pairs, self.settings, more))
             if held_out and self.settings.tuning_rounds:
                 tune(self._model, held_out, self.search, self.settings.tuning_rounds, data.seed)
+            self.note_fitted(get_examples, nlp)
 
     def add_glossary(
         self, entries: Mapping[str, str] | str | Path, encoding: str = "utf-8"
@@ -79,6 +82,8 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
 
     def annotate(self, docs: Sequence[Doc], model: TranslationModel) -> None:
         for doc in docs:
+            if get_translation(doc) is not None and not self.overwrite:
+                continue
             batch = Batch([doc])
             spans, words, score = [], [], 0.0
             cuts = batch.sentences().offsets.tolist()

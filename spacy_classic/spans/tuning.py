@@ -1,0 +1,42 @@
+"""Fine-tuning the CRF over segments, with new types.
+
+People who add a type seldom mark the old ones too. Taken at their word, they would teach the
+model that names are no entities. So as long as the examples mark only types that fine-tuning has
+added, a word outside them is known only to be outside those.
+"""
+
+from collections.abc import Sequence
+
+from ..core.lattice import Constraints
+from ..core.sentences import Sentences
+from ..core.weights import label_parts
+from ..core.window_tuning import WindowTuner
+from .crf import SpanCRF
+from .scheme import Scheme
+
+
+class SpanTuner(WindowTuner[SpanCRF]):
+    def __init__(self, start: SpanCRF) -> None:
+        super().__init__(start)
+        self._marked: set[str] = set()
+
+    def add_types(self, marked: Sequence[str]) -> None:
+        """Take note of the types in some examples, and give the model those that it lacks."""
+        self._marked.update(marked)
+        types = self.start.scheme.types
+        if new := [name for name in marked if name not in types]:
+            scheme = Scheme([*types, *new])
+            changes = {
+                "types": scheme.types,
+                "added_types": [*self.start.added_types, *new],
+                "forbidden": scheme.forbidden,
+            }
+            self.add_labels(label_parts(scheme.parts), changes)
+
+    def learn(self, sentences: Sentences, gold: Constraints) -> float:
+        scheme, added = self.start.scheme, self.start.added_types
+        if self._marked and self._marked <= set(added):
+            allowed = gold.allowed.copy()
+            allowed[scheme.type_of_row == -1] = scheme.type_of < len(scheme.types) - len(added)
+            gold = Constraints(gold.rows, allowed)
+        return super().learn(sentences, gold)
