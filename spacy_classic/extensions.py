@@ -1,6 +1,12 @@
-"""The `._` attributes. Each is a getter over what the Doc stores, and so travels with it."""
+"""What we add to spaCy's Doc, Span and Token.
 
-from functools import partial
+Each `._` attribute is a getter over what the Doc stores, and so travels with it. Three of spaCy's
+own attributes are also overridden, where it has no hook and would give wrong results for our Docs.
+"""
+
+import gc
+from collections.abc import Callable
+from functools import cache, partial, wraps
 from importlib import import_module
 from typing import Any
 
@@ -37,7 +43,45 @@ def register_extensions() -> None:
     """
     from spacy import tokens
 
+    override_spacy()
     for owner, name, module, getter, setter, keywords in _ATTRIBUTES:
         if not (cls := getattr(tokens, owner)).has_extension(name):
             get, set = (f and partial(_call, module, f, **keywords) for f in (getter, setter))
             cls.set_extension(name, getter=get, setter=set)
+
+
+@cache
+def override_spacy() -> None:
+    """Make our span groups follow retokenizing, and noun chunks work on Universal Dependencies.
+
+    A Doc that has neither gets what spaCy gives. This runs when spaCy imports our factories, since
+    a saved Doc may be read with any vocabulary.
+    """
+    from spacy.tokens import Doc, Span
+
+    retokenize, of_doc, of_span = Doc.retokenize, Doc.noun_chunks, Span.noun_chunks
+
+    @wraps(retokenize)
+    def following(doc: Doc) -> Any:
+        return _call("retokenizing", "FollowingRetokenizer", doc) if doc.spans else retokenize(doc)
+
+    def noun_chunks(stock: Any) -> property:
+        def get(part: Doc | Span) -> Any:
+            if _call("core.relations", "needs_ud_rules", part.doc):
+                return _call("dependency.noun_chunks", "noun_chunks", part)
+            return stock.__get__(part)
+
+        return property(get, doc=stock.__doc__)
+
+    _override(Doc, "retokenize", following)
+    _override(Doc, "noun_chunks", noun_chunks(of_doc))
+    _override(Span, "noun_chunks", noun_chunks(of_span))
+
+
+def _override(cls: type, name: str, value: Callable | property) -> None:
+    """Python refuses `setattr` on a compiled class, so this does what the C API describes."""
+    import ctypes
+
+    (attributes,) = gc.get_referents(vars(cls))
+    attributes[name] = value
+    ctypes.pythonapi.PyType_Modified(ctypes.py_object(cls))

@@ -12,7 +12,9 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 
 from .errors import plain_in_spacy_command
-from .extensions import register_extensions
+from .extensions import override_spacy, register_extensions
+
+override_spacy()
 
 _TAGGER: dict[str, Any] = {
     "assigns": ["token.tag", "token.pos", "token.morph"],
@@ -278,6 +280,7 @@ def make_sentiment(
 @Language.factory(
     "classic_aspects",
     assigns=["doc.spans"],
+    requires=["token.pos", "doc._.sentiment"],
     default_config=_defaults("Aspects", "AspectScorer", categories=None),
     default_score_weights={
         "spans_aspects_f": 0.5,
@@ -358,6 +361,7 @@ def make_wsd(
 @Language.factory(
     "classic_coref",
     assigns=["doc.spans", "doc._.coref"],
+    requires=["token.pos", "token.dep", "token.head"],
     default_config=_defaults("MentionRanker", "CorefScorer", singletons=None),
     default_score_weights={
         "coref_conll_f": 1.0,

@@ -1,11 +1,16 @@
 """The bundled pipelines."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from .errors import ClassicError
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+
+# What spaCy's own pipelines call the pipes that do the same job
+_SPACY_NAMES = {"tagger": "crf_tagger", "morphologizer": "crf_tagger", "parser": "dep_parser"}
 
 
 def bundled_config(name: str) -> Any:
@@ -29,6 +34,7 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     from . import __version__
 
     config = bundled_config(name)
+    pipes = list(config["components"])
     overrides = util.dict_to_dot(kwargs.pop("config", {}), for_overrides=True)
     for setting, value in overrides.items():
         *sections, key = setting.split(".")
@@ -36,5 +42,19 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
         for section in sections:
             block = block.setdefault(section, {})
         block[key] = value
+    for option in kwargs.keys() & {"exclude", "disable", "enable"}:
+        names = kwargs[option]
+        kwargs[option] = [names] if isinstance(names, str) else list(names)
+        _check_pipes(option, kwargs[option], pipes)
+    _check_pipes("config", config["components"], [*pipes, *config["nlp"]["pipeline"]])
     meta = {"name": "classic", "version": __version__, "license": "CC BY-SA 4.0"}
     return util.load_model_from_config(config, meta=meta, auto_fill=True, **kwargs)
+
+
+def _check_pipes(option: str, names: Iterable[str], pipes: list[str]) -> None:
+    """spaCy passes over a name that the pipeline does not have."""
+    for name in names:
+        if name not in pipes:
+            meant = f"classic_{_SPACY_NAMES.get(name, name)}"
+            advice = f"Here it is {meant!r}" if meant in pipes else f"It has {', '.join(pipes)}"
+            raise ClassicError(f"`{option}` names {name!r}, which the pipeline lacks. {advice}.")

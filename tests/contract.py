@@ -51,23 +51,21 @@ NOT_BUNDLED = (
     "classic_translator",
     *(name for name in FACTORIES if "neural" in name),
 )
+FINE_TUNED = [
+    *("classic_senter", "classic_crf_tagger", "classic_memm_tagger", "classic_lemmatizer"),
+    *("classic_ner", "classic_chunker", "classic_dep_parser"),
+]
 # These run after bundled pipes, which are not trained with them.
 AFTER_BUNDLED = dict.fromkeys(helpers.SENSE_READERS, ("classic_crf_tagger", "classic_lemmatizer"))
 AFTER_BUNDLED |= {"classic_coref": ("classic_crf_tagger", "classic_dep_parser")}
 NEEDS = {"classic_lemmatizer": ["classic_crf_tagger"]} | AFTER_BUNDLED
 EXEMPT = {
     ("classic_lemmatizer", "test_works_alone"): "it reads tags, and so names the pipe to add",
-    ("classic_cfg_parser", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
-    ("classic_aligner", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags",
-    **{
-        (factory, "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
-        for factory in ("classic_ngram_lm", "classic_translator")
-    },
     ("classic_ngram_lm", "test_examples_without_gold_are_an_error"): "text is all that it needs",
-    ("classic_aligner", "test_sentences_are_annotated_apart"): "its unit is the Doc",
+    ("classic_ngram_lm", "test_an_update_without_its_gold_leaves_it_alone"): "text is its gold",
     **{
-        (f"classic_{name}", "test_preset_annotation_stays_unless_overwritten"): "it writes no tags"
-        for name in ("chunker", "sentiment", "aspects", "textcat", "lesk", "wsd", "coref")
+        (f"classic_{name}", "test_sentences_are_annotated_apart"): "its unit is the Doc"
+        for name in ("aligner", "coref", "textcat")
     },
     **{(factory, "test_works_alone"): "it reads other pipes' work" for factory in AFTER_BUNDLED},
     ("classic_sentiment", "test_other_settings_or_languages_need_training"): "it has rules",

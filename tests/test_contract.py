@@ -7,13 +7,12 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
-import numpy as np
 import pytest
 import spacy
 import srsly
 from spacy.cli.evaluate import evaluate
 from spacy.cli.train import train
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 import helpers
@@ -22,6 +21,7 @@ from contract import (
     ENTRY_POINTS,
     EXEMPT,
     FACTORIES,
+    FINE_TUNED,
     NEEDS,
     NOT_BUNDLED,
     PROFILES,
@@ -42,7 +42,10 @@ from helpers import (
     training_file,
 )
 from spacy_classic import ClassicError
+from written import TEXT, WRITTEN
 
+SENTENCES = ["Anna loved the fish in Cork.", "The soup was awful!", "Did Tom see her red boat?"]
+WORDS = sorted({token.text for token in spacy.blank("en")(" ".join(SENTENCES))})
 BUNDLED_SOURCES = (
     "core.component.bundled_model",
     "lexical.knowledge._bundled",
@@ -57,6 +60,13 @@ def factory(request):
     if reason := EXEMPT.get((request.param, request.function.__name__)):
         pytest.skip(reason)
     return request.param
+
+
+def for_the_sentences(factory):
+    nlp = blank(*chain(factory))
+    if factory == "classic_cfg_parser":
+        nlp.get_pipe(factory).set_grammar("S -> W S | W W\nW -> " + " | ".join(map(repr, WORDS)))
+    return nlp
 
 
 def test_every_entry_point_loads():
@@ -114,11 +124,23 @@ def test_names_the_missing_pipe(needy):
 
 
 def test_sentences_are_annotated_apart(factory):
-    nlp = blank(*chain(factory))
-    texts = ["The tide turned at noon.", "Book that flight!", "Who saw her duck?"]
-    written = [name for name in PROFILES[factory][0] if name != "SENT_START"] or ["ORTH"]
-    apart = np.concatenate([nlp(text).to_array(written) for text in texts])
-    assert nlp(" ".join(texts)).to_array(written).tolist() == apart.tolist()
+    """What it writes for a sentence does not depend on the others."""
+    nlp, read = for_the_sentences(factory), WRITTEN[factory].read
+    apart, first = [], 0
+    for doc in map(nlp, SENTENCES):
+        apart += [(start + first, end + first, value) for start, end, value in read(doc)]
+        first += len(doc)
+    together = read(nlp(" ".join(SENTENCES)))
+    if factory in helpers.SENSE_READERS:  # the context of a sense runs across sentences
+        apart, together = ([row[:2] for row in rows] for rows in (apart, together))
+    assert len(apart) > 1
+    assert together == apart
+
+
+def test_a_mention_lies_within_one_sentence():
+    doc = blank(*chain("classic_coref"), singletons=True)(" ".join(SENTENCES))
+    assert len(doc.spans["coref"]) > 3
+    assert all(len(list(span.sents)) == 1 for span in doc.spans["coref"])
 
 
 # 3. Respects what is there
@@ -126,21 +148,15 @@ def test_sentences_are_annotated_apart(factory):
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_preset_annotation_stays_unless_overwritten(factory, overwrite):
-    nlp = blank(*chain(factory), overwrite=overwrite)
-    written = PROFILES[factory][0]
-    doc = nlp.make_doc("The old man sold the boat.")
-    if "SENT_START" in written:
-        doc[2].is_sent_start = True
-    if "TAG" in written:
-        doc[2].tag_, doc[2].pos_ = "VBP", "VERB"
-    if "LEMMA" in written:
-        doc[2].lemma_ = "person"
-    if "DEP" in written:
-        doc[2].head, doc[2].dep_ = doc[1], "appos"
-    if "ENT_IOB" in written:
-        doc.ents = [Span(doc, 2, 3, "PER")]
-    before = doc.to_array(written)[2].tolist()
-    assert (nlp(doc).to_array(written)[2].tolist() != before) == overwrite
+    nlp, (read, preset) = blank(*chain(factory), overwrite=overwrite), WRITTEN[factory]
+    doc = nlp.make_doc(TEXT)
+    preset(doc)
+    before = read(doc)
+    after = read(nlp(doc))
+    assert before
+    assert all(row in after for row in before) != overwrite
+    if overwrite:
+        assert after == read(nlp(TEXT))
 
 
 def test_preset_boundaries_and_entities_stay(factory):
@@ -224,6 +240,24 @@ def test_another_packages_attribute_is_not_replaced(factory):
     finally:
         Doc.remove_extension("conllu")
         blank(factory)
+
+
+@pytest.mark.parametrize("change", ["merge", "split"])
+def test_annotation_follows_retokenizing(factory, change):
+    nlp, read = for_the_sentences(factory), WRITTEN[factory].read
+    made = nlp(" ".join(SENTENCES))
+    (doc,) = DocBin().from_bytes(DocBin(docs=[made]).to_bytes()).get_docs(spacy.blank("en").vocab)
+    with doc.retokenize() as retokenizer:
+        if change == "merge":
+            retokenizer.merge(doc[2:4])
+        else:
+            retokenizer.split(doc[3], ["fi", "sh"], [(doc[3], 1), doc[3].head])
+    shift = -1 if change == "merge" else 1
+    expected = [(start + shift, end + shift, y) for start, end, y in read(made) if start > 6]
+    (saved,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
+    assert expected or factory == "classic_textcat"
+    assert [row for row in read(saved) if row[0] > 6 + shift] == expected
+    assert annotations(saved) == annotations(doc) == annotations(doc.copy())
 
 
 # 6. Reloads the same
@@ -319,6 +353,30 @@ def test_initialize_without_data_changes_nothing(factory):
         expected = predictions(nlp)
         nlp.initialize()
         assert predictions(nlp) == expected
+
+
+def test_an_update_changes_it_or_is_an_error(factory):
+    nlp = blank(*chain(factory))
+    pipe, data = nlp.get_pipe(factory), examples(nlp)
+    before = pipe.to_bytes()
+    if factory in ("classic_senter", "classic_lemmatizer"):  # these make no mistake on the sample
+        gold = nlp.make_doc(TEXT)
+        WRITTEN[factory].preset(gold)
+        data = [Example(nlp.make_doc(TEXT), gold)]
+    with nlp.select_pipes(enable=[factory]):
+        if pipe.is_trainable or factory in FINE_TUNED:
+            assert nlp.update(data)[factory] > 0
+            assert pipe.to_bytes() != before
+        else:
+            with pytest.raises(ClassicError, match=r"Cannot update.*nlp\.initialize.*frozen_comp"):
+                nlp.update(data)
+
+
+def test_an_update_without_its_gold_leaves_it_alone(factory):
+    nlp = blank(*chain(factory))
+    expected = predictions(nlp)
+    nlp.update([Example.from_dict(nlp.make_doc(TEXT), {})])
+    assert predictions(nlp) == expected
 
 
 def test_examples_without_gold_are_an_error(factory):

@@ -12,13 +12,15 @@ They are kept in the attrs of the span group "alignment", which has no spans:
 import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 from zlib import crc32
 
+from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core import svg
+from ..core.span_groups import Retokenization
 from ..errors import ClassicError
 
 GROUP = "alignment"
@@ -52,13 +54,8 @@ def set_target(doc: Doc, target: Doc | Span | Iterable[str] | str | None) -> Non
 
 def get_links(doc: Doc, key: str = "links") -> list[Link] | None:
     attrs = stored(doc)
-    if key not in attrs:
+    if key not in attrs or attrs["tokens"] != _checksum(doc.to_array("IDX")):
         return None
-    if attrs["tokens"] != _checksum(doc):
-        raise ClassicError(
-            "The Doc was retokenized after it was aligned, so its links no longer fit. Merge or "
-            "split tokens before the aligner, or set doc._.target again and align again."
-        )
     return [(i, j) for i, j in attrs[key]]
 
 
@@ -79,14 +76,32 @@ def set_links(doc: Doc, links: Iterable[Link] | None, key: str = "links") -> Non
 
 def store(doc: Doc, **fields: Any) -> None:
     """What was kept for other tokens is dropped."""
-    attrs, checksum = stored(doc), _checksum(doc)
+    attrs, checksum = stored(doc), _checksum(doc.to_array("IDX"))
     for stale in (*_ABOUT_LINKS, "possible") if attrs.get("tokens") != checksum else ():
         attrs.pop(stale, None)
     attrs.update(fields, tokens=checksum)
 
 
-def _checksum(doc: Doc) -> int:
-    return crc32(doc.to_array("IDX").astype("<u4").tobytes())
+def follow(change: Retokenization, attrs: dict[str, Any], *spans: ndarray) -> None:
+    """After retokenizing, a token has the links of all that it was made from."""
+    if attrs.get("tokens") != _checksum(change.old.starts):
+        return
+    firsts, ends = (edge.tolist() for edge in change.covering(change.old.starts, change.old.ends))
+    for key in attrs.keys() & {"links", "possible"}:
+        has_posteriors = key == "links" and "posteriors" in attrs
+        best: dict[Link, float] = {}
+        posteriors = attrs["posteriors"] if has_posteriors else repeat(1.0)
+        for (i, j), p in zip(attrs[key], posteriors, strict=False):
+            for token in range(firsts[i], ends[i]):
+                best[token, j] = max(p, best.get((token, j), 0.0))
+        attrs[key] = sorted(best)
+        if has_posteriors:
+            attrs["posteriors"] = [best[link] for link in attrs[key]]
+    attrs["tokens"] = _checksum(change.new.starts)
+
+
+def _checksum(offsets: ndarray) -> int:
+    return crc32(offsets.astype("<u4").tobytes())
 
 
 def get_alignment(doc: Doc) -> "Alignment | None":

@@ -14,7 +14,7 @@ from ..core.component import Component
 from ..core.labeller import sentence_around
 from ..core.model import Model, Settings
 from ..core.reasons import Verdict
-from ..core.span_groups import realigned
+from ..core.span_groups import ordered_spans
 from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
@@ -65,6 +65,7 @@ class AspectModel(Model):
 class AspectFinder(Component[AspectSettings, AspectModel]):
     factory = "classic_aspects"
     model_class = AspectModel
+    learns_from = (GROUP,)
 
     def __init__(
         self, *args: Any, categories: Mapping[str, Sequence[str]] | None = None, **kwargs: Any
@@ -104,7 +105,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         fresh = [doc for doc, keeps in zip(docs, kept, strict=True) if not keeps]
         found = iter(self._find(fresh, model) if fresh else ())
         groups = [
-            realigned(doc, GROUP) if keeps else next(found)
+            ordered_spans(doc, GROUP) if keeps else next(found)
             for doc, keeps in zip(docs, kept, strict=True)
         ]
         if any(unlabelled := [[span for span in own if not span.label] for own in groups]):

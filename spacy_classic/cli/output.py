@@ -17,6 +17,7 @@ from spacy.tokens import Doc
 from ..constituency import bracket_lines
 from ..core.files import suffix
 from ..core.progress import progress
+from ..core.tables import is_workbook
 from ..errors import ClassicError
 from ..formats import columns, iob, page, penn
 from ..formats.column_writer import column_text, to_cells
@@ -87,8 +88,14 @@ class Part(NamedTuple):
 
 def output_format(path: Path | None, format: Format | None, table: Format | None = None) -> Format:
     """`table` is the format of an input that is one. As JSONL, its rows stay records."""
+    refuse_workbook(path)
     by_suffix = SUFFIXES.get(suffix(path) if path else "", table or Format.conllu)
     return format or (Format.records if table and by_suffix == Format.jsonl else by_suffix)
+
+
+def refuse_workbook(path: Path | None) -> None:
+    if path and is_workbook(path):
+        raise ClassicError(f"Cannot write {path}: name it .csv, which Excel opens.")
 
 
 def suffix_for(format: Format) -> str:

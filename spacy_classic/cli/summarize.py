@@ -13,6 +13,7 @@ from ..core.files import source_name, suffix
 from ..core.progress import progress
 from ..core.tables import read_table, table_text
 from ..errors import ClassicError
+from .output import refuse_workbook
 from .pipelines import OPINIONS, LexiconOption, ModelOption, PipelineSpec, annotated
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
@@ -56,6 +57,7 @@ def summarize(
 ) -> None:
     """Count the opinions on each aspect of some reviews, and quote examples."""
     pipeline = PipelineSpec(model, OPINIONS, lexicons=tuple(lexicon or ()), encoding=encoding)
+    refuse_workbook(output)
     refuse_to_replace(output, [*files, categories, *pipeline.files()])
     nlp = pipeline.load()
     names = [name for name, pipe in nlp.pipeline if isinstance(pipe, AspectFinder)]

@@ -68,6 +68,7 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
     def initialize(self, get_examples: Any = None, *, nlp: Any = None) -> None:
         """There is nothing to learn."""
         self.find_model()
+        self.note_fitted(get_examples or list, nlp)
 
     def annotate(self, docs: Sequence[Doc], model: WrittenGrammar) -> None:
         for doc in docs:

@@ -21,6 +21,8 @@ Sentence = Doc | Span | Sequence[str]
 
 
 class ConstituencyParser(Component[S, M]):
+    learns_from = (store.GROUP,)
+
     def __init__(self, *args: Any, max_length: int, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if not 1 <= max_length <= LONGEST:

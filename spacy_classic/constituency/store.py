@@ -18,8 +18,11 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
+from ..core.span_groups import Retokenization, saved_spans
 from ..errors import ClassicError
 from .analysis import Analysis, Phrase, crossing, in_preorder
 from .steps import CLOSE, Open, Step
@@ -132,7 +135,7 @@ class _Index:
 
     def __init__(self, group: SpanGroup) -> None:
         self.group, self.n_tokens = group, len(group.doc)
-        self.extents = list(map(_extent, _checked(group, range(len(group)))))
+        self.extents = list(map(_extent, _checked(group)))
         self.order = sorted(range(len(group)), key=lambda i: self.extents[i][0])
         self.starts = [self.extents[i][0] for i in self.order]
         self.reach = list(accumulate((self.extents[i][1] for i in self.order), max, initial=0))
@@ -154,7 +157,7 @@ class _Index:
         ):
             return False
         places = [*places, *range(len(group))[-1:]]
-        return list(map(_extent, _checked(group, places))) == [self.extents[i] for i in places]
+        return [_extent(group[i]) for i in places] == [self.extents[i] for i in places]
 
     def between(self, start: int, end: int) -> slice:
         return slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
@@ -181,6 +184,16 @@ def _spans_between(group: SpanGroup, start: int, end: int) -> list[Span]:
     return [group[i] for i in index.order[own]]
 
 
+def _checked(group: SpanGroup) -> SpanGroup:
+    """A Doc may have been saved with spans that had not followed a merge."""
+    spans, offsets = saved_spans(group), group.doc.to_array("IDX").astype(np.int64)
+    if any((offsets.searchsorted(spans[f"{e}_char"]) != spans[e]).any() for e in ("start", "end")):
+        raise ClassicError(
+            "The constituents were made for other tokens. Parse again with overwrite=True."
+        )
+    return group
+
+
 def _extent(span: Span) -> tuple[int, int]:
     start, end = span.start, span.end
     while start < end and span.doc[start].text.isspace():
@@ -190,23 +203,35 @@ def _extent(span: Span) -> tuple[int, int]:
     return start, end
 
 
-def _checked(group: SpanGroup, places: Iterable[int]) -> list[Span]:
-    """Retokenizing leaves a span's characters right and its tokens wrong."""
-    doc = group.doc
-    try:
-        spans = [group[i] for i in places]
-    except IndexError:
-        spans = None
-    if spans is None or not all(_is_aligned(span, doc) for span in spans):
-        raise ClassicError(
-            "The Doc was retokenized after it was parsed, so its constituents no longer fit. Merge "
-            "or split tokens before the parser, or parse again with overwrite=True."
-        )
-    return spans
+def follow(change: Retokenization, attrs: dict[str, Any], before: ndarray, after: ndarray) -> None:
+    """After retokenizing, a tree that was finished still is, over the words that are left."""
+    old, new = change.old, change.new
+    old_words, new_words = np.flatnonzero(old.is_word), np.flatnonzero(new.is_word)
+    sources, old_starts = change.sources[new_words], old.starts[old_words]
+    phrase_starts = [np.sort(spans["start_char"]) for spans in (before, after)]
+    records = {}
+    for key, record in attrs.get("trees", {}).items():
+        first, (n_words, n_phrases) = old_starts.searchsorted(int(key)), record["size"]
+        if not len(words := old_words[first : first + n_words]):
+            continue
+        edges = old.starts[words[0]], old.ends[words[-1]]
+        had, has = (int(np.ptp(starts.searchsorted(edges))) for starts in phrase_starts)
+        i, j = sources.searchsorted([words[0], words[-1] + 1]).tolist()
+        if had == n_phrases and i < j:
+            record = record | {"size": [j - i, has]}
+            if "shape" in record:
+                copies = np.diff(sources.searchsorted(np.append(words, words[-1] + 1)))
+                record["shape"] = _reshaped(record["shape"], iter(copies.tolist()))
+            records[str(new.starts[new_words[i]])] = record
+    attrs["trees"] = records
 
 
-def _is_aligned(span: Span, doc: Doc) -> bool:
-    if span.start == span.end:
-        return True
-    last = doc[span.end - 1]
-    return (doc[span.start].idx, last.idx + len(last)) == (span.start_char, span.end_char)
+def _reshaped(shape: Sequence[str | int], copies: Iterator[int]) -> list[str | int]:
+    """Put each word in so many times, and leave out the brackets that are then empty."""
+    result: list[str | int] = []
+    for code in shape:
+        if code == _CLOSE and isinstance(result[-1], str):
+            result.pop()
+        else:
+            result += [code] * (next(copies) if code == _WORD else 1)
+    return result

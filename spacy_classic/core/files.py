@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from ..errors import ClassicError, line_error
+from .binary_files import refuse_binary
 
 STDIN = Path("-")
 
@@ -31,6 +32,7 @@ def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) ->
 
     Any line end becomes "\\n". With `exact`, only that ends a line, and a line's inside is kept.
     """
+    refuse_binary(path)
     name, number = source_name(path), 1
     advice = "Name its encoding with --encoding, or with the reader's `encoding` setting."
     try:

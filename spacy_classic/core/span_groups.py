@@ -1,9 +1,13 @@
-"""Reading a span group whose Doc may have been retokenized."""
+"""Span groups as arrays, and where their spans lie once the Doc has been retokenized."""
+
+from functools import cached_property
 
 import numpy as np
 import srsly
 from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup
+
+from .batch import Batch
 
 # A span as SpanGroup.to_bytes has it
 _SAVED_SPAN = np.dtype(
@@ -12,15 +16,63 @@ _SAVED_SPAN = np.dtype(
 )
 
 
+class Tokens:
+    """The characters at which a Doc's tokens start and end, and their heads."""
+
+    def __init__(self, doc: Doc) -> None:
+        batch = Batch([doc], names := ["IDX", "LENGTH", "HEAD"])
+        self.starts, lengths, heads = (batch.tokens[name].astype(np.int64) for name in names)
+        self.ends, self.heads = self.starts + lengths, np.arange(len(doc)) + heads
+        self.is_word = ~batch.is_space
+
+
+class Retokenization:
+    """How a Doc's tokens have changed. A merged token stands for its head word."""
+
+    def __init__(self, old: Tokens, doc: Doc) -> None:
+        self.doc, self.old, self.new = doc, old, Tokens(doc)
+
+    @cached_property
+    def firsts(self) -> ndarray:
+        """For each old token, the new one that it starts in."""
+        return self.new.starts.searchsorted(self.old.starts, side="right") - 1
+
+    @cached_property
+    def sources(self) -> ndarray:
+        """For each new token, the old one that it was split from, or that was its head word.
+
+        That is the last word whose own head lies outside it, or else the last root.
+        """
+        old, numbers = self.old, np.arange(len(self.old.starts))
+        leads_out = self.firsts[old.heads] != self.firsts
+        rank = 4 * old.is_word + 2 * leads_out + (old.heads == numbers)
+        sources = old.starts.searchsorted(self.new.starts, side="right") - 1
+        order = np.lexsort((numbers, rank, self.firsts))
+        is_best = np.diff(self.firsts[order], append=-1) != 0
+        sources[self.firsts[order][is_best]] = order[is_best]
+        return sources
+
+    def headed(self, starts: ndarray, ends: ndarray) -> tuple[ndarray, ndarray]:
+        """For stretches of characters, the tokens whose head words they hold. It may be none."""
+        anchors = np.maximum(self.old.starts[self.sources], self.new.starts)
+        return anchors.searchsorted(starts), anchors.searchsorted(ends)
+
+    def covering(self, starts: ndarray, ends: ndarray) -> tuple[ndarray, ndarray]:
+        """For stretches of characters, all the tokens that they touch."""
+        return self.new.ends.searchsorted(starts, side="right"), self.new.starts.searchsorted(ends)
+
+
 def saved_spans(group: SpanGroup) -> ndarray:
+    """A group's spans as records. spaCy may refuse to make Spans of them after retokenizing."""
     saved = srsly.msgpack_loads(group.to_bytes())["spans"]
     return np.frombuffer(b"".join(saved), _SAVED_SPAN).astype(_SAVED_SPAN.newbyteorder("="))
 
 
 def stored_spans(doc: Doc, name: str) -> ndarray:
-    """A group's spans as records, in order, on the tokens that the Doc has now.
+    """A group's spans as records, in order.
 
-    After a merge only their characters are right, and spaCy may refuse to make Spans of them.
+    Their tokens are found by their characters, which are right even in a Doc that was saved with
+    groups that had not followed a merge.
     """
     spans = saved_spans(doc.spans[name])
     offsets = doc.to_array("IDX").astype(np.int64)
@@ -30,6 +82,10 @@ def stored_spans(doc: Doc, name: str) -> ndarray:
     return spans[np.argsort(spans["start"], kind="stable")]
 
 
-def realigned(doc: Doc, name: str) -> list[Span]:
-    fields = stored_spans(doc, name)[["start", "end", "label", "kb_id", "id"]].tolist()
+def to_spans(doc: Doc, records: ndarray) -> list[Span]:
+    fields = records[["start", "end", "label", "kb_id", "id"]].tolist()
     return [Span(doc, start, end, y, kb_id=kb, span_id=id) for start, end, y, kb, id in fields]
+
+
+def ordered_spans(doc: Doc, name: str) -> list[Span]:
+    return to_spans(doc, stored_spans(doc, name))

@@ -16,7 +16,6 @@ from typing import Any, NamedTuple
 
 from ..errors import ClassicError, line_error
 from . import json_values, workbooks
-from .binary_files import refuse_binary
 from .delimited import MAX_ROW, Record, loose_records, records
 from .files import source_name, suffix, whole_lines
 from .workbooks import SheetRow
@@ -64,7 +63,6 @@ def read_table(
     if is_workbook(path):
         yield from _workbook_rows(path, columns, on_header)
         return
-    refuse_binary(path)
     if suffix(path) in json_values.SUFFIXES:
         yield from _json_rows(path, columns, encoding)
     else:
@@ -77,7 +75,6 @@ def list_lines(path: Path, encoding: str, *, limit: int) -> Iterator[str]:
     A workbook's one sheet comes as TSV, with a line for each row and with its numbers unrounded.
     """
     if not is_workbook(path):
-        refuse_binary(path)
         yield from whole_lines(path, encoding, limit=limit)
         return
     with workbooks.open_sheets(path) as sheets:

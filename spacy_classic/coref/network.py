@@ -67,7 +67,7 @@ def _architecture(kind: str) -> Callable[..., Model]:
         settings = [kind, width, lstm, hidden, longest, list(attributes), knowledge, static_vectors]
         attrs = {"kind": kind, "longest": longest, "knowledge": knowledge, "settings": settings}
         return Model(
-            "coref", _unused, init=_init, layers=list(parts.values()), refs=parts, attrs=attrs
+            "coref", _encode, init=_init, layers=list(parts.values()), refs=parts, attrs=attrs
         )
 
     return architecture
@@ -213,3 +213,8 @@ def _init_entities(layer: Model, X: object = None, Y: object = None) -> None:
 
 def _unused(model: Model, X: object, is_train: bool) -> None:
     raise NotImplementedError("the functions of coref.network run its parts")
+
+
+def _encode(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
+    """As a whole, the network gives the words' vectors. The functions above run its other parts."""
+    return model.get_ref("encoder")(words, is_train)

@@ -13,9 +13,10 @@ from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
+from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..core.span_groups import stored_spans
+from ..core.span_groups import Retokenization, stored_spans
 
 GROUP, SPEAKERS = "coref", "speakers"
 MARK = 0xC0EF  # the high half of such an id
@@ -42,3 +43,19 @@ def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
 def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
     if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
         doc.spans[SPEAKERS] = spans
+
+
+def follow(change: Retokenization, attrs: dict[str, Any], before: ndarray, after: ndarray) -> None:
+    """After retokenizing, the antecedents are those of the mentions that are left."""
+    starts, ends = change.new.starts[after["start"]], change.new.ends[after["end"] - 1]
+    edges = zip(starts.tolist(), ends.tolist(), strict=True)
+    moved = dict(zip(after[["start_char", "end_char"]].tolist(), edges, strict=True))
+    gone = set(before[["start_char", "end_char"]].tolist()) - moved.keys()
+
+    def followed(rows: Iterable[list]) -> list[list]:
+        kept = (((start, end), rest) for start, end, *rest in rows if (start, end) not in gone)
+        return [[*moved.get(old, old), *rest] for old, rest in kept]
+
+    if "antecedents" in attrs:
+        rows = ([*row[:2], *followed(row[2:])] for row in followed(attrs["antecedents"]))
+        attrs["antecedents"] = sorted(rows, key=lambda row: (row[0], -row[1]))

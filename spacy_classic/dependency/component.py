@@ -20,7 +20,7 @@ from ..tagging import CRFTagger, check_tag_inputs, kept_tagger, tagged_batch
 from ._machine import Machine
 from .arcs import NO_RELATION, ROOT, preset_arcs, token_arcs
 from .constraints import given_arcs, misfit_error, rejoin_sentences, with_presets
-from .noun_chunks import use_ud_rules
+from .noun_chunks import give_rules
 from .systems import MOVES, Arcs
 from .trace import Step, Trace
 from .transitions import MAX_BEAM, SPREAD, Parses, Transitions, check_beam
@@ -55,6 +55,7 @@ class ParserModel(Transitions):
 class Parser(Component[Any, Any]):
     """A subclass defines `parse`, and how its model is trained."""
 
+    learns_from = ("DEP",)
     temperature: ClassVar[float]  # divides scores, which are too sure. Fitted on English dev data
 
     def __init__(self, *args: Any, beam: int, **kwargs: Any) -> None:
@@ -65,7 +66,7 @@ class Parser(Component[Any, Any]):
     @property
     def labels(self) -> tuple[str, ...]:
         model = self.find_model()
-        return (ROOT, *sorted(model.relations)) if model else ()
+        return self.with_added_labels((ROOT, *sorted(model.relations)) if model else ())
 
     def parse(
         self,
@@ -88,9 +89,8 @@ class Parser(Component[Any, Any]):
         parsed = _kept(given, parses.trees[0], sentences)
         heads, deps = self._columns(batch, model, parsed, constrained=not self.overwrite)
         batch.write(HEAD=heads, DEP=deps)
-        rules = use_ud_rules(docs[0].vocab)
         for doc in docs:
-            doc.noun_chunks_iterator = rules  # type: ignore[attr-defined]
+            give_rules(doc)
 
     def nbest(
         self, sent: Doc | Span, k: int, *, constrained: bool = False
@@ -175,18 +175,23 @@ class Parser(Component[Any, Any]):
             raise ClassicError(f"This is {len(sentence)} sentences. Pass one of doc.sents.")
         return batch, sentence, given
 
+    def tagged(self, parts: Sequence[Doc | Span], model: ParserModel) -> Batch:
+        """The words with their arcs, and with the tags that the model reads."""
+        batch = tagged_batch(parts, ["HEAD", "DEP", *model.columns], model.tagger)
+        self.require(batch, model.columns)
+        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in model.columns))
+        return batch
+
     def _read(
         self, parts: Sequence[Doc | Span], model: ParserModel, *, constrained: bool
     ) -> tuple[Batch, Sentences, Arcs]:
-        batch = tagged_batch(parts, ["HEAD", "DEP", *model.columns], model.tagger)
+        batch = self.tagged(parts, model)
         has_arcs = constrained and batch.tokens["DEP"].any()
         if has_arcs and not batch.tokens["DEP"].all():
             for doc in (part for part in parts if isinstance(part, Doc)):
                 if doc.has_annotation("DEP") != doc.has_annotation("DEP", require_complete=True):
                     rejoin_sentences(doc)
             batch = Batch(parts, batch.attributes)
-        self.require(batch, model.columns)
-        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in model.columns))
         sentences = batch.sentences()
         if has_arcs:
             return batch, sentences, given_arcs(batch, sentences, batch.string_ids(model.relations))

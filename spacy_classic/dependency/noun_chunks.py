@@ -5,16 +5,13 @@ spaCy's rules for English and German expect other relations. They are kept for D
 """
 
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
 
 from spacy.errors import Errors
 from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
-NOT_UD = ("en", "de")  # the languages whose own rules are for another scheme
-OTHER_SCHEMES = frozenset({"dobj", "pobj", "prep", "attr", "poss", "nsubjpass", "sb", "oa", "nk"})
-UD_ONLY = frozenset({"obj", "obl", "cop", "case", "nmod:poss", "nsubj:pass", "flat"})
+from ..core.relations import MARK, evidence_of_ud, is_for_other_relations
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
 _BEFORE = ("det", "amod", "compound", "nummod", "nmod:poss", "nmod:desc", "clf", "flat", "goeswith")
@@ -23,20 +20,48 @@ _AFTER = ("flat", "compound", "goeswith")
 Chunks = Iterator[tuple[int, int, int]]
 
 
+@dataclass(frozen=True)
+class Rules:
+    """A vocabulary's rules for noun chunks: ours, unless a Doc shows that it needs the `stock`."""
+
+    stock: Callable[[Doc | Span], Chunks] | None
+    prefers_ud = True
+
+    def __call__(self, part: Doc | Span) -> Chunks:
+        if not part.doc.has_annotation("DEP"):
+            raise ValueError(Errors.E029)
+        return self.stock(part) if self.stock and evidence_of_ud(part.doc) < 0 else _chunks(part)
+
+
 def use_ud_rules(vocab: Vocab) -> Callable | None:
     """Give a vocabulary these rules for its new Docs, if it needs them. Return its rules."""
-    stock: Any = vocab.get_noun_chunks
-    if (stock is None or vocab.lang in NOT_UD) and getattr(stock, "func", None) is not noun_chunks:
-        vocab.get_noun_chunks = partial(noun_chunks, stock=stock)  # type: ignore[assignment]
+    if is_for_other_relations(vocab.get_noun_chunks):
+        vocab.get_noun_chunks = Rules(vocab.get_noun_chunks)  # type: ignore
     return vocab.get_noun_chunks
 
 
-def noun_chunks(part: Doc | Span, stock: Callable[[Doc | Span], Chunks] | None = None) -> Chunks:
-    if not part.doc.has_annotation("DEP"):
-        raise ValueError(Errors.E029)
-    if stock and sum((t.dep_ in OTHER_SCHEMES) - (t.dep_ in UD_ONLY) for t in part) > 0:
-        yield from stock(part)
-        return
+def give_rules(doc: Doc) -> None:
+    """Make sure that a Doc that we have parsed has the same chunks with any vocabulary.
+
+    A few words may have only relations that every scheme has. If spaCy's rules would then give
+    other chunks, the Doc is marked.
+    """
+    doc.noun_chunks_iterator = rules = use_ud_rules(doc.vocab)  # type: ignore[attr-defined]
+    stock = rules.stock if isinstance(rules, Rules) else None
+    if stock and len(doc) and not evidence_of_ud(doc) and [*stock(doc)] != [*_chunks(doc)]:
+        doc.spans[MARK] = []
+
+
+def noun_chunks(part: Doc | Span) -> Iterator[Span]:
+    """Those of a span take time only for its sentences, where spaCy goes through the whole Doc."""
+    doc, span = part.doc, part[:]
+    if len(span):
+        around = span if part is doc else doc[span[0].sent.start : span[-1].sent.end]
+        inside = (c for c in _chunks(around) if span.start <= c[0] and c[1] <= span.end)
+        yield from [Span(doc, *chunk) for chunk in inside]
+
+
+def _chunks(part: Doc | Span) -> Chunks:
     chunks: list[tuple[int, int]] = []
     for head in filter(_is_noun, part):
         start, end = head.i, head.i + 1

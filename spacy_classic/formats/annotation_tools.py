@@ -13,7 +13,7 @@ Fields = dict[str, Any]  # a record, with its keys in lower case
 
 def is_declined(fields: Fields) -> bool:
     """Say whether a record, or one of Prodigy's spans, was rejected, skipped or never annotated."""
-    if str(fields.get("answer", "accept")).strip().lower() != "accept":
+    if str(fields.get("answer")).strip().lower() in ("reject", "ignore"):
         return True
     if _is_minimal_task(fields):
         return fields["annotation_id"] in (None, "")

@@ -124,7 +124,9 @@ class _Index:
         self._cache = WordCache(self._describe)
 
     def look_up(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
-        """Return int32[words, attributes], and the words' vectors."""
+        """Return int32[words, attributes], and the words' vectors. A missing column is unset."""
+        missing = set(self._attributes.of_token) - sentences.columns.keys()
+        sentences = sentences.with_columns(**dict.fromkeys(missing, np.zeros_like(sentences.words)))
         rows, (ids, vectors) = self._cache.lookup(sentences.words, sentences.strings)
         of_token = self._attributes.complete(np.empty((len(rows), 0), np.uint32), sentences)
         return np.hstack([ids[rows], self._rows(of_token, ids.shape[1])]), vectors[rows]

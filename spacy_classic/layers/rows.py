@@ -9,6 +9,7 @@ from numpy import ndarray
 from spacy.tokens import Doc, Span
 from thinc.api import Model, Ops
 
+from ..core.batch import Batch
 from ..core.sentences import Sentences
 
 Array = Any  # numpy's or cupy's, as the model's ops make them
@@ -21,6 +22,11 @@ class Words(NamedTuple):
     parts: Sequence[Doc | Span]
     places: ndarray
     sentences: Sentences
+
+    @classmethod
+    def of(cls, docs: Sequence[Doc]) -> "Words":
+        batch = Batch(docs, ["TAG", "POS", "MORPH"])
+        return cls(docs, batch.words, batch.sentences())
 
 
 class Rows(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from spacy.tokens import Doc
 from thinc.api import Model
 
 from ..errors import ClassicError, plain_in_spacy_command
@@ -59,8 +60,9 @@ def _init(model: Model, X: Words | None = None, Y: object = None) -> None:
         layer.initialize(Y=Y)
 
 
-def _forward(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
-    value, backprops = words, []
+def _forward(model: Model, words: Words | list[Doc], is_train: bool) -> tuple[Rows, Backprop]:
+    """Components give it Words. spaCy's tools give any component's network Docs."""
+    value, backprops = Words.of(words) if isinstance(words, list) else words, []
     for layer in model.layers[: model.attrs["depth"]]:
         value, backprop = layer(value, is_train)
         backprops.append(backprop)

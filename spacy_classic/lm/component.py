@@ -37,6 +37,8 @@ class NgramLM(Component[NgramSettings, NgramModel]):
 
     def annotate(self, docs: Sequence[Doc], model: NgramModel) -> None:
         """A token with spaces in it is several words, and has the sum of their surprisals."""
+        if not (docs := [doc for doc in docs if self.overwrite or not view.is_scored(doc)]):
+            return
         batch = Batch(docs)
         sentences = batch.sentences()
         text = model.vocabulary.encode(_lines(sentences))

@@ -3,7 +3,6 @@
 They are kept in the attrs of the span group "surprisal", which has no spans:
 
     bits         each token's, as little-endian float32s, with NaN for one that is not scored
-    offsets      the character that each token started at, as little-endian uint32s
     log10, tokens   the sentences' log probability, and their words and ends
 """
 
@@ -11,23 +10,28 @@ import math
 import struct
 from typing import Any
 
+import numpy as np
 from numpy import ndarray
 from spacy.tokens import Doc, SpanGroup, Token
 
-from ..errors import ClassicError
+from ..core.span_groups import Retokenization
 from .model import perplexity
 
 GROUP = "surprisal"
 
 
 def store(doc: Doc, bits: ndarray, log10: float, tokens: int) -> None:
-    offsets = doc.to_array("IDX").astype("<u4").tobytes()
-    attrs = {"bits": bits.astype("<f4").tobytes(), "offsets": offsets}
-    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs | {"log10": log10, "tokens": tokens})
+    attrs = {"bits": bits.astype("<f4").tobytes(), "log10": log10, "tokens": tokens}
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs)
 
 
 def stored(doc: Doc) -> dict[str, Any]:
     return doc.spans[GROUP].attrs if GROUP in doc.spans else {}
+
+
+def is_scored(doc: Doc) -> bool:
+    """Whether it has a figure for each token."""
+    return "bits" in (attrs := stored(doc)) and len(attrs["bits"]) == 4 * len(doc)
 
 
 def get_perplexity(doc: Doc) -> float | None:
@@ -36,13 +40,17 @@ def get_perplexity(doc: Doc) -> float | None:
 
 
 def get_surprisal(token: Token) -> float | None:
-    if not (attrs := stored(token.doc)):
+    if not is_scored(token.doc):
         return None
-    own = token.doc[token.i : token.i + 2]
-    offsets = struct.pack(f"<{len(own)}I", *(t.idx for t in own))
-    if len(attrs["bits"]) != 4 * len(token.doc) or not attrs["offsets"].startswith(
-        offsets, 4 * token.i
-    ):
-        raise ClassicError("The Doc was retokenized after it was scored. Score it again.")
-    (bits,) = struct.unpack_from("<f", attrs["bits"], 4 * token.i)
+    (bits,) = struct.unpack_from("<f", stored(token.doc)["bits"], 4 * token.i)
     return None if math.isnan(bits) else bits
+
+
+def follow(change: Retokenization, attrs: dict[str, Any], *spans: ndarray) -> None:
+    """A merged token has the sum of its words' surprisals. The pieces of a split one have none."""
+    old, size = np.frombuffer(attrs.get("bits", b""), "<f4"), len(change.doc)
+    if len(old) == len(change.firsts):
+        bits = np.bincount(change.firsts, np.nan_to_num(old), size)
+        is_piece = np.bincount(change.sources)[change.sources] > 1
+        bits[is_piece | (np.bincount(change.firsts, ~np.isnan(old), size) == 0)] = np.nan
+        attrs["bits"] = bits.astype("<f4").tobytes()

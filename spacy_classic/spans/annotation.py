@@ -9,14 +9,14 @@ The attrs of the span group "open_edges" list those edges, by their character of
 
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.batch import Batch
-from ..core.span_groups import stored_spans
+from ..core.span_groups import Retokenization, stored_spans
 from ..errors import ClassicError
 from .scheme import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
 
@@ -148,3 +148,15 @@ def chunk_column(batch: Batch) -> ndarray:
         (mark, type): ["", "I-", "O", "B-"][mark] + batch.strings[type] for mark, type in pairs
     }
     return batch.string_ids(map(names.__getitem__, pairs))
+
+
+def follow(change: Retokenization, attrs: dict[str, Any], *spans: ndarray) -> None:
+    """After retokenizing, list the tokens that have come from the listed ones."""
+
+    def moved(offsets: list[int]) -> list[int]:
+        return change.new.starts[np.isin(change.old.starts[change.sources], offsets)].tolist()
+
+    if "unknown" in attrs:
+        attrs["unknown"] = moved(attrs["unknown"])
+    for layer in attrs.keys() & set(Layer):
+        attrs[layer] = list(map(moved, attrs[layer]))

@@ -12,9 +12,9 @@ from ..core.batch import Batch
 from ..core.component import S
 from ..core.labeller import Labeller, Part, sentence_around
 from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.span_groups import realigned
-from ..core.training import TrainingData, concatenate
+from ..core.sentences import Sentences, concatenate
+from ..core.span_groups import ordered_spans
+from ..core.training import TrainingData
 from ..errors import ClassicError
 from .annotation import (
     CHUNKS,
@@ -38,7 +38,7 @@ class SpanFinder(Labeller[S, Any]):
     @property
     def labels(self) -> tuple[str, ...]:
         model = self.find_model()
-        return tuple(model.scheme.types) if model else ()
+        return self.with_added_labels(model.scheme.types if model else ())
 
     def annotate(self, docs: Sequence[Doc], model: Any) -> None:
         batch = self.batch(docs, model)
@@ -109,8 +109,11 @@ class SpanFinder(Labeller[S, Any]):
         sentences = batch.sentences(self.starts(batch, constrained=True))
         return sentences.with_columns(iob=iob, type=types, edges=edges)
 
+    def marked_gold(self, data: TrainingData) -> Sentences:
+        return concatenate(list(map(self.marked_sentences, data.gold_batches(self.writes))))
+
     def gold(self, data: TrainingData) -> tuple[Sentences, Scheme]:
-        gold = concatenate(list(map(self.marked_sentences, data.gold_batches(self.writes))))
+        gold = self.marked_gold(data)
         iob, types = gold.columns["iob"], gold.columns["type"]
         names = sorted(gold.spell(np.unique(types[types != 0])))
         if not names:
@@ -133,6 +136,7 @@ def gold_constraints(gold: Sentences, scheme: Scheme, strings: Any) -> Constrain
 
 class EntityFinder(SpanFinder[S]):
     layer = Layer.entities
+    learns_from = ("ENT_IOB",)
     writes = ENTITY_COLUMNS
 
     def write(self, batch: Batch, starts: ndarray, ends: ndarray, types: ndarray) -> None:
@@ -149,6 +153,7 @@ class EntityFinder(SpanFinder[S]):
 
 class ChunkFinder(SpanFinder[S]):
     layer = Layer.chunks
+    learns_from = (CHUNKS,)
 
     def write(self, batch: Batch, starts: ndarray, ends: ndarray, types: ndarray) -> None:
         cuts = starts.searchsorted(batch.doc_offsets)
@@ -157,5 +162,5 @@ class ChunkFinder(SpanFinder[S]):
         for doc, (i, j) in zip(batch.docs, pairwise(cuts.tolist()), strict=True):
             spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
             if CHUNKS in doc.spans and not self.overwrite:
-                spans = sorted([*spans, *realigned(doc, CHUNKS)], key=lambda span: span.start)
+                spans = sorted([*spans, *ordered_spans(doc, CHUNKS)], key=lambda span: span.start)
             doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, spans=spans)

@@ -3,6 +3,7 @@
 from spacy.tokens import Doc, SpanGroup, Token
 
 from ..core.stemming import stem
+from ..errors import ClassicError
 
 GROUP = "stemmer"  # a span group's attrs survive a DocBin
 
@@ -12,7 +13,11 @@ def get_stem(token: Token) -> str:
 
 
 def get_stemmer(doc: Doc) -> str:
-    return doc.spans[GROUP].attrs["name"] if GROUP in doc.spans else doc.lang_
+    if GROUP not in doc.spans:
+        return doc.lang_
+    if "name" not in doc.spans[GROUP].attrs:
+        raise ClassicError("This Doc has lost its choice of stemmer. Set doc._.stemmer again.")
+    return doc.spans[GROUP].attrs["name"]
 
 
 def set_stemmer(doc: Doc, name: str) -> None:

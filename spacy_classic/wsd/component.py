@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.span_groups import realigned
+from ..core.span_groups import ordered_spans
 from ..core.storage import State
 from ..core.texts import Texts
 from ..errors import ClassicError, plain_in_spacy_command
@@ -31,6 +31,7 @@ NEAR = 1000  # tokens on each side of one that is asked about
 class Disambiguator(Component[Any, Any]):
     """Its model has a `lesk`, which holds the inventory. A subclass defines `scores`."""
 
+    learns_from = (GROUP,)
     method = Method()
 
     def __init__(
@@ -103,7 +104,7 @@ class Disambiguator(Component[Any, Any]):
                 "rows": sorted([*old, *rows[i:j]], key=lambda r: r[0]) if old else rows[i:j]
             }
             if old:
-                spans += realigned(doc, GROUP)
+                spans += ordered_spans(doc, GROUP)
                 spans.sort(key=lambda span: span.start)
             if self.wordnet:
                 attrs["wordnet"] = self.wordnet
@@ -124,7 +125,7 @@ class Disambiguator(Component[Any, Any]):
             Sense(key, own, span, words, gloss, self.wordnet)
             for key, own, words, gloss in zip(keys, p, shared, glosses, strict=True)
         ]
-        return sorted(senses, key=lambda sense: -sense.score)
+        return [senses[i] for i in np.argsort(np.negative(p), kind="stable")]
 
     def nbest(self, token: Token, k: int) -> list[tuple[str, float]]:
         return [(sense.key, log(sense.score)) for sense in self.rank(token) if sense.score][

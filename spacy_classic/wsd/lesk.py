@@ -153,7 +153,8 @@ class Lesk(Model):
     def brought(self, texts: Texts, context: Context, method: Method) -> tuple[ndarray, ndarray]:
         """The terms that the words of the context bring, and where each word's start."""
         if method.name != "original":
-            return context.terms[context.terms >= 0], np.append(0, np.cumsum(context.terms >= 0))
+            is_term = context.terms >= 0
+            return context.terms[is_term], np.append(0, np.cumsum(is_term, dtype=np.int64))
         entries = self.finder.single_entries(texts.sentences)[context.places]
         known = np.flatnonzero(entries >= 0)
         senses = Candidates.of(entries[known], self.inventory)

@@ -21,13 +21,14 @@ GROUP = "senses"
 
 @dataclass(frozen=True)
 class Sense:
-    """`score` is its probability, or 1 if it was set beforehand. `span` has all a phrase's words.
+    """`span` has all a phrase's words. `score` is its probability, or None if the Doc has none: it
+    was set by hand, or has come through `Doc.from_docs` or `Doc.from_json`.
 
     `overlap` has the words of the context that its description shares, in a component's `rank`.
     """
 
     key: str
-    score: float
+    score: float | None
     span: Span
     overlap: tuple[str, ...] = ()
     _glossary: tuple[str, list[str]] | None = field(default=None, repr=False, compare=False)
@@ -67,7 +68,7 @@ class Sense:
 
 
 def get_sense(token: Token) -> Sense | None:
-    """None also for a token that has been merged from the words of several senses."""
+    """None also for a token that has been merged from a sense's words and others."""
     if GROUP not in token.doc.spans:
         raise ClassicError("This Doc has no senses. Run classic_wsd or classic_lesk on it.")
     group = token.doc.spans[GROUP]
@@ -92,7 +93,7 @@ def sense_rows(group: SpanGroup) -> list:
     )
     saved = saved_spans(group)[["start_char", "end_char", "label"]].tolist()
     fields = [(start, end, strings[label]) for start, end, label in saved]
-    group.attrs["rows"] = [old.get(own, (*own, 1.0, None)) for own in sorted(fields)]
+    group.attrs["rows"] = [old.get(own, (*own, None, None)) for own in sorted(fields)]
     if fields != sorted(fields):
         group.attrs["unsorted"] = True
     return group.attrs["rows"]

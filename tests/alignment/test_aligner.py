@@ -112,8 +112,7 @@ def test_mistakes_are_named(nlp):
         doc._.links = [(0, 3)]
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[1:3])
-    with pytest.raises(ClassicError, match="retokenized"):
-        _ = doc._.links
+    assert doc._.links == list(doc._.alignment.posteriors) == [(0, 0), (1, 1), (1, 2)]
     with pytest.raises(ClassicError, match="list of words"):
         doc._.target = [["le", "bateau"]]
 

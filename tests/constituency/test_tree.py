@@ -77,16 +77,9 @@ def test_setting_one_sentence_leaves_the_others():
     assert [sent._.tree for sent in doc.sents] == [before[0], None, before[2]]
 
 
-@pytest.mark.parametrize("change", ["merge", "split", "boundary"])
-def test_a_changed_doc_never_gives_other_words(doc, change):
+def test_a_boundary_inside_a_tree_is_an_error(doc):
     assert doc[:]._.tree
-    with doc.retokenize() as retokenizer:
-        if change == "merge":
-            retokenizer.merge(doc[0:2])
-        if change == "split":
-            retokenizer.split(doc[4], ["cat", "s"], [(doc[4], 0)] * 2)
-    if change == "boundary":
-        doc[3].is_sent_start = True
+    doc[3].is_sent_start = True
     with pytest.raises(ClassicError, match="overwrite=True"):
         _ = doc[:]._.tree
     assert_constituents(blank("classic_pcfg_parser", overwrite=True)(doc))

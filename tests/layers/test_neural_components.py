@@ -5,9 +5,11 @@ from math import exp
 import numpy as np
 import pytest
 import spacy
+from spacy.cli.debug_model import debug_model
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+import helpers
 from helpers import STORY, annotations, blank, entities, examples, train, trained
 from spacy_classic import ClassicError
 
@@ -124,3 +126,15 @@ def test_an_untrained_one_says_how_to_train(factory):
 def test_bad_settings(model, message):
     with pytest.raises(ClassicError, match=message):
         blank("classic_neural_tagger", model=model)
+
+
+@pytest.mark.parametrize("name", ["neural_tagger", "neural_ner", "neural_dep_parser", "coref"])
+def test_spacy_debug_model(name, capsys):
+    data = str(helpers.training_file([f"classic_{name}"]))
+    config = spacy.util.load_config(
+        helpers.ROOT / "configs" / f"{name}.cfg", {"paths.train": data, "paths.dev": data}
+    )
+    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
+    config = nlp.config.interpolate()
+    debug_model(config, config["training"], nlp, nlp.get_pipe(f"classic_{name}"))
+    assert "model looks good" in capsys.readouterr().out

@@ -4,7 +4,6 @@ import pytest
 import spacy
 
 from helpers import DEMO, blank, trained
-from spacy_classic import ClassicError
 from spacy_classic.formats.line_corpus import LineCorpus
 
 NAME = "classic_ngram_lm"
@@ -31,9 +30,10 @@ def test_merged_tokens(nlp):
     bits = doc[1]._.surprisal + doc[2]._.surprisal
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[1:3])
-    with pytest.raises(ClassicError, match="retokenized"):
-        doc[2]._.surprisal  # noqa: B018
-    assert nlp(doc)[1]._.surprisal == pytest.approx(bits)
+    assert doc[1]._.surprisal == nlp(doc.copy())[1]._.surprisal == pytest.approx(bits)
+    with doc.retokenize() as retokenizer:
+        retokenizer.split(doc[2], ["le", "ft"], [doc[0], doc[0]])
+    assert [token._.surprisal is None for token in doc] == [False, False, True, True, False]
 
 
 def test_a_loaded_file_is_saved_with_the_pipeline(nlp, tmp_path):

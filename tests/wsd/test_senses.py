@@ -123,6 +123,14 @@ def test_senses_follow_joins_and_merges(nlp):
     assert (doc[4]._.sense, doc[-7]._.sense.key) == (None, MONEY)
 
 
+def test_a_score_that_a_route_loses_is_missing(nlp):
+    doc = nlp(SAVING)
+    assert 0 < doc[1]._.sense.score < 1
+    for copy in (Doc.from_docs([doc, doc.copy()]), Doc(doc.vocab).from_json(doc.to_json())):
+        assert (copy[1]._.sense.key, copy[1]._.sense.score) == (MONEY, None)
+        assert nlp(copy)[1]._.sense.score is None
+
+
 def test_definitions_need_wordnet(nlp, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_classic.lexical.wordnet._usual_places", lambda: [tmp_path / "none"])
     with pytest.raises(ClassicError, match="spacy-classic download wordnet"):
