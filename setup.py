@@ -14,15 +14,15 @@ kernels = [
     Extension(
         ".".join(path.with_suffix("").parts),
         [path.as_posix()],
-        include_dirs=["spacy_classic/core"],
+        include_dirs=["spacy_classic/native"],
         depends=[header.as_posix() for header in Path("spacy_classic").rglob("*.h")],
         extra_compile_args=FLAGS,
     )
     for path in sorted(Path("spacy_classic").rglob("*.pyx"))
 ]
 # What Cython needs for typed buffers is compiled once, and not into every kernel.
-SHARED = "spacy_classic.core._shared"
-kernels.append(Extension(SHARED, ["spacy_classic/core/_shared.c"], extra_compile_args=FLAGS))
+SHARED = "spacy_classic.native._shared"
+kernels.append(Extension(SHARED, ["spacy_classic/native._shared.c"], extra_compile_args=FLAGS))
 directives = {
     "language_level": 3,
     "boundscheck": False,

@@ -24,8 +24,8 @@ import spacy_classic
 import spacy_peer
 from measure import ROOT, calibration_error, cpu_seconds, speeds
 from report import header, row, run_suites
-from spacy_classic.core.tables import table_text
 from spacy_classic.formats.corpus import Corpus
+from spacy_classic.io.tables import table_text
 from spacy_classic.sentiment import SEEDS, load_lexicon
 
 SOCIAL = {"nlp": {"tokenizer": {"@tokenizers": "spacy_classic.SocialTokenizer.v1"}}}

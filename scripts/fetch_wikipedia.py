@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 from checksums import checksum
-from spacy_classic.core.files import replacing
+from spacy_classic.io.files import replacing
 
 FOLDER = Path(__file__).parents[1] / "assets" / "enwiki-sample" / "AA"
 COMMIT = "1c0fac92f29f17c1603bfffbe864e0dfdff66897"

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import spacy
 
-from spacy_classic.core.files import replacing
 from spacy_classic.formats.column_writer import to_columns
 from spacy_classic.formats.conllu import Row, read_conllu
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.iob import Encoding, encode
+from spacy_classic.io.files import replacing
 from spacy_classic.spans import Segment
 from split_treebanks import ROOT, gum, is_free
 

@@ -19,8 +19,8 @@ from scipy import sparse
 from scipy.sparse.linalg import lsqr
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from spacy_classic.core import storage
-from spacy_classic.core.files import replacing
+from spacy_classic.io import storage
+from spacy_classic.io.files import replacing
 from spacy_classic.lexical import Synset, WordNet, load_knowledge
 from spacy_classic.sentiment import lexicon
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from spacy.util import load_config
 
-from spacy_classic.core import storage
-from spacy_classic.core.files import replacing
 from spacy_classic.coref.network import mention_ranker
+from spacy_classic.io import storage
+from spacy_classic.io.files import replacing
 from spacy_classic.layers.embed import share_knowledge
 from spacy_classic.lexical import BUNDLED
 

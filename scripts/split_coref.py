@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 from checksums import unix_bytes
-from spacy_classic.core.files import replacing
+from spacy_classic.io.files import replacing
 from split_treebanks import ROOT, gum, is_free
 
 LITBANK, OUTPUT = ROOT / "assets" / "litbank-coref", ROOT / "training" / "coref"

@@ -8,7 +8,7 @@ import re
 from pathlib import Path
 
 from checksums import unix_bytes
-from spacy_classic.core.files import replacing
+from spacy_classic.io.files import replacing
 
 ROOT = Path(__file__).parents[1]
 GUM, CRAFT = ROOT / "assets" / "gum", ROOT / "assets" / "craft-treebank"

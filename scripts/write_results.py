@@ -6,7 +6,7 @@ import srsly
 from spacy.util import load_config
 from weasel.util import load_project_config
 
-from spacy_classic.core.files import replacing
+from spacy_classic.io.files import replacing
 
 PAGE = Path("docs/results.md")
 HEADER = "| Config | Corpus | Input | Scores |\n|---|---|---|---|\n"

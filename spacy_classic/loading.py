@@ -16,7 +16,7 @@ _SPACY_NAMES = {"tagger": "crf_tagger", "morphologizer": "crf_tagger", "parser":
 def bundled_config(name: str) -> Any:
     from spacy import util
 
-    from .core.storage import MODELS
+    from .io.storage import MODELS
 
     configs = {path.parent.name: path for path in MODELS.glob("*/config.cfg")}
     if name not in configs:

@@ -16,7 +16,7 @@ from thinc.api import Adam, fix_random_seed
 from typer.testing import CliRunner
 
 from spacy_classic.cli import make_app
-from spacy_classic.core.sentences import Sentences
+from spacy_classic.features.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
 from spacy_classic.formats.table_corpus import TableCorpus

@@ -14,8 +14,8 @@ from libc.math cimport exp
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from ..core._bits cimport popcount
-from ..core._vector cimport prefetch
+from ..native._bits cimport popcount
+from ..native._vector cimport prefetch
 
 import numpy as np
 

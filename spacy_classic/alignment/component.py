@@ -10,10 +10,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.component import Component
-from ..core.parallel import on_threads
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..io.parallel import on_threads
+from ..io.storage import State
 from . import view
 from .bitext import MAX_LENGTH, Bitext, Pair
 from .decoding import Decoding

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.files import replacing_text
-from ..core.storage import State
+from ..io.files import replacing_text
+from ..io.storage import State
 from .settings import DIRECTIONS, AlignerSettings
 from .vocabulary import Vocabulary
 

@@ -17,8 +17,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from ._table import Table, cooccurring, exp_digamma, likeness
 from .bitext import Shard
 from .settings import AlignerSettings

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, storage
 from ..core.model import Model
-from ..core.parallel import Mapper
-from ..core.storage import State
 from ..errors import ClassicError
+from ..io import checks, storage
+from ..io.parallel import Mapper
+from ..io.storage import State
 from ._links import clear_nulls, pharaoh
 from .bitext import Bitext, Shard
 from .decoding import Decoding

@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from ._hmm import hmm
 from ._positions import independent
 from .bitext import Shard

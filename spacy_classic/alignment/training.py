@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.parallel import Mapper
-from ..core.progress import progress
-from ..core.storage import State
+from ..io.parallel import Mapper
+from ..io.progress import progress
+from ..io.storage import State
 from ._positions import agree
 from .bitext import Bitext, Shard
 from .decoding import Decoding

@@ -19,9 +19,9 @@ from zlib import crc32
 from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
-from ..core import svg
 from ..core.span_groups import Retokenization
 from ..errors import ClassicError
+from ..io import svg
 
 GROUP = "alignment"
 ROW_GAP = 90  # between the two sentences in a picture

@@ -11,8 +11,8 @@ import numpy as np
 from anyascii import anyascii
 from numpy import ndarray
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from .settings import AlignerSettings
 
 UNSEEN = 0.5  # the count of an unknown word

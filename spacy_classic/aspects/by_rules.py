@@ -10,9 +10,9 @@ import numpy as np
 from spacy.parts_of_speech import NAMES
 from spacy.tokens import Doc, Span
 
-from ..core import spelling
 from ..core.batch import Batch, batches
 from ..errors import ClassicError
+from ..features import spelling
 from ..sentiment import get_sentiment, has_sentiment
 from .opinions import (
     FAINT,

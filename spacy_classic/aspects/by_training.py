@@ -8,10 +8,10 @@ from numpy import ndarray
 from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch, batches
-from ..core.sentences import concatenate
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.sentences import concatenate
+from ..io.storage import State
 from ..sentiment import lexicon_state
 from ..spans import BEGIN, INSIDE, Layer, fit_term_finder, has_layer, word_marks
 from .polarity import fit_polarity

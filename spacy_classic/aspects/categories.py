@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from ..core import spelling
+from ..features import spelling
 from ..lexical import WordKnowledge
 
 CLOSE = 0.75  # the least cosine between an aspect's last word and a term

@@ -9,17 +9,17 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, SpanGroup
 
-from ..core import checks
 from ..core.component import Component
-from ..core.labeller import sentence_around
 from ..core.model import Model, Settings
-from ..core.reasons import Verdict
 from ..core.span_groups import ordered_spans
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..io import checks
+from ..io.storage import State
 from ..lexical import BUNDLED, find_knowledge, restore_knowledge
+from ..linear.reasons import Verdict
 from ..sentiment import Evidence, get_sentiment, label_of
+from ..sequence.labeller import sentence_around
 from ..spans import Layer, has_layer
 from . import english
 from .by_rules import aspects_of, count_aspects, read_sentences

@@ -12,11 +12,11 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import checks
-from ..core.classifiers import ClassifierSettings, fit_classifier, linear_weights, probabilities
 from ..core.model import Model
-from ..core.reasons import Verdict, linear_verdict
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
+from ..linear.classifiers import ClassifierSettings, fit_classifier, linear_weights, probabilities
+from ..linear.reasons import Verdict, linear_verdict
 
 REACH = 20
 FADING = 0.85  # with each word

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
 from ..core.model import Model
-from ..core.sentences import Sentences
-from ..core.storage import State
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..io.storage import State
 from ..lexical import restore_knowledge
 from ..sentiment import SentimentModel
 from ..spans import TermFinder

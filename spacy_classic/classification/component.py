@@ -11,16 +11,16 @@ from spacy.scorer import Scorer
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..core import checks
 from ..core.batch import Batch, batches
-from ..core.classifiers import fit_classifier, linear_weights, probabilities
 from ..core.component import Component
 from ..core.model import Model
-from ..core.reasons import Verdict, linear_verdict
-from ..core.storage import State
-from ..core.texts import Texts
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
+from ..features.texts import Texts
+from ..io import checks
+from ..io.storage import State
+from ..linear.classifiers import fit_classifier, linear_weights, probabilities
+from ..linear.reasons import Verdict, linear_verdict
 from .columns import chosen_columns, get_columns
 from .features import Columns, Featuriser, fit_features
 from .markup import without_markup

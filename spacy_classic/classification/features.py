@@ -18,13 +18,13 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import checks
-from ..core._features import Index
 from ..core.model import Model
-from ..core.storage import State
-from ..core.tables import to_number
-from ..core.texts import Texts, frequent
 from ..errors import ClassicError
+from ..features._features import Index
+from ..features.texts import Texts, frequent
+from ..io import checks
+from ..io.storage import State
+from ..io.tables import to_number
 from ..sentiment import SentimentModel, lexicon_state
 from . import measures
 from .ngrams import Grams, NGrams, key_of

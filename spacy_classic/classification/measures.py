@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
-from ..core.texts import Texts
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.texts import Texts
 from ..sentiment import SentimentSettings, root
 from .ngrams import URL
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
-from ..core.sentences import row_hashes
-from ..core.stemming import has_stemmer, stem
-from ..core.texts import Texts
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import row_hashes
+from ..features.stemming import has_stemmer, stem
+from ..features.texts import Texts
 from .settings import UNITS
 
 NEGATED = "NOT_"

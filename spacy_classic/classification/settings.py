@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..core.classifiers import ClassifierSettings
 from ..core.model import Settings
 from ..errors import ClassicError
+from ..linear.classifiers import ClassifierSettings
 
 UNITS = {"lower": "ORTH", "word": "ORTH", "stem": "ORTH", "lemma": "LEMMA", "norm": "NORM"}
 WEIGHTINGS = ("presence", "counts", "tfidf")

@@ -14,9 +14,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..core.batch import batches
-from ..core.texts import Texts
 from ..core.training import join_texts
 from ..errors import ClassicError
+from ..features.texts import Texts
 from .columns import chosen_columns, get_columns
 from .component import feature_batch
 from .features import Columns, Featuriser, fit_features

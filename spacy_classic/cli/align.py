@@ -24,11 +24,11 @@ from ..alignment import (
     Pair,
     fit_aligner,
 )
-from ..core import storage
-from ..core.files import STDIN, replacing
-from ..core.parallel import on_threads
 from ..errors import ClassicError
 from ..formats.parallel import read_pairs
+from ..io import storage
+from ..io.files import STDIN, replacing
+from ..io.parallel import on_threads
 from .cluster import SchedulerOption, on_cluster
 from .streams import EncodingOption, opened, refuse_to_replace
 

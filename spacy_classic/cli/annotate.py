@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from ..core import json_values, tables
-from ..core.files import STDIN, source_name, suffix
 from ..errors import ClassicError
+from ..io import json_values, tables
+from ..io.files import STDIN, source_name, suffix
 from .cluster import SchedulerOption, on_cluster
 from .folders import write_folder
 from .inputs import InputFormat, Source, input_kind

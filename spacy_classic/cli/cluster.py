@@ -17,8 +17,8 @@ from typing import Annotated, Any
 import typer
 
 from .. import __version__
-from ..core.parallel import Mapper, in_order
 from ..errors import ClassicError
+from ..io.parallel import Mapper, in_order
 
 CONNECT_SECONDS, CHECK_SECONDS = 10, 5
 AHEAD = 3  # tasks for each of the cluster's threads

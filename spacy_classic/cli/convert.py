@@ -10,14 +10,14 @@ import typer
 from spacy.tokens import Doc
 
 from ..classification import get_columns
-from ..core import tables
-from ..core.files import source_name, suffix
-from ..core.tables import OnHeader
 from ..formats.corefud import has_mentions
 from ..formats.corpus import Corpus, CorpusFormat, corpus_files
 from ..formats.offset_records import OnRecord
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
+from ..io import tables
+from ..io.files import source_name, suffix
+from ..io.tables import OnHeader
 from ..spans import Layer
 from .fields import Fields, with_fields
 from .inputs import with_key_files

@@ -11,9 +11,9 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import typer
 
-from ..core.files import replacing
-from ..core.progress import progress
 from ..errors import ClassicError
+from ..io.files import replacing
+from ..io.progress import progress
 from ..lexical import DOWNLOADS
 
 # An unchanged copy of release 3.0, at a commit so that it stays the same

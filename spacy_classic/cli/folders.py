@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import __version__
-from ..core.files import remove_drafts, replacing
-from ..core.parallel import Mapper
-from ..core.progress import progress
 from ..errors import ClassicError
+from ..io.files import remove_drafts, replacing
+from ..io.parallel import Mapper
+from ..io.progress import progress
 from .inputs import Source
 from .jobs import Job
 from .output import suffix_for

@@ -12,10 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..classification import set_columns
-from ..core import tables
 from ..core.batch import set_starts
-from ..core.files import source_name, suffix
-from ..core.tables import OnHeader, Row, read_table
 from ..errors import ClassicError
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import documents, paragraphs, to_doc
@@ -25,6 +22,9 @@ from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
 from ..formats.unified_wsd import DATA, KEYS
+from ..io import tables
+from ..io.files import source_name, suffix
+from ..io.tables import OnHeader, Row, read_table
 from .fields import Fields, with_fields
 
 

@@ -13,9 +13,9 @@ from uuid import uuid4
 
 from spacy.language import Language
 
-from ..core.parallel import Mapper
-from ..core.tables import Row
 from ..errors import ClassicError
+from ..io.parallel import Mapper
+from ..io.tables import Row
 from .inputs import Item, Source, fields_of, size
 from .output import TABLES, Chunk, Format, Part, encode, encode_header, write_parts
 from .pipelines import PipelineSpec, annotating, groups

@@ -13,14 +13,14 @@ import typer
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..core import spelling
 from ..core.batch import Batch, batches
-from ..core.files import suffix
-from ..core.progress import progress
-from ..core.tables import is_workbook, table_text
 from ..core.training import join_texts
 from ..errors import ClassicError
+from ..features import spelling
 from ..formats.table_corpus import TableCorpus
+from ..io.files import suffix
+from ..io.progress import progress
+from ..io.tables import is_workbook, table_text
 from ..lexical import load_knowledge, load_wordnet
 from ..sentiment import (
     SEEDS,

@@ -11,8 +11,8 @@ from typing import Annotated
 import numpy as np
 import typer
 
-from ..core.files import source_name
 from ..errors import ClassicError
+from ..io.files import source_name
 from ..lm import NgramModel, NgramSettings, Scores, estimate, perplexity, read_sentences
 from .streams import EncodingOption, opened, refuse_to_replace
 

@@ -15,9 +15,6 @@ import typer
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
-from ..core.files import suffix
-from ..core.progress import progress
-from ..core.tables import is_workbook
 from ..errors import ClassicError
 from ..formats import columns, iob, page, penn
 from ..formats.column_writer import column_text, to_cells
@@ -27,6 +24,9 @@ from ..formats.conllu_writer import drafts, numbered, to_sentences
 from ..formats.corefud import to_corefud
 from ..formats.docbin import docbin_part, join_docbins
 from ..formats.offsets import to_offsets, unlabelled
+from ..io.files import suffix
+from ..io.progress import progress
+from ..io.tables import is_workbook
 from .fields import Fields, in_conllu, in_docbin, in_json
 from .tables import TablePart, table_parts, to_record
 

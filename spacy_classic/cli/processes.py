@@ -15,8 +15,8 @@ from threading import Thread
 from traceback import format_exc
 from typing import Any
 
-from ..core.parallel import Mapper
 from ..errors import ClassicError
+from ..io.parallel import Mapper
 
 AHEAD = 3  # tasks for each process
 

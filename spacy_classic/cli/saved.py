@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..core.files import STDIN
+from ..io.files import STDIN
 
 _IN_EVERY_PIPELINE = ("config.cfg", "meta.json", "tokenizer", "vocab")
 

@@ -10,8 +10,8 @@ from typing import Annotated, BinaryIO, TextIO
 
 import typer
 
-from ..core.files import STDIN, replacing_text, writing
 from ..errors import ClassicError
+from ..io.files import STDIN, replacing_text, writing
 from .saved import files_of
 
 EncodingOption = Annotated[str, typer.Option(help="The encoding of the input. Output is UTF-8.")]

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from ..aspects import AspectFinder, Summary
-from ..core.files import source_name, suffix
-from ..core.progress import progress
-from ..core.tables import read_table, table_text
 from ..errors import ClassicError
+from ..io.files import source_name, suffix
+from ..io.progress import progress
+from ..io.tables import read_table, table_text
 from .output import refuse_workbook
 from .pipelines import OPINIONS, LexiconOption, ModelOption, PipelineSpec, annotated
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace

@@ -7,11 +7,11 @@ from typing import Annotated, Any, NamedTuple
 import typer
 from spacy.tokens import Doc
 
-from ..core import json_values, tables
-from ..core.files import suffix
-from ..core.tables import distinct, read_table, table_text
 from ..errors import ClassicError
 from ..formats.text import read_paragraphs
+from ..io import json_values, tables
+from ..io.files import suffix
+from ..io.tables import distinct, read_table, table_text
 from ..sentiment import get_sentiment, has_sentiment
 
 Record = dict[str, Any]

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..core.files import STDIN, whole_lines
 from ..errors import ClassicError
+from ..io.files import STDIN, whole_lines
 from ..translation import Translator
 from .pipelines import PipelineSpec, annotated
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from ..core.files import read_lines
-from ..core.progress import progress
+from ..io.files import read_lines
+from ..io.progress import progress
 from ..lexical import learn_knowledge
 from .pipelines import LangOption, blank
 from .streams import EncodingOption, refuse_to_replace

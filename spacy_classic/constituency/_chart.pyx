@@ -17,8 +17,8 @@ from libc.math cimport INFINITY, exp, log1p
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 
-from ..core._bits cimport popcount
-from ..core._memory cimport resized
+from ..native._bits cimport popcount
+from ..native._memory cimport resized
 from ._edges cimport Edge, Edges, append, cell, to_array
 
 import numpy as np

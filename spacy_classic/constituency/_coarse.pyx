@@ -17,7 +17,7 @@ from libc.stdlib cimport free
 from libc.string cimport memcpy, memset
 
 from ._edges cimport Edges, append, cell, to_array
-from ..core._products cimport add_outer, add_rows
+from ..native._products cimport add_outer, add_rows
 
 import numpy as np
 

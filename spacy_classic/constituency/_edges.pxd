@@ -3,7 +3,7 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
-from ..core._memory cimport resized
+from ..native._memory cimport resized
 
 
 cdef struct Edge:

@@ -19,7 +19,7 @@ from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memset
 
 from ._edges cimport Edge
-from ..core._products cimport add_dots, add_outer, add_rows
+from ..native._products cimport add_dots, add_outer, add_rows
 
 import numpy as np
 

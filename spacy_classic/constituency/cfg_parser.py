@@ -9,9 +9,9 @@ from typing import Any
 
 from spacy.tokens import Doc, Token
 
-from ..core.files import read_lines
 from ..core.model import Settings
 from ..errors import ClassicError, plain_in_spacy_command
+from ..io.files import read_lines
 from . import store
 from .analysis import including
 from .component import ConstituencyParser, Sentence, on_tokens

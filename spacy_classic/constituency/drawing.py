@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..core.svg import FONT_SIZE, line, picture, room, text
+from ..io.svg import FONT_SIZE, line, picture, room, text
 from .steps import CLOSE, Open, Step, with_depths
 
 LEVEL = 42

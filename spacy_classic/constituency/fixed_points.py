@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core.sentences import ranges
+from ..features.sentences import ranges
 
 NEWTON_STEPS = 100
 PRECISION = 1e-13

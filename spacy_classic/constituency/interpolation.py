@@ -13,10 +13,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core._features import Index
-from ..core.sentences import row_hashes
-from ..core.storage import State
+from ..features._features import Index
+from ..features.sentences import row_hashes
+from ..io import checks
+from ..io.storage import State
 
 Columns = Mapping[str, ndarray]
 

@@ -17,9 +17,9 @@ import numpy as np
 from numpy import ndarray
 from scipy.special import logsumexp
 
-from ..core import checks
-from ..core.progress import progress
-from ..core.storage import State
+from ..io import checks
+from ..io.progress import progress
+from ..io.storage import State
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .forest import HEAD, RIGHT, RULE, START, SYMBOL, Forest
 from .lexicon import Lexicon

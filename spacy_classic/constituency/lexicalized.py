@@ -16,7 +16,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy import ndarray
 
-from ..core.storage import State
+from ..io.storage import State
 from .analysis import Analysis, Phrase, Query
 from .binary import binarize
 from .forest import HEAD, LEFT, RIGHT, START, SYMBOL, Forest

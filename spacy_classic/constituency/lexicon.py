@@ -20,9 +20,10 @@ import numpy as np
 from numpy import ndarray
 from scipy.sparse import csr_array
 
-from ..core import checks, spelling
-from ..core.storage import State
-from ..core.suffixes import SuffixModel
+from ..features import spelling
+from ..features.suffixes import SuffixModel
+from ..io import checks
+from ..io.storage import State
 
 SUFFIX_LENGTH = 4
 SUFFIX_WORDS = 4  # a signature's ending must be that of so many rare words

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..core.model import Model
-from ..core.storage import State
+from ..io.storage import State
 from .analysis import Analysis, Phrase, Query
 from .lexicon import Lexicon
 

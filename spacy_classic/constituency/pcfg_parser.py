@@ -7,11 +7,11 @@ from typing import Any
 
 from spacy.tokens import Doc, Token
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import check_choice
+from ..io import checks
+from ..io.storage import State
 from . import pieces, store
 from .analysis import Analysis, Query
 from .component import ConstituencyParser, Sentence, on_tokens

@@ -16,8 +16,8 @@ from itertools import pairwise
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from ._coarse import CoarseChart, CoarseGrammar
 from .analysis import Analysis, Phrase
 from .binary import ROOT, Node, binarize

@@ -16,8 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from ._chart import Chart
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .binary import ROOT, Node, binarize

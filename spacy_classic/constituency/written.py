@@ -13,8 +13,8 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
-from ..core.storage import State
 from ..errors import line_error
+from ..io.storage import State
 from ._chart import Chart
 from .analysis import Phrase
 from .fixed_points import best_weights

@@ -10,9 +10,9 @@ from numpy import ndarray
 from spacy.attrs import IDS
 from spacy.tokens import Doc
 
+from ..features.sentences import Sentences
+from ..features.texts import Texts
 from . import boundaries
-from .sentences import Sentences
-from .texts import Texts
 
 MAX_BATCH_TOKENS = 50_000
 

@@ -10,8 +10,8 @@ import unicodedata
 import numpy as np
 from numpy import ndarray
 
-from .cache import WordCache
-from .sentences import Strings
+from ..features.cache import WordCache
+from ..features.sentences import Strings
 
 WORD, LOWER, STOP, WIDE_STOP, CLOSER, QUOTE, COMMA, SPACE, LINE_BREAK, BLANK_LINE = range(10)
 

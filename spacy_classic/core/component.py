@@ -14,12 +14,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import ClassicError, plain_in_spacy_command
-from . import storage
+from ..io import storage
+from ..io.files import replacing
+from ..io.progress import progress
+from ..io.storage import MODEL_FILE, MODELS, State
 from .batch import Batch, batches
-from .files import replacing
 from .model import Model, Settings
-from .progress import progress
-from .storage import MODEL_FILE, MODELS, State
 from .training import TrainingData, fingerprint
 from .tuning import Tuner
 from .updates import find_caller

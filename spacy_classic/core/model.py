@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self, get_type_hints
 
 from ..errors import plain_in_spacy_command
-from . import checks
-from .storage import State
+from ..io import checks
+from ..io.storage import State
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,10 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import ClassicError
+from ..features.sentences import Sentences, concatenate
+from ..features.texts import Texts
 from .batch import Batch, batches, set_starts
 from .scoring import word_pairs
-from .sentences import Sentences, concatenate
-from .texts import Texts
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
 STREAMED_EXAMPLES = 100

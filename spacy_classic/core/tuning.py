@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from typing import Any, Generic, TypeVar
 
+from ..features.sentences import Sentences
+from ..io.storage import State
 from .model import Model
-from .sentences import Sentences
-from .storage import State
 
 FEW = 32  # sentences, below which each update takes about this many steps
 

@@ -9,14 +9,14 @@ from numpy import ndarray
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core import checks
 from ..core.batch import Batch, batches
 from ..core.component import bundled_model
 from ..core.model import Model
-from ..core.storage import State
-from ..core.texts import Texts
 from ..core.training import TrainingData, join_texts
 from ..errors import plain_in_spacy_command
+from ..features.texts import Texts
+from ..io import checks
+from ..io.storage import State
 from ..layers import NeuralComponent
 from ..layers.embed import knowledge_of, share_knowledge
 from ..layers.rows import Words, run_size

@@ -7,9 +7,9 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
-from ..core.sentences import Sentences
 from ..core.span_groups import stored_spans
-from ..core.texts import Texts
+from ..features.sentences import Sentences
+from ..features.texts import Texts
 from .mentions import Mentions, joined, with_heads
 from .resolver import Gold
 from .store import GROUP, SPEAKERS, get_mentions

@@ -7,9 +7,9 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
-from ..core.texts import Texts
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.texts import Texts
 from ..lexical import WordKnowledge
 from . import english
 

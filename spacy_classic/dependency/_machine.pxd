@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from ..core._weights cimport Weights
+from ..linear._weights cimport Weights
 from ._systems cimport Sentence, State
 
 

@@ -2,8 +2,8 @@ from collections.abc import Sequence
 
 from numpy import ndarray
 
-from ..core._weights import Weights
-from ..core.templates import Compiled
+from ..features.templates import Compiled
+from ..linear._weights import Weights
 
 class Machine:
     def __init__(

@@ -13,9 +13,9 @@ from libc.stdint cimport INT32_MAX
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ..core._hashing cimport feature_key
-from ..core._memory cimport resized
-from ..core._products cimport add_rows
+from ..native._hashing cimport feature_key
+from ..native._memory cimport resized
+from ..native._products cimport add_rows
 from ._oracles cimport cost
 from ._systems cimport DISTANCE, LEFT, N_CHANGING, N_MOVES, RIGHT, Node, apply, arc, begin, is_legal
 

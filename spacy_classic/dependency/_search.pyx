@@ -10,10 +10,10 @@ from libc.math cimport INFINITY, exp, expf, fabs, logf
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from ..core._hashing cimport mix
-from ..core._memory cimport resized
-from ..core._vector cimport vector_argmax
-from ..core._weights cimport Learner
+from ..native._hashing cimport mix
+from ..native._memory cimport resized
+from ..native._vector cimport vector_argmax
+from ..linear._weights cimport Learner
 from ._machine cimport LinearMachine, Machine
 from ._systems cimport State
 

@@ -12,10 +12,10 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.labeller import sentence_around
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io.storage import State
+from ..sequence.labeller import sentence_around
 from ..tagging import CRFTagger, check_tag_inputs, kept_tagger, tagged_batch
 from ._machine import Machine
 from .arcs import NO_RELATION, ROOT, preset_arcs, token_arcs

@@ -5,8 +5,8 @@ from numpy import ndarray
 from spacy.tokens import Doc
 
 from ..core.batch import Batch, set_starts
-from ..core.sentences import Sentences
 from ..errors import ClassicError
+from ..features.sentences import Sentences
 from .arcs import ROOT, preset_arcs, to_arcs
 from .systems import Arcs
 

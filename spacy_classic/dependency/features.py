@@ -10,9 +10,9 @@ from zlib import crc32
 
 import numpy as np
 
-from ..core.cache import WordCache
-from ..core.sentences import Sentences
-from ..core.templates import (
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..features.templates import (
     Attributes,
     Knowledge,
     Template,

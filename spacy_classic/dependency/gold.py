@@ -4,8 +4,8 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.batch import Batch
-from ..core.sentences import Sentences, concatenate
 from ..core.training import TrainingData
+from ..features.sentences import Sentences, concatenate
 from .arcs import NO_RELATION, to_arcs
 from .constraints import check_acyclic
 from .systems import Arcs

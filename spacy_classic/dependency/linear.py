@@ -23,15 +23,15 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ..core import learners
-from ..core._weights import Learner, Weights
-from ..core.learners import LinearSettings
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.templates import attribute_names, expand, template_text
-from ..core.weights import label_parts, unpack
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..features.templates import attribute_names, expand, template_text
+from ..io.storage import State
 from ..lexical import BUNDLED, families, find_knowledge, restore_knowledge
+from ..linear import learners
+from ..linear._weights import Learner, Weights
+from ..linear.learners import LinearSettings
+from ..linear.weights import label_parts, unpack
 from ._machine import LinearMachine
 from ._search import Search
 from .features import StateFeatures, is_plain, parse_state_templates, token_columns, with_fields

@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.batch import Batch
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..features.sentences import Sentences
+from ..io.storage import State
 from ..lexical import restore_knowledge
 from ..tagging import tag_scheme, training_inputs
 from .component import Parser, ParserModel

@@ -8,12 +8,12 @@ import numpy as np
 from numpy import ndarray
 from spacy.training import Example
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from ..layers import NeuralComponent, gold_words
 from ..layers.rows import Words, run_size
 from ..tagging import tag_scheme, training_inputs

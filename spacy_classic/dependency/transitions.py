@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
 from ..core.model import Model
-from ..core.storage import State
 from ..errors import ClassicError, check_choice
+from ..io import checks
+from ..io.storage import State
 from ._machine import Machine
 from ._search import Search
 from .crossing import LIFTED, Lowering, projectivize

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy import ndarray
 
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.tuning import Tuner
-from ..core.weights import pack, relabel, resume
+from ..features.sentences import Sentences
+from ..io.storage import State
+from ..linear.weights import pack, relabel, resume
 from ._search import Search
 from .crossing import projectivize_as
 from .linear import LinearParser, ParserSettings, action_parts, linear_machine

@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..core.batch import set_starts
-from ..core.files import source_name, whole_lines
 from ..errors import ClassicError, line_error
+from ..io.files import source_name, whole_lines
 from ..spans import Layer, set_segments
 from . import iob
 from .column_layout import Layout, find_layout, is_document_mark

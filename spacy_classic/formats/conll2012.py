@@ -16,9 +16,9 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..core.batch import Batch
-from ..core.files import source_name, whole_lines
 from ..coref import GROUP, Mention, get_mentions, set_mentions, set_speakers
 from ..errors import ClassicError, line_error
+from ..io.files import source_name, whole_lines
 from .mention_brackets import Brackets, first_owners, to_brackets
 
 MAX_LINE = 100_000

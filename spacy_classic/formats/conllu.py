@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from spacy.parts_of_speech import IDS as POS_IDS
 
-from ..core.files import source_name, whole_lines
 from ..errors import ClassicError, line_error
+from ..io.files import source_name, whole_lines
 from .conllu_plus import STANDARD, check_columns, declared_columns, standard_fields
 
 MAX_LINE = 1_000_000

@@ -12,11 +12,11 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core import json_values
 from ..core.batch import set_starts
-from ..core.files import read_lines, suffix
 from ..coref import set_speakers
 from ..errors import ClassicError, check_choice, plain_in_spacy_command
+from ..io import json_values
+from ..io.files import read_lines, suffix
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized
 from . import columns, conll2012, corefud, gap, offsets, penn, semcor, semeval, unified_wsd

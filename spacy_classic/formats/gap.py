@@ -5,10 +5,10 @@ from pathlib import Path
 
 from spacy.tokens import Doc
 
-from ..core.files import source_name
-from ..core.tables import Row, read_table
 from ..coref import set_mentions
 from ..errors import line_error
+from ..io.files import source_name
+from ..io.tables import Row, read_table
 from .offset_records import is_quotation, to_offset
 from .table_corpus import row_doc
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..core.files import suffix, whole_lines
+from ..io.files import suffix, whole_lines
 from .corpus import SUFFIXES, Corpus
 
 

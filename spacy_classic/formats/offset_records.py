@@ -13,9 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..core.files import source_name
-from ..core.json_values import LIST_OF_RECORDS, has_surrogate, read_values
 from ..errors import ClassicError, line_error
+from ..io.files import source_name
+from ..io.json_values import LIST_OF_RECORDS, has_surrogate, read_values
 from .annotation_tools import chosen_fields, is_declined, is_partial
 
 _SPAN_KEYS = ("ents", "entities", "spans", "label", "labels", "ner")

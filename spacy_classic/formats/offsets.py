@@ -10,9 +10,9 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..core.files import source_name
-from ..core.json_values import read_values
 from ..errors import ClassicError, line_error
+from ..io.files import source_name
+from ..io.json_values import read_values
 from ..spans import Layer, Segment, get_segments, has_layer, set_segments
 from .offset_records import OnRecord, Record, Stretch, to_record
 

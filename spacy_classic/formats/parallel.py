@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
-from ..core.files import read_lines, source_name
 from ..errors import line_error
+from ..io.files import read_lines, source_name
 
 MAX_LINE = 10_000_000  # characters
 

@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..constituency import treebank_docs
-from ..core.files import source_name, whole_lines
+from ..io.files import source_name, whole_lines
 from ..spans import Layer, chunks_of, set_segments
 
 SUFFIXES = (".ptb", ".mrg", ".tree", ".trees", ".penn", ".parse", ".brackets")

@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..core.files import source_name, whole_lines
 from ..errors import line_error
+from ..io.files import source_name, whole_lines
 
 MAX_LINE = 10_000
 

@@ -6,8 +6,8 @@ from xml.etree.ElementTree import Element
 
 from spacy.tokens import Doc
 
-from ..core.files import source_name
 from ..errors import ClassicError
+from ..io.files import source_name
 from ..spans import Layer
 from .offset_records import Record, Stretch, is_quotation, to_offset
 from .offsets import Misaligned, record_doc

@@ -12,9 +12,9 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..classification import get_columns, set_columns
-from ..core.files import source_name, suffix
-from ..core.tables import OnHeader, Row, cell_text, read_table, to_number
 from ..errors import ClassicError, line_error, plain_in_spacy_command
+from ..io.files import source_name, suffix
+from ..io.tables import OnHeader, Row, cell_text, read_table, to_number
 from .docbin import read_docbin
 from .inputs import input_doc
 from .offset_records import OnRecord

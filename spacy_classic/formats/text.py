@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..core.files import read_lines
+from ..io.files import read_lines
 
 MAX_CHARACTERS = 50_000
 

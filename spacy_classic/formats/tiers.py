@@ -8,7 +8,7 @@ from unicodedata import bidirectional
 import numpy as np
 from spacy.tokens import Token
 
-from ..core import svg
+from ..io import svg
 
 SMALL = 0.75  # the size of labels, as a share of the words'
 ROW, RISE = 20, 19  # the height of a row of labels, and of a level of arcs

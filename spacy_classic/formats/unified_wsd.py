@@ -7,8 +7,8 @@ from spacy.parts_of_speech import IDS
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
-from ..core.files import whole_lines
 from ..errors import ClassicError
+from ..io.files import whole_lines
 from .xml import read_elements
 
 DATA, KEYS = ".data.xml", ".gold.key.txt"

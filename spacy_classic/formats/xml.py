@@ -5,8 +5,8 @@ from itertools import dropwhile
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
-from ..core.files import read_lines, source_name
 from ..errors import line_error
+from ..io.files import read_lines, source_name
 
 PIECE = 1_000_000  # characters. The parser reads an unfinished tag or comment again at each
 MAX_PIECES = 10  # in which no element ends

@@ -12,14 +12,14 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
-from ..core import checks
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.scoring import word_pairs
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from .embed import check_embeddings
 from .rows import Words
 

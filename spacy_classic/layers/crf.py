@@ -13,7 +13,7 @@ import numpy as np
 from numpy import ndarray
 from thinc.api import Model, Ops
 
-from ..core.lattice import Lattice, Posteriors
+from ..sequence.lattice import Lattice, Posteriors
 from .rows import Array, Packing, Rows, on_gpu, set_params
 
 TINY = 1e-300

@@ -13,12 +13,13 @@ from numpy import ndarray
 from thinc.api import Model
 
 from .. import lexical
-from ..core import checks, spelling, storage
-from ..core.cache import WordCache
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.templates import Attributes
 from ..errors import ClassicError
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..features.templates import Attributes
+from ..io import checks, storage
+from ..io.storage import State
 from .lookup import add_rows, table_gradient
 from .rows import Array, Backprop, Rows, Words, glorot, set_params
 

@@ -6,14 +6,14 @@ import numpy as np
 from numpy import ndarray
 from spacy.training import Example
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.chain import ChainModel
-from ..core.labeller import Labeller
-from ..core.lattice import Constraints, Lattice
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
+from ..sequence.chain import ChainModel
+from ..sequence.labeller import Labeller
+from ..sequence.lattice import Constraints, Lattice
 from .component import NeuralComponent, gold_words
 from .crf import Labelling
 from .rows import Words

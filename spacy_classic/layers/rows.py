@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model, Ops
 
 from ..core.batch import Batch
-from ..core.sentences import Sentences
+from ..features.sentences import Sentences
 
 Array = Any  # numpy's or cupy's, as the model's ops make them
 Backprop = Callable[[Array], Any]  # takes the gradient of the rows' data alone

@@ -13,7 +13,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core.progress import progress
+from ..io.progress import progress
 from ._exchange import Side, exchange
 
 LEVELS = 4

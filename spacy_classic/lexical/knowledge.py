@@ -12,11 +12,12 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, spelling, storage
-from ..core.files import replacing
 from ..core.model import Model
-from ..core.storage import MODELS, State
 from ..errors import ClassicError
+from ..features import spelling
+from ..io import checks, storage
+from ..io.files import replacing
+from ..io.storage import MODELS, State
 
 KIND = "word_knowledge"
 BUNDLED = "bundled"

@@ -12,9 +12,9 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import spelling
-from ..core.progress import progress
 from ..errors import ClassicError
+from ..features import spelling
+from ..io.progress import progress
 from .clusters import nested_clusters
 from .knowledge import STEPS, WordKnowledge, key
 from .vectors import word_vectors

@@ -14,10 +14,10 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.files import source_name
-from ..core.progress import progress
-from ..core.storage import State
 from ..errors import ClassicError, line_error
+from ..io.files import source_name
+from ..io.progress import progress
+from ..io.storage import State
 from . import trie
 from .settings import MAX_ORDER
 from .vocabulary import BOS, CAPITAL_UNK, EOS, MARKS, UNK, Vocabulary, read_sentences

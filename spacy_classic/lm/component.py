@@ -10,14 +10,14 @@ import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from ..core import storage
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.files import replacing
-from ..core.sentences import Sentences
-from ..core.storage import MODEL_FILE, State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io import storage
+from ..io.files import replacing
+from ..io.storage import MODEL_FILE, State
 from . import mapped, view
 from .estimation import estimate
 from .model import NgramModel, perplexity

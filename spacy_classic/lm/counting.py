@@ -7,8 +7,8 @@ from itertools import islice
 import numpy as np
 from numpy import ndarray
 
-from ..core.progress import progress
 from ..errors import ClassicError
+from ..io.progress import progress
 from .settings import NgramSettings
 from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary, checked
 

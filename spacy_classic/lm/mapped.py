@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 from numpy import ndarray
 
-from ..core.storage import FORMAT, State, check_format
+from ..io.storage import FORMAT, State, check_format
 
 FILE = "ngrams.bin"  # in a component's folder
 MAGIC = b"\0classic n-grams"

@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, storage
-from ..core.files import replacing, replacing_text, suffix
 from ..core.model import Model
-from ..core.storage import State
 from ..errors import ClassicError
+from ..io import checks, storage
+from ..io.files import replacing, replacing_text, suffix
+from ..io.storage import State
 from . import _trie, mapped, trie
 from .arpa import read_arpa, write_arpa
 from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
-from ..core.files import whole_lines
 from ..errors import ClassicError
+from ..io.files import whole_lines
 from ._trie import number_words
 
 MARKS = (b"<unk>", b"<s>", b"</s>")

@@ -12,9 +12,9 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..io.storage import State
 from ..lexical import BUNDLED
 from .fitting import fit_lexicon
 from .gold import labelled_texts, rating

@@ -13,8 +13,8 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core.convex import logistic_loss, minimize
-from ..core.texts import Texts, frequent
+from ..features.texts import Texts, frequent
+from ..linear.convex import logistic_loss, minimize
 from .lexicon import Lexicon
 from .matching import LONGEST, term_key
 from .rules import SentimentModel

@@ -8,10 +8,10 @@ import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..core.tables import to_number
-from ..core.texts import Texts
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.texts import Texts
+from ..io.tables import to_number
 from .fitting import Labelled
 from .view import get_sentiment
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..core import checks, storage
-from ..core.storage import MODEL_FILE, MODELS, State
 from ..errors import ClassicError
+from ..io import checks, storage
+from ..io.storage import MODEL_FILE, MODELS, State
 from . import english
 from .emoji import EMOJI
 from .matching import LONGEST, is_face, term_key

@@ -13,10 +13,10 @@ from operator import or_
 from pathlib import Path
 from statistics import fmean
 
-from ..core import json_values
-from ..core.files import suffix
-from ..core.tables import list_lines
 from ..errors import ClassicError, line_error
+from ..io import json_values
+from ..io.files import suffix
+from ..io.tables import list_lines
 from .lexicon import MAX_VALUE, Lexicon, bundled, emoticons, vader
 from .lexicon_columns import POLARITIES
 from .lexicon_layouts import Entry, entries

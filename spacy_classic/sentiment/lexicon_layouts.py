@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..core.tables import to_number
 from ..errors import ClassicError, line_error
+from ..io.tables import to_number
 from . import lexicon_columns as columns
 from .lexicon_columns import POLARITIES, holds_no_values
 from .lexicon_scales import stated_range, to_values

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..core.delimited import Record, split_line
-from ..core.tables import DELIMITERS, TITLE_LINES
 from ..errors import line_error
+from ..io.delimited import Record, split_line
+from ..io.tables import DELIMITERS, TITLE_LINES
 from . import lexicon_columns as columns
 from .lexicon_columns import column_name
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core._features import Index
-from ..core.cache import WordCache
-from ..core.sentences import Sentences
+from ..features import spelling
+from ..features._features import Index
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
 
 WORD, CAPITALS, SMALL, STRETCHED, CLOSES, EXCLAIMS, ASKS, TITLE, DASH = (1 << i for i in range(9))
 BASE, MODULUS = 0x9E3779B97F4A7C15, 2**64

@@ -17,11 +17,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
 from ..core.model import Model, Settings
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from . import english
 from ._rules import Weigher
 from .lexicon import Lexicon

@@ -10,12 +10,12 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.batch import Batch
 from ..core.component import S
-from ..core.labeller import Labeller, Part, sentence_around
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences, concatenate
 from ..core.span_groups import ordered_spans
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.sentences import Sentences, concatenate
+from ..sequence.labeller import Labeller, Part, sentence_around
+from ..sequence.lattice import Constraints
 from .annotation import (
     CHUNKS,
     ENTITY_COLUMNS,

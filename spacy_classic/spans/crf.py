@@ -1,4 +1,4 @@
-"""The CRF over segments: its labels, its lexicon and its defaults. core/crf.py has the model."""
+"""The CRF over segments: its labels, lexicon and defaults. sequence/crf.py has the model."""
 
 import re
 from collections import Counter, defaultdict
@@ -8,14 +8,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..core import checks, spelling
-from ..core.crf import CRF
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences, distinct_rows
-from ..core.storage import State
-from ..core.templates import Lexicons
 from ..errors import ClassicError
+from ..features import spelling
+from ..features.sentences import Sentences, distinct_rows
+from ..features.templates import Lexicons
+from ..io import checks
+from ..io.storage import State
 from ..lexical import restore_knowledge
+from ..sequence.crf import CRF
+from ..sequence.lattice import Constraints
 from ..tagging import LabellerSettings
 from .gazetteer import Gazetteers
 from .scheme import OPEN, Scheme

@@ -11,9 +11,9 @@ from itertools import accumulate
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
-from ..core.sentences import Sentences
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
 
 MARKS = ("", "begins", "inside", "last", "whole")
 

@@ -4,9 +4,9 @@ import csv
 import re
 from pathlib import Path
 
-from ..core.files import suffix
-from ..core.tables import SUFFIXES, list_lines
 from ..errors import ClassicError, line_error
+from ..io.files import suffix
+from ..io.tables import SUFFIXES, list_lines
 from .gazetteer import normal_form
 
 MAX_LINE = 1000

@@ -10,14 +10,14 @@ from numpy import ndarray
 from spacy.attrs import IDS
 
 from ..core.batch import Batch
-from ..core.crf import fit_crf
-from ..core.labeller import Part
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
-from ..core.weights import label_parts
-from ..core.window_model import Problem
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io.storage import State
+from ..linear.weights import label_parts
+from ..sequence.crf import fit_crf
+from ..sequence.labeller import Part
+from ..sequence.window_model import Problem
 from ..tagging import (
     CRFTagger,
     LinearLabeller,

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
+from ..sequence.lattice import Constraints
 from .component import EntityFinder, gold_constraints
 from .scheme import Scheme
 

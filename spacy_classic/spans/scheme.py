@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.lattice import Constraints
 from ..errors import ClassicError
+from ..io import checks
+from ..sequence.lattice import Constraints
 
 UNKNOWN, INSIDE, OUTSIDE, BEGIN = range(4)  # as spaCy numbers them
 B, I, L, U = range(4)  # noqa: E741

@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.crf import fit_crf
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.templates import attribute_names, from_token
-from ..core.weights import label_parts
-from ..core.window_model import Problem
+from ..features.sentences import Sentences
+from ..features.templates import attribute_names, from_token
+from ..io import checks
+from ..io.storage import State
+from ..linear.weights import label_parts
+from ..sequence.crf import fit_crf
+from ..sequence.window_model import Problem
 from .crf import NERSettings, SpanCRF, learn_labels
 from .scheme import Marks, Scheme
 

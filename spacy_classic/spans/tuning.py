@@ -7,10 +7,10 @@ added, a word outside them is known only to be outside those.
 
 from collections.abc import Sequence
 
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.weights import label_parts
-from ..core.window_tuning import WindowTuner
+from ..features.sentences import Sentences
+from ..linear.weights import label_parts
+from ..sequence.lattice import Constraints
+from ..sequence.window_tuning import WindowTuner
 from .crf import SpanCRF
 from .scheme import Scheme
 

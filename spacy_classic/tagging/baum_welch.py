@@ -14,12 +14,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.chain import RUN_WORDS
-from ..core.lattice import Lattice
-from ..core.progress import progress
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io.progress import progress
+from ..io.storage import State
+from ..sequence.chain import RUN_WORDS
+from ..sequence.lattice import Lattice
 from .hmm import HMM, HMMSettings
 
 FAINT = 0.01  # a smaller expected count is not kept

@@ -9,15 +9,15 @@ from numpy import ndarray
 from spacy.parts_of_speech import IDS as UPOS
 from spacy.tokens import Doc, Token
 
-from ..core import checks
 from ..core.batch import Batch
 from ..core.component import S
-from ..core.labeller import Labeller, Part
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
+from ..sequence.labeller import Labeller, Part
+from ..sequence.lattice import Constraints
 from .morphology import fit_morphology
 from .tagset import Tag, Tagset
 

@@ -1,4 +1,4 @@
-"""The CRF as a tagger: its labels, its lexicon and its defaults. core/crf.py has the model."""
+"""The CRF as a tagger: its labels, its lexicon and its defaults. sequence/crf.py has the model."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 from types import NoneType
 from typing import ClassVar
 
-from ..core import checks, spelling
-from ..core.crf import CRF, fit_crf
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.templates import Lexicons
-from ..core.weights import label_parts
-from ..core.window_model import Problem
+from ..features import spelling
+from ..features.sentences import Sentences
+from ..features.templates import Lexicons
+from ..io import checks
+from ..io.storage import State
 from ..lexical import restore_knowledge
+from ..linear.weights import label_parts
+from ..sequence.crf import CRF, fit_crf
+from ..sequence.lattice import Constraints
+from ..sequence.window_model import Problem
 from .morphology import HasMorphology
 from .settings import LabellerSettings
 from .tagset import Tagset, count_labels, known_labels

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from spacy.parts_of_speech import IDS as UPOS
 
-from ..core.delimited import Record, split_line
-from ..core.tables import DELIMITERS, TITLE_LINES, list_lines
 from ..errors import ClassicError, line_error
+from ..io.delimited import Record, split_line
+from ..io.tables import DELIMITERS, TITLE_LINES, list_lines
 from .tagset import Tag
 
 MAX_LINE = 100_000

@@ -22,15 +22,16 @@ from heapq import nlargest
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, spelling
-from ..core.cache import WordCache
-from ..core.chain import STRONGEST, LinearChain
-from ..core.lattice import Lattice
 from ..core.model import Settings
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.suffixes import SuffixModel
 from ..errors import ClassicError
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..features.suffixes import SuffixModel
+from ..io import checks
+from ..io.storage import State
+from ..sequence.chain import STRONGEST, LinearChain
+from ..sequence.lattice import Lattice
 from .morphology import HasMorphology
 from .tagset import Dictionary, Tagset, count_labels, known_labels
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from numpy import ndarray
 from spacy.tokens import Doc, Span
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..io import checks
+from ..io.storage import State
 from .component import COLUMNS
 from .component import WRITTEN as TAGS
 from .crf import CRFTaggerSettings

@@ -9,15 +9,15 @@ import numpy as np
 import spacy
 from numpy import ndarray
 
-from ..core import checks
 from ..core.batch import Batch
-from ..core.labeller import Explainable
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
-from ..core.window import BAG
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from ..lexical import restore_knowledge
+from ..sequence.labeller import Explainable
+from ..sequence.window import BAG
 from .settings import LabellerSettings
 
 S = TypeVar("S", bound=LabellerSettings)

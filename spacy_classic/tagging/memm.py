@@ -13,16 +13,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core._weights import Learner
-from ..core.lattice import Lattice
-from ..core.learners import LinearSettings
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.weights import pack_cells, unpack, unpack_cells
-from ..core.window_model import Problem, WindowModel, WindowTraining, state_keys
 from ..errors import ClassicError
+from ..features.sentences import Sentences
+from ..io import checks
+from ..io.storage import State
 from ..lexical import restore_knowledge
+from ..linear._weights import Learner
+from ..linear.learners import LinearSettings
+from ..linear.weights import pack_cells, unpack, unpack_cells
+from ..sequence.lattice import Lattice
+from ..sequence.window_model import Problem, WindowModel, WindowTraining, state_keys
 from .crf import CRFTaggerSettings, tagging_problem
 from .morphology import HasMorphology
 from .tagset import Tagset, known_labels

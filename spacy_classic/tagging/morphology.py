@@ -11,15 +11,16 @@ from functools import cached_property
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, learners
-from ..core._features import Index, window_keys
-from ..core._weights import Learner
-from ..core.learners import LinearSettings
-from ..core.sentences import Sentences, row_hashes
-from ..core.storage import State
-from ..core.templates import Attributes, attribute_names, compile_templates
-from ..core.weights import pack, relabel, resume, unpack
-from ..core.window import parse_window_templates
+from ..features._features import Index, window_keys
+from ..features.sentences import Sentences, row_hashes
+from ..features.templates import Attributes, attribute_names, compile_templates
+from ..io import checks
+from ..io.storage import State
+from ..linear import learners
+from ..linear._weights import Learner
+from ..linear.learners import LinearSettings
+from ..linear.weights import pack, relabel, resume, unpack
+from ..sequence.window import parse_window_templates
 from .templates import MORPHOLOGY_TEMPLATES
 
 SETTINGS = LinearSettings(epochs=6, rate=0.3, l1=0.3, prune=0.03)

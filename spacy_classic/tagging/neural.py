@@ -5,11 +5,11 @@ from typing import Any
 from numpy import ndarray
 
 from ..core.batch import Batch
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..features.sentences import Sentences
+from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
+from ..sequence.lattice import Constraints
 from .component import COLUMNS, WRITTEN, Tagger
 from .morphology import HasMorphology
 from .tagset import Tagset

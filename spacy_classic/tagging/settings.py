@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 from .. import lexical
-from ..core.storage import State
-from ..core.templates import Template, attribute_names, expand
-from ..core.window_model import WindowSettings
 from ..errors import ClassicError
+from ..features.templates import Template, attribute_names, expand
+from ..io.storage import State
+from ..sequence.window_model import WindowSettings
 
 
 class Features(NamedTuple):

@@ -7,14 +7,14 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
 from ..core.component import S
-from ..core.files import read_lines
-from ..core.labeller import Explainable, Part, whole
-from ..core.sentences import Sentences, concatenate
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.sentences import Sentences, concatenate
+from ..io import checks
+from ..io.files import read_lines
+from ..io.storage import State
+from ..sequence.labeller import Explainable, Part, whole
 from .baum_welch import reestimate
 from .component import COLUMNS, WRITTEN, Tagger
 from .crf import CRFTaggerSettings, TaggerCRF, fit_tagger_crf

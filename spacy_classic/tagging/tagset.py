@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.lattice import MAX_LABELS, Constraints
-from ..core.sentences import Sentences, distinct_rows
 from ..errors import ClassicError
+from ..features.sentences import Sentences, distinct_rows
+from ..io import checks
+from ..sequence.lattice import MAX_LABELS, Constraints
 
 
 class Tag(NamedTuple):

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.weights import label_parts
-from ..core.window_tuning import WindowTuner
+from ..features.sentences import Sentences
+from ..io.storage import State
+from ..linear.weights import label_parts
+from ..sequence.window_tuning import WindowTuner
 from .morphology import MorphologyTuner
 from .tagset import Tag, Tagset, distinct_tags
 

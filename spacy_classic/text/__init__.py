@@ -1,6 +1,6 @@
 """Sentences, lemmas, stems and tokenizers."""
 
-from ..core.stemming import stem
+from ..features.stemming import stem
 from .lemmatizer import Lemmatizer
 from .pretokenized import Pretokenized
 from .senter import Senter

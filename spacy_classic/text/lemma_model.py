@@ -11,13 +11,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..core import checks, spelling
 from ..core.model import Model, Settings
-from ..core.sentences import Sentences, distinct_rows
-from ..core.storage import State
-from ..core.suffixes import SuffixModel
 from ..core.tuning import Tuner
 from ..errors import ClassicError
+from ..features import spelling
+from ..features.sentences import Sentences, distinct_rows
+from ..features.suffixes import SuffixModel
+from ..io import checks
+from ..io.storage import State
 from .lemma_rules import Rule
 
 CACHE_SIZE = 100_000

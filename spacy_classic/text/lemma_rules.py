@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from ..core import spelling
+from ..features import spelling
 
 KEEP, LOWER, TITLE = "keep", "lower", "title"
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from spacy.tokens import Doc
 
-from ..core import checks
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.sentences import distinct_rows
-from ..core.storage import State
 from ..core.training import TrainingData
+from ..features.sentences import distinct_rows
+from ..io import checks
+from ..io.storage import State
 from .lemma_model import LemmaModel, LemmaSettings, LemmaTuner, fit_lemmas
 
 TAGS = ("TAG", "POS")

@@ -16,14 +16,15 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..core import checks, spelling
-from ..core.crf import CRF, fit_crf
-from ..core.lattice import Constraints
-from ..core.sentences import Sentences
-from ..core.storage import State
-from ..core.templates import Lexicons
-from ..core.weights import label_parts
-from ..core.window_model import Problem, WindowSettings
+from ..features import spelling
+from ..features.sentences import Sentences
+from ..features.templates import Lexicons
+from ..io import checks
+from ..io.storage import State
+from ..linear.weights import label_parts
+from ..sequence.crf import CRF, fit_crf
+from ..sequence.lattice import Constraints
+from ..sequence.window_model import Problem, WindowSettings
 from .sentence_templates import TEMPLATES
 
 INSIDE, START = 0, 1

@@ -10,10 +10,10 @@ from spacy.training import Example
 from ..core.batch import Batch, batches, set_starts
 from ..core.component import Component
 from ..core.scoring import extents
-from ..core.sentences import Sentences, concatenate
-from ..core.storage import State
 from ..core.training import TrainingData
-from ..core.window_tuning import WindowTuner
+from ..features.sentences import Sentences, concatenate
+from ..io.storage import State
+from ..sequence.window_tuning import WindowTuner
 from .sentence_model import START, SenterModel, SenterSettings, fit_senter, start_constraints
 
 JOINED_SENTENCES = 10

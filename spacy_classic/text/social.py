@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.util import registry
 
-from ..core import spelling
+from ..features import spelling
 from ..lexical import BUNDLED, find_knowledge
 from .rules import LONGEST, pieces
 from .social_words import ACRONYMS, WHOLE

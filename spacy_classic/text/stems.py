@@ -2,8 +2,8 @@
 
 from spacy.tokens import Doc, SpanGroup, Token
 
-from ..core.stemming import stem
 from ..errors import ClassicError
+from ..features.stemming import stem
 
 GROUP = "stemmer"  # a span group's attrs survive a DocBin
 

@@ -7,8 +7,8 @@ from libc.stdint cimport int32_t, uint64_t
 from libc.stdlib cimport abs, free
 from libc.string cimport memcpy, memset
 
-from ..core._hashing cimport mix
-from ..core._memory cimport resized
+from ..native._hashing cimport mix
+from ..native._memory cimport resized
 from ..lm._trie cimport BOS, EOS, Node, Trie, step
 
 # Once a stack is full, an option is not scored unless a context that raises its log10 probability

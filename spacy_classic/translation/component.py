@@ -17,12 +17,12 @@ from spacy.training import Example
 from ..alignment import Pair
 from ..alignment.view import GROUP as TARGET
 from ..alignment.view import get_target
-from ..core import storage
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.storage import State
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..io import storage
+from ..io.storage import State
 from ..lm import read_sentences
 from .bleu import Reference, bleu
 from .decoder import MAX_LENGTH, Translation

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ..core.tables import read_table
 from ..errors import ClassicError, line_error
+from ..io.tables import read_table
 from .decoder import MAX_LENGTH
 
 MAX_TERM = 1000  # characters. Each start of a term is kept

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
 from ..core.model import Model
-from ..core.sentences import ranges
-from ..core.storage import State
+from ..features.sentences import ranges
+from ..io import checks
+from ..io.storage import State
 from ..lm import BOS, EOS, UNK, NgramModel
 from .decoder import MAX_LENGTH, Options, Translation, decode
 from .glossary import Term

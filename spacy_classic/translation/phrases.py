@@ -7,9 +7,9 @@ target words `targets[firsts[r]:firsts[r + 1]]`.
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks
-from ..core.sentences import ranges, row_hashes
-from ..core.storage import State
+from ..features.sentences import ranges, row_hashes
+from ..io import checks
+from ..io.storage import State
 from .extraction import GAP, extract
 
 # What each feature weighs before tuning. Probabilities are in log10, and those of the language

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..alignment import AlignerSettings, AlignmentModel, Bitext, Decoding, Pair, fit_aligner
-from ..core.storage import State
+from ..io.storage import State
 from ..lm import NgramSettings, estimate
 from .extraction import GAP
 from .phrases import WEIGHTS, learn_table

@@ -10,7 +10,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..alignment import Pair
-from ..core.progress import progress
+from ..io.progress import progress
 from .bleu import Reference, bleu
 from .model import TranslationModel
 from .settings import Search

@@ -13,9 +13,9 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.span_groups import ordered_spans
-from ..core.storage import State
-from ..core.texts import Texts
 from ..errors import ClassicError, plain_in_spacy_command
+from ..features.texts import Texts
+from ..io.storage import State
 from ..lexical import BUNDLED, find_knowledge
 from .counting import untrained_lesk
 from .lesk import Lesk, Method

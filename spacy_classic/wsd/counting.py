@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.storage import State
-from ..core.texts import Texts
+from ..features.texts import Texts
+from ..io.storage import State
 from .inventory import Inventory
 from .lesk import Lesk
 from .signatures import learn_signatures

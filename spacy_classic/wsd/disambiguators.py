@@ -8,12 +8,12 @@ from spacy.tokens import Token
 
 from ..core.component import bundled_model
 from ..core.model import Model
-from ..core.reasons import Verdict, linear_verdict
-from ..core.storage import State
-from ..core.texts import Texts
 from ..core.training import TrainingData
 from ..errors import ClassicError
+from ..features.texts import Texts
+from ..io.storage import State
 from ..lexical import BUNDLED, load_wordnet
+from ..linear.reasons import Verdict, linear_verdict
 from .component import Disambiguator
 from .counting import Labelled, fit_lesk
 from .lesk import Lesk, Method

@@ -10,10 +10,10 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from ..core import spelling
-from ..core.cache import WordCache
-from ..core.sentences import row_hashes
-from ..core.texts import Texts
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.sentences import row_hashes
+from ..features.texts import Texts
 from .lesk import Lesk
 from .targets import Targets, lemma_ids
 

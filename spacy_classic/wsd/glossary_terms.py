@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from ..core import spelling
-from ..core.sentences import Sentences
+from ..features import spelling
+from ..features.sentences import Sentences
 from .inventory import UNSPACED, Inventory
 
 _GAP = re.compile(r"[\s-]+")

@@ -15,11 +15,12 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import checks, spelling
 from ..core.model import Model
-from ..core.stemming import has_stemmer, stem
-from ..core.storage import State
 from ..errors import ClassicError
+from ..features import spelling
+from ..features.stemming import has_stemmer, stem
+from ..io import checks
+from ..io.storage import State
 
 PARTS = "nvar*"
 NOUN, VERB, ADJ, ADV, ANY = range(len(PARTS))

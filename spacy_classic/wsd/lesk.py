@@ -22,12 +22,13 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, spelling
-from ..core.cache import WordCache
 from ..core.model import Model
-from ..core.storage import State
-from ..core.texts import Texts
 from ..errors import check_choice
+from ..features import spelling
+from ..features.cache import WordCache
+from ..features.texts import Texts
+from ..io import checks
+from ..io.storage import State
 from ..lexical import restore_knowledge
 from ._overlap import overlaps
 from .inventory import Inventory

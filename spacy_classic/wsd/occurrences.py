@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
-from ..core import spelling
 from ..errors import ClassicError
+from ..features import spelling
 from .view import GROUP
 
 

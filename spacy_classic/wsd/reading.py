@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.batch import Batch
-from ..core.texts import Texts
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
+from ..features.texts import Texts
 from .counting import Labelled
 from .glossary_terms import GlossaryTerms, glossary_form
 from .inventory import Inventory

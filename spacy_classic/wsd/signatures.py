@@ -7,8 +7,8 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from ..core import checks
-from ..core.storage import State
+from ..io import checks
+from ..io.storage import State
 from .inventory import Inventory, from_rows, to_rows
 
 RELATED = 0.3  # what a term of a linked concept counts, beside 1 for its own

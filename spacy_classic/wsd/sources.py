@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ..core.storage import State
-from ..core.tables import Row, read_table, to_number
 from ..errors import ClassicError, line_error
+from ..io.storage import State
+from ..io.tables import Row, read_table, to_number
 from ..lexical import WordNet
 from .glossary_terms import glossary_form
 from .inventory import MAX_SENSES, Concept, Entry, inventory_state

@@ -14,15 +14,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ..core import checks, learners
-from ..core._weights import Learner, Weights
-from ..core.learners import LinearSettings
 from ..core.model import Model, Settings
-from ..core.storage import State
-from ..core.texts import Texts
-from ..core.weights import pack_cells, unpack
 from ..errors import check_choice
+from ..features.texts import Texts
+from ..io import checks
+from ..io.storage import State
 from ..lexical import BUNDLED
+from ..linear import learners
+from ..linear._weights import Learner, Weights
+from ..linear.learners import LinearSettings
+from ..linear.weights import pack_cells, unpack
 from .counting import Labelled, without
 from .features import OPTIONAL, Features
 from .inventory import Inventory

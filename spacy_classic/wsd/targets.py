@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..core.cache import WordCache
-from ..core.sentences import Sentences
-from ..core.texts import Texts
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..features.texts import Texts
 from ..lexical import base_forms
 from .glossary_terms import GlossaryTerms
 from .inventory import ADJ, ADV, ANY, NOUN, PARTS, VERB, Inventory, entry_form

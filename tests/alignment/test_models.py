@@ -13,7 +13,7 @@ from scipy.special import digamma
 from spacy_classic.alignment import AlignerSettings, AlignmentModel, Bitext, bitext, fit_aligner
 from spacy_classic.alignment._hmm import hmm
 from spacy_classic.alignment.decoding import symmetrize
-from spacy_classic.core.parallel import on_threads
+from spacy_classic.io.parallel import on_threads
 
 PLAIN = AlignerSettings(
     agreement=False, prefixes=[], smoothing=0, spelling=0, prune=0, jump_words=0, iterations=4

@@ -7,12 +7,12 @@ from spacy.tokens import DocBin
 
 import helpers
 from fuzzing import samples
-from spacy_classic.core import storage
 from spacy_classic.formats.corefud import to_corefud
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.line_corpus import LineCorpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
 from spacy_classic.formats.table_corpus import TableCorpus
+from spacy_classic.io import storage
 from spacy_classic.lexical import WordNet
 from spacy_classic.lm import NgramModel
 from spacy_classic.sentiment.lexicon_files import read_lexicon

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 import helpers
 from helpers import DEMO, STORY
 from spacy_classic import ClassicError
-from spacy_classic.core import storage
+from spacy_classic.io import storage
 from spacy_classic.lexical import learn_knowledge
 
 FACTORIES = sorted(distribution("spacy-classic").entry_points.select(group="spacy_factories").names)

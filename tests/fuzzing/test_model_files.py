@@ -12,7 +12,7 @@ from fuzzing import samples
 from fuzzing.damage import EFFORT, damages, replaced
 from fuzzing.subjects import NAMES, Subject
 from spacy_classic import ClassicError
-from spacy_classic.core import storage
+from spacy_classic.io import storage
 from spacy_classic.lm import NgramModel, mapped
 
 TRIES = 20

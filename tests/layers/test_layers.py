@@ -10,13 +10,13 @@ from thinc.api import fix_random_seed
 from devices import DEVICES, on
 from helpers import arrays
 from spacy_classic.core.batch import Batch
-from spacy_classic.core.lattice import Lattice
 from spacy_classic.layers.crf import CRF, Labelling, posteriors
 from spacy_classic.layers.dense import Dense, Window
 from spacy_classic.layers.embed import ATTRIBUTES, Embed
 from spacy_classic.layers.from_docs import WithStaticVectors
 from spacy_classic.layers.lstm import BiLSTM
 from spacy_classic.layers.rows import Rows, Words
+from spacy_classic.sequence.lattice import Lattice
 from spacy_classic.spans.scheme import Scheme
 
 OFFSETS = np.cumsum([0, 3, 1, 5, 3])

@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from helpers import STORY, blank, sentence, train
 from spacy_classic import ClassicError
-from spacy_classic.core.labeller import sentence_around
+from spacy_classic.sequence.labeller import sentence_around
 
 # For each: a label, and a feature that must be among its strongest.
 LINEAR = {

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...core.files import read_lines, source_name, suffix
 from ...coref import Mention, set_mentions, set_speakers
 from ...errors import line_error
+from ...io.files import read_lines, source_name, suffix
 from ..conllu import Sentence, read_conllu
 from ..conllu_docs import documents, to_doc
 from ..mention_brackets import Brackets, first_owners

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from spacy_classic import ClassicError
-from spacy_classic.core.files import read_lines, remove_drafts, replacing
+from spacy_classic.io.files import read_lines, remove_drafts, replacing
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
+from ..core.model import Settings
 from ..errors import ClassicError, check_choice
+from ..io.progress import progress
+from ..io.storage import State
 from ._weights import Learner, Rule
-from .model import Settings
-from .progress import progress
-from .storage import State
 from .weights import pack
 
 ALGORITHMS = ("sgd", "lbfgs", "perceptron")

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_classic import ClassicError
-from spacy_classic.core.tables import read_table, table_text
+from spacy_classic.io.tables import read_table, table_text
 
 ROWS = [("1", 'a, "b"; c\nd'), ("2", ""), ("3", "e")]
 FILES = {

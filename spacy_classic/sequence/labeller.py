@@ -9,13 +9,13 @@ from numpy import ndarray
 from spacy.attrs import IDS
 from spacy.tokens import Doc, Span, Token
 
+from ..core.batch import Batch
+from ..core.component import Component, S
 from ..errors import ClassicError
-from .batch import Batch
+from ..features.sentences import Sentences
 from .chain import STRONGEST, ChainModel
-from .component import Component, S
 from .explanation import END, START, Explanation, explain
 from .lattice import Constraints, Lattice, Posteriors
-from .sentences import Sentences
 
 CONTEXT = 100  # tokens on each side that are first searched for a sentence's ends
 

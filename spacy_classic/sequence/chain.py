@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy import ndarray
 
+from ..core.model import Model
+from ..features.sentences import Sentences
 from .lattice import Constraints, Lattice
-from .model import Model
-from .sentences import Sentences
 
 RUN_WORDS = 2000  # the emissions of this many words stay in the processor's cache
 STRONGEST = 100

@@ -15,15 +15,9 @@ from typing import ClassVar
 import numpy as np
 from numpy import ndarray
 
-from . import checks, learners
-from ._features import Index, window_keys
-from ._weights import Learner, Weights
-from .chain import RUN_WORDS, STRONGEST, LinearChain
-from .lattice import MAX_LABELS, Constraints
-from .learners import LinearSettings
-from .sentences import Sentences
-from .storage import State
-from .templates import (
+from ..features._features import Index, window_keys
+from ..features.sentences import Sentences
+from ..features.templates import (
     TOKEN_ATTRIBUTES,
     Attributes,
     Knowledge,
@@ -34,7 +28,14 @@ from .templates import (
     from_token,
     template_text,
 )
-from .weights import strongest_keys, unpack
+from ..io import checks
+from ..io.storage import State
+from ..linear import learners
+from ..linear._weights import Learner, Weights
+from ..linear.learners import LinearSettings
+from ..linear.weights import strongest_keys, unpack
+from .chain import RUN_WORDS, STRONGEST, LinearChain
+from .lattice import MAX_LABELS, Constraints
 from .window import BAG, FeatureNames, WindowScorer, bag_keys, parse_window_templates
 
 LEXICON_FOLDS = 10

@@ -19,8 +19,8 @@ from libc.stdint cimport int32_t, int64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ._memory cimport resized
-from ._vector cimport (
+from ..native._memory cimport resized
+from ..native._vector cimport (
     vector_add_scaled, vector_argmax, vector_dot, vector_max_plus, vector_select
 )
 

@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from spacy_classic.core import convex
-from spacy_classic.core.classifiers import (
+from spacy_classic.linear import convex
+from spacy_classic.linear.classifiers import (
     ClassifierSettings,
     fit_classifier,
     fit_scores,

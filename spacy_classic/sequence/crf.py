@@ -11,14 +11,14 @@ A forbidden transition scores minus infinity, in training and in use.
 import numpy as np
 from numpy import ndarray
 
-from . import checks
-from ._weights import Learner, Weights
+from ..features.templates import Knowledge
+from ..io import checks
+from ..io.storage import State
+from ..linear._weights import Learner, Weights
+from ..linear.learners import LinearSettings
+from ..linear.weights import pack_cells, unpack, unpack_cells
 from .chain import RUN_WORDS
 from .lattice import Constraints, Lattice, Posteriors
-from .learners import LinearSettings
-from .storage import State
-from .templates import Knowledge
-from .weights import pack_cells, unpack, unpack_cells
 from .window_model import Problem, WindowModel, WindowTraining, state_keys, state_weights
 
 # Training ignores a label whose emission is this far below the word's best.

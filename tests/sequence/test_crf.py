@@ -5,13 +5,13 @@ import pytest
 
 from helpers import arrays
 from spacy_classic import ClassicError
-from spacy_classic.core import learners
-from spacy_classic.core._features import window_keys
-from spacy_classic.core.crf import CRF, CRFTraining, fit_crf
-from spacy_classic.core.lattice import Constraints
-from spacy_classic.core.templates import Attributes, attribute_names, compile_templates
-from spacy_classic.core.weights import label_parts, unpack
-from spacy_classic.core.window_model import Problem, WindowSettings
+from spacy_classic.features._features import window_keys
+from spacy_classic.features.templates import Attributes, attribute_names, compile_templates
+from spacy_classic.linear import learners
+from spacy_classic.linear.weights import label_parts, unpack
+from spacy_classic.sequence.crf import CRF, CRFTraining, fit_crf
+from spacy_classic.sequence.lattice import Constraints
+from spacy_classic.sequence.window_model import Problem, WindowSettings
 from spacy_classic.tagging.memm import MEMMTraining
 
 TEMPLATES = ["lower[0]", "suffix1[-1]", "shape[2] prefix1[2]", "lower[0] lower[1]", "TAG[0]"]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
-from . import checks
+from ..io import checks
+from ..io.storage import State
 from ._weights import Learner, Weights
-from .storage import State
 
 MAX_OUTPUTS = 30_000
 LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this

@@ -12,13 +12,13 @@ from typing import TypeVar
 import numpy as np
 from numpy import ndarray
 
+from ..core.tuning import Tuner
+from ..features.sentences import Sentences, concatenate
+from ..io.storage import State
+from ..linear.learners import LinearSettings
+from ..linear.weights import pack, resume, strongest_keys
 from .chain import STRONGEST
 from .lattice import Constraints
-from .learners import LinearSettings
-from .sentences import Sentences, concatenate
-from .storage import State
-from .tuning import Tuner
-from .weights import pack, resume, strongest_keys
 from .window_model import Problem, WindowModel, WindowTraining
 
 SETTINGS = LinearSettings(rate=0.75)

@@ -9,10 +9,10 @@ from openpyxl import Workbook
 
 from helpers import invoke
 from spacy_classic import ClassicError
-from spacy_classic.core import workbooks
-from spacy_classic.core.cell_formats import shown
-from spacy_classic.core.tables import read_table
 from spacy_classic.formats.table_corpus import TableCorpus
+from spacy_classic.io import workbooks
+from spacy_classic.io.cell_formats import shown
+from spacy_classic.io.tables import read_table
 from spacy_classic.sentiment import read_lexicon
 from spacy_classic.spans.gazetteer_file import read_gazetteer
 from spacy_classic.tagging.dictionary import read_dictionary

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..features.sentences import Sentences
 from .chain import LinearChain
-from .sentences import Sentences
 
 SHOWN = 10
 START, END = "(start)", "(end)"

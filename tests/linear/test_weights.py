@@ -1,7 +1,7 @@
 import numpy as np
 
-from spacy_classic.core._weights import Learner, Rule
-from spacy_classic.core.weights import label_parts, pack, unpack
+from spacy_classic.linear._weights import Learner, Rule
+from spacy_classic.linear.weights import label_parts, pack, unpack
 
 
 def test_the_averaged_perceptron_equals_a_dense_one():

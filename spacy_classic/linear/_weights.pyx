@@ -12,8 +12,8 @@ from libc.math cimport copysignf, fabsf, sqrtf
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ._memory cimport resized
-from ._vector cimport prefetch, vector_add, vector_gather
+from ..native._memory cimport resized
+from ..native._vector cimport prefetch, vector_add, vector_gather
 
 import numpy as np
 

@@ -20,11 +20,11 @@ from numpy import ndarray
 from scipy import sparse
 from scipy.special import expit, softmax
 
+from ..core.model import Settings
 from ..errors import ClassicError, check_choice
-from . import checks
+from ..io import checks
+from ..io.storage import State
 from .convex import Linear, hinge_loss, logistic_loss, minimize, softmax_loss
-from .model import Settings
-from .storage import State
 
 ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
 FOLDS = 3

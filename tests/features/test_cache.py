@@ -1,7 +1,7 @@
 import numpy as np
 
 from helpers import arrays
-from spacy_classic.core import cache
+from spacy_classic.features import cache
 
 
 def test_each_type_is_computed_once_until_the_cache_is_full(monkeypatch):

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy import ndarray
 
-from ._features import sum_window, window_keys
-from ._weights import Weights
-from .cache import WordCache
-from .sentences import Sentences
-from .templates import (
+from ..features._features import sum_window, window_keys
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
+from ..features.templates import (
     Attributes,
     Template,
     compile_templates,
@@ -18,6 +17,7 @@ from .templates import (
     hashes,
     parse_templates,
 )
+from ..linear._weights import Weights
 
 BAG = "FEATURES"  # a column of objects: for each word, the names of any further features
 BEYOND, NOTHING = "(edge)", "(none)"  # in a feature's name: no word there, and no value

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import logsumexp
 
 from spacy_classic import ClassicError
-from spacy_classic.core.lattice import Lattice
+from spacy_classic.sequence.lattice import Lattice
 
 
 @st.composite

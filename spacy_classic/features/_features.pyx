@@ -5,8 +5,8 @@ N words lie end to end; sentence s is offsets[s]:offsets[s + 1].
 
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
-from ._hashing cimport feature_key, mix
-from ._vector cimport prefetch, vector_add
+from ..native._hashing cimport feature_key, mix
+from ..native._vector cimport prefetch, vector_add
 
 import numpy as np
 

@@ -1,0 +1,1 @@
+"""Files: text, tables and the model container, and progress on long work."""

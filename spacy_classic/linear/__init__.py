@@ -1,0 +1,1 @@
+"""Linear models: hashed weights and their learners, sparse classifiers, and explanations."""

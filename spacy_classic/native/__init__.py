@@ -1,0 +1,1 @@
+"""The headers and declarations that the kernels share."""

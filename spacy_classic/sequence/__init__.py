@@ -1,0 +1,1 @@
+"""Sequence labelling: the lattice, the CRF, and what taggers and span finders share."""
