@@ -9,7 +9,6 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
-from ..errors import ClassicError
 from ..io import checks, storage
 from ..io.parallel import Mapper
 from ..io.storage import State
@@ -64,14 +63,9 @@ class AlignmentModel(Model):
     @classmethod
     def load(cls, path: Path) -> "AlignmentModel":
         """Read a model file, or the one aligner in a saved pipeline's folder."""
+        path = storage.find(FACTORY, path, "aligner")
         with storage.reading(path):
-            if not path.is_dir():
-                return cls(storage.loads(FACTORY, path.read_bytes()))
-            files = (file.read_bytes() for file in path.glob(f"*/{storage.MODEL_FILE}"))
-            found = [data for data in files if storage.kind_of(data) == FACTORY]
-            if len(found) != 1:
-                raise ClassicError(f"it has {len(found)} aligners, not one")
-            return cls(storage.loads(FACTORY, found[0]))
+            return cls(storage.load(FACTORY, path))
 
     def align(self, text: Bitext, decoding: Decoding, mapper: Mapper = map) -> Iterator[Aligned]:
         decoding.check(self.settings.direction)

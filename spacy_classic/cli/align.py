@@ -27,7 +27,7 @@ from ..alignment import (
 from ..errors import ClassicError
 from ..formats.parallel import read_pairs
 from ..io import storage
-from ..io.files import STDIN, replacing
+from ..io.files import STDIN
 from ..io.parallel import on_threads
 from .cluster import SchedulerOption, on_cluster
 from .streams import EncodingOption, opened, refuse_to_replace
@@ -133,10 +133,7 @@ def align(
             aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper, per_task=per_task))
             texts = iter([text])
         if save:
-            with replacing(save) as saved:
-                saved.write(
-                    storage.dumps(FACTORY, aligner.state | {"decoding": decoding._asdict()})
-                )
+            storage.save(FACTORY, aligner.state | {"decoding": decoding._asdict()}, save)
         if dictionary:
             aligner.dictionary.to_tsv(dictionary)
 

@@ -15,7 +15,6 @@ from spacy.training import Example
 
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io import storage
-from ..io.files import replacing
 from ..io.progress import progress
 from ..io.storage import MODEL_FILE, MODELS, State
 from .batch import Batch, batches
@@ -259,8 +258,11 @@ class Component(Pipe, Generic[S, M]):
                 )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return storage.dumps(self.factory, self.saved_state())
+
+    def saved_state(self) -> State:
         model = self.find_model()
-        return storage.dumps(self.factory, self.whole_state(model) if model else {})
+        return self.whole_state(model) if model else {}
 
     def whole_state(self, model: M) -> State:
         """All that a saved pipeline needs to do the same with any later release."""
@@ -277,13 +279,12 @@ class Component(Pipe, Generic[S, M]):
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        with replacing(Path(path) / MODEL_FILE) as file:
-            file.write(self.to_bytes())
+        storage.save(self.factory, self.saved_state(), Path(path) / MODEL_FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path) / MODEL_FILE
         with storage.reading(file):
-            self.restore(storage.loads(self.factory, file.read_bytes()))
+            self.restore(storage.load(self.factory, file))
         return self
 
 
@@ -291,4 +292,4 @@ class Component(Pipe, Generic[S, M]):
 def bundled_model(factory: str, model_class: Any, lang: str) -> Any:
     file = MODELS / lang / factory / MODEL_FILE
     with storage.reading(file):
-        return model_class(storage.loads(factory, file.read_bytes())) if file.exists() else None
+        return model_class(storage.load(factory, file)) if file.exists() else None

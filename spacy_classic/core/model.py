@@ -1,10 +1,11 @@
 """What all models have in common: settings, and a state that they can be rebuilt from."""
 
 from dataclasses import asdict, dataclass
-from typing import Any, Self, get_type_hints
+from functools import cache
+from typing import Any, Self, get_type_hints, is_typeddict
 
 from ..errors import plain_in_spacy_command
-from ..io import checks
+from ..io.schema import check_part, check_state
 from ..io.storage import State
 
 
@@ -21,19 +22,35 @@ class Settings:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
+        """Return the settings that a model was saved with."""
         kinds = get_type_hints(cls)
-        checks.types(state, **{name: kinds[name] for name in state})
+        for name, value in state.items():
+            check_part(name, value, kinds[name])
         return cls(**state)
 
     def to_state(self) -> State:
+        """Return the settings as plain data."""
         return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
 
 
 class Model:
-    """A fitted model. It is always built from its state, so that saving cannot change it."""
+    """A fitted model. It is always built from its state, so that saving cannot change it.
 
-    def __init__(self, state: State) -> None:
+    A subclass declares its state by annotating `state` with a TypedDict, as io/schema.py shows.
+    The state is held to that before the subclass sees it.
+    """
+
+    state: Any
+
+    def __init__(self, state: Any) -> None:
+        if is_typeddict(declaration := _declared_state(type(self))):
+            check_state(state, declaration)
         self.state = state
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.state,)
+
+
+@cache
+def _declared_state(model_class: type) -> Any:
+    return get_type_hints(model_class)["state"]

@@ -1,25 +1,45 @@
-"""The model file: nested plain data and arrays, with a format number and a checksum.
+"""The model file: a state of nested plain data and arrays, with a format number and checksums.
 
-A file is the msgpack map {"format", "kind", "payload"}. The payload is msgpack too, compressed
-by zlib, whose checksum shows damage. An array is a map of its "dtype", its "shape" and its
-"planes": the first byte of every item, then the second, and so on, which compresses better.
+A file starts with a msgpack map of these entries:
+
+    format     the number of this layout
+    kind       what the state is of, such as a factory's name
+    payload    the state as msgpack, compressed by zlib, whose checksum shows damage
+    size, checksum   if there are large arrays, their bytes and the sum of those as uint32s
+
+The large arrays follow as they lie in memory, each from a multiple of ALIGNMENT. They are mapped,
+so they load at once and processes share them. In the payload an array is a map of its little-endian
+"dtype", its "shape", and either its "offset" among those or its "planes": the first byte of every
+item, then the second, and so on, which compresses better.
+
+migrations.py has what is needed for the files of earlier releases.
 """
 
+import math
+import mmap
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from io import BytesIO
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import srsly
+from numpy import ndarray
 
 from ..errors import ClassicError
+from . import migrations
+from .files import replacing
 
-FORMAT = 1
+FORMAT = 2
 MODEL_FILE = "weights.model"  # in a component's folder
-MAX_PACKING, MIN_ROOM = 100, 250_000_000  # a payload unpacks to so many times its size, or bytes
 MODELS = Path(__file__).parents[1] / "models"  # the bundled ones, by language
+MAX_PACKING, MIN_ROOM = 100, 250_000_000  # a payload unpacks to so many times its size, or bytes
+LARGE = 4_000_000  # bytes from which an array is mapped
+ALIGNMENT = 64
 
 State = dict[str, Any]
 _DAMAGE = (
@@ -30,33 +50,58 @@ _DAMAGE = (
     ArithmeticError,
     RecursionError,
     zlib.error,
+    srsly.msgpack.exceptions.UnpackException,
 )
 
 
-def dumps(kind: str, state: State) -> bytes:
-    payload = zlib.compress(srsly.msgpack_dumps(_encode(state)))
-    return srsly.msgpack_dumps({"format": FORMAT, "kind": kind, "payload": payload})
+def save(kind: str, state: Any, path: Path) -> None:
+    with replacing(path) as file:
+        _write(kind, state, file)
 
 
-def loads(kind: str, data: bytes) -> State:
-    """Read a file's state. Call it, and use the state, under `reading`."""
-    file = srsly.msgpack_loads(data)
-    check_format(file["format"])
-    if file["kind"] != kind:
-        raise ClassicError(f"it holds a {file['kind']}, not a {kind}")
-    return _decode(srsly.msgpack_loads(_unpacked(file["payload"])))
+def dumps(kind: str, state: Any) -> bytes:
+    _write(kind, state, file := BytesIO())
+    return file.getvalue()
 
 
-def check_format(version: int) -> None:
-    if version > FORMAT:
-        raise ClassicError(
-            f"it has format {version}, and this version of spacy-classic reads up to {FORMAT}. "
-            "Upgrade spacy-classic"
-        )
+def load(kind: str, path: Path) -> Any:
+    """Return a file's state. Call it, and use the state, under `reading`."""
+    if migrations.is_ngram_file(path) and kind == migrations.NGRAM_KIND:
+        return migrations.read_ngram_file(path)
+    # Windows cannot replace a file that is mapped, and a pipe or an empty file cannot be mapped.
+    if sys.platform == "win32" or not path.is_file() or path.stat().st_size < LARGE:
+        version, state = _read(kind, bytearray(path.read_bytes()))
+    else:
+        with path.open("rb") as file:
+            version, state = _read(kind, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+    return migrations.with_files_beside(version, kind, state, path)
 
 
-def kind_of(data: bytes) -> str:
-    return srsly.msgpack_loads(data)["kind"]
+def loads(kind: str, data: bytes) -> Any:
+    """Return the state in these bytes. Call it, and use the state, under `reading`."""
+    return _read(kind, bytearray(data))[1]
+
+
+def is_model_file(path: Path, kind: str | None = None) -> bool:
+    """Say whether a file starts as a model file does, of this kind or of any. A pipe does not."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(256)
+    if start.startswith(migrations.MAGIC):
+        return kind in (None, migrations.NGRAM_KIND)
+    entry = srsly.msgpack_dumps({"kind": kind})[1:] if kind else b""
+    return start.startswith(srsly.msgpack_dumps("format"), 1) and entry in start
+
+
+def find(kind: str, path: Path, name: str) -> Path:
+    """Return the path itself, or the one model of a kind in a saved pipeline's folder."""
+    if not path.is_dir():
+        return path
+    found = [file for file in path.glob(f"*/{MODEL_FILE}") if is_model_file(file, kind)]
+    if len(found) != 1:
+        raise ClassicError(f"{path} has {len(found)} {name}s, not one.")
+    return found[0]
 
 
 @contextmanager
@@ -74,6 +119,46 @@ def reading(source: str | Path) -> Iterator[None]:
         raise ClassicError(f"Cannot load {source}: the model is damaged ({error}).") from None
 
 
+def _write(kind: str, state: State, file: BinaryIO) -> None:
+    pieces: list[ndarray] = []
+    payload = zlib.compress(srsly.msgpack_dumps(_encode(state, pieces)))
+    header = {"format": FORMAT, "kind": kind, "payload": payload}
+    if not pieces:
+        file.write(srsly.msgpack_dumps(header))
+        return
+    header |= {"checksum": sum(map(_checksum, pieces)) % 2**64, "size": sum(map(len, pieces))}
+    start = srsly.msgpack_dumps(header)
+    file.writelines([start, bytes(-len(start) % ALIGNMENT), *(piece.data for piece in pieces)])
+
+
+def _read(kind: str, data: Any) -> tuple[int, State]:
+    """`data` is a writable buffer, which the large arrays become views of."""
+    source = data if isinstance(data, mmap.mmap) else BytesIO(data)
+    unpacker = srsly.msgpack.Unpacker(source, raw=False, max_buffer_size=max(len(data), 1))
+    header = unpacker.unpack()
+    if header["format"] > FORMAT:
+        raise ClassicError(
+            f"it has format {header['format']}, and this version of spacy-classic reads up to "
+            f"{FORMAT}. Upgrade spacy-classic"
+        )
+    if header["kind"] != kind:
+        raise ClassicError(f"it holds a {header['kind']}, not a {kind}")
+    end = unpacker.tell()
+    arrays = np.frombuffer(data, np.uint8)[end + -end % ALIGNMENT :]
+    if len(arrays) != header.get("size", 0):
+        raise ValueError("it has the wrong length")
+    if _checksum(arrays) != header.get("checksum", 0):
+        raise ValueError("its checksum is wrong")
+    return header["format"], _decode(srsly.msgpack_loads(_unpacked(header["payload"])), arrays)
+
+
+def _checksum(data: ndarray) -> int:
+    """It is many times faster than a CRC, so a large model still loads at once."""
+    whole = len(data) // 4 * 4
+    tail = int.from_bytes(data[whole:].tobytes(), "little")
+    return (int(data[:whole].view("<u4").sum(dtype=np.uint64)) + tail) % 2**64
+
+
 def _unpacked(payload: bytes) -> bytes:
     stream = zlib.decompressobj()
     data = stream.decompress(payload, max(MAX_PACKING * len(payload), MIN_ROOM))
@@ -82,21 +167,29 @@ def _unpacked(payload: bytes) -> bytes:
     return data
 
 
-def _encode(value: Any) -> Any:
+def _encode(value: Any, pieces: list[ndarray]) -> Any:
+    """The bytes of a large array, and its padding, are added to `pieces`."""
     if isinstance(value, dict):
-        return {key: _encode(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray):
-        flat = value.astype(value.dtype.newbyteorder("<")).ravel()
-        planes = flat.view(np.uint8).reshape(-1, flat.itemsize).T.tobytes()
-        return {"dtype": flat.dtype.str, "shape": value.shape, "planes": planes}
-    return value
+        return {key: _encode(item, pieces) for key, item in value.items()}
+    if not isinstance(value, ndarray):
+        return value
+    flat = value.astype(value.dtype.newbyteorder("<"), copy=False).ravel()
+    described, data = {"dtype": flat.dtype.str, "shape": value.shape}, flat.view(np.uint8)
+    if value.nbytes < LARGE:
+        return described | {"planes": data.reshape(-1, flat.itemsize).T.tobytes()}
+    offset = sum(map(len, pieces))
+    pieces += [data, np.zeros(-len(data) % ALIGNMENT, np.uint8)]
+    return described | {"offset": offset}
 
 
-def _decode(value: Any) -> Any:
+def _decode(value: Any, arrays: ndarray) -> Any:
     if not isinstance(value, dict):
         return value
     if isinstance(value.get("planes"), bytes):
         dtype = np.dtype(value["dtype"])
         planes = np.frombuffer(value["planes"], np.uint8).reshape(dtype.itemsize, -1)
         return planes.T.copy().view(dtype).reshape(value["shape"])
-    return {key: _decode(item) for key, item in value.items()}
+    if value.keys() == {"dtype", "shape", "offset"} and isinstance(value["shape"], list | tuple):
+        count = math.prod(value["shape"])
+        return np.frombuffer(arrays, value["dtype"], count, value["offset"]).reshape(value["shape"])
+    return {key: _decode(item, arrays) for key, item in value.items()}

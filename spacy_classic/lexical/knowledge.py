@@ -16,7 +16,6 @@ from ..core.model import Model
 from ..errors import ClassicError
 from ..features import spelling
 from ..io import checks, storage
-from ..io.files import replacing
 from ..io.storage import MODELS, State
 
 KIND = "word_knowledge"
@@ -123,8 +122,7 @@ class WordKnowledge(Model):
         )
 
     def to_disk(self, path: str | Path) -> None:
-        with replacing(Path(path)) as file:
-            file.write(storage.dumps(KIND, self.state))
+        storage.save(KIND, self.state, Path(path))
 
     def _both_rows(self, words: Sequence[str]) -> tuple[ndarray, ndarray]:
         """The rows of the words as they are written, and in their usual case."""
@@ -159,7 +157,7 @@ def load_knowledge(source: str | Path = "en") -> WordKnowledge:
     if isinstance(source, str) and source.isalpha() and (bundled := _bundled(source)):
         return bundled
     with storage.reading(source):
-        return WordKnowledge(storage.loads(KIND, Path(source).read_bytes()))
+        return WordKnowledge(storage.load(KIND, Path(source)))
 
 
 def find_knowledge(setting: str | None, lang: str) -> WordKnowledge | None:

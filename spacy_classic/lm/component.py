@@ -15,12 +15,10 @@ from ..core.component import Component
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
-from ..io import storage
-from ..io.files import replacing
-from ..io.storage import MODEL_FILE, State
-from . import mapped, view
+from ..io.storage import State
+from . import view
 from .estimation import estimate
-from .model import NgramModel, perplexity
+from .model import FACTORY, NgramModel, perplexity
 from .settings import NgramSettings
 from .vocabulary import BOS, EOS
 
@@ -28,7 +26,7 @@ Words = Doc | Span | str  # a string has spaces between its words
 
 
 class NgramLM(Component[NgramSettings, NgramModel]):
-    factory = "classic_ngram_lm"
+    factory = FACTORY
     model_class = NgramModel
 
     def fit(self, data: TrainingData) -> State:
@@ -66,22 +64,6 @@ class NgramLM(Component[NgramSettings, NgramModel]):
     def load(self, path: str | Path) -> Self:
         """Take an ARPA file, or the binary one that `spacy-classic lm train` wrote."""
         self._model = NgramModel.load(path)
-        return self
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        """The n-grams have a file of their own, so that they can be mapped."""
-        rest: State = {}
-        if self._model:
-            self._model.save(Path(path, mapped.FILE))
-            rest["settings"] = self._model.state.get("settings")
-        with replacing(Path(path, MODEL_FILE)) as file:
-            file.write(storage.dumps(self.factory, rest))
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        with storage.reading(file := Path(path, MODEL_FILE)):
-            rest = storage.loads(self.factory, file.read_bytes())
-        with storage.reading(file := Path(path, mapped.FILE)):
-            self.restore(rest and rest | mapped.read(file))
         return self
 
 

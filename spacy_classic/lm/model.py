@@ -11,11 +11,13 @@ from numpy import ndarray
 from ..core.model import Model
 from ..errors import ClassicError
 from ..io import checks, storage
-from ..io.files import replacing, replacing_text, suffix
+from ..io.files import replacing_text, suffix
 from ..io.storage import State
-from . import _trie, mapped, trie
+from . import _trie, trie
 from .arpa import read_arpa, write_arpa
 from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary
+
+FACTORY = "classic_ngram_lm"
 
 
 class Scores(NamedTuple):
@@ -49,14 +51,11 @@ class NgramModel(Model):
     @classmethod
     def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
         """Read an ARPA file, or map a binary one, or the one in a saved pipeline's folder."""
-        if (path := Path(path)).is_dir():
-            if len(found := list(path.glob(f"*/{mapped.FILE}"))) != 1:
-                raise ClassicError(f"{path} has {len(found)} language models, not one.")
-            path = found[0]
-        if not mapped.is_mapped(path):
+        path = storage.find(FACTORY, Path(path), "language model")
+        if not storage.is_model_file(path):
             return cls(read_arpa(path, encoding))
         with storage.reading(path):
-            return cls(mapped.read(path))
+            return cls(storage.load(FACTORY, path))
 
     def save(self, path: str | Path) -> None:
         """As ARPA if the name ends in .arpa or .arpa.gz, or else in the binary form."""
@@ -66,8 +65,7 @@ class NgramModel(Model):
         elif path.name == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
             raise ClassicError(f"Cannot write {path}: a binary model is a plain file, for mapping.")
         else:
-            with replacing(path) as file:
-                mapped.write(self.state, file)
+            storage.save(FACTORY, self.state, path)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -67,7 +67,7 @@ class Lexicon:
 @cache
 def bundled() -> Lexicon:
     with storage.reading(INDUCED):
-        induced = Lexicon.from_state(storage.loads(KIND, INDUCED.read_bytes()))
+        induced = Lexicon.from_state(storage.load(KIND, INDUCED))
     return induced | rated()
 
 

@@ -21,7 +21,6 @@ from ..core.batch import Batch
 from ..core.component import Component
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
-from ..io import storage
 from ..io.storage import State
 from ..lm import read_sentences
 from .bleu import Reference, bleu
@@ -107,10 +106,9 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         """The baseline: each word's likeliest translation in the aligner's dictionary."""
         return " ".join(self.get_model().word_by_word([token.text for token in _words(sent)]))
 
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+    def saved_state(self) -> State:
         """The glossary is saved even before there is a model."""
-        state = self._model.state if self._model else {}
-        return storage.dumps(self.factory, state | {"glossary": [*self._glossary.entries.items()]})
+        return super().saved_state() | {"glossary": [*self._glossary.entries.items()]}
 
     def restore(self, state: State) -> None:
         self._glossary = Glossary(dict(state.pop("glossary")))

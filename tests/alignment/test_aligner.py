@@ -110,6 +110,7 @@ def test_mistakes_are_named(nlp):
     doc = nlp(pair(nlp, "the red boat", "le bateau rouge"))
     with pytest.raises(ClassicError, match="0-3 is outside"):
         doc._.links = [(0, 3)]
+    doc._.links = [(0, 0), (1, 2), (2, 1)]
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[1:3])
     assert doc._.links == list(doc._.alignment.posteriors) == [(0, 0), (1, 1), (1, 2)]

@@ -89,7 +89,7 @@ def test_offsets_in_jsonl_and_xml(tmp_path):
     xml += '<Opinion target="pie" polarity="positive" from="{}" to="5"/>'
     (tmp_path / "t.xml").write_text(xml.format(2) + "</sentence></r>")
     assert aspects(read_docs(tmp_path / "t.xml")[0]) == expected("pie+")
-    for text, message in ((xml.format(1) + "</sentence></r>", "point at ' pie'"), (xml, "line 1")):
+    for text, message in ((xml.format(0) + "</sentence></r>", "'a pie'"), (xml, "line 1")):
         (tmp_path / "t.xml").write_text(text)
         with pytest.raises(ClassicError, match=message):
             read_docs(tmp_path / "t.xml")

@@ -25,7 +25,8 @@ def unpacked(name, folder):
 
 
 @pytest.mark.parametrize("name", PIPELINES)
-def test_a_pipeline_gives_the_same_also_when_saved_again(name, tmp_path):
+def test_a_pipeline_gives_the_same_also_when_saved_again(name, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_classic.io.storage.LARGE", 64)  # so that its arrays are mapped
     path, expected = unpacked(name, tmp_path)
     nlp = spacy.load(path)
     answers.assert_same(answers.pipeline_answers(nlp), expected)
@@ -75,3 +76,12 @@ def test_the_fixtures_cover_the_releases_22_factories_and_29_architectures():
         assert (
             sum(f'"{name}"' in configs for name in entry_points.select(group=group).names) == number
         )
+
+
+def test_a_damaged_binary_language_model(tmp_path):
+    path, _ = unpacked("language.model", tmp_path)
+    good = path.read_bytes()
+    for data, cause in [(good[:20], "cut short"), (good[:-1] + b"?", "checksum")]:
+        path.write_bytes(data)
+        with pytest.raises(spacy_classic.ClassicError, match=cause):
+            answers.language_model_answers(spacy.blank("xx"), path)

@@ -13,7 +13,7 @@ from fuzzing.damage import EFFORT, damages, replaced
 from fuzzing.subjects import NAMES, Subject
 from spacy_classic import ClassicError
 from spacy_classic.io import storage
-from spacy_classic.lm import NgramModel, mapped
+from spacy_classic.lm import NgramModel
 
 TRIES = 20
 
@@ -109,15 +109,14 @@ def test_a_payload_may_not_unpack_to_any_size(monkeypatch):
 
 def test_a_mapped_language_model_is_refused_or_harmless(subjects, tmp_path):
     state, path = subjects("classic_ngram_lm").state, tmp_path / "model.bin"
-    arrays = {name: state[name] for name in mapped.ARRAYS}
+    arrays = {name: state[name] for name in ("nodes", "words", "counts", "spellings")}
     nan = arrays["nodes"].copy()
     nan[5, 0] = np.float32(np.nan).view(np.int32)
     others = [make() for _, make in some(damages(arrays))]
     refused = []
     for other in [arrays | {"nodes": nan}, *others]:
         if all(isinstance(other.get(name), np.ndarray) for name in arrays):
-            with path.open("wb") as file:
-                mapped.write(other, file)
+            storage.save("classic_ngram_lm", other, path)
             try:
                 model = NgramModel.load(path)
             except ClassicError as error:

@@ -147,10 +147,10 @@ def test_a_bad_binary_file(tmp_path):
     estimate(LINES).save(path := tmp_path / "m")
     good = path.read_bytes()
     for data, cause in [
-        (good[:20], "cut short"),
-        (good[:1000], "cut short"),
-        (good[:999] + bytes([good[999] ^ 1]) + good[1000:], "checksum"),
-        (good[:16] + b"\x63" + good[17:], "Upgrade"),
+        (good[:20], "damaged"),
+        (good[:1000], "damaged"),
+        (good[:999] + bytes([good[999] ^ 1]) + good[1000:], "damaged"),
+        (good[:8] + b"\x63" + good[9:], "Upgrade"),
     ]:
         path.write_bytes(data)
         with pytest.raises(ClassicError, match=cause):
