@@ -47,10 +47,9 @@ from written import TEXT, WRITTEN
 SENTENCES = ["Anna loved the fish in Cork.", "The soup was awful!", "Did Tom see her red boat?"]
 WORDS = sorted({token.text for token in spacy.blank("en")(" ".join(SENTENCES))})
 BUNDLED_SOURCES = (
-    "core.component.bundled_model",
+    "core.pipe.bundled_model",
     "lexical.knowledge._bundled",
     "wsd.disambiguators.bundled_model",
-    "coref.component.bundled_model",
     "sentiment.component.default_model",
 )
 

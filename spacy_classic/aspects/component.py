@@ -83,9 +83,8 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         self._categories = [[name, list(terms)] for name, terms in categories.items()]
         self._model = AspectModel(self.get_model().state | self._state())
 
-    def find_model(self) -> AspectModel:
-        self._model = self._model or AspectModel(self._state())
-        return self._model
+    def default_model(self) -> AspectModel:
+        return AspectModel(self._state())
 
     def fit(self, data: TrainingData) -> State:
         if not any(has_layer(example.reference, Layer.aspects) for example in data.examples()):

@@ -10,6 +10,7 @@ from typing import Any
 from spacy.tokens import Doc, Token
 
 from ..core.model import Settings
+from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.files import read_lines
 from . import store
@@ -46,16 +47,16 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
         """Use the grammar in this string."""
         self._model = WrittenGrammar({"text": text})
 
-    def find_model(self) -> WrittenGrammar | None:
-        if self._model is None and self._path:
-            lines, size = [], 0
-            with plain_in_spacy_command():
-                for line in read_lines(self._path, self._encoding, limit=MAX_CHARACTERS):
-                    lines.append(line)
-                    if (size := size + len(line)) > MAX_CHARACTERS:
-                        raise ClassicError(f"{self._path} has over {MAX_CHARACTERS:,} characters.")
-                self._model = WrittenGrammar({"text": "".join(lines)}, str(self._path))
-        return self._model
+    def default_model(self) -> WrittenGrammar | None:
+        if not self._path:
+            return None
+        lines, size = [], 0
+        with plain_in_spacy_command():
+            for line in read_lines(self._path, self._encoding, limit=MAX_CHARACTERS):
+                lines.append(line)
+                if (size := size + len(line)) > MAX_CHARACTERS:
+                    raise ClassicError(f"{self._path} has over {MAX_CHARACTERS:,} characters.")
+            return WrittenGrammar({"text": "".join(lines)}, str(self._path))
 
     def get_model(self) -> WrittenGrammar:
         if model := self.find_model():
@@ -68,7 +69,7 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
     def initialize(self, get_examples: Any = None, *, nlp: Any = None) -> None:
         """There is nothing to learn."""
         self.find_model()
-        self.note_fitted(get_examples or list, nlp)
+        self.note_fitted(TrainingData(get_examples or list, nlp, self.name))
 
     def annotate(self, docs: Sequence[Doc], model: WrittenGrammar) -> None:
         for doc in docs:

@@ -9,7 +9,8 @@ from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ..core.batch import Batch, set_starts
-from ..core.component import Component, M, S
+from ..core.component import Component, S
+from ..core.pipe import M
 from ..errors import ClassicError
 from . import store
 from .analysis import Phrase

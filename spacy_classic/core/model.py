@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from functools import cache
-from typing import Any, Self, get_type_hints, is_typeddict
+from typing import Any, Self, cast, get_type_hints, is_typeddict
 
 from ..errors import plain_in_spacy_command
 from ..io.schema import check_part, check_state
@@ -43,7 +43,7 @@ class Model:
     state: Any
 
     def __init__(self, state: Any) -> None:
-        if is_typeddict(declaration := _declared_state(type(self))):
+        if is_typeddict(declaration := _declared_state(cast(Any, type(self)))):
             check_state(state, declaration)
         self.state = state
 
@@ -52,5 +52,5 @@ class Model:
 
 
 @cache
-def _declared_state(model_class: type) -> Any:
+def _declared_state(model_class: Any) -> Any:
     return get_type_hints(model_class)["state"]

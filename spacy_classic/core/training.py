@@ -107,6 +107,11 @@ class TrainingData:
             raise ClassicError(f"Cannot train {self.name} on plain text without its pipeline.")
         return [Batch(docs).sentences() for docs in batches(map(self._nlp.tokenizer, texts), 1000)]
 
+    @property
+    def has_network(self) -> bool:
+        """Whether any component of the pipeline will go on to learn by updates."""
+        return any(self.is_learning(pipe) for _, pipe in self._nlp.pipeline) if self._nlp else False
+
     def is_learning(self, pipe: Any) -> bool:
         """Whether a component learns by updates, which come only after `initialize`."""
         enabled = [other for _, other in self._nlp.pipeline] if self._nlp else []

@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.batch import Batch, batches
-from ..core.component import bundled_model
 from ..core.model import Model
 from ..core.training import TrainingData, join_texts
 from ..errors import plain_in_spacy_command
@@ -45,12 +44,6 @@ class Coreference(NeuralComponent):
     @property
     def is_parsed(self) -> bool:
         return self.model.attrs["kind"] != "end_to_end"
-
-    def find_model(self) -> Model | None:
-        bundled = self._model is None and bundled_model(self.factory, Model, self.lang)
-        if bundled and bundled.state["settings"] == self.model.attrs["settings"]:
-            self.restore(dict(bundled.state))
-        return self._model
 
     def whole_state(self, model: Model) -> State:
         share_knowledge(self.model, False)

@@ -11,7 +11,7 @@ import numpy as np
 from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
-from ..core.component import Component
+from ..core.pipe import BasePipe
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -52,7 +52,7 @@ class ParserModel(Transitions):
         return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
-class Parser(Component[Any, Any]):
+class Parser(BasePipe[Any]):
     """A subclass defines `parse`, and how its model is trained."""
 
     learns_from = ("DEP",)

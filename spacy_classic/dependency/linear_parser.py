@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.batch import Batch
+from ..core.component import Component
 from ..core.training import TrainingData
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -11,7 +12,7 @@ from ..lexical import restore_knowledge
 from ..tagging import tag_scheme, training_inputs
 from .component import Parser, ParserModel
 from .gold import further_trees, training_trees
-from .linear import LinearParser, fit_parser
+from .linear import LinearParser, ParserSettings, fit_parser
 from .systems import Arcs
 from .transitions import SPREAD, Parses
 from .tuning import ParserTuner
@@ -21,7 +22,7 @@ class LinearModel(LinearParser, ParserModel):
     pass
 
 
-class DependencyParser(Parser):
+class DependencyParser(Parser, Component[ParserSettings, Any]):
     factory = "classic_dep_parser"
     model_class = LinearModel
     tuner_class = ParserTuner

@@ -13,7 +13,7 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..core.batch import Batch
-from ..core.component import Component
+from ..core.pipe import BasePipe
 from ..core.scoring import word_pairs
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
@@ -35,7 +35,7 @@ _TRIAL: dict[str, Any] = {
 }
 
 
-class NeuralComponent(Component[Any, Any]):
+class NeuralComponent(BasePipe[Any]):
     """`model` is the network, as spaCy expects of a trainable pipe. A subclass defines `learn`."""
 
     is_trainable = True
@@ -46,7 +46,7 @@ class NeuralComponent(Component[Any, Any]):
         if not (isinstance(model, Model) and model.name == self.network_name):
             *others, last = (f"spacy_classic.{own}.v1" for own in self.architectures)
             raise ClassicError(f"The model of {name} must be {', '.join(others)} or {last}.")
-        super().__init__(lang, name, None, **kwargs)
+        super().__init__(lang, name, **kwargs)
         self.model = model
 
     @property
@@ -109,7 +109,13 @@ class NeuralComponent(Component[Any, Any]):
         for run, place in sentences.runs(len(batch.words) if self.reads_docs else n_words):
             yield self.model.predict(Words(batch.docs, batch.words[place], run)), run, place
 
-    def find_model(self) -> Any:
+    def saved_settings(self) -> Any:
+        return self.model.attrs.get("settings")
+
+    def default_model(self) -> Any:
+        """Bundled weights are copied into the network."""
+        if bundled := super().default_model():
+            self.restore(dict(bundled.state))
         return self._model
 
     def whole_state(self, model: Any) -> State:

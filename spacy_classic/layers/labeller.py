@@ -38,7 +38,7 @@ class NeuralChain(ChainModel):
             self.lattice = Lattice(transitions.copy())
 
 
-class NeuralLabeller(NeuralComponent, Labeller[Any, Any]):
+class NeuralLabeller(NeuralComponent, Labeller[Any]):
     architectures = ("BiLSTMCRF", "WindowClassifier", "Tok2VecCRF")
     network_name = "labeller"
 

@@ -62,17 +62,12 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
         entries = model.lexicon | load_lexicon(lexicon, self.lang, encoding)
         self._model = SentimentModel(model.state | {"lexicon": entries.to_state()})
 
-    def find_model(self) -> SentimentModel | None:
-        if self._model is None and (self.lang == "en" or self._sources != [BUNDLED]):
-            is_default = self._sources == [BUNDLED] and not any(
-                v is not None for v in self._lists.values()
-            )
-            self._model = (
-                default_model(self.settings)
-                if is_default
-                else SentimentModel(self._state(self._lexicon()))
-            )
-        return self._model
+    def default_model(self) -> SentimentModel | None:
+        if self._sources == [BUNDLED] and self.lang != "en":
+            return None
+        if self._sources == [BUNDLED] and all(words is None for words in self._lists.values()):
+            return default_model(self.settings)
+        return SentimentModel(self._state(self._lexicon()))
 
     def get_model(self) -> SentimentModel:
         if model := self.find_model():

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.component import Component, S
+from ..core.pipe import BasePipe
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from .chain import STRONGEST, ChainModel
@@ -31,7 +32,7 @@ class Chain(NamedTuple):
     emissions: ndarray
 
 
-class Labeller(Component[S, M]):
+class Labeller(BasePipe[M]):
     """A subclass says how labels lie on a Doc. Another, or the same, says how to score them."""
 
     writes: tuple[str, ...] = ()  # the token attributes that hold its labels
@@ -121,7 +122,7 @@ class Labeller(Component[S, M]):
         return batch, self.sentences(batch, model, np.arange(len(batch.words)) == 0)
 
 
-class Explainable(Labeller[S, Any]):
+class Explainable(Labeller[Any], Component[S, Any]):
     """For the models that are a LinearChain."""
 
     def explain(self, token: Token, *, against: str | None = None) -> Explanation:

@@ -9,7 +9,6 @@ from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.batch import Batch
-from ..core.component import S
 from ..core.span_groups import ordered_spans
 from ..core.training import TrainingData
 from ..errors import ClassicError
@@ -30,7 +29,7 @@ from .scheme import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks, Scheme
 LINKS = ("ENT_KB_ID", "ENT_ID")
 
 
-class SpanFinder(Labeller[S, Any]):
+class SpanFinder(Labeller[Any]):
     """Its model has a `scheme`."""
 
     layer: ClassVar[Layer]
@@ -134,7 +133,7 @@ def gold_constraints(gold: Sentences, scheme: Scheme, strings: Any) -> Constrain
     return scheme.constraints(marks, ids, outside=True, edges=gold.columns["edges"])
 
 
-class EntityFinder(SpanFinder[S]):
+class EntityFinder(SpanFinder):
     layer = Layer.entities
     learns_from = ("ENT_IOB",)
     writes = ENTITY_COLUMNS
@@ -151,7 +150,7 @@ class EntityFinder(SpanFinder[S]):
         batch.write(ENT_IOB=iob, ENT_TYPE=new_types, **links)
 
 
-class ChunkFinder(SpanFinder[S]):
+class ChunkFinder(SpanFinder):
     layer = Layer.chunks
     learns_from = (CHUNKS,)
 

@@ -48,7 +48,7 @@ class SpanModel(SpanCRF):
         return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
-class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):
+class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
     model_class = SpanModel
     tuner_class = SpanTuner
     trains_tagger = False  # whether to learn tags from the examples, if no pipe supplies them
@@ -127,11 +127,11 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder[Any]):
         return {name: column for name, column in inputs.items() if column.any()}, tagger
 
 
-class EntityRecognizer(LinearSpanFinder, EntityFinder[Any]):
+class EntityRecognizer(LinearSpanFinder, EntityFinder):
     factory = "classic_ner"
 
 
-class Chunker(LinearSpanFinder, ChunkFinder[Any]):
+class Chunker(LinearSpanFinder, ChunkFinder):
     factory = "classic_chunker"
     trains_tagger = True
 

@@ -1,7 +1,5 @@
 """The neural entity recogniser."""
 
-from typing import Any
-
 import numpy as np
 from numpy import ndarray
 
@@ -24,7 +22,7 @@ class SpanChain(NeuralChain):
         self.n_labels, self.forbidden = len(self.scheme.labels), self.scheme.forbidden
 
 
-class NeuralEntityRecognizer(NeuralLabeller, EntityFinder[Any]):
+class NeuralEntityRecognizer(NeuralLabeller, EntityFinder):
     factory = "classic_neural_ner"
     model_class = SpanChain
 

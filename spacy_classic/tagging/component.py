@@ -10,7 +10,6 @@ from spacy.parts_of_speech import IDS as UPOS
 from spacy.tokens import Doc, Token
 
 from ..core.batch import Batch
-from ..core.component import S
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
@@ -27,7 +26,7 @@ FEATURES = re.compile(r"_|[^|=]*=[^|=]*(\|[^|=]*=[^|=]*)*")
 WHITESPACE = Tag("_SP", "SPACE")
 
 
-class Tagger(Labeller[S, Any]):
+class Tagger(Labeller[Any]):
     """Its model has a `tagset`, and a `morphology` or None."""
 
     writes = WRITTEN

@@ -1,7 +1,5 @@
 """The neural tagger."""
 
-from typing import Any
-
 from numpy import ndarray
 
 from ..core.batch import Batch
@@ -22,7 +20,7 @@ class TagChain(NeuralChain, HasMorphology):
         self.n_labels = len(self.tagset.labels)
 
 
-class NeuralTagger(NeuralLabeller, Tagger[Any]):
+class NeuralTagger(NeuralLabeller, Tagger):
     factory = "classic_neural_tagger"
     model_class = TagChain
 

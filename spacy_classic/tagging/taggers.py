@@ -30,7 +30,7 @@ JACKKNIFE_WORDS = 1000  # with fewer tagged words, the tags of a fold would be n
 TEXT_LINE = 100_000  # characters of unlabelled text that are tokenised at once
 
 
-class FittedTagger(Tagger[S], Explainable[S]):
+class FittedTagger(Tagger, Explainable[S]):
     def __init__(self, *args: Any, beam: float | None = None, **kwargs: Any) -> None:
         """A state is dropped when it is `beam` times less likely than the best. None is exact."""
         super().__init__(*args, **kwargs)

@@ -69,7 +69,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
             self._model = TranslationModel(fit_translator(pairs, self.settings, more))
             if held_out and self.settings.tuning_rounds:
                 tune(self._model, held_out, self.search, self.settings.tuning_rounds, data.seed)
-            self.note_fitted(get_examples, nlp)
+            self.note_fitted(data)
 
     def add_glossary(
         self, entries: Mapping[str, str] | str | Path, encoding: str = "utf-8"

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import ndarray
 from spacy.tokens import Token
 
-from ..core.component import bundled_model
 from ..core.model import Model
+from ..core.pipe import bundled_model
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.texts import Texts
@@ -37,11 +37,11 @@ class SenseModel(Model):
 class FittedDisambiguator(Disambiguator):
     model_class = SenseModel
 
-    def find_model(self) -> SenseModel | None:
+    def default_model(self) -> SenseModel | None:
         """With a glossary, it is Lesk until it is trained."""
-        if self._model is None and self.glossary:
-            self._model = SenseModel({"lesk": self.untrained(self.glossary_state())})
-        return super().find_model()
+        if self.glossary:
+            return SenseModel({"lesk": self.untrained(self.glossary_state())})
+        return super().default_model()
 
     def whole_state(self, model: SenseModel) -> State:
         lesk = model.lesk

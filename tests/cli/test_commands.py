@@ -72,7 +72,7 @@ def test_pipes_can_be_left_out_and_the_beam_narrowed():
     fewer = invoke("annotate", STORY_FILE, "--exclude", "classic_lemmatizer", "--beam", 1)
     assert set(column(fewer, 2)) == {"_"}
     assert "root" in column(fewer, 7)
-    with pytest.raises(ClassicError, match="names 'ner'.*Here it is 'classic_ner'"):
+    with pytest.raises(ClassicError, match=r"names 'ner'.*Here it is 'classic_ner'"):
         invoke("annotate", STORY_FILE, "--exclude", "ner")
     with pytest.raises(ClassicError, match="--beam has no use"):
         invoke("annotate", STORY_FILE, "-f", "offsets", "--beam", 1)
