@@ -218,14 +218,14 @@ commands:
     deps: [scripts/prepare_corpora.py, assets/sst/trees, assets/wikitext-2, "${vars.trees}/gum"]
     outputs: ["${vars.made}"]
 
-  # Each of these trains the config of its name, and scores it on the corpus that its help names.
+  # Each of these trains the config of its name, and scores it on the corpus it names.
   - name: senter
     help: UD English-EWT
     script:
       - ${vars.train} configs/senter.cfg -o training/senter
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/senter/model-best ${vars.ewt}-test.conllu -o training/senter/scores.json
-    deps: [configs/senter.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/senter.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/senter/model-best, training/senter/scores.json]
 
   - name: hmm_tagger
@@ -234,7 +234,7 @@ commands:
       - ${vars.train} configs/hmm_tagger.cfg -o training/hmm_tagger
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/hmm_tagger/model-best ${vars.ewt}-test.conllu -o training/hmm_tagger/scores.json
-    deps: [configs/hmm_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/hmm_tagger.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/hmm_tagger/model-best, training/hmm_tagger/scores.json]
 
   - name: memm_tagger
@@ -243,7 +243,7 @@ commands:
       - ${vars.train} configs/memm_tagger.cfg -o training/memm_tagger
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/memm_tagger/model-best ${vars.ewt}-test.conllu -o training/memm_tagger/scores.json
-    deps: [configs/memm_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/memm_tagger.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/memm_tagger/model-best, training/memm_tagger/scores.json]
 
   - name: crf_tagger
@@ -252,7 +252,7 @@ commands:
       - ${vars.train} configs/crf_tagger.cfg -o training/crf_tagger
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/crf_tagger/model-best ${vars.ewt}-test.conllu -o training/crf_tagger/scores.json
-    deps: [configs/crf_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/crf_tagger.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/crf_tagger/model-best, training/crf_tagger/scores.json]
 
   - name: neural_tagger
@@ -261,7 +261,7 @@ commands:
       - ${vars.train} configs/neural_tagger.cfg -o training/neural_tagger --gpu-id ${vars.gpu_id}
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/neural_tagger/model-best ${vars.ewt}-test.conllu -o training/neural_tagger/scores.json
-    deps: [configs/neural_tagger.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/neural_tagger.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/neural_tagger/model-best, training/neural_tagger/scores.json]
 
   - name: lemmatizer
@@ -270,7 +270,7 @@ commands:
       - ${vars.train} configs/lemmatizer.cfg -o training/lemmatizer
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/lemmatizer/model-best ${vars.ewt}-test.conllu -o training/lemmatizer/scores.json
-    deps: [configs/lemmatizer.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/lemmatizer.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/lemmatizer/model-best, training/lemmatizer/scores.json]
 
   - name: dep_parser
@@ -279,7 +279,7 @@ commands:
       - ${vars.train} configs/dep_parser.cfg -o training/dep_parser
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/dep_parser/model-best ${vars.ewt}-test.conllu -o training/dep_parser/scores.json
-    deps: [configs/dep_parser.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/dep_parser.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/dep_parser/model-best, training/dep_parser/scores.json]
 
   - name: neural_dep_parser
@@ -288,7 +288,7 @@ commands:
       - ${vars.train} configs/neural_dep_parser.cfg -o training/neural_dep_parser --gpu-id ${vars.gpu_id}
         --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
       - ${vars.evaluate} training/neural_dep_parser/model-best ${vars.ewt}-test.conllu -o training/neural_dep_parser/scores.json
-    deps: [configs/neural_dep_parser.cfg, "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    deps: ["configs/neural_dep_parser.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/neural_dep_parser/model-best, training/neural_dep_parser/scores.json]
 
   - name: ner
@@ -297,7 +297,7 @@ commands:
       - ${vars.train} configs/ner.cfg -o training/ner --vars.ignore OTH
         --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
       - ${vars.evaluate} training/ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/ner/scores.json
-    deps: [configs/ner.cfg, "${vars.uner}"]
+    deps: ["configs/ner.cfg", "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
     outputs: [training/ner/model-best, training/ner/scores.json]
 
   - name: neural_ner
@@ -306,7 +306,7 @@ commands:
       - ${vars.train} configs/neural_ner.cfg -o training/neural_ner --vars.ignore OTH --gpu-id ${vars.gpu_id}
         --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
       - ${vars.evaluate} training/neural_ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/neural_ner/scores.json
-    deps: [configs/neural_ner.cfg, "${vars.uner}"]
+    deps: ["configs/neural_ner.cfg", "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
     outputs: [training/neural_ner/model-best, training/neural_ner/scores.json]
 
   - name: chunker
@@ -315,7 +315,7 @@ commands:
       - ${vars.train} configs/chunker.cfg -o training/chunker
         --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
       - ${vars.evaluate} training/chunker/model-best ${vars.trees}/gum/test.ptb -o training/chunker/scores.json
-    deps: [configs/chunker.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
+    deps: ["configs/chunker.cfg", "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
     outputs: [training/chunker/model-best, training/chunker/scores.json]
 
   - name: pcfg_parser
@@ -324,7 +324,7 @@ commands:
       - ${vars.train} configs/pcfg_parser.cfg -o training/pcfg_parser
         --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
       - ${vars.evaluate} training/pcfg_parser/model-best ${vars.trees}/gum/test.ptb -o training/pcfg_parser/scores.json
-    deps: [configs/pcfg_parser.cfg, "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
+    deps: ["configs/pcfg_parser.cfg", "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
     outputs: [training/pcfg_parser/model-best, training/pcfg_parser/scores.json]
 
   - name: cfg_parser
@@ -333,7 +333,7 @@ commands:
       - ${vars.train} configs/cfg_parser.cfg -o training/cfg_parser --paths.grammar ${vars.made}/tags.cfg
         --paths.train ${vars.made}/tags-dev.ptb --paths.dev ${vars.made}/tags-dev.ptb
       - ${vars.evaluate} training/cfg_parser/model-best ${vars.made}/tags-test.ptb -o training/cfg_parser/scores.json
-    deps: [configs/cfg_parser.cfg, "${vars.made}/tags-dev.ptb", "${vars.made}/tags-test.ptb", "${vars.made}/tags.cfg"]
+    deps: ["configs/cfg_parser.cfg", "${vars.made}/tags-dev.ptb", "${vars.made}/tags-test.ptb", "${vars.made}/tags.cfg"]
     outputs: [training/cfg_parser/model-best, training/cfg_parser/scores.json]
 
   - name: sentiment
@@ -342,7 +342,7 @@ commands:
       - ${vars.train} configs/sentiment.cfg -o training/sentiment
         --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
       - ${vars.evaluate} training/sentiment/model-best ${vars.made}/sst2-test.csv -o training/sentiment/scores.json
-    deps: [configs/sentiment.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    deps: ["configs/sentiment.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
     outputs: [training/sentiment/model-best, training/sentiment/scores.json]
 
   - name: textcat
@@ -351,7 +351,7 @@ commands:
       - ${vars.train} configs/textcat.cfg -o training/textcat
         --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
       - ${vars.evaluate} training/textcat/model-best ${vars.made}/sst2-test.csv -o training/textcat/scores.json
-    deps: [configs/textcat.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    deps: ["configs/textcat.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
     outputs: [training/textcat/model-best, training/textcat/scores.json]
 
   - name: neural_textcat
@@ -360,7 +360,7 @@ commands:
       - ${vars.train} configs/neural_textcat.cfg -o training/neural_textcat --gpu-id ${vars.gpu_id}
         --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
       - ${vars.evaluate} training/neural_textcat/model-best ${vars.made}/sst2-test.csv -o training/neural_textcat/scores.json
-    deps: [configs/neural_textcat.cfg, "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+    deps: ["configs/neural_textcat.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
     outputs: [training/neural_textcat/model-best, training/neural_textcat/scores.json]
 
   - name: aspects
@@ -369,7 +369,7 @@ commands:
       - ${vars.train} configs/aspects.cfg -o training/aspects
         --paths.train ${vars.mams}/train.xml --paths.dev ${vars.mams}/val.xml
       - ${vars.evaluate} training/aspects/model-best ${vars.mams}/test.xml -o training/aspects/scores.json
-    deps: [configs/aspects.cfg, "${vars.mams}/train.xml", "${vars.mams}/val.xml", "${vars.mams}/test.xml"]
+    deps: ["configs/aspects.cfg", "${vars.mams}/train.xml", "${vars.mams}/val.xml", "${vars.mams}/test.xml"]
     outputs: [training/aspects/model-best, training/aspects/scores.json]
 
   - name: lesk
@@ -378,7 +378,7 @@ commands:
       - ${vars.train} configs/lesk.cfg -o training/lesk --paths.wordnet assets/wordnet-3.0
         --paths.train assets/semcor-3.0 --paths.dev ${vars.senses}/semeval2007
       - ${vars.evaluate} training/lesk/model-best ${vars.senses}/senseval2 -o training/lesk/scores.json
-    deps: [configs/lesk.cfg, assets/semcor-3.0, "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
+    deps: ["configs/lesk.cfg", "assets/semcor-3.0", "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
     outputs: [training/lesk/model-best, training/lesk/scores.json]
 
   - name: wsd
@@ -387,7 +387,7 @@ commands:
       - ${vars.train} configs/wsd.cfg -o training/wsd --paths.wordnet assets/wordnet-3.0
         --paths.train assets/semcor-3.0 --paths.dev ${vars.senses}/semeval2007
       - ${vars.evaluate} training/wsd/model-best ${vars.senses}/senseval2 -o training/wsd/scores.json
-    deps: [configs/wsd.cfg, assets/semcor-3.0, "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
+    deps: ["configs/wsd.cfg", "assets/semcor-3.0", "${vars.senses}/semeval2007", "${vars.senses}/senseval2"]
     outputs: [training/wsd/model-best, training/wsd/scores.json]
 
   - name: coref
@@ -396,7 +396,7 @@ commands:
       - ${vars.train} configs/coref.cfg -o training/coref --gpu-id ${vars.gpu_id}
         --paths.train training/coref/ontogum/train --paths.dev training/coref/ontogum/dev
       - ${vars.evaluate} training/coref/model-best training/coref/ontogum/test -o training/coref/scores.json
-    deps: [configs/coref.cfg, training/coref/ontogum/train, training/coref/ontogum/dev, training/coref/ontogum/test]
+    deps: ["configs/coref.cfg", "training/coref/ontogum/train", "training/coref/ontogum/dev", "training/coref/ontogum/test"]
     outputs: [training/coref/model-best, training/coref/scores.json]
 
   - name: aligner
@@ -405,7 +405,7 @@ commands:
       - ${vars.train} configs/aligner.cfg -o training/aligner
         --paths.train ${vars.xl_wa}/train.tsv --paths.dev ${vars.xl_wa}/dev.tsv
       - ${vars.evaluate} training/aligner/model-best ${vars.xl_wa}/test.tsv -o training/aligner/scores.json
-    deps: [configs/aligner.cfg, "${vars.xl_wa}/train.tsv", "${vars.xl_wa}/dev.tsv", "${vars.xl_wa}/test.tsv"]
+    deps: ["configs/aligner.cfg", "${vars.xl_wa}/train.tsv", "${vars.xl_wa}/dev.tsv", "${vars.xl_wa}/test.tsv"]
     outputs: [training/aligner/model-best, training/aligner/scores.json]
 
   - name: ngram_lm
@@ -414,24 +414,24 @@ commands:
       - ${vars.train} configs/ngram_lm.cfg -o training/ngram_lm
         --paths.train ${vars.made}/wikitext-train.txt --paths.dev ${vars.made}/wikitext-valid.txt
       - ${vars.evaluate} training/ngram_lm/model-best ${vars.made}/wikitext-test.txt -o training/ngram_lm/scores.json
-    deps: [configs/ngram_lm.cfg, "${vars.made}/wikitext-train.txt", "${vars.made}/wikitext-valid.txt", "${vars.made}/wikitext-test.txt"]
+    deps: ["configs/ngram_lm.cfg", "${vars.made}/wikitext-train.txt", "${vars.made}/wikitext-valid.txt", "${vars.made}/wikitext-test.txt"]
     outputs: [training/ngram_lm/model-best, training/ngram_lm/scores.json]
 
   - name: translator
     help: Multi30k, German to English
     script:
-      - ${vars.train} configs/translator.cfg -o training/translator
-        --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en
+      - ${vars.train} configs/translator.cfg -o training/translator --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en
         --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.dev ${vars.multi30k}/val.lc.norm.tok.de
-      - ${vars.evaluate} training/translator/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/scores.json
-        --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
-    deps: [configs/translator.cfg, "${vars.multi30k}"]
+      - ${vars.evaluate} training/translator/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/scores.json --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
+    deps: ["configs/translator.cfg", "${vars.multi30k}/train.lc.norm.tok.de", "${vars.multi30k}/val.lc.norm.tok.de", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de", "${vars.multi30k}/train.lc.norm.tok.en", "${vars.multi30k}/val.lc.norm.tok.en", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en"]
     outputs: [training/translator/model-best, training/translator/scores.json]
+
+  # Up to here, scripts/write_recipes.py writes them.
 
   - name: results
     help: Write their scores to docs/results.md
     script:
-      - python -P scripts/write_results.py
+      - python scripts/write_results.py
     no_skip: true
 
   - name: compare-translations

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from importlib import import_module
 
 import pytest
 import spacy
@@ -91,3 +92,10 @@ def test_the_workflow_all_covers_every_config():
     )
     steps = {step for workflow in project["workflows"].values() for step in workflow}
     assert steps == {command["name"] for command in project["commands"]}
+
+
+def test_the_configs_and_their_steps_are_those_of_the_recipes(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "scripts")
+    files = import_module("write_recipes").files()
+    assert {path: path.read_text("utf-8") for path in files} == files
+    assert set(ROOT.glob("configs/*.cfg")) < files.keys()

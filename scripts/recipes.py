@@ -1,0 +1,318 @@
+"""How each component is trained: its config, and the public corpus that it is scored on.
+
+write_recipes.py turns this into configs/ and the steps of the workflow `all`.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A corpus reader. `options` become `--vars` with these defaults, and `fixed` do not."""
+
+    name: str
+    example: str  # the arguments of an example command
+    options: dict[str, Any] = field(default_factory=dict)
+    fixed: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Updates:
+    """The training loop of a network."""
+
+    max_steps: int
+    eval_frequency: int = 200
+    patience: int = 1200
+    learn_rate: float = 0.003
+    dropout: float = 0.3
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A corpus's files in the variables of project.yml. `options` are for `spacy train`."""
+
+    title: str
+    train: str
+    dev: str
+    test: str
+    options: str = ""
+    test_options: str = ""
+
+    @classmethod
+    def of(cls, title: str, pattern: str, dev: str = "dev", **options: str) -> "Benchmark":
+        """The three files differ in the name of their split, where the pattern has a star."""
+        return cls(title, *(pattern.replace("*", s) for s in ("train", dev, "test")), **options)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`pipes` maps each factory to its architecture, or to None if it is not trained.
+
+    `scores` are those that docs/results.md shows. `paths` are further `--paths`, each with a
+    comment or None, `settings` those of the last pipe, and `sections` any further text.
+    """
+
+    title: str
+    page: str
+    pipes: dict[str, str | None]
+    reader: Reader
+    benchmark: Benchmark | None = None
+    scores: dict[str, str] = field(default_factory=dict)
+    updates: Updates | None = None
+    paths: dict[str, str | None] = field(default_factory=dict)
+    settings: dict[str, str] = field(default_factory=dict)
+    sections: str = ""
+
+
+def _files(suffix: str) -> str:
+    return f"--paths.train train.{suffix} --paths.dev dev.{suffix}"
+
+
+def _spans(layer: str, example: str, **options: Any) -> Reader:
+    return Reader("Corpus", example, {**options, "misaligned": "error"}, {"spans": layer})
+
+
+_COLUMNS: dict[str, Any] = {"gold_preproc": False, "columns": None, "ignore": []}
+TREEBANK = Reader("Corpus", f"--nlp.lang tr {_files('conllu')}", {"gold_preproc": False})
+ENTITIES = _spans("entities", _files("iob2"), **_COLUMNS)
+TREES = Reader("Corpus", _files("mrg"), {"gold_preproc": True})
+SENSES = _spans("senses", "--paths.train semcor --paths.dev semeval2007.data.xml")
+RATINGS = Reader("TableCorpus", _files("csv"), {"text_column": "text", "label_column": "label"})
+TABLE = replace(RATINGS, options=RATINGS.options | {"separator": None})
+
+EWT = Benchmark.of("UD English-EWT", "${vars.ewt}-*.conllu")
+UNER = replace(
+    Benchmark.of("Universal NER", "${vars.uner}/en_ewt-ud-*.iob2", options="--vars.ignore OTH"),
+    train="${vars.uner_train}",
+)
+GUM = Benchmark.of("GUM's trees", "${vars.trees}/gum/*.ptb")
+SST = Benchmark.of("SST-2", "${vars.made}/sst2-*.csv")
+SEMCOR = Benchmark(
+    "SemCor and Senseval-2",
+    "assets/semcor-3.0",
+    "${vars.senses}/semeval2007",
+    "${vars.senses}/senseval2",
+    options="--paths.wordnet assets/wordnet-3.0",
+)
+_MULTI30K = [f"${{vars.multi30k}}/{s}.lc.norm.tok" for s in ("train", "val", "test_2016_flickr")]
+
+_TAGS = {"XPOS": "tag_acc", "UPOS": "pos_acc", "features": "morph_acc"}
+_ARCS = {"UAS": "dep_uas", "LAS": "dep_las"}
+_BRACKETS = {"F1": "spans_constituents_f"}
+_TAGGER: dict[str, str | None] = {"classic_crf_tagger": "CRFTagger"}
+_TARGET = "The translations, if they are in a file of their own."
+_INVENTORY: dict[str, Any] = {
+    "reader": SENSES,
+    "benchmark": SEMCOR,
+    "scores": {"F1": "spans_senses_f"},
+    "paths": {"glossary": None, "wordnet": None},
+    "settings": {"glossary": "${paths.glossary}", "wordnet": "${paths.wordnet}"},
+}
+
+
+def _bundled(*names: str) -> dict[str, str | None]:
+    return dict.fromkeys(f"classic_{name}" for name in names)
+
+
+def _on_ewt(title: str, pipes: dict[str, str | None], scores: dict[str, str]) -> Recipe:
+    return Recipe(title, "components", pipes, TREEBANK, EWT, scores)
+
+
+RECIPES = {
+    "senter": _on_ewt("A sentence splitter.", {"classic_senter": "Senter"}, {"F1": "sents_f"}),
+    "hmm_tagger": _on_ewt("An HMM tagger.", {"classic_hmm_tagger": "HMMTagger"}, _TAGS),
+    "memm_tagger": _on_ewt("A MEMM tagger.", {"classic_memm_tagger": "MEMMTagger"}, _TAGS),
+    "crf_tagger": _on_ewt("A CRF tagger.", _TAGGER, _TAGS),
+    "neural_tagger": Recipe(
+        "A BiLSTM-CRF tagger.",
+        "neural",
+        {"classic_neural_tagger": "BiLSTMCRF"},
+        TREEBANK,
+        EWT,
+        _TAGS,
+        Updates(5000),
+    ),
+    "lemmatizer": _on_ewt(
+        "A lemmatizer, after the tagger that it needs.",
+        _TAGGER | {"classic_lemmatizer": "Lemmatizer"},
+        {"accuracy": "lemma_acc"},
+    ),
+    "dep_parser": Recipe(
+        "A dependency parser, after the tagger that it needs.",
+        "dependencies",
+        _TAGGER | {"classic_dep_parser": "DepParser"},
+        TREEBANK,
+        EWT,
+        _ARCS,
+    ),
+    "neural_dep_parser": Recipe(
+        "A BiLSTM dependency parser, after the tagger that it needs.",
+        "neural",
+        _TAGGER | {"classic_neural_dep_parser": "BiLSTMParser"},
+        TREEBANK,
+        EWT,
+        _ARCS,
+        Updates(6000, eval_frequency=300, patience=1500, learn_rate=0.002),
+    ),
+    "pipeline": Recipe(
+        "Sentences, tags, lemmas and dependencies: the recipe of the bundled English weights.",
+        "components",
+        {"classic_senter": "Senter"}
+        | _TAGGER
+        | {"classic_lemmatizer": "Lemmatizer", "classic_dep_parser": "DepParser"},
+        TREEBANK,
+    ),
+    "ner": Recipe(
+        "A CRF entity recogniser.",
+        "entities",
+        {"classic_ner": "NER"},
+        ENTITIES,
+        UNER,
+        {"F1": "ents_f"},
+    ),
+    "neural_ner": Recipe(
+        "A BiLSTM-CRF entity recogniser.",
+        "neural",
+        {"classic_neural_ner": "BiLSTMCRF"},
+        ENTITIES,
+        UNER,
+        {"F1": "ents_f"},
+        Updates(5000),
+    ),
+    "chunker": Recipe(
+        "A CRF chunker. If the data has tags, it trains a tagger of its own and keeps it.",
+        "entities",
+        {"classic_chunker": "Chunker"},
+        _spans("chunks", _files("txt"), **_COLUMNS),
+        GUM,
+        {"F1": "spans_chunks_f"},
+    ),
+    "pcfg_parser": Recipe(
+        "A constituency parser, from a treebank in Penn brackets. It tags the words itself.",
+        "constituency",
+        {"classic_pcfg_parser": "PCFG"},
+        TREES,
+        GUM,
+        _BRACKETS,
+        settings={"kind": '"latent"'},
+    ),
+    "cfg_parser": Recipe(
+        "A parser for a grammar that you wrote. It learns nothing, so `spacy assemble` will do.",
+        "grammars",
+        {"classic_cfg_parser": None},
+        replace(TREES, example=f"--paths.grammar grammar.cfg {TREES.example}"),
+        Benchmark(
+            "GUM's tags",
+            *(f"${{vars.made}}/tags-{split}.ptb" for split in ("dev", "dev", "test")),
+            options="--paths.grammar ${vars.made}/tags.cfg",
+        ),
+        _BRACKETS,
+        paths={"grammar": None},
+        settings={"grammar": "${paths.grammar}", "encoding": "${vars.encoding}"},
+    ),
+    "sentiment": Recipe(
+        "The sentiment lexicon, fitted to labelled texts.",
+        "sentiment",
+        {"classic_sentiment": "Sentiment"},
+        RATINGS,
+        SST,
+        {"accuracy": "sentiment_acc"},
+    ),
+    "textcat": Recipe(
+        "A linear text classifier.",
+        "classification",
+        {"classic_textcat": "Textcat"},
+        TABLE,
+        SST,
+        {"macro F1": "cats_macro_f"},
+    ),
+    "neural_textcat": Recipe(
+        "spaCy's own textcat with our CNN, or with spacy_classic.TextBiLSTM.v1.",
+        "classification",
+        {"textcat": "TextCNN"},
+        TABLE,
+        SST,
+        {"macro F1": "cats_macro_f"},
+        Updates(3000, patience=1000, learn_rate=0.002, dropout=0.4),
+    ),
+    "aspects": Recipe(
+        "Aspects and their polarities, learned from labelled ones.",
+        "aspects",
+        {"classic_aspects": "Aspects"},
+        _spans("aspects", _files("xml")),
+        Benchmark.of("MAMS", "${vars.mams}/*.xml", dev="val"),
+        {"F1": "spans_aspects_f", "polarity": "aspect_polarity_acc"},
+    ),
+    "lesk": Recipe(
+        "Lesk, with the counts and the contexts of labelled senses.",
+        "senses",
+        _bundled("crf_tagger", "lemmatizer") | {"classic_lesk": "Lesk"},
+        **_INVENTORY,
+    ),
+    "wsd": Recipe(
+        *("A classifier of senses for each word.", "senses"),
+        _bundled("crf_tagger", "lemmatizer", "dep_parser") | {"classic_wsd": "WSD"},
+        **_INVENTORY,
+    ),
+    "coref": Recipe(
+        "Coreference by mention ranking.",
+        "coreference",
+        _bundled("crf_tagger", "dep_parser") | {"classic_coref": "MentionRanker"},
+        Reader("Corpus", _files("conll"), {"gold_preproc": True}, {"coref": True}),
+        Benchmark.of("OntoGUM", "training/coref/ontogum/*"),
+        {"CoNLL F1": "coref_conll_f"},
+        Updates(2000, patience=600),
+        sections="[training.score_weights]\n"
+        + "".join(f"{key} = null\n" for key in (*_TAGS.values(), *_ARCS.values())),
+    ),
+    "aligner": Recipe(
+        "A word aligner, from tokenised parallel text. The dev file has links as a third field.",
+        "alignment",
+        {"classic_aligner": "Aligner"},
+        Reader("ParallelCorpus", "--paths.train corpus.en-fr --paths.dev gold.en-fr"),
+        Benchmark.of("XL-WA, English and Spanish", "${vars.xl_wa}/*.tsv"),
+        {"AER": "align_aer"},
+        paths={"train_target": _TARGET},
+    ),
+    "ngram_lm": Recipe(
+        "An n-gram language model, from plain text or any corpus, in the pipeline's tokens.",
+        "language-models",
+        {"classic_ngram_lm": "NgramLM"},
+        Reader("LineCorpus", _files("txt")),
+        Benchmark.of("WikiText-2", "${vars.made}/wikitext-*.txt", dev="valid"),
+        {"perplexity": "lm_perplexity"},
+    ),
+    "translator": Recipe(
+        "A phrase-based translator, from tokenised parallel text. It is tuned on the dev pairs.",
+        "translation",
+        {"classic_translator": "Translator"},
+        Reader("ParallelCorpus", _files("de-en")),
+        Benchmark(
+            "Multi30k, German to English",
+            *(f"{stem}.de" for stem in _MULTI30K),
+            options=f"--paths.train_target {_MULTI30K[0]}.en --paths.dev_target {_MULTI30K[1]}.en",
+            test_options=f"--target {_MULTI30K[2]}.en",
+        ),
+        {"BLEU": "bleu"},
+        paths={
+            "train_target": _TARGET,
+            "dev_target": None,
+            "text": "More sentences of the target language, for the language model.",
+        },
+        sections="""\
+[initialize]
+
+[initialize.components]
+
+[initialize.components.classic_translator]
+text = ${paths.text}
+
+[initialize.components.classic_translator.dev]
+@readers = "spacy_classic.TuningCorpus.v1"
+path = ${paths.dev}
+target = ${paths.dev_target}
+encoding = ${vars.encoding}
+""",
+    ),
+}
