@@ -10,6 +10,7 @@ from typing import Any
 from spacy.tokens import Doc, Token
 
 from ..core.model import Settings
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.files import read_lines
@@ -31,10 +32,18 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
     model_class = WrittenGrammar
 
     def __init__(
-        self, lang: str, name: str, *, grammar: str | None, encoding: str, **kwargs: Any
+        self,
+        lang: str,
+        name: str,
+        *,
+        grammar: str | None,
+        encoding: str,
+        max_length: int,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
         """The file is read when it is first needed, which is never if a saved grammar is loaded."""
-        super().__init__(lang, name, Settings(), **kwargs)
+        super().__init__(lang, name, Settings(), max_length, overwrite=overwrite, scorer=scorer)
         self._path = None if grammar is None else Path(grammar).absolute()
         self._encoding = encoding
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from spacy.tokens import Doc, Span, Token
@@ -10,7 +9,7 @@ from spacy.vocab import Vocab
 
 from ..core.batch import Batch, set_starts
 from ..core.component import Component, S
-from ..core.pipe import M
+from ..core.pipe import M, Scorer
 from ..errors import ClassicError
 from . import store
 from .analysis import Phrase
@@ -24,8 +23,17 @@ Sentence = Doc | Span | Sequence[str]
 class ConstituencyParser(Component[S, M]):
     learns_from = (store.GROUP,)
 
-    def __init__(self, *args: Any, max_length: int, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: S,
+        max_length: int,
+        *,
+        overwrite: bool,
+        scorer: Scorer | None,
+    ) -> None:
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
         if not 1 <= max_length <= LONGEST:
             raise ClassicError(f"max_length is {max_length}, but must be from 1 to {LONGEST}.")
         self.max_length = max_length

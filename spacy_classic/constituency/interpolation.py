@@ -8,17 +8,33 @@ in Collins (1999). Contexts and events are kept as 64-bit hashes.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
 from ..features._features import Index
 from ..features.sentences import row_hashes
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array
 
 Columns = Mapping[str, ndarray]
+
+
+class HashedValues(TypedDict):
+    """A value for each of some hashes."""
+
+    keys: Annotated[ndarray, Array(np.uint64, None)]
+    values: Annotated[ndarray, Array(np.float32, "keys", low=0, below=2)]
+
+
+class ContextState(TypedDict):
+    """One length of context: the first term of q for each pair, and 1 - l for each context."""
+
+    pairs: HashedValues
+    contexts: HashedValues
+
+
+InterpolationState = dict[str, ContextState]  # by the context's columns
 
 
 class Estimator(NamedTuple):
@@ -28,8 +44,8 @@ class Estimator(NamedTuple):
     contexts: Sequence[str]
     smoothing: float
 
-    def fit(self, events: Columns) -> State:
-        levels = {}
+    def fit(self, events: Columns) -> InterpolationState:
+        levels: InterpolationState = {}
         for names in self.contexts:
             contexts, pairs = self._keys(names, events)
             pairs, firsts, counts = np.unique(pairs, return_index=True, return_counts=True)
@@ -50,7 +66,7 @@ class Estimator(NamedTuple):
 
 
 class Interpolation:
-    def __init__(self, estimator: Estimator, state: State) -> None:
+    def __init__(self, estimator: Estimator, state: InterpolationState) -> None:
         self._estimator = estimator
         self._levels = [
             (names, _Table(state[names]["pairs"], 0), _Table(state[names]["contexts"], 1))
@@ -66,12 +82,10 @@ class Interpolation:
 
 
 class _Table:
-    def __init__(self, state: State, default: float) -> None:
-        keys = checks.array(state, "keys", np.uint64, None)
-        self._index = Index(len(keys))
-        self._index.extend(keys)
-        values = checks.array(state, "values", np.float32, len(keys), low=0, below=2)
-        self._values = np.append(values, default)
+    def __init__(self, state: HashedValues, default: float) -> None:
+        self._index = Index(len(state["keys"]))
+        self._index.extend(state["keys"])
+        self._values = np.append(state["values"], default)
 
     def __getitem__(self, keys: ndarray) -> ndarray:
         return self._values[self._index.find(keys)]

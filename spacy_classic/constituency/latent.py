@@ -11,22 +11,21 @@ max-rule scores, so that the n best start with the parser's own choice.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
 from scipy.special import logsumexp
 
-from ..io import checks
 from ..io.progress import progress
-from ..io.storage import State
+from ..io.schema import Array, Rule
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .forest import HEAD, RIGHT, RULE, START, SYMBOL, Forest
 from .lexicon import Lexicon
-from .model import Treebank, TreebankModel, sum_phrases
+from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
 from .refinement import Counts, Layout, Refinement, Scored, find_leaves
 from .settings import PCFGSettings
-from .skeleton import Skeleton, fit_skeleton
+from .skeleton import Skeleton, SkeletonState, fit_skeleton, is_sound
 from .split_merge import MERGE_ITERATIONS, SPLIT_ITERATIONS, Trainer
 
 PRUNER_CYCLES = 2
@@ -48,9 +47,31 @@ FAST = Pruning(1e-2, 2e-5, 1e-3, 1e-4)  # for the best tree
 CAREFUL = Pruning(0, 1e-7, 1e-6, 0)  # for probabilities, and where FAST leaves no tree
 
 
+class PackedCounts(TypedDict):
+    """One grammar's number of states for each symbol, and its expected counts as bytes.
+
+    The lengths follow from the numbers of states, so refinement.py checks them.
+    """
+
+    sizes: Annotated[ndarray, Array(np.int64, None)]
+    rules: Annotated[ndarray, Array(np.uint8, None)]
+    words: Annotated[ndarray, Array(np.uint8, None, None)]
+
+
+class LatentState(TreebankModelState):
+    """The skeleton, the grammars that vote, and the lightly split one that prunes for them."""
+
+    skeleton: Annotated[
+        SkeletonState,
+        Rule(lambda state: is_sound(state["skeleton"], len(state["lexicon"]["tags"]))),
+    ]
+    grammars: Annotated[dict[str, PackedCounts], Rule(lambda state: state["grammars"], "is empty")]
+    pruner: PackedCounts | None
+
+
 def fit_latent(
     treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings, *, seed: int, title: str
-) -> State:
+) -> LatentState:
     state, trees = fit_skeleton([analysis for _, analysis in treebank], lexicon.tags)
     rows = [lexicon.rows(words) for words, _ in treebank]
     trainer = Trainer(Skeleton(state, len(lexicon.tags)), lexicon, trees, rows)
@@ -65,10 +86,10 @@ def fit_latent(
                     pruner = _pack(counts)
                 counts = trainer.cycle(counts, rng, bar.update)
             grammars[str(i)] = _pack(counts)
-    return {"skeleton": state, "grammars": grammars, "pruner": pruner}
+    return {"skeleton": state, "grammars": grammars, "pruner": pruner, "lexicon": lexicon.state}
 
 
-def _pack(counts: Counts) -> State:
+def _pack(counts: Counts) -> PackedCounts:
     def to_bytes(array: ndarray) -> ndarray:
         steps = STEPS_PER_DOUBLING * np.log2(np.maximum(array / SMALLEST_COUNT, 0.5))
         return np.clip(np.round(steps) + 1, 0, 255).astype(np.uint8)
@@ -77,22 +98,20 @@ def _pack(counts: Counts) -> State:
     return {"sizes": layout.sizes, "rules": to_bytes(rules), "words": to_bytes(words)}
 
 
-def _unpack(state: State, skeleton: Skeleton, lexicon: Lexicon) -> Refinement:
+def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: Lexicon) -> Refinement:
     values = np.append(0, SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
-    layout = Layout(skeleton, checks.array(state, "sizes", np.int64, skeleton.root + 1))
-    rules = checks.array(state, "rules", np.uint8, layout.size)
-    words = checks.array(state, "words", np.uint8, len(lexicon.entry_tags), layout.width)
-    counts = values.astype(np.float32)
-    return Refinement(Counts(layout, counts[rules], counts[words]), lexicon)
+    rules, words = (values.astype(np.float32)[steps] for steps in (state["rules"], state["words"]))
+    return Refinement(Counts(Layout(skeleton, state["sizes"]), rules, words), lexicon)
 
 
 class LatentGrammar(TreebankModel):
-    def __init__(self, state: State) -> None:
+    state: LatentState
+
+    def __init__(self, state: LatentState) -> None:
         super().__init__(state)
         self._skeleton = skeleton = Skeleton(state["skeleton"], len(self.lexicon.tags))
         self._grammars = [_unpack(g, skeleton, self.lexicon) for g in state["grammars"].values()]
         self._pruner = state["pruner"] and _unpack(state["pruner"], skeleton, self.lexicon)
-        checks.fits(self._grammars, "grammars", "skeleton")
         self.labels = skeleton.chains
 
     def best(self, query: Query) -> Analysis | None:

@@ -12,34 +12,47 @@ probability on rules that cannot have the head's tag, as it does in Collins' mod
 """
 
 from collections.abc import Iterator
+from typing import TypedDict
 
 import numpy as np
 from numpy import ndarray
 
-from ..io.storage import State
 from .analysis import Analysis, Phrase, Query
 from .binary import binarize
 from .forest import HEAD, LEFT, RIGHT, START, SYMBOL, Forest
 from .heads import HeadFinder
-from .interpolation import Estimator, Interpolation
+from .interpolation import Estimator, Interpolation, InterpolationState
 from .lexicon import Lexicon
 from .model import Treebank
 from .settings import PCFGSettings
-from .treebank import TreebankGrammar, children, count_rules, rule_uses
+from .treebank import RuleCounts, TreebankGrammar, children, count_rules, rule_uses
 
 BEAM = 9.0  # how far below the plain grammar's best parse, in log probability, others are kept
 
 # A rule's "shape" is the rule without annotation; a "link" is its label, side and modifier.
-ESTIMATORS = {
-    "rule": Estimator("rule", ["parent tag", "parent tag word"], 4),
-    "modifier tag": Estimator("modifier_tag", ["modifier", "link tag", "link tag word"], 4),
-    "modifier word": Estimator(
-        "modifier_word", ["modifier_tag link tag", "modifier_tag link tag word"], 6
-    ),
-}
+RULE = Estimator("rule", ["parent tag", "parent tag word"], 4)
+MODIFIER_TAG = Estimator("modifier_tag", ["modifier", "link tag", "link tag word"], 4)
+MODIFIER_WORD = Estimator(
+    "modifier_word", ["modifier_tag link tag", "modifier_tag link tag word"], 6
+)
+
+_Factors = TypedDict(
+    "_Factors",
+    {
+        "rule": InterpolationState,
+        "modifier tag": InterpolationState,
+        "modifier word": InterpolationState,
+    },
+)
 
 
-def fit_lexicalized(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings) -> State:
+class LexicalizedState(RuleCounts, _Factors):
+    """A treebank grammar's counts, and the three factors of q."""
+
+
+def fit_lexicalized(
+    treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings
+) -> LexicalizedState:
     heads = HeadFinder(settings.head_rules)
     uses = [list(rule_uses(binarize(analysis, heads), settings)) for _, analysis in treebank]
     state, rules = count_rules(treebank, uses, lexicon)
@@ -53,18 +66,19 @@ def fit_lexicalized(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings
         found.append(tagged[pairs])
     table = RuleTable(state)
     events = table.events(rules, *np.concatenate(found).transpose(1, 0, 2))
-    own_events = {
-        "rule": events,
-        "modifier tag": (modifying := table.modifying(events)),
-        "modifier word": modifying,
+    modifying = table.modifying(events)
+    return {
+        **state,
+        "rule": RULE.fit(events),
+        "modifier tag": MODIFIER_TAG.fit(modifying),
+        "modifier word": MODIFIER_WORD.fit(modifying),
     }
-    return state | {name: ESTIMATORS[name].fit(own_events[name]) for name in ESTIMATORS}
 
 
 class RuleTable:
     """What the estimators read of each rule."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: RuleCounts) -> None:
         symbols = state["symbols"]
         self.parents, left, right, side = state["rules"].T
         self.left_is_head = side.astype(bool)
@@ -96,10 +110,14 @@ class RuleTable:
 
 
 class LexicalizedGrammar(TreebankGrammar):
-    def __init__(self, state: State) -> None:
+    state: LexicalizedState
+
+    def __init__(self, state: LexicalizedState) -> None:
         super().__init__(state)
         self._table = RuleTable(state)
-        self._q = {name: Interpolation(ESTIMATORS[name], state[name]) for name in ESTIMATORS}
+        self._q_rule = Interpolation(RULE, state["rule"])
+        self._q_tag = Interpolation(MODIFIER_TAG, state["modifier tag"])
+        self._q_word = Interpolation(MODIFIER_WORD, state["modifier word"])
 
     def marginals(self, query: Query) -> dict[Phrase, float]:
         forest, weights = self._forest(query)
@@ -140,13 +158,11 @@ class LexicalizedGrammar(TreebankGrammar):
         table = self._table
         modifiers = np.where(table.left_is_head[rules] | (left < 0), right, left)
         events = table.events(rules, tagged[forest.edges[:, HEAD]], tagged[modifiers])
-        p = self._q["rule"](events, np.exp(self.grammar.log_probs[rules]))
+        p = self._q_rule(events, np.exp(self.grammar.log_probs[rules]))
         events, modifying = table.modifying(events), table.has_modifier[rules]
-        p_tag = self._q["modifier tag"](
-            events, np.full(modifying.sum(), 1 / len(self.lexicon.tags))
-        )
+        p_tag = self._q_tag(events, np.full(modifying.sum(), 1 / len(self.lexicon.tags)))
         p_word = self.lexicon.probabilities[events["modifier_word"], events["modifier_tag"]]
-        p[modifying] *= p_tag * self._q["modifier word"](events, p_word)
+        p[modifying] *= p_tag * self._q_word(events, p_word)
         return forest, np.log(p)
 
 

@@ -15,6 +15,7 @@ the ending, and to the tag. Every word can have every tag.
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Annotated, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -22,8 +23,7 @@ from scipy.sparse import csr_array
 
 from ..features import spelling
 from ..features.suffixes import SuffixModel
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array, Rule
 
 SUFFIX_LENGTH = 4
 SUFFIX_WORDS = 4  # a signature's ending must be that of so many rare words
@@ -39,11 +39,31 @@ _ANY: Signature = (("", -1), "")
 _DIGIT = re.compile(r"\d")
 
 
+class LexiconState(TypedDict):
+    """A treebank's tagged words. `entries` has a row each of words, tags and their counts."""
+
+    words: Annotated[list[str], Rule(lambda state: _are_distinct(state["words"]), "has one twice")]
+    tags: Annotated[
+        list[str], Rule(lambda state: _are_distinct(["", *state["tags"]]), "has one twice or empty")
+    ]
+    entries: Annotated[
+        ndarray,
+        Array(np.int32, 3, None, low=0),
+        Rule(lambda state: state["entries"][2].all(), "has a count of 0"),
+    ]
+    lang: str
+    rare: int
+
+
+def _are_distinct(names: list[str]) -> bool:
+    return len(set(names)) == len(names)
+
+
 def form(word: str) -> str:
     return '"' if word in ("``", "''") else _DIGIT.sub("0", spelling.plain(word))
 
 
-def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> State:
+def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> LexiconState:
     counts = Counter((form(word), tag) for word, tag in tagged)
     words, tags = (sorted(set(column)) for column in zip(*counts, strict=True))
     word_ids, tag_ids = ({name: i for i, name in enumerate(names)} for names in (words, tags))
@@ -55,17 +75,12 @@ def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> S
 class Lexicon:
     """Its tables have a row for each known word, and then one for each signature."""
 
-    def __init__(self, state: State) -> None:
-        checks.types(state, words=list[str], tags=list[str], lang=str, rare=int)
-        words: list[str] = state["words"]
-        self.tags: list[str] = state["tags"]
+    def __init__(self, state: LexiconState) -> None:
+        self.state, words, self.tags = state, state["words"], state["tags"]
         self.tag_ids = {tag: i for i, tag in enumerate(self.tags)}
         self._lang = state["lang"]
         self._words = {word: i for i, word in enumerate(words)}
-        entries = checks.array(state, "entries", np.int32, 3, None, low=0)
-        self.entry_words, self.entry_tags, entry_counts = entries
-        checks.fits(entry_counts.all() and len(self._words) == len(words), "counts", "words")
-        checks.fits(all(self.tags) and len(self.tag_ids) == len(self.tags), "tags", "words")
+        self.entry_words, self.entry_tags, entry_counts = state["entries"]
         counts = np.zeros((len(words), len(self.tags)), np.float32)
         counts[self.entry_words, self.entry_tags] = entry_counts
         totals, self._tag_counts = counts.sum(axis=1), counts.sum(axis=0)

@@ -3,21 +3,36 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NotRequired, TypedDict
 
 from ..core.model import Model
-from ..io.storage import State
 from .analysis import Analysis, Phrase, Query
-from .lexicon import Lexicon
+from .lexicon import Lexicon, LexiconState
 
 Treebank = Sequence[tuple[Sequence[str], Analysis]]  # each sentence's words and its tree
+
+
+class SavedSettings(TypedDict):
+    """Those of a parser's settings that are still read after training."""
+
+    kind: str
+    head_rules: dict[str, str] | None
+
+
+class TreebankModelState(TypedDict):
+    """What every kind of treebank parser saves. The component adds the settings."""
+
+    settings: NotRequired[SavedSettings]
+    lexicon: LexiconState
 
 
 class TreebankModel(Model, ABC):
     """Each method goes by the query's tags and required phrases. A query has at least one word."""
 
+    state: TreebankModelState
     labels: Sequence[Sequence[str]]  # the phrases that each symbol or rule stands for
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: TreebankModelState) -> None:
         super().__init__(state)
         self.lexicon = Lexicon(state["lexicon"])
 

@@ -1,6 +1,6 @@
 """The treebank parser component."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
@@ -8,9 +8,9 @@ from typing import Any
 from spacy.tokens import Doc, Token
 
 from ..core.batch import Batch
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import check_choice
-from ..io import checks
 from ..io.storage import State
 from . import pieces, store
 from .analysis import Analysis, Query
@@ -26,7 +26,11 @@ from .store import GROUP, Stored
 from .tree import Tree
 from .treebank import TreebankGrammar, fit_treebank
 
-KINDS = {"treebank": TreebankGrammar, "lexicalized": LexicalizedGrammar, "latent": LatentGrammar}
+KINDS: dict[str, Callable[[Any], TreebankModel]] = {
+    "treebank": TreebankGrammar,
+    "lexicalized": LexicalizedGrammar,
+    "latent": LatentGrammar,
+}
 WHITESPACE_TAG = "_SP"
 UNTAGGED = "XX"  # stands for the tag of a training word that has none
 
@@ -37,7 +41,6 @@ class _Settings(PCFGSettings):
 
 
 def _load(state: State) -> TreebankModel:
-    checks.types(state["settings"], kind=str, head_rules=dict[str, str] | None)
     return KINDS[_Settings.from_state(state["settings"]).kind](state)
 
 
@@ -46,10 +49,19 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
     model_class = staticmethod(_load)
 
     def __init__(
-        self, lang: str, name: str, settings: PCFGSettings, *, kind: str, **kwargs: Any
+        self,
+        lang: str,
+        name: str,
+        settings: PCFGSettings,
+        *,
+        kind: str,
+        max_length: int,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
         check_choice("kind", kind, KINDS)
-        super().__init__(lang, name, _Settings(**asdict(settings), kind=kind), **kwargs)
+        settings = _Settings(**asdict(settings), kind=kind)
+        super().__init__(lang, name, settings, max_length, overwrite=overwrite, scorer=scorer)
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -61,15 +73,13 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         if not any(analysis.phrases for _, analysis in treebank):
             raise data.lacks(f'constituency trees (doc.spans["{GROUP}"], or a file of brackets)')
         tagged = (pair for words, (tags, _) in treebank for pair in zip(words, tags, strict=True))
-        words = fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare)
-        arguments = treebank, Lexicon(words), self.settings
+        lexicon = Lexicon(fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare))
         if self.settings.kind == "latent":
-            state = fit_latent(*arguments, seed=data.seed, title=self.name)
-        else:
-            state = (fit_treebank if self.settings.kind == "treebank" else fit_lexicalized)(
-                *arguments
+            return dict(
+                fit_latent(treebank, lexicon, self.settings, seed=data.seed, title=self.name)
             )
-        return state | {"lexicon": words}
+        fit = fit_treebank if self.settings.kind == "treebank" else fit_lexicalized
+        return dict(fit(treebank, lexicon, self.settings))
 
     def annotate(self, docs: Sequence[Doc], model: TreebankModel) -> None:
         if not self.overwrite:

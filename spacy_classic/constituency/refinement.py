@@ -100,7 +100,8 @@ class Refinement:
     def __init__(self, counts: Counts, lexicon: Lexicon) -> None:
         """Estimate smoothed probabilities."""
         self.layout = layout = counts.layout
-        if counts.rules.shape != (layout.size,) or counts.words.shape[1] != layout.width:
+        shapes = (layout.size,), (len(lexicon.entry_tags), layout.width)
+        if (counts.rules.shape, counts.words.shape) != shapes:
             raise ValueError("its weights do not fit its states")
         self.weights = counts.rules.astype(np.float32)
         for matrix, even in zip(layout.matrices(self.weights), layout.even_rows, strict=True):

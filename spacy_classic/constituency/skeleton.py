@@ -12,12 +12,12 @@ either if the symbol stays as it is.
 
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from typing import Annotated, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array
 from ._coarse import CoarseChart, CoarseGrammar
 from .analysis import Analysis, Phrase
 from .binary import ROOT, Node, binarize
@@ -26,10 +26,34 @@ from .masks import masks_for
 
 TOP, BOTTOM = range(2)
 
-Rule = tuple[int, int, int, tuple[str, ...]]  # with the labels that it stands for
+LabelledRule = tuple[int, int, int, tuple[str, ...]]  # with the labels that it stands for
 
 
-def fit_skeleton(trees: Sequence[Analysis], tags: Sequence[str]) -> tuple[State, list[Forest]]:
+class SkeletonState(TypedDict):
+    """For each rule: the labels that it stands for, its three symbols, and its count."""
+
+    chains: list[list[str]]
+    rules: Annotated[ndarray, Array(np.int32, "chains", 3, low=-1)]
+    counts: Annotated[ndarray, Array(np.int64, "chains", low=1)]
+
+
+def is_sound(state: SkeletonState, n_tags: int) -> bool:
+    """Say whether the rules are sorted, and keep to the two layers over so many tags."""
+    rules = state["rules"]
+    (parents, left, right), root = rules.T, rules[-1, 0]
+    return bool(
+        n_tags <= root < n_tags + len(rules)
+        and rules[:, 1:].max() < root
+        and 0 <= parents.min() <= parents.max() <= root
+        and (np.diff(2 * parents + (left >= 0)) >= 0).all()
+        and (right >= 0)[(left >= 0) | (parents == root)].all()
+        and ((n_tags <= parents) & (parents < root))[left >= 0].all()
+    )
+
+
+def fit_skeleton(
+    trees: Sequence[Analysis], tags: Sequence[str]
+) -> tuple[SkeletonState, list[Forest]]:
     """Return the grammar's state, and each tree as a forest of its one derivation."""
     labels: set[str] = set()
     partials: set[str] = set()
@@ -38,13 +62,13 @@ def fit_skeleton(trees: Sequence[Analysis], tags: Sequence[str]) -> tuple[State,
         partials.update([node.category] * node.is_partial)
     names = [("tag", tags), ("phrase", sorted(labels)), ("partial", sorted(partials))]
     symbols = {s: i for i, s in enumerate((kind, name) for kind, own in names for name in own)}
-    seen: dict[Rule, int] = {}
+    seen: dict[LabelledRule, int] = {}
     forests = [_derivation(binarize(tree), symbols, seen) for tree in trees]
     rules = sorted(seen, key=lambda rule: (rule[0], rule[1] >= 0, rule))
     numbers = np.argsort([seen[rule] for rule in rules])
     for forest in forests:
         forest.edges[:, 1] = numbers[forest.edges[:, 1]]
-    state = {
+    state: SkeletonState = {
         "rules": np.array([rule[:3] for rule in rules], np.int32),
         "chains": [[label for label in rule[3] if label != ROOT] for rule in rules],
         "counts": np.bincount(np.concatenate([forest.edges[:, 1] for forest in forests])),
@@ -53,7 +77,7 @@ def fit_skeleton(trees: Sequence[Analysis], tags: Sequence[str]) -> tuple[State,
 
 
 def _derivation(
-    tree: list[Node], symbols: dict[tuple[str, str], int], seen: dict[Rule, int]
+    tree: list[Node], symbols: dict[tuple[str, str], int], seen: dict[LabelledRule, int]
 ) -> Forest:
     def bottom(node: Node) -> int:
         kind = "partial" if node.is_partial else "phrase" if node.children else "tag"
@@ -62,7 +86,7 @@ def _derivation(
     def top(node: Node) -> int:
         return symbols["phrase", node.chain[0]] if node.chain else bottom(node)
 
-    def add(head: int, rule: Rule, left: int, right: int) -> None:
+    def add(head: int, rule: LabelledRule, left: int, right: int) -> None:
         edges.append((head, seen.setdefault(rule, len(seen)), left, right))
 
     numbers = {node: 2 * i + 1 for i, node in enumerate(reversed(tree))}
@@ -83,22 +107,11 @@ def _derivation(
 
 
 class Skeleton:
-    def __init__(self, state: State, n_tags: int) -> None:
-        checks.types(state, chains=list[list[str]])
-        n = len(state["chains"])
-        rules = checks.array(state, "rules", np.int32, n, 3, low=-1, below=n_tags + n)
-        self.rules = np.ascontiguousarray(rules)
-        self.chains: list[list[str]] = state["chains"]
+    def __init__(self, state: SkeletonState, n_tags: int) -> None:
+        self.rules, self.chains = np.ascontiguousarray(state["rules"]), state["chains"]
         self.n_tags, self.root = n_tags, int(self.rules[-1, 0])
-        parents, left, right = self.rules.T
-        groups = 2 * parents + (left >= 0)
-        valid = (np.diff(groups) >= 0).all() and self.rules[:, 1:].max() < self.root
-        valid = valid and parents[0] >= 0 and n_tags <= self.root
-        valid = valid and (right >= 0)[(left >= 0) | (parents == self.root)].all()
-        valid = valid and ((n_tags <= parents) & (parents < self.root))[left >= 0].all()
-        checks.fits(valid, "rules", "symbols")
+        groups, counts = 2 * self.rules[:, 0] + (self.rules[:, 1] >= 0), state["counts"]
         self._firsts = groups.searchsorted(np.arange(2 * self.root + 3))
-        counts = checks.array(state, "counts", np.int64, n, low=1)
         self.weights = (counts / np.bincount(groups, counts)[groups]).astype(np.float32)
         self._grammar = CoarseGrammar(self.rules, self.weights, n_tags)
 

@@ -11,13 +11,12 @@ to a tag. Symbols are numbered tags first and chains last, before the root.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array, Rule
 from ._chart import Chart
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .binary import ROOT, Node, binarize
@@ -25,7 +24,7 @@ from .forest import LEFT, RIGHT
 from .grammar import Grammar, expected_items, parses
 from .lexicon import Lexicon
 from .masks import masks_for
-from .model import Treebank, TreebankModel, sum_phrases
+from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
 from .settings import PCFGSettings
 
 TAG, PHRASE, PARTIAL, CHAIN, TOP = range(5)
@@ -46,6 +45,36 @@ class Use(NamedTuple):
     left: Symbol | None
     right: Symbol
     left_is_head: bool = False
+
+
+def _are_in_order(state: "RuleCounts") -> bool:
+    """Symbols are sorted by their kind, and tags as they are in the lexicon."""
+    kinds = [kind for kind, _, _ in state["symbols"]]
+    tag_ids = {tag: i for i, tag in enumerate(state["lexicon"]["tags"])}
+    tags = [tag_ids[labels[0]] for kind, labels, _ in state["symbols"] if kind == TAG]
+    return kinds == sorted(kinds) and (kinds[0], kinds[-1]) == (TAG, TOP) and tags == sorted(tags)
+
+
+def _are_sound(state: "RuleCounts") -> bool:
+    """Tags have no rules, no rule is empty, and a unary one leads down, so that none loops."""
+    parents, left, right, left_is_head = state["rules"].T
+    kinds = np.array([kind for kind, _, _ in state["symbols"]])[parents]
+    is_down = (right < parents) & (left_is_head == 0)
+    return bool(((right >= 0) & (kinds != TAG) & np.where(left < 0, is_down, kinds != TOP)).all())
+
+
+class RuleCounts(TreebankModelState):
+    """The state of a treebank grammar.
+
+    symbols: each one's kind, its labels, and the length of its context.
+    rules: a row (parent, left, right, whether left is the head) for each.
+    tagged: a column (word, symbol, count) for each word under each of its annotated tags.
+    """
+
+    symbols: Annotated[list[tuple[int, list[str], int]], Rule(_are_in_order, "is out of order")]
+    rules: Annotated[ndarray, Array(np.int32, None, 4, low=-1, below="symbols"), Rule(_are_sound)]
+    counts: Annotated[ndarray, Array(np.int64, "rules", low=1)]
+    tagged: Annotated[ndarray, Array(np.int64, 3, None, low=0)]
 
 
 def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[Use]:
@@ -73,14 +102,14 @@ def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[Use]:
             yield Use(node, bottom(node), top(left), top(right), left.head == node.head)
 
 
-def fit_treebank(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings) -> State:
+def fit_treebank(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings) -> RuleCounts:
     uses = [list(rule_uses(binarize(analysis), settings)) for _, analysis in treebank]
     return count_rules(treebank, uses, lexicon)[0]
 
 
 def count_rules(
     treebank: Treebank, uses: Sequence[list[Use]], lexicon: Lexicon
-) -> tuple[State, ndarray]:
+) -> tuple[RuleCounts, ndarray]:
     """Return the grammar's state, and the number of the rule of each use."""
     symbols = sorted({s for own in uses for use in own for s in use[1:4] if s is not None})
     ids: dict[Symbol | None, int] = {None: -1} | {symbol: i for i, symbol in enumerate(symbols)}
@@ -93,23 +122,22 @@ def count_rules(
                 if child and child.kind == TAG:
                     tagged[words[position], ids[child]] += 1
     rows = lexicon.rows(word for word, _ in tagged)
-    state = {
-        "symbols": [[s.kind, list(s.labels), len(s.context)] for s in symbols],
+    state: RuleCounts = {
+        "symbols": [(s.kind, list(s.labels), len(s.context)) for s in symbols],
         "rules": rules.astype(np.int32),
         "counts": counts,
         "tagged": np.array([rows, [symbol for _, symbol in tagged], list(tagged.values())]),
+        "lexicon": lexicon.state,
     }
     return state, numbers.ravel()
 
 
 class TreebankGrammar(TreebankModel):
-    def __init__(self, state: State) -> None:
+    state: RuleCounts
+
+    def __init__(self, state: RuleCounts) -> None:
         super().__init__(state)
-        checks.types(state, symbols=list[tuple[int, list[str], int]])
-        symbols = state["symbols"]
-        rules = checks.array(state, "rules", np.int32, None, 4, low=-1, below=len(symbols))
-        counts = checks.array(state, "counts", np.int64, len(rules), low=1)
-        checks.fits(_is_sound(rules, np.array([s[0] for s in symbols])), "rules", "symbols")
+        symbols, rules, counts = state["symbols"], state["rules"], state["counts"]
         log_probs = np.log(counts / np.bincount(rules[:, 0], counts)[rules[:, 0]])
         self.grammar = Grammar(rules[:, :3], log_probs, len(symbols))
         self.tags = np.array([self.lexicon.tag_ids[s[1][0]] for s in symbols if s[0] == TAG])
@@ -119,10 +147,9 @@ class TreebankGrammar(TreebankModel):
             [label for label in chain[: len(chain) - (kind == CHAIN) * under] if label != ROOT]
             for chain, (kind, _, under) in zip(self._chains, symbols, strict=True)
         ]
-        checks.fits((np.diff(self.tags) >= 0).all(), "symbols", "tags")
         # The annotated versions of a tag are its states in the lexicon.
         self._states = np.arange(len(self.tags)) - self.tags.searchsorted(self.tags)
-        rows, tagged, n = checks.array(state, "tagged", np.int64, 3, None, low=0)
+        rows, tagged, n = state["tagged"]
         words = np.zeros((len(self.lexicon.entry_tags), self._states.max() + 1), np.float32)
         np.add.at(words, (self.lexicon.entries(rows, self.tags[tagged]), self._states[tagged]), n)
         self._ratios = self.lexicon.state_ratios(words)
@@ -161,18 +188,6 @@ class TreebankGrammar(TreebankModel):
     def phrase_counts(self, items: ndarray, counts: ndarray) -> dict[Phrase, float]:
         pairs = zip(items.tolist(), counts.tolist(), strict=True)
         return sum_phrases((i, j, self.labels[symbol], n) for (i, j, symbol), n in pairs)
-
-
-def _is_sound(rules: ndarray, kinds: ndarray) -> bool:
-    """Tags have no rules, no rule is empty, and a unary one leads down, so that none loops."""
-    parents, left, right, left_is_head = rules.T
-    is_down = (right < parents) & (left_is_head == 0)
-    is_sound = (
-        (right >= 0) & (kinds[parents] != TAG) & np.where(left < 0, is_down, kinds[parents] != TOP)
-    )
-    return bool(
-        is_sound.all() and (np.diff(kinds) >= 0).all() and kinds[0] == TAG and kinds[-1] == TOP
-    )
 
 
 def children(edges: ndarray) -> ndarray:

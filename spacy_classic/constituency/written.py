@@ -8,13 +8,13 @@ probabilities carry over, and dropping the prefixes gives the tree back.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import TypedDict
 
 import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
 from ..errors import line_error
-from ..io.storage import State
 from ._chart import Chart
 from .analysis import Phrase
 from .fixed_points import best_weights
@@ -28,10 +28,18 @@ from .steps import CLOSE, Open, Step
 Rules = dict[tuple[int, tuple[int, ...]], float]  # the probability of each (parent, children)
 
 
+class WrittenGrammarState(TypedDict):
+    """A written grammar is saved as its text."""
+
+    text: str
+
+
 class WrittenGrammar(Model):
     """The state is the grammar's text. The user's symbols are numbered first, then the prefixes."""
 
-    def __init__(self, state: State, source: str = "The grammar") -> None:
+    state: WrittenGrammarState
+
+    def __init__(self, state: WrittenGrammarState, source: str = "The grammar") -> None:
         super().__init__(state)
         start, written = read_grammar(state["text"].split("\n"), source)
         self.start = start.name
