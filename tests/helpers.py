@@ -4,6 +4,7 @@ import subprocess
 import sys
 import time
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,10 @@ from spacy.tokens import Doc
 from thinc.api import Adam, fix_random_seed
 from typer.testing import CliRunner
 
+from profiles import profiles
 from spacy_classic.cli import make_app
 from spacy_classic.features.sentences import Sentences
 from spacy_classic.formats.corpus import Corpus
-from spacy_classic.formats.parallel_corpus import ParallelCorpus
-from spacy_classic.formats.table_corpus import TableCorpus
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "assets" / "demo"
@@ -36,10 +36,6 @@ ATTRIBUTES = [
     "ENT_IOB",
     "ENT_TYPE",
 ]
-TABLE_READERS = {"classic_sentiment", "classic_textcat", "textcat", "textcat_multilabel"}
-PAIR_READERS = {"classic_aligner", "classic_translator"}
-SENSE_READERS = {"classic_lesk", "classic_wsd"}
-REQUIRED = {"classic_cfg_parser": {"grammar": str(DEMO / "grammar.cfg")}}
 
 
 def annotations(doc):
@@ -85,41 +81,28 @@ def read_docs(path, lang="xx", **settings):
     return list(Corpus(path, **settings).docs(path, spacy.blank(lang)))
 
 
+def _teacher(factories):
+    """The profile of the last factory that does not learn from the treebank, or else a tagger's."""
+    known = [profiles()[name] for name in factories if name in profiles()]
+    others = [profile for profile in known if profile.sample != "train.conllu"]
+    return others[-1] if others else profiles()["classic_crf_tagger"]
+
+
 def training_file(factories):
-    if PAIR_READERS & set(factories):
-        return DEMO / "gold.en-fr"
-    if TABLE_READERS & set(factories):
-        return DEMO / "reviews.csv"
-    if "classic_coref" in factories:
-        return DEMO / "coref.conllu"
-    if SENSE_READERS & set(factories):
-        return DEMO / "senses.jsonl"
-    if "classic_aspects" in factories:
-        return DEMO / "aspects.xml"
-    if any(name.endswith("_ner") for name in factories):
-        return DEMO / "train.jsonl"
-    trees = any("cfg" in name or "chunker" in name for name in factories)
-    return DEMO / ("train.ptb" if trees else "train.conllu")
+    return DEMO / _teacher(factories).sample
 
 
 def examples(nlp, path=None, **settings):
-    reader = ParallelCorpus if PAIR_READERS & set(nlp.pipe_names) else Corpus
-    reader = TableCorpus if TABLE_READERS & set(nlp.pipe_names) else reader
-    if "classic_chunker" in nlp.pipe_names:
-        settings["spans"] = "chunks"
-    if SENSE_READERS & set(nlp.pipe_names):
-        settings["spans"] = "senses"
-    if "classic_coref" in nlp.pipe_names:
-        settings |= {"coref": True, "gold_preproc": True}
-    return list(reader(path or training_file(nlp.pipe_names), **settings)(nlp))
+    profile = _teacher(nlp.pipe_names)
+    return list(profile.reader(path or DEMO / profile.sample, **settings | profile.reading)(nlp))
 
 
 def blank(*factories, lang="en", **config):
     """A pipeline whose last component has this config."""
     nlp = spacy.blank(lang)
     for factory in factories:
-        own = config if factory == factories[-1] else {}
-        nlp.add_pipe(factory, config=REQUIRED.get(factory, {}) | own)
+        required = profiles()[factory].required if factory in profiles() else {}
+        nlp.add_pipe(factory, config=required | (config if factory == factories[-1] else {}))
     return nlp
 
 
@@ -199,6 +182,10 @@ def run(module, *arguments, cwd=None, input=b"", check=True):
 
 def assert_valid_conllu(path):
     run("udtools.cli", "--lang", "ud", "--level", "2", path)
+
+
+def assert_apart(spans):
+    assert all(first.end <= second.start for first, second in pairwise(spans))
 
 
 def assert_trees(doc):

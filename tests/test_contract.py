@@ -15,20 +15,16 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-import helpers
 from contract import (
-    AFTER_BUNDLED,
     ENTRY_POINTS,
-    EXEMPT,
     FACTORIES,
-    FINE_TUNED,
-    NEEDS,
     NOT_BUNDLED,
     PROFILES,
     TEXTS,
     assert_annotated,
     blank,
     chain,
+    exemption,
     fitted,
     initialized,
     predictions,
@@ -41,8 +37,8 @@ from helpers import (
     examples,
     training_file,
 )
+from profiles import TEXT
 from spacy_classic import ClassicError
-from written import TEXT, WRITTEN
 
 SENTENCES = ["Anna loved the fish in Cork.", "The soup was awful!", "Did Tom see her red boat?"]
 WORDS = sorted({token.text for token in spacy.blank("en")(" ".join(SENTENCES))})
@@ -56,7 +52,7 @@ BUNDLED_SOURCES = (
 
 @pytest.fixture(params=FACTORIES)
 def factory(request):
-    if reason := EXEMPT.get((request.param, request.function.__name__)):
+    if reason := exemption(request.param, request.function.__name__):
         pytest.skip(reason)
     return request.param
 
@@ -97,7 +93,7 @@ def test_works_alone(factory):
 
 def test_other_settings_or_languages_need_training(factory):
     for nlp, reason in [
-        (blank(*chain(factory), model=PROFILES[factory][1]), "other `model` settings"),
+        (blank(*chain(factory), model=PROFILES[factory].other_model), "other `model` settings"),
         (blank(factory, lang="de"), "language 'de'"),
     ]:
         with pytest.raises(ClassicError, match=f"{reason}.*spacy train configs/{factory[8:]}.cfg"):
@@ -108,7 +104,9 @@ def test_training_starts_from_nothing(factory):
     used, fresh = blank(*chain(factory)), blank(*chain(factory))
     bundled = predictions(used)
     for nlp in (used, fresh):
-        fitted(nlp, [factory] if factory in AFTER_BUNDLED else chain(factory), examples(nlp), 0)
+        fitted(
+            nlp, [factory] if PROFILES[factory].after_bundled else chain(factory), examples(nlp), 0
+        )
     assert predictions(used) == predictions(fresh) != bundled
     assert predictions(blank(*chain(factory))) == bundled
 
@@ -116,21 +114,21 @@ def test_training_starts_from_nothing(factory):
 # 2. Says what it needs
 
 
-@pytest.mark.parametrize("needy", sorted(NEEDS))
+@pytest.mark.parametrize("needy", [f for f in FACTORIES if PROFILES[f].needs])
 def test_names_the_missing_pipe(needy):
-    with pytest.raises(ClassicError, match=f"add_pipe.*{NEEDS[needy][0]}"):
+    with pytest.raises(ClassicError, match=f"add_pipe.*{PROFILES[needy].needs[0]}"):
         blank(needy)("Some text.")
 
 
 def test_sentences_are_annotated_apart(factory):
     """What it writes for a sentence does not depend on the others."""
-    nlp, read = for_the_sentences(factory), WRITTEN[factory].read
+    nlp, read = for_the_sentences(factory), PROFILES[factory].read
     apart, first = [], 0
     for doc in map(nlp, SENTENCES):
         apart += [(start + first, end + first, value) for start, end, value in read(doc)]
         first += len(doc)
     together = read(nlp(" ".join(SENTENCES)))
-    if factory in helpers.SENSE_READERS:  # the context of a sense runs across sentences
+    if PROFILES[factory].sample == "senses.jsonl":  # the context of a sense runs across sentences
         apart, together = ([row[:2] for row in rows] for rows in (apart, together))
     assert len(apart) > 1
     assert together == apart
@@ -147,9 +145,9 @@ def test_a_mention_lies_within_one_sentence():
 
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_preset_annotation_stays_unless_overwritten(factory, overwrite):
-    nlp, (read, preset) = blank(*chain(factory), overwrite=overwrite), WRITTEN[factory]
+    nlp, read = blank(*chain(factory), overwrite=overwrite), PROFILES[factory].read
     doc = nlp.make_doc(TEXT)
-    preset(doc)
+    PROFILES[factory].preset(doc)
     before = read(doc)
     after = read(nlp(doc))
     assert before
@@ -213,7 +211,7 @@ def test_annotation_travels(factory):
 )
 def test_all_run_in_other_processes(method, monkeypatch):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
-    nlp = blank(*sorted(FACTORIES, key=lambda f: (len(NEEDS.get(f, ())), f not in NOT_BUNDLED)))
+    nlp = blank(*sorted(FACTORIES, key=lambda f: (len(PROFILES[f].needs), f not in NOT_BUNDLED)))
     expected = predictions(nlp)
     assert [annotations(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=3)] == expected
 
@@ -243,7 +241,7 @@ def test_another_packages_attribute_is_not_replaced(factory):
 
 @pytest.mark.parametrize("change", ["merge", "split"])
 def test_annotation_follows_retokenizing(factory, change):
-    nlp, read = for_the_sentences(factory), WRITTEN[factory].read
+    nlp, read = for_the_sentences(factory), PROFILES[factory].read
     made = nlp(" ".join(SENTENCES))
     (doc,) = DocBin().from_bytes(DocBin(docs=[made]).to_bytes()).get_docs(spacy.blank("en").vocab)
     with doc.retokenize() as retokenizer:
@@ -329,7 +327,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
     overrides = {"nlp.lang": "tr", "paths.train": str(data), "paths.dev": str(data)}
     if factory == "classic_coref":
         overrides |= {"nlp.lang": "en", "training.max_steps": 121, "training.eval_frequency": 120}
-    if factory in helpers.SENSE_READERS:
+    if PROFILES[factory].sample == "senses.jsonl":
         overrides |= {"nlp.pipeline": [factory], "training.frozen_components": []}
     if "neural" in factory:
         overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
@@ -343,7 +341,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
 
 
 def test_trains_on_one_paragraph(factory):
-    nlp = initialized(factory, 1 + (factory in helpers.TABLE_READERS))
+    nlp = initialized(factory, 1 + (PROFILES[factory].sample == "reviews.csv"))
     assert_annotated(nlp(STORY), factory)
 
 
@@ -360,10 +358,10 @@ def test_an_update_changes_it_or_is_an_error(factory):
     before = pipe.to_bytes()
     if factory in ("classic_senter", "classic_lemmatizer"):  # these make no mistake on the sample
         gold = nlp.make_doc(TEXT)
-        WRITTEN[factory].preset(gold)
+        PROFILES[factory].preset(gold)
         data = [Example(nlp.make_doc(TEXT), gold)]
     with nlp.select_pipes(enable=[factory]):
-        if pipe.is_trainable or factory in FINE_TUNED:
+        if pipe.is_trainable or PROFILES[factory].is_fine_tuned:
             assert nlp.update(data)[factory] > 0
             assert pipe.to_bytes() != before
         else:
