@@ -10,10 +10,9 @@ from ..core.batch import Batch
 from ..core.training import TrainingData
 from ..features.sentences import Sentences
 from ..io import checks
-from ..io.storage import State
 from ..sequence.chain import ChainModel
 from ..sequence.labeller import Labeller
-from ..sequence.lattice import Constraints, Lattice
+from ..sequence.lattice import Lattice
 from .component import NeuralComponent, gold_words
 from .crf import Labelling
 from .rows import Words
@@ -42,23 +41,17 @@ class NeuralLabeller(NeuralComponent, Labeller[Any]):
     architectures = ("BiLSTMCRF", "WindowClassifier", "Tok2VecCRF")
     network_name = "labeller"
 
-    def learn_labels(self, data: TrainingData) -> tuple[Sentences, State]:
-        """The gold sentences, and the state of a NeuralChain with their labels."""
-        raise NotImplementedError
-
-    def targets(self, batch: Batch, chain: Any) -> tuple[ndarray, Constraints]:
-        """Which words of some gold Docs start a sentence, and the labels that they may have."""
-        raise NotImplementedError
-
     def train(self, data: TrainingData) -> None:
-        gold, state = self.learn_labels(data)
+        gold, state = self.label_scheme.find_labels(data)
         chain = self.model_class(state)
         self.start_network(data, gold, np.zeros((0, chain.n_labels)))
         self._model = chain
 
     def learn(self, examples: list[Example], model: NeuralChain) -> float:
-        batch = Batch([example.reference for example in examples], self.writes)
-        starts, gold = self.targets(batch, model)
+        batch = Batch([example.reference for example in examples], self.label_scheme.attributes)
+        for attribute, known in self.label_scheme.known_values(model).items():
+            self.refuse_new_labels(batch, attribute, known)
+        starts, gold = self.label_scheme.gold_labels(batch, model)
         allowed = gold.allowed[gold.rows]
         if self.reads_docs:
             batch = Batch([example.predicted for example in examples])

@@ -1,12 +1,14 @@
 """What the models on the chain lattice share: decoding, given their emissions."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
 from ..features.sentences import Sentences
+from ..io.storage import State
 from .lattice import Constraints, Lattice
 
 RUN_WORDS = 2000  # the emissions of this many words stay in the processor's cache
@@ -40,6 +42,12 @@ class ChainModel(Model, ABC):
 
 class LinearChain(ChainModel):
     """A model whose emissions are sums over features that have names."""
+
+    feature_functions: Sequence[str] = ()  # the registered names of those that it learned with
+
+    def whole_state(self) -> State:
+        """Return the state, with a copy of whatever bundled data it only names."""
+        return self.state
 
     @abstractmethod
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:

@@ -11,9 +11,9 @@ A forbidden transition scores minus infinity, in training and in use.
 import numpy as np
 from numpy import ndarray
 
-from ..features.templates import Knowledge
 from ..io import checks
 from ..io.storage import State
+from ..lexical import WordKnowledge
 from ..linear._weights import Learner, Weights
 from ..linear.learners import LinearSettings
 from ..linear.weights import pack_cells, unpack, unpack_cells
@@ -27,7 +27,7 @@ EXACT_MARGIN = 25.0  # what is left out is lost in rounding
 
 
 class CRF(WindowModel):
-    def __init__(self, state: State, knowledge: Knowledge | None = None) -> None:
+    def __init__(self, state: State, knowledge: WordKnowledge | None = None) -> None:
         super().__init__(state, knowledge)
         if state["forbidden"] is not None:
             checks.array(state, "forbidden", bool, *[state["parts"].shape[1] + 1] * 2)

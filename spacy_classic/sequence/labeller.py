@@ -1,22 +1,26 @@
-"""The base of the components that give each word one label: their probabilities and reasons."""
+"""The base of the components that give each word one label, and its probabilities.
 
-from collections.abc import Iterable, Sequence
+A labeller is composed of two things. Its label scheme says how labels lie on a Doc. Its model
+scores them: an HMM, a MEMM, a CRF or a network, each of which decodes on the one lattice.
+"""
+
+from collections.abc import Sequence
 from heapq import nlargest
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy import ndarray
 from spacy.attrs import IDS
-from spacy.tokens import Doc, Span, Token
+from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
-from ..core.component import Component, S
 from ..core.pipe import BasePipe
 from ..errors import ClassicError
 from ..features.sentences import Sentences
-from .chain import STRONGEST, ChainModel
-from .explanation import END, START, Explanation, explain
-from .lattice import Constraints, Lattice, Posteriors
+from ..io.storage import State
+from .chain import ChainModel
+from .label_scheme import LabelScheme
+from .lattice import Lattice, Posteriors
 
 CONTEXT = 100  # tokens on each side that are first searched for a sentence's ends
 
@@ -33,41 +37,46 @@ class Chain(NamedTuple):
 
 
 class Labeller(BasePipe[M]):
-    """A subclass says how labels lie on a Doc. Another, or the same, says how to score them."""
+    """A pipe that writes a chain model's best labels as its `label_scheme` says."""
 
-    writes: tuple[str, ...] = ()  # the token attributes that hold its labels
+    label_scheme: LabelScheme
     beam: float = np.inf  # in log space
 
-    def label_names(self, model: M) -> list[tuple[str, ...]]:
-        """For each label, the name to show, and any others that users may call it by."""
-        raise NotImplementedError
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The tags or the types of span that it can give."""
+        model = self.find_model()
+        return self.with_added_labels(self.label_scheme.labels(model) if model else ())
 
-    def preset(self, batch: Batch, model: M) -> Constraints:
-        """The labels that agree with what is on the words."""
-        raise NotImplementedError
+    def has_gold(self, doc: Doc) -> bool:
+        return self.label_scheme.has_gold(doc)
 
-    def analysis(self, sent: Part, batch: Batch, model: M, path: list[int]) -> Any:
-        """What `nbest` makes of a label for each word."""
-        raise NotImplementedError
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        if self._model:
+            self.label_scheme.check(self._model)
 
-    def own_label(self, token: Token) -> str:
-        """A name of the label on a token, if it has one."""
-        raise NotImplementedError
-
-    def starts(self, batch: Batch, *, constrained: bool) -> ndarray:
-        return batch.starts
+    def annotate(self, docs: Sequence[Doc], model: M) -> None:
+        scheme, batch = self.label_scheme, self.batch(docs, model)
+        constrained = not self.overwrite and scheme.has_preset(batch)
+        sentences = self.sentences(batch, model, scheme.starts(batch, constrained=constrained))
+        preset = scheme.preset(batch, sentences, model) if constrained else None
+        labels = model.decode(sentences, preset, self.beam)
+        scheme.write(batch, sentences, labels, model, overwrite=self.overwrite)
 
     def batch(self, parts: Sequence[Part], model: M) -> Batch:
-        batch = Batch(parts, [*self.writes, *(name for name in model.columns if name in IDS)])
+        """Return the tokens with their labels and the attributes that the model reads."""
+        read = [name for name in model.columns if name in IDS]
+        batch = Batch(parts, [*self.label_scheme.attributes, *read])
         self.require(batch, model.columns)
         return batch
 
     def sentences(self, batch: Batch, model: M, starts: ndarray) -> Sentences:
-        """The words, cut at `starts`, with all the columns that the model reads."""
+        """Return the words, cut at `starts`, with all the columns that the model reads."""
         return batch.sentences(starts)
 
     def nbest(self, sent: Part, k: int, *, constrained: bool = False) -> list[tuple[Any, float]]:
-        """The k likeliest analyses, best first, each with its log p(labels | words).
+        """Return the k likeliest analyses, best first, each with its log p(labels | words).
 
         With `constrained`, only those that agree with the labels on the Doc.
         """
@@ -75,24 +84,31 @@ class Labeller(BasePipe[M]):
         batch, chains = self.chains(sent, constrained)
         best: list[tuple[float, list[int]]] = [(0.0, [])] if k > 0 else []
         for lattice, free, emissions in chains:
-            log_z = float(whole(lattice, free).log_z[0])
-            own = lattice.nbest(emissions, k)
+            log_z = float(sentence_posteriors(lattice, free).log_z[0])
+            paths = lattice.nbest(emissions, k)
             # The ith best so far with the jth best here has (i + 1)(j + 1) - 1 better ones.
-            pairs = [(a, b) for i, a in enumerate(best) for b in own[: k // (i + 1)]]
+            pairs = [(a, b) for i, a in enumerate(best) for b in paths[: k // (i + 1)]]
             pairs = nlargest(k, pairs, key=lambda pair: pair[0][0] + pair[1][1])
             best = [(total + score - log_z, path + more) for (total, path), (more, score) in pairs]
-        return [(self.analysis(sent, batch, model, path), min(0.0, score)) for score, path in best]
+        analysis = self.label_scheme.analysis
+        return [(analysis(sent, batch, path, model), min(0.0, score)) for score, path in best]
 
     def log_prob(self, sent: Part, *, constrained: bool = False) -> float:
-        """log p(labels | words) of the best analysis, or of the best that agrees with the Doc."""
+        """Return log p(labels | words) of the best analysis, or the best that fits the Doc."""
         return next((score for _, score in self.nbest(sent, 1, constrained=constrained)), -np.inf)
 
-    def distributions(
-        self, sent: Part, names: Sequence[str], whitespace: str, constrained: bool
+    def marginals(
+        self, sent: Part, *, attribute: str | None = None, constrained: bool = False
     ) -> list[dict[str, float]]:
-        """For each token, the probability of each of the labels' names, likeliest first."""
+        """Return the probability of each label for each token, likeliest first.
+
+        A tagger gives fine tags if it has them, unless `attribute` is "pos". For entities and
+        chunks the labels are O, and each type's B, I, L and U.
+        """
+        *names, whitespace = self.label_scheme.marginal_names(self.get_model(), attribute)
         _, chains = self.chains(sent, constrained)
-        rows = (row for lattice, _, own in chains for row in whole(lattice, own).marginals)
+        posteriors = (sentence_posteriors(chain.lattice, chain.emissions) for chain in chains)
+        rows = (row for sentence in posteriors for row in sentence.marginals)
         distinct, groups = np.unique(names, return_inverse=True)
 
         def distribution(row: ndarray) -> dict[str, float]:
@@ -102,13 +118,14 @@ class Labeller(BasePipe[M]):
         return [{whitespace: 1.0} if t.text.isspace() else distribution(next(rows)) for t in sent]
 
     def chains(self, sent: Part, constrained: bool) -> tuple[Batch, list[Chain]]:
-        """The words, and a chain for each of the sentences that `annotate` would see in them."""
+        """Return the words, and a chain for each sentence that `annotate` would see in them."""
         if not isinstance(sent, Doc | Span):
             raise ClassicError(f"{self.name} takes a sentence as a Span or a Doc.")
-        model = self.get_model()
+        scheme, model = self.label_scheme, self.get_model()
         batch = self.batch([sent], model)
-        sentences = self.sentences(batch, model, self.starts(batch, constrained=constrained))
-        preset, chains = self.preset(batch, model) if constrained else None, []
+        sentences = self.sentences(batch, model, scheme.starts(batch, constrained=constrained))
+        preset = scheme.preset(batch, sentences, model) if constrained else None
+        chains = []
         for sentence, place in sentences.runs(1):
             lattice, free = model.chain(sentence)
             chains.append(
@@ -117,86 +134,29 @@ class Labeller(BasePipe[M]):
         return batch, chains
 
     def sentence(self, sent: Span, model: M) -> tuple[Batch, Sentences]:
-        """The words as one sentence."""
+        """Return the words of a span as one sentence."""
         batch = self.batch([sent], model)
         return batch, self.sentences(batch, model, np.arange(len(batch.words)) == 0)
 
 
-class Explainable(Labeller[Any], Component[S, Any]):
-    """For the models that are a LinearChain."""
-
-    def explain(self, token: Token, *, against: str | None = None) -> Explanation:
-        """Why the token has its label, or the best one if it has none, and not the next best."""
-        if not isinstance(token, Token):
-            raise ClassicError("explain takes a Token. For an entity, pass its first: span[0].")
-        if token.text.isspace():
-            raise ClassicError("Whitespace is hidden from the model, so there is no reason for it.")
-        if own := self.own_label(token):
-            self._called(own)  # a ruler may have set a label that the model knows nothing of
-        model, sent = self.get_model(), sentence_around(token.doc[token.i : token.i + 1])
-        batch, sentence = self.sentence(sent, model)
-        places = (batch.words + sent.start).tolist()
-        t = places.index(token.i)
-        preset = self.preset(batch, model)
-        return explain(
-            model,
-            sentence,
-            t,
-            names=[names[0] for names in self.label_names(model)],
-            places=places,
-            allowed=preset.allowed[preset.rows[t]],
-            rivals=self._called(against),
-        )
-
-    def strongest_features(self, label: str, n: int = 20) -> list[tuple[str, float]]:
-        """The features that speak most for a label, with their weights."""
-        if not 0 <= n <= STRONGEST:
-            raise ClassicError(f"n is {n}, but a model names {STRONGEST} features for each label.")
-        labels = np.flatnonzero(self._called(label))
-        return _largest((pair for y in labels for pair in self.get_model().strongest(y)), n)
-
-    def strongest_transitions(
-        self, label: str | None = None, n: int = 20
-    ) -> list[tuple[tuple[str, str], float]]:
-        """The pairs of neighbouring labels with the highest weights, of those that have `label`."""
-        model, chosen = self.get_model(), np.append(self._called(label), False)
-        names = [names[0] for names in self.label_names(model)]
-        before, after = [*names, START], [*names, END]
-        table = model.lattice.transitions[: len(before)]
-        pairs = np.argwhere((chosen[:, None] | chosen) & np.isfinite(table)).tolist()
-        return _largest((((before[q], after[y]), float(table[q, y])) for q, y in pairs), n)
-
-    def _called(self, name: str | None) -> ndarray:
-        """Which labels have a name. All have None."""
-        labels = self.label_names(self.get_model())
-        mask = np.array([name is None or name in names for names in labels])
-        if not mask.any():
-            known = ", ".join(dict.fromkeys(names[0] for names in labels))
-            raise ClassicError(f"{self.name} has no label {name!r}. It has {known}.")
-        return mask
-
-
-def whole(lattice: Lattice, emissions: ndarray) -> Posteriors:
-    """The posteriors of one sentence."""
+def sentence_posteriors(lattice: Lattice, emissions: ndarray) -> Posteriors:
+    """Run forward-backward on the emissions of one sentence."""
     return lattice.posteriors(emissions, np.array([0, len(emissions)]))
 
 
 def sentence_around(span: Span) -> Span:
-    """The sentences that a span lies in, found in time that does not grow with the Doc."""
-    doc, reach = span.doc, CONTEXT
+    """Return the sentences that a span lies in, in time that does not grow with the Doc."""
+    doc, window = span.doc, CONTEXT
     while True:
-        first, last = max(0, span.start - reach), min(len(doc), span.end + reach)
+        first, last = max(0, span.start - window), min(len(doc), span.end + window)
         batch = Batch([doc[first:last]])
         starts = (batch.words[batch.starts] + first).tolist()
+        before = [i for i in starts if i <= span.start]
+        after = [i for i in starts if i >= span.end]
         # Near the cut, the rule may lack what it needs to go by.
-        before = [0] * (first == 0) + [i for i in starts if i <= span.start][2 * (first > 0) :]
-        after = [i for i in starts if i >= span.end] + [last] * (last == len(doc))
+        before = before[2:] if first > 0 else [0, *before]
+        if last == len(doc):
+            after.append(last)
         if before and after:
             return doc[before[-1] : after[0]]
-        reach *= 8
-
-
-def _largest(weighted: Iterable[tuple[Any, float]], n: int) -> list[tuple[Any, float]]:
-    """What occurs twice counts by its larger weight."""
-    best = dict(sorted(weighted, key=lambda pair: pair[1]))
-    return sorted(best.items(), key=lambda pair: -pair[1])[:n]
+        window *= 8

@@ -20,7 +20,6 @@ from ..features.sentences import Sentences
 from ..features.templates import (
     TOKEN_ATTRIBUTES,
     Attributes,
-    Knowledge,
     Lexicons,
     Template,
     attribute_names,
@@ -30,6 +29,7 @@ from ..features.templates import (
 )
 from ..io import checks
 from ..io.storage import State
+from ..lexical import WordKnowledge
 from ..linear import learners
 from ..linear._weights import Learner, Weights
 from ..linear.learners import LinearSettings
@@ -75,7 +75,7 @@ class Problem:
     templates: Sequence[Template]
     lang: str
     learn_lexicons: Callable[[Sentences, Constraints], Lexicons] | Lexicons | None = None
-    knowledge: Knowledge | None = None
+    knowledge: WordKnowledge | None = None
     forbidden: ndarray | None = None  # bool[labels + 1, labels + 1], as the lattice's transitions
 
     def select(self, chosen: ndarray) -> "Problem":
@@ -93,7 +93,7 @@ class Problem:
 class WindowModel(LinearChain):
     transition_parts: ndarray
 
-    def __init__(self, state: State, knowledge: Knowledge | None = None) -> None:
+    def __init__(self, state: State, knowledge: WordKnowledge | None = None) -> None:
         super().__init__(state)
         checks.types(state, lang=str, lexicons=Lexicons, names=list[str])
         checks.array(state, "named_keys", np.uint32, len(state["names"]))
@@ -114,6 +114,10 @@ class WindowModel(LinearChain):
     @abstractmethod
     def widened(self, parts: ndarray) -> State:
         """The state of the transitions, if labels are added after those that there are."""
+
+    def whole_state(self) -> State:
+        kept = self.knowledge and self.knowledge.for_attributes(self.attribute_names)
+        return self.state | {"knowledge": kept}
 
     def check_columns(self, *own: str) -> None:
         """The templates may read what tokens have, and the columns that the model adds."""

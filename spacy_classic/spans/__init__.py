@@ -1,11 +1,11 @@
 """Named entities and chunks."""
 
 from .annotation import Layer, Segment, get_segments, has_layer, set_segments, word_marks
+from .bilou import BEGIN, INSIDE
 from .crf import ChunkerSettings, NERSettings
 from .from_trees import CHUNK_TYPES, chunks_of
 from .linear import Chunker, EntityRecognizer
 from .neural import NeuralEntityRecognizer
-from .scheme import BEGIN, INSIDE
 from .scorer import by_characters
 from .terms import TermFinder, fit_term_finder
 

@@ -18,7 +18,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..core.batch import Batch
 from ..core.span_groups import Retokenization, stored_spans
 from ..errors import ClassicError
-from .scheme import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
+from .bilou import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
 
 
 class Layer(StrEnum):

@@ -18,8 +18,8 @@ from ..lexical import restore_knowledge
 from ..sequence.crf import CRF
 from ..sequence.lattice import Constraints
 from ..tagging import LabellerSettings
+from .bilou import OPEN, Bilou
 from .gazetteer import Gazetteers
-from .scheme import OPEN, Scheme
 from .templates import CHUNK_TEMPLATES, ENTITY_TEMPLATES
 
 GAZETTEER, CHUNK = "GAZETTEER", "CHUNK"
@@ -70,21 +70,21 @@ class SpanCRF(CRF):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         checks.types(state, types=list[str], gazetteers=dict[str, list[str]])
-        self.scheme = Scheme(state["types"])
+        self.bilou = Bilou(state["types"])
         self.added_types: list[str] = state.get("added_types", [])  # the last, by fine-tuning
-        checks.fits(np.array_equal(state["forbidden"], self.scheme.forbidden), "types", "weights")
+        checks.fits(np.array_equal(state["forbidden"], self.bilou.forbidden), "types", "weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
         self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))
 
 
-def learn_labels(sentences: Sentences, gold: Constraints, scheme: Scheme, lang: str) -> Lexicons:
+def learn_labels(sentences: Sentences, gold: Constraints, bilou: Bilou, lang: str) -> Lexicons:
     """The types of segment that each word is usually in, with O for none."""
-    types = scheme.type_of_row[gold.rows]
+    types = bilou.type_of_row[gold.rows]
     words, types = sentences.words[types != OPEN], types[types != OPEN]
     firsts, _, counts = distinct_rows([words, (types + 1).astype(np.uint64)])
     seen: dict[str, Counter[str]] = defaultdict(Counter)
     for word, type, n in zip(sentences.spell(words[firsts]), types[firsts], counts, strict=True):
-        seen[spelling.fold(word, lang)][scheme.types[type] if type >= 0 else "O"] += n
+        seen[spelling.fold(word, lang)][bilou.types[type] if type >= 0 else "O"] += n
     usual = {
         word: " ".join(sorted(type for type, n in own.items() if n >= USUAL * own.total()))
         for word, own in sorted(seen.items())

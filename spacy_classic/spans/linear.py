@@ -8,19 +8,22 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from spacy.attrs import IDS
+from spacy.tokens import Span
 
 from ..core.batch import Batch
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
+from ..io import checks
 from ..io.storage import State
 from ..linear.weights import label_parts
 from ..sequence.crf import fit_crf
+from ..sequence.fitted_labeller import FittedLabeller
 from ..sequence.labeller import Part
+from ..sequence.user_features import feature_columns
 from ..sequence.window_model import Problem
 from ..tagging import (
     CRFTagger,
-    LinearLabeller,
     check_tag_inputs,
     kept_tagger,
     tag_scheme,
@@ -28,10 +31,17 @@ from ..tagging import (
     training_inputs,
 )
 from .annotation import CHUNKS, chunk_column
-from .component import ChunkFinder, EntityFinder, SpanFinder, gold_constraints
-from .crf import CHUNK, GAZETTEER, SpanCRF, learn_labels
+from .bilou import Bilou
+from .crf import CHUNK, GAZETTEER, SpanCRF, SpanSettings, learn_labels
 from .gazetteer import MARKS, Gazetteers
 from .gazetteer_file import read_gazetteer
+from .label_scheme import (
+    ChunkScheme,
+    EntityScheme,
+    SegmentScheme,
+    gold_constraints,
+    segment_confidence,
+)
 from .tuning import SpanTuner
 
 TAGS = ("TAG", "POS")
@@ -41,6 +51,8 @@ class SpanModel(SpanCRF):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         check_tag_inputs(state)
+        checks.types(state["settings"], features=list[str])
+        self.feature_functions = state["settings"]["features"]
 
     @cached_property
     def tagger(self) -> CRFTagger | None:
@@ -48,13 +60,21 @@ class SpanModel(SpanCRF):
         return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
 
 
-class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
+class LinearSpanFinder(FittedLabeller[SpanSettings]):
+    """A labeller with a CRF. A subclass names its scheme of segments."""
+
+    label_scheme: SegmentScheme
     model_class = SpanModel
     tuner_class = SpanTuner
     trains_tagger = False  # whether to learn tags from the examples, if no pipe supplies them
 
+    def confidence(self, span: Span) -> float:
+        """Return the probability that exactly these words are a segment with the span's label."""
+        return segment_confidence(self, span)
+
     def fit(self, data: TrainingData) -> State:
-        settings, (gold, scheme) = self.settings, self.gold(data)
+        gold, labels = self.label_scheme.find_labels(data)
+        settings, bilou = self.settings, Bilou(labels["types"])
         lists = {
             name: read_gazetteer(Path(path), settings.encoding, self.lang)
             for name, path in (settings.gazetteers or {}).items()
@@ -66,18 +86,19 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
         if "POS" in inputs and "TAG" in absent:
             absent["TAG"] = ["POS"]
         templates, knowledge, saved = settings.resolved(self.lang, absent | {GAZETTEER: [*listed]})
+        features = feature_columns(data.input_batches([], before=self.name), settings.features)
         problem = Problem(
-            gold.with_columns(**inputs, **listed, **self.training_bags(data)),
-            gold_constraints(gold, scheme, strings),
-            label_parts(scheme.parts),
+            gold.with_columns(**inputs, **listed, **features),
+            gold_constraints(gold, bilou, strings),
+            label_parts(bilou.parts),
             templates,
             self.lang,
-            partial(learn_labels, scheme=scheme, lang=self.lang),
+            partial(learn_labels, bilou=bilou, lang=self.lang),
             knowledge,
-            scheme.forbidden,
+            bilou.forbidden,
         )
         return fit_crf(problem, settings, seed=data.seed, title=self.name) | {
-            "types": scheme.types,
+            "types": bilou.types,
             "knowledge": saved,
             "gazetteers": lists,
             "tag_scheme": tag_scheme(data, inputs.get("TAG"), tagger),
@@ -85,17 +106,18 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
         }
 
     def tune(self, data: TrainingData, tuner: SpanTuner) -> float:
-        gold, strings = self.marked_gold(data), data.sample[0].reference.vocab.strings
+        gold = self.label_scheme.marked_gold(data)
+        strings = data.sample[0].reference.vocab.strings
         tuner.add_types(sorted(set(gold.spell(np.unique(gold.columns["type"]))) - {""}))
         sentences = self.tuning_sentences(data, tuner.start, gold)
-        return tuner.learn(sentences, gold_constraints(gold, tuner.start.scheme, strings))
+        return tuner.learn(sentences, gold_constraints(gold, tuner.start.bilou, strings))
 
     def whole_state(self, model: SpanModel) -> State:
         return super().whole_state(model) | {"tagger": model.tagger and model.tagger.to_bytes()}
 
     def batch(self, parts: Sequence[Part], model: SpanModel) -> Batch:
         attributes = [name for name in model.columns if name in IDS]
-        batch = tagged_batch(parts, [*self.writes, *attributes], model.tagger)
+        batch = tagged_batch(parts, [*self.label_scheme.attributes, *attributes], model.tagger)
         self.require(batch, attributes)
         self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in attributes))
         return batch
@@ -115,8 +137,11 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
     def _inputs(self, data: TrainingData) -> tuple[dict[str, ndarray], Any]:
         """The columns that the templates read and that will be there, and a tagger to keep."""
         wanted = [name for name in (*self.settings.columns, "POS") if name in IDS]
-        if own := set(self.settings.columns) & {*self.writes, CHUNK * (self.layer == CHUNKS)}:
-            raise ClassicError(f"The templates of {self.name} read {min(own)}, which it writes.")
+        written = [CHUNK] if self.label_scheme.layer == CHUNKS else self.label_scheme.attributes
+        if circular := set(self.settings.columns) & set(written):
+            raise ClassicError(
+                f"The templates of {self.name} read {min(circular)}, which it writes."
+            )
         has_tags = self.trains_tagger or any(map(data.supplies, TAGS))
         if not (has_tags and set(TAGS) & set(self.settings.columns)):
             wanted = [name for name in wanted if name not in TAGS]
@@ -127,12 +152,18 @@ class LinearSpanFinder(LinearLabeller[Any], SpanFinder):
         return {name: column for name, column in inputs.items() if column.any()}, tagger
 
 
-class EntityRecognizer(LinearSpanFinder, EntityFinder):
+class EntityRecognizer(LinearSpanFinder):
+    """The component `classic_ner`, which finds entities with a CRF."""
+
     factory = "classic_ner"
+    label_scheme = EntityScheme()
 
 
-class Chunker(LinearSpanFinder, ChunkFinder):
+class Chunker(LinearSpanFinder):
+    """The component `classic_chunker`, which finds chunks with a CRF."""
+
     factory = "classic_chunker"
+    label_scheme = ChunkScheme()
     trains_tagger = True
 
 

@@ -1,37 +1,31 @@
 """The neural entity recogniser."""
 
-import numpy as np
-from numpy import ndarray
+from spacy.tokens import Span
 
-from ..core.batch import Batch
-from ..core.training import TrainingData
-from ..features.sentences import Sentences
 from ..io import checks
 from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
-from ..sequence.lattice import Constraints
-from .component import EntityFinder, gold_constraints
-from .scheme import Scheme
+from .bilou import Bilou
+from .label_scheme import EntityScheme, segment_confidence
 
 
 class SpanChain(NeuralChain):
+    """The types of entity that go with a network."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         checks.types(state, types=list[str])
-        self.scheme = Scheme(state["types"])
-        self.n_labels, self.forbidden = len(self.scheme.labels), self.scheme.forbidden
+        self.bilou = Bilou(state["types"])
+        self.n_labels, self.forbidden = len(self.bilou.labels), self.bilou.forbidden
 
 
-class NeuralEntityRecognizer(NeuralLabeller, EntityFinder):
+class NeuralEntityRecognizer(NeuralLabeller):
+    """The component `classic_neural_ner`, which finds entities with a network."""
+
     factory = "classic_neural_ner"
     model_class = SpanChain
+    label_scheme = EntityScheme()
 
-    def learn_labels(self, data: TrainingData) -> tuple[Sentences, State]:
-        gold, scheme = self.gold(data)
-        return gold, {"types": scheme.types}
-
-    def targets(self, batch: Batch, chain: SpanChain) -> tuple[ndarray, Constraints]:
-        self.refuse_new_labels(batch, "ENT_TYPE", chain.scheme.types)
-        gold = self.marked_sentences(batch)
-        starts = np.isin(np.arange(len(gold.words)), gold.offsets)
-        return starts, gold_constraints(gold, chain.scheme, batch.strings)
+    def confidence(self, span: Span) -> float:
+        """Return the probability that exactly these words are an entity with the span's label."""
+        return segment_confidence(self, span)

@@ -12,8 +12,8 @@ from ..io.storage import State
 from ..linear.weights import label_parts
 from ..sequence.crf import fit_crf
 from ..sequence.window_model import Problem
+from .bilou import Bilou, Marks
 from .crf import NERSettings, SpanCRF, learn_labels
-from .scheme import Marks, Scheme
 
 
 class TermFinder(SpanCRF):
@@ -23,26 +23,26 @@ class TermFinder(SpanCRF):
 
     def find(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
         """The first and the last word of each term."""
-        return self.scheme.segments(self.decode(sentences, None))[:2]
+        return self.bilou.segments(self.decode(sentences, None))[:2]
 
 
 def fit_term_finder(
     sentences: Sentences, iob: ndarray, knowledge: str | None, *, lang: str, seed: int, title: str
 ) -> State:
     """`iob` marks the words as spaCy numbers B, I and O, with 0 where that is not known."""
-    settings, scheme, one = (
+    settings, bilou, one = (
         NERSettings(knowledge=knowledge),
-        Scheme(["term"]),
+        Bilou(["term"]),
         np.ones(1, np.uint64),
     )
     absent: dict[str, list[str]] = {name: [] for name in settings.columns if from_token(name)}
     templates, words, _ = settings.resolved(lang, absent)
-    gold = scheme.constraints(Marks(iob, iob % 2), one, outside=True)
-    lexicons = partial(learn_labels, scheme=scheme, lang=lang)
-    parts = label_parts(scheme.parts)
-    problem = Problem(sentences, gold, parts, templates, lang, lexicons, words, scheme.forbidden)
+    gold = bilou.constraints(Marks(iob, iob % 2), one, outside=True)
+    lexicons = partial(learn_labels, bilou=bilou, lang=lang)
+    parts = label_parts(bilou.parts)
+    problem = Problem(sentences, gold, parts, templates, lang, lexicons, words, bilou.forbidden)
     return fit_crf(problem, settings, seed=seed, title=title) | {
-        "types": scheme.types,
+        "types": bilou.types,
         "knowledge": words and words.for_attributes(attribute_names(templates)),
         "gazetteers": {},
     }

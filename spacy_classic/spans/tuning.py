@@ -11,8 +11,8 @@ from ..features.sentences import Sentences
 from ..linear.weights import label_parts
 from ..sequence.lattice import Constraints
 from ..sequence.window_tuning import WindowTuner
+from .bilou import Bilou
 from .crf import SpanCRF
-from .scheme import Scheme
 
 
 class SpanTuner(WindowTuner[SpanCRF]):
@@ -23,20 +23,20 @@ class SpanTuner(WindowTuner[SpanCRF]):
     def add_types(self, marked: Sequence[str]) -> None:
         """Take note of the types in some examples, and give the model those that it lacks."""
         self._marked.update(marked)
-        types = self.start.scheme.types
+        types = self.start.bilou.types
         if new := [name for name in marked if name not in types]:
-            scheme = Scheme([*types, *new])
+            bilou = Bilou([*types, *new])
             changes = {
-                "types": scheme.types,
+                "types": bilou.types,
                 "added_types": [*self.start.added_types, *new],
-                "forbidden": scheme.forbidden,
+                "forbidden": bilou.forbidden,
             }
-            self.add_labels(label_parts(scheme.parts), changes)
+            self.add_labels(label_parts(bilou.parts), changes)
 
     def learn(self, sentences: Sentences, gold: Constraints) -> float:
-        scheme, added = self.start.scheme, self.start.added_types
+        bilou, added = self.start.bilou, self.start.added_types
         if self._marked and self._marked <= set(added):
             allowed = gold.allowed.copy()
-            allowed[scheme.type_of_row == -1] = scheme.type_of < len(scheme.types) - len(added)
+            allowed[bilou.type_of_row == -1] = bilou.type_of < len(bilou.types) - len(added)
             gold = Constraints(gold.rows, allowed)
         return super().learn(sentences, gold)

@@ -1,10 +1,8 @@
 """Part-of-speech taggers, and what other components need in order to build on them."""
 
-from .component import Tagger
 from .crf import CRFTaggerSettings
 from .hmm import HMMSettings
 from .inputs import check_tag_inputs, kept_tagger, tag_scheme, tagged_batch, training_inputs
-from .linear import LinearLabeller
 from .memm import MEMMSettings
 from .neural import NeuralTagger
 from .settings import LabellerSettings
@@ -17,12 +15,10 @@ __all__ = [
     "HMMSettings",
     "HMMTagger",
     "LabellerSettings",
-    "LinearLabeller",
     "MEMMSettings",
     "MEMMTagger",
     "NeuralTagger",
     "Tag",
-    "Tagger",
     "check_tag_inputs",
     "kept_tagger",
     "tag_scheme",

@@ -38,6 +38,8 @@ class TaggerCRF(CRF, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.check_columns()
+        checks.types(state["settings"], features=list[str])
+        self.feature_functions = state["settings"]["features"]
         checks.types(state, forbidden=NoneType)
         self.tagset = Tagset(state["labels"], self.lattice.n_labels)
 

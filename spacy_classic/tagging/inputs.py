@@ -9,9 +9,9 @@ from ..core.batch import Batch
 from ..core.training import TrainingData
 from ..io import checks
 from ..io.storage import State
-from .component import COLUMNS
-from .component import WRITTEN as TAGS
 from .crf import CRFTaggerSettings
+from .label_scheme import COLUMNS
+from .label_scheme import WRITTEN as TAGS
 from .taggers import CRFTagger, FittedTagger
 
 

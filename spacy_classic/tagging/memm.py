@@ -42,6 +42,8 @@ class MEMM(WindowModel, HasMorphology):
     def __init__(self, state: State) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.check_columns()
+        checks.types(state["settings"], features=list[str])
+        self.feature_functions = state["settings"]["features"]
         n_labels = state["parts"].shape[1]
         pairs = checks.array(state, "pairs", np.uint16, None, 2).astype(np.int32)
         checks.fits(len(pairs) <= MAX_PAIRS, "pairs of tags", "lattice")

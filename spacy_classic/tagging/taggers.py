@@ -8,20 +8,24 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.component import S
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences, concatenate
 from ..io import checks
 from ..io.files import read_lines
 from ..io.storage import State
-from ..sequence.labeller import Explainable, Part, whole
+from ..sequence.fitted_labeller import FittedLabeller
+from ..sequence.labeller import Part, sentence_posteriors
+from ..sequence.user_features import feature_columns
 from .baum_welch import reestimate
-from .component import COLUMNS, WRITTEN, Tagger
 from .crf import CRFTaggerSettings, TaggerCRF, fit_tagger_crf
 from .dictionary import read_dictionary
 from .hmm import HMM, HMMSettings, fit_hmm
-from .linear import LinearLabeller
+from .label_scheme import COLUMNS, WRITTEN, TagScheme, gold_tagset
 from .memm import MEMM, MEMMSettings, fit_memm
+from .morphology import fit_morphology
+from .settings import LabellerSettings
 from .tagset import Tagset
 from .tuning import TagTuner
 
@@ -30,10 +34,25 @@ JACKKNIFE_WORDS = 1000  # with fewer tagged words, the tags of a fold would be n
 TEXT_LINE = 100_000  # characters of unlabelled text that are tokenised at once
 
 
-class FittedTagger(Tagger, Explainable[S]):
-    def __init__(self, *args: Any, beam: float | None = None, **kwargs: Any) -> None:
+class FittedTagger(FittedLabeller[S]):
+    """A labeller with the scheme of tags. A subclass names its model, and fits it."""
+
+    label_scheme: TagScheme
+
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: S,
+        *,
+        beam: float | None = None,
+        morphology: bool = True,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
         """A state is dropped when it is `beam` times less likely than the best. None is exact."""
-        super().__init__(*args, **kwargs)
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self.label_scheme = TagScheme(lang, morphology=morphology)
         if beam is not None and beam < 1:
             raise ClassicError(f"beam is {beam}, but must be at least 1, or null for exact search.")
         self.beam = np.log(beam or np.inf)
@@ -44,21 +63,37 @@ class FittedTagger(Tagger, Explainable[S]):
         super().restore(state)
 
     def gold(self, data: TrainingData) -> Sentences:
-        """The gold tags, with the columns that a new model would read."""
-        return data.gold(WRITTEN)
+        """Return the gold tags, with the columns that a new model would read."""
+        settings = self.settings
+        if not isinstance(settings, LabellerSettings):
+            return data.gold(WRITTEN)
+        if circular := set(settings.columns) & set(WRITTEN):
+            raise ClassicError(
+                f"The templates of {self.name} read {min(circular)}, which it writes."
+            )
+        inputs = data.inputs(settings.columns, before=self.name)
+        features = feature_columns(data.input_batches([], before=self.name), settings.features)
+        return data.gold(WRITTEN).with_columns(**inputs, **features)
 
-    def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+        """Return the state of a model that has learned these sentences' tags."""
         raise NotImplementedError
 
     def fit(self, data: TrainingData) -> State:
         gold = self.gold(data)
-        state = self.fit_tags(gold, self.tagset_of(gold, data), data.seed, self.name)
-        return state | self._rest_of_state(gold, data)
+        return self._fit(gold, gold_tagset(gold, data), data.seed, self.name)
 
-    def _rest_of_state(self, gold: Sentences, data: TrainingData) -> State:
-        return {"trained_on": _fingerprint(gold)} | self.morphology_state(
-            gold, data.seed, self.name
-        )
+    def _fit(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+        return self.fit_tags(gold, tagset, seed, title) | self._rest_of_state(gold, seed, title)
+
+    def _rest_of_state(self, gold: Sentences, seed: int, title: str) -> State:
+        morphology = fit_morphology(gold, lang=self.lang, seed=seed, title=title)
+        return {"trained_on": _fingerprint(gold), "morphology": morphology}
+
+    def tune(self, data: TrainingData, tuner: TagTuner) -> float:
+        gold, strings = data.gold(WRITTEN), data.sample[0].reference.vocab.strings
+        sentences = self.tuning_sentences(data, tuner.start, gold).with_columns(**gold.columns)
+        return tuner.learn_tags(sentences, strings.add)
 
     def jackknife(self, data: TrainingData) -> dict[str, ndarray]:
         """Tag each fold of the training data with a model that learned from the others.
@@ -75,9 +110,7 @@ class FittedTagger(Tagger, Explainable[S]):
         for i, indices in enumerate(gold.folds(JACKKNIFE_FOLDS), 1):
             (rest, in_rest), (fold, in_fold) = map(gold.select, indices)
             if tagged[in_rest].sum() >= JACKKNIFE_WORDS:
-                title = f"{self.name}, fold {i}"
-                state = self.fit_tags(rest, whole.tagset, data.seed, title)
-                state |= self.morphology_state(rest, data.seed, title)
+                state = self._fit(rest, whole.tagset, data.seed, f"{self.name}, fold {i}")
                 model = self.model_class(state | {"settings": self.settings.to_state()})
                 for name, column in self._predicted(fold, model, strings).items():
                     columns[name][in_fold] = column
@@ -87,15 +120,20 @@ class FittedTagger(Tagger, Explainable[S]):
         """The columns that `annotate` would write."""
         ids = np.array([[strings.add(half) for half in y] for y in model.tagset.labels], np.uint64)
         columns = dict(zip(COLUMNS, ids[model.decode(sentences, beam=self.beam)].T, strict=True))
-        if not (self.morphology and model.morphology):
+        if not (self.label_scheme.morphology and model.morphology):
             return columns | {"MORPH": np.zeros_like(sentences.words)}
         ids = np.array(list(map(strings.add, [*model.morphology.analyses, "_"])), np.uint64)
         return columns | {"MORPH": ids[model.morphology.predict(sentences.with_columns(**columns))]}
 
 
 class HMMTagger(FittedTagger[HMMSettings]):
+    """The component `classic_hmm_tagger`, which tags with a hidden Markov model."""
+
     factory = "classic_hmm_tagger"
     model_class = HMM
+
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+        return fit_hmm(gold, tagset, self.lang)
 
     def fit(self, data: TrainingData) -> State:
         """Count the tagged words. Then, if there is text without tags, run Baum-Welch on it."""
@@ -105,7 +143,7 @@ class HMMTagger(FittedTagger[HMMSettings]):
         entries = None
         if settings.dictionary:
             entries = read_dictionary(Path(settings.dictionary), settings.encoding)
-        tagset = Tagset.of(gold, entries) if entries else self.tagset_of(gold, data)
+        tagset = Tagset.of(gold, entries) if entries else gold_tagset(gold, data)
         tagged = np.add.reduceat(gold.columns["TAG"] | gold.columns["POS"] != 0, gold.offsets[:-1])
         untagged, _ = gold.select(np.flatnonzero(tagged == 0))
         text = [Sentences(untagged.words, untagged.offsets, untagged.strings)]
@@ -115,50 +153,34 @@ class HMMTagger(FittedTagger[HMMSettings]):
             )
         state = fit_hmm(gold, tagset, self.lang, entries)
         state = reestimate(state, concatenate(text), settings, self.name)
-        return state | self._rest_of_state(gold, data)
-
-    def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
-        return fit_hmm(sentences, tagset, self.lang)
+        return state | self._rest_of_state(gold, data.seed, self.name)
 
     def log_prob(self, sent: Part, *, constrained: bool = False) -> float:
-        """log p(words), or with `constrained`, log p(words, the tags on the Doc)."""
+        """Return log p(words), or with `constrained`, log p(words, the tags on the Doc)."""
         _, chains = self.chains(sent, constrained)
-        return float(sum(whole(lattice, own).log_z[0] for lattice, _, own in chains))
+        return float(sum(sentence_posteriors(c.lattice, c.emissions).log_z[0] for c in chains))
 
 
-class LinearTagger(LinearLabeller[Any], FittedTagger[Any]):
-    tuner_class = TagTuner
+class MEMMTagger(FittedTagger[MEMMSettings]):
+    """The component `classic_memm_tagger`, which tags with a maximum-entropy Markov model."""
 
-    def tune(self, data: TrainingData, tuner: TagTuner) -> float:
-        gold, strings = data.gold(WRITTEN), data.sample[0].reference.vocab.strings
-        sentences = self.tuning_sentences(data, tuner.start, gold).with_columns(**gold.columns)
-        return tuner.learn_tags(sentences, strings.add)
-
-    def gold(self, data: TrainingData) -> Sentences:
-        if own := set(self.settings.columns) & set(WRITTEN):
-            raise ClassicError(f"The templates of {self.name} read {min(own)}, which it writes.")
-        inputs = data.inputs(self.settings.columns, before=self.name)
-        return data.gold(WRITTEN).with_columns(**inputs, **self.training_bags(data))
-
-
-class MEMMTagger(LinearTagger):
     factory = "classic_memm_tagger"
     model_class = MEMM
-    settings: MEMMSettings
+    tuner_class = TagTuner
 
-    def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
-        return fit_memm(sentences, tagset, self.settings, lang=self.lang, seed=seed, title=title)
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+        return fit_memm(gold, tagset, self.settings, lang=self.lang, seed=seed, title=title)
 
 
-class CRFTagger(LinearTagger):
+class CRFTagger(FittedTagger[CRFTaggerSettings]):
+    """The component `classic_crf_tagger`, which tags with a linear-chain CRF."""
+
     factory = "classic_crf_tagger"
     model_class = TaggerCRF
-    settings: CRFTaggerSettings
+    tuner_class = TagTuner
 
-    def fit_tags(self, sentences: Sentences, tagset: Tagset, seed: int, title: str) -> State:
-        return fit_tagger_crf(
-            sentences, tagset, self.settings, lang=self.lang, seed=seed, title=title
-        )
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+        return fit_tagger_crf(gold, tagset, self.settings, lang=self.lang, seed=seed, title=title)
 
 
 def _fingerprint(gold: Sentences) -> int:

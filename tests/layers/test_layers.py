@@ -17,11 +17,11 @@ from spacy_classic.layers.from_docs import WithStaticVectors
 from spacy_classic.layers.lstm import BiLSTM
 from spacy_classic.layers.rows import Rows, Words
 from spacy_classic.sequence.lattice import Lattice
-from spacy_classic.spans.scheme import Scheme
+from spacy_classic.spans.bilou import Bilou
 
 OFFSETS = np.cumsum([0, 3, 1, 5, 3])
 N = OFFSETS[-1]
-SCHEME = Scheme(["A"])
+SCHEME = Bilou(["A"])
 
 
 @pytest.fixture

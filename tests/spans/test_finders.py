@@ -9,7 +9,7 @@ from spacy.training import Example
 
 from helpers import DEMO, blank, chunks, entities, examples, sentence, train, trained
 from spacy_classic import ClassicError
-from spacy_classic.spans.scheme import Scheme
+from spacy_classic.spans.bilou import Bilou
 
 
 def labelled(nlp, *rows):
@@ -32,7 +32,7 @@ def test_the_bundled_weights():
 
 
 def test_the_paths_are_exactly_the_well_formed_ones():
-    scheme, counts = Scheme(["A", "B"]), []
+    scheme, counts = Bilou(["A", "B"]), []
     for n in range(1, 5):
         paths = [
             p for p in product(range(9), repeat=n) if not scheme.forbidden[[9, *p], [*p, 9]].any()

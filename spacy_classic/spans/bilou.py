@@ -28,7 +28,7 @@ class Marks(NamedTuple):
     types: ndarray
 
 
-class Scheme:
+class Bilou:
     def __init__(self, types: Sequence[str]) -> None:
         if len(types) > MAX_TYPES:
             raise ClassicError(f"There are {len(types):,} types of span; the limit is {MAX_TYPES}.")
