@@ -17,7 +17,7 @@ from ..errors import ClassicError
 from ..io import checks
 from ..io.storage import State
 from ..lexical import BUNDLED, find_knowledge, restore_knowledge
-from ..linear.reasons import Verdict
+from ..linear.reasons import Explanation
 from ..sentiment import Evidence, get_sentiment, label_of
 from ..sequence.labeller import sentence_around
 from ..spans import Layer, has_layer
@@ -127,7 +127,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             evidence for evidence in get_sentiment(sent).evidence if evidence.span.start in starts
         ]
 
-    def explain(self, aspect: Span) -> Verdict:
+    def explain(self, aspect: Span) -> Explanation:
         """Why the trained classifier gives a span its polarity."""
         if not (trained := self.get_model().trained):
             raise ClassicError(f"{self.name} is not trained on labelled aspects. Call `opinions`.")

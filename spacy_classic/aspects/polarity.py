@@ -16,7 +16,7 @@ from ..core.model import Model
 from ..io import checks
 from ..io.storage import State
 from ..linear.classifiers import ClassifierSettings, fit_classifier, linear_weights, probabilities
-from ..linear.reasons import Verdict, linear_verdict
+from ..linear.reasons import Explanation, explain_scores
 
 REACH = 20
 FADING = 0.85  # with each word
@@ -54,12 +54,12 @@ class PolarityModel(Model):
     def predict(self, rows: Iterable[Features]) -> ndarray:
         return probabilities(_matrix(rows, self._columns) @ self._W + self._b)
 
-    def explain(self, row: Features) -> Verdict:
+    def explain(self, row: Features) -> Explanation:
         names = [name for name in row if name in self._columns]
         scores = (
             self._W[[self._columns[n] for n in names]] * np.array([row[n] for n in names])[:, None]
         )
-        return linear_verdict(names, scores, self._b, self.labels)
+        return explain_scores(names, scores, self._b, self.labels)
 
 
 def fit_polarity(rows: Sequence[Features], gold: Sequence[str], l2: float) -> State:

@@ -20,7 +20,7 @@ from ..features.texts import Texts
 from ..io import checks
 from ..io.storage import State
 from ..linear.classifiers import fit_classifier, linear_weights, probabilities
-from ..linear.reasons import Verdict, linear_verdict
+from ..linear.reasons import Explanation, explain_scores
 from .columns import chosen_columns, get_columns
 from .features import Columns, Featuriser, fit_features
 from .markup import without_markup
@@ -106,13 +106,13 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
     def log_prob(self, doc: Doc | Span) -> float:
         return self.nbest(doc, 1)[0][1]
 
-    def explain(self, doc: Doc | Span, label: str | None = None) -> Verdict:
+    def explain(self, doc: Doc | Span, label: str | None = None) -> Explanation:
         """The features that speak for a label, by default the likeliest, and against it."""
         model = self.get_model()
         row = self._rows([doc], model)
         names = [model.features.names[i] for i in row.indices]
         scores = row.data[:, None] * model.W[row.indices]
-        return linear_verdict(names, scores, model.b, model.labels, label, exclusive=self.exclusive)
+        return explain_scores(names, scores, model.b, model.labels, label, exclusive=self.exclusive)
 
     def strongest_features(self, label: str, n: int = 20) -> list[tuple[str, float]]:
         model = self.get_model()

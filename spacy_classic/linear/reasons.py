@@ -1,7 +1,8 @@
-"""Why a classifier gives something a label."""
+"""Why a linear model gives something a label: the one kind of explanation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -13,29 +14,52 @@ SHOWN = 10
 BIAS = "(bias)"
 
 
+class Reason(NamedTuple):
+    """A feature, with a weight that is above 0 if it speaks for the label."""
+
+    feature: str
+    weight: float
+
+
+class WordReason(NamedTuple):
+    """A reason in a sequence model, with the number and the text of the feature's token."""
+
+    feature: str
+    weight: float
+    i: int
+    word: str
+
+
 @dataclass(frozen=True)
-class Verdict:
+class Explanation:
     """The weights of the reasons add up to the margin, the log odds of the label against the rival.
 
-    Where labels are not exclusive, the rival is the label's absence.
+    Where labels are not exclusive, the rival is the label's absence. It is None if the model rules
+    out all other labels, or the one that was asked for. A sequence model also gives the `word`.
     """
 
     label: str
     probability: float
-    rival: str
+    rival: str | None
     margin: float
-    reasons: list[tuple[str, float]]  # the weightiest first
+    reasons: Sequence[Reason | WordReason]  # the weightiest first
+    word: str | None = None
 
     def __repr__(self) -> str:
-        rows = self.reasons[:SHOWN]
+        title = f"{self.label} with probability {self.probability:.3f}"
+        if self.word is not None:
+            title = f"{self.word!r} is {title}"
+        if self.rival is None:
+            return f"{title}, and no rival is possible here."
+        rows = [(r.weight, getattr(r, "word", ""), r.feature) for r in self.reasons[:SHOWN]]
         if rest := self.reasons[SHOWN:]:
-            rows.append((f"({len(rest)} more)", sum(weight for _, weight in rest)))
-        title = f"{self.label} with probability {self.probability:.3f}."
-        lines = (f"{weight:+8.2f}  {feature}" for feature, weight in rows)
-        return "\n".join([f"{title} Against {self.rival}, by {self.margin:+.2f}:", *lines])
+            rows.append((sum(r.weight for r in rest), "", f"({len(rest)} more)"))
+        width = max((len(word) + 2 for _, word, _ in rows if word), default=0)
+        lines = (f"{weight:+8.2f}  {word:{width}}{feature}" for weight, word, feature in rows)
+        return "\n".join([f"{title}. Against {self.rival}, by {self.margin:+.2f}:", *lines])
 
 
-def linear_verdict(
+def explain_scores(
     features: Sequence[str],
     scores: ndarray,
     bias: ndarray,
@@ -43,8 +67,8 @@ def linear_verdict(
     label: str | None = None,
     *,
     exclusive: bool = True,
-) -> Verdict:
-    """scores[f, y] is what a feature adds to a label. By default the best label is explained."""
+) -> Explanation:
+    """Explain a label, by default the best, given what feature f adds to label y: scores[f, y]."""
     if label is not None and label not in labels:
         raise ClassicError(f"There is no label {label!r}, only {', '.join(labels)}.")
     scores = np.vstack([scores, bias])
@@ -54,7 +78,11 @@ def linear_verdict(
     if exclusive and len(labels) > 1:
         z = int(np.where(np.arange(len(labels)) == y, -np.inf, totals).argmax())
         weights, rival = weights - scores[:, z], labels[z]
-    reasons = [pair for pair in zip([*features, BIAS], weights.tolist(), strict=True) if pair[1]]
-    reasons.sort(key=lambda pair: -abs(pair[1]))
+    reasons = map(Reason, [*features, BIAS], weights.tolist())
     p = float(probabilities(totals[None], exclusive=exclusive)[0, y])
-    return Verdict(labels[y], p, rival, float(weights.sum()), reasons)
+    return Explanation(labels[y], p, rival, float(weights.sum()), weightiest_first(reasons))
+
+
+def weightiest_first(reasons: Iterable[Reason | WordReason]) -> list[Reason | WordReason]:
+    """Return the reasons that have any weight, by its size."""
+    return sorted((r for r in reasons if r.weight), key=lambda reason: -abs(reason.weight))

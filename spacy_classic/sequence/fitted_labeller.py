@@ -13,8 +13,9 @@ from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
+from ..linear.reasons import Explanation
 from .chain import STRONGEST, LinearChain
-from .explanation import END, START, Explanation, explain
+from .explanation import END, START, explain_word
 from .labeller import Labeller, sentence_around
 from .user_features import feature_columns
 
@@ -57,7 +58,7 @@ class FittedLabeller(Labeller[Any], Component[S, Any]):
         places = (batch.words + sent.start).tolist()
         t = places.index(token.i)
         preset = scheme.preset(batch, sentence, model)
-        return explain(
+        return explain_word(
             model,
             sentence,
             t,

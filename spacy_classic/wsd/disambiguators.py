@@ -13,7 +13,7 @@ from ..errors import ClassicError
 from ..features.texts import Texts
 from ..io.storage import State
 from ..lexical import BUNDLED, load_wordnet
-from ..linear.reasons import Verdict, linear_verdict
+from ..linear.reasons import Explanation, explain_scores
 from .component import Disambiguator
 from .counting import Labelled, fit_lesk
 from .lesk import Lesk, Method
@@ -99,7 +99,7 @@ class SupervisedDisambiguator(FittedDisambiguator):
             return model.classifiers.scores(texts, targets, candidates)
         return model.lesk.scores(texts, targets, candidates, self.method)
 
-    def explain(self, token: Token, key: str | None = None) -> Verdict:
+    def explain(self, token: Token, key: str | None = None) -> Explanation:
         """The features that speak for a sense, by default the best, and against it."""
         model = self.get_model()
         _, texts, target = self.target_at(token, model.lesk)
@@ -110,7 +110,7 @@ class SupervisedDisambiguator(FittedDisambiguator):
         if model.classifiers:
             names, scores = model.classifiers.evidence(texts, target, candidates)
         keys = model.lesk.inventory.keys(candidates.senses)
-        return linear_verdict(names, scores, np.zeros(len(keys)), keys, key)
+        return explain_scores(names, scores, np.zeros(len(keys)), keys, key)
 
 
 def _bundled_lesk() -> Lesk:
