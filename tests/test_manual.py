@@ -1,7 +1,11 @@
-"""Every example in the manual runs, in a folder with the demo samples and the configs."""
+"""The manual's examples run, its links lead somewhere, and its lists of pages and names are whole.
+
+The examples run in a folder with the demo samples and the configs.
+"""
 
 import gzip
 import os
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -15,7 +19,13 @@ from confection import Config
 from helpers import DEMO, ROOT, blank
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-TEXTS = {page: page.read_text("utf-8") for page in PAGES}
+# The site has these too, under these names. Their examples are not run.
+OUTSIDE = {
+    ROOT / "spacy_classic/models/en/README.md": "model-card.md",
+    ROOT / "CONTRIBUTING.md": "contributing.md",
+    ROOT / "CHANGELOG.md": "changelog.md",
+}
+TEXTS = {page: page.read_text("utf-8") for page in [*PAGES, *OUTSIDE]}
 
 # The samples that play the files of the examples' users.
 STAND_INS = {
@@ -98,7 +108,7 @@ def test_config(page):
         assert nlp.pipe_names == list(changed["components"])
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", TEXTS, ids=lambda page: OUTSIDE.get(page, page.name))
 def test_links(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", TEXTS[page]):
         target = page.parent / name if name else page
@@ -106,3 +116,27 @@ def test_links(page):
         if anchor:
             titles = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_readme_lists_every_page_under_its_title_and_as_the_site_does():
+    manual = TEXTS[ROOT / "README.md"].partition("\n## Manual\n")[2]
+    outline, titles = [], {}
+    for group, title, path in re.findall(r"(?m)^### (.*)|^\| \[(.*?)\]\((.*?)\)", manual):
+        outline.append(group or OUTSIDE.get(ROOT / path, Path(path).name))
+        if path:
+            titles[ROOT / path] = f"# {title}"
+    pages = TEXTS.keys() - {ROOT / "README.md"}
+    assert titles == {page: TEXTS[page].splitlines()[0] for page in pages}
+
+    nav = (ROOT / "mkdocs.yml").read_text("utf-8").partition("\nnav:\n")[2].partition("\n\n")[0]
+    assert outline == re.findall(r"(?m)^ +- (\S+?):?$", nav)
+
+
+def test_the_api_reference_has_every_name_that_the_examples_import():
+    listed = re.findall(r"(?m)^::: (.*)", TEXTS[ROOT / "docs/api.md"])
+    objects = [pkgutil.resolve_name(name) for name in listed]
+    code = "\n".join(block for page in PAGES for block in blocks(page, "python"))
+    imports = re.findall(r"(?m)^from (spacy_classic\S*) import (\w.*)", code)
+    names = {f"{module}.{name}" for module, names in imports for name in names.split(", ")}
+    assert names
+    assert [name for name in sorted(names) if pkgutil.resolve_name(name) not in objects] == []
