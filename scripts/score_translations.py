@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from spacy_classic.translation.bleu import Reference, bleu
+from spacy_classic.translation.bleu import BleuReference, bleu
 
 
 def sentences(path: Path) -> list[list[str]]:
@@ -17,7 +17,7 @@ def sentences(path: Path) -> list[list[str]]:
 
 
 def main(reference: Path, *translations: Path) -> None:
-    references = list(map(Reference, sentences(reference)))
+    references = list(map(BleuReference, sentences(reference)))
     for path in translations:
         counts = [
             gold.counts(words) for gold, words in zip(references, sentences(path), strict=True)

@@ -9,8 +9,8 @@ cdef extern from *:
 
 cdef struct Grid:
     int64_t first  # the cell of the two null words
-    int64_t l, m  # the numbers of given words and of made words, without the null words
-    int64_t i_step, j_step  # given word i and made word j meet at first + i i_step + j j_step
+    int64_t l, m  # the numbers of given words and of generated words, without the null words
+    int64_t i_step, j_step  # given word i meets generated word j at first + i i_step + j j_step
 
 
 cdef inline Grid grid(const int64_t[:, ::1] starts, int64_t s, int direction) noexcept nogil:
@@ -22,7 +22,7 @@ cdef inline Grid grid(const int64_t[:, ::1] starts, int64_t s, int direction) no
 
 
 cdef inline void clear_null(float* p, Grid g) noexcept nogil:
-    """The other side's null word is not made."""
+    """The other side's null word is not generated."""
     cdef int64_t i
     for i in range(g.l + 1):
         p[g.first + i * g.i_step] = 0

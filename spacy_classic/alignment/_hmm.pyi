@@ -1,5 +1,5 @@
 from numpy import ndarray
 
-def hmm(
+def hmm_posteriors(
     p: ndarray, starts: ndarray, direction: int, null: float, classes: ndarray, weights: ndarray
 ) -> tuple[ndarray, ndarray]: ...

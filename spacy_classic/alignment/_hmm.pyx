@@ -1,7 +1,7 @@
 """Forward-backward for the HMM alignment model, with probabilities rescaled at each word.
 
-A pair has l given words and m made ones. The state is the last position that was linked to, at
-first 0. A word is made by the null word with probability `null`, which keeps the state. Otherwise
+A pair has l given words and m generated ones. The state is the last position that was linked to, at
+first 0. The null word generates a word with probability `null`, which keeps the state. Otherwise
 the state jumps from i to some k in 1..l + 1, where l + 1 is the end:
 
     p(k | i) = w[class of word i, k - i] / Z_i
@@ -33,11 +33,11 @@ cdef enum:
     BACK = 7
 
 
-def hmm(
+def hmm_posteriors(
     float[::1] p, const int64_t[:, ::1] starts, int direction, float null,
     const int32_t[::1] classes, const double[:, ::1] weights,
 ):
-    """Replace p[cell] = t(made word | given word) with the posterior of that link.
+    """Replace p[cell] = t(generated word | given word) with the posterior of that link.
 
     Return each pair's log likelihood, and for each weight its expected count and its exposure:
     the expected sum of 1 / Z_i over the jumps that could have been it. Their ratio is a better
@@ -46,7 +46,7 @@ def hmm(
     cdef double[::1] likelihoods = np.zeros(starts.shape[0] - 1)
     cdef double[:, :, ::1] sums = np.zeros((2, weights.shape[0], TAPS + 1))
     lengths = np.diff(starts, axis=0).max(axis=0, initial=0)
-    cdef Trellis trellis = Trellis(lengths[direction], lengths[1 - direction], null)
+    cdef JumpTrellis trellis = JumpTrellis(lengths[direction], lengths[1 - direction], null)
     cdef int64_t s
     with nogil:
         for s in range(starts.shape[0] - 1):
@@ -60,14 +60,16 @@ def hmm(
 
 cdef enum:
     # The vectors over positions, each with TAPS zeros on both sides
-    ONES, FAR, INVERSE_Z, EMITTED, AFTER, AHEAD, PULLED, LEAVING
+    ONES, FAR, INVERSE_Z, EMITTED, AFTER, AHEAD, ONWARD, LEAVING
     BAND  # and on: p(near jump) - p(far jump)
     USES = BAND + TAPS  # and on: the expected count of each near jump, over its probability
     N_VECTORS = USES + TAPS
 
 
 @cython.final
-cdef class Trellis:
+cdef class JumpTrellis:
+    """The forward and backward vectors of one pair at a time, of up to l and m words."""
+
     cdef Grid g
     cdef float null, end
     cdef int64_t n, room  # a vector's length, padded to 8; and with its zeros
@@ -155,7 +157,7 @@ cdef class Trellis:
         cdef const float* far = self.vector(FAR)
         cdef float* after = self.vector(AFTER)
         cdef float* ahead = self.vector(AHEAD)
-        cdef float* pulled = self.vector(PULLED)
+        cdef float* onward = self.vector(ONWARD)
         cdef float* leaving = self.vector(LEAVING)
         cdef const float* state
         cdef const float* linked
@@ -176,11 +178,11 @@ cdef class Trellis:
             add_band(self.vector(USES), self.room, TAPS, n, state, ahead - BACK)
             total = dot(ahead, self.vector(ONES), n)
             for i in range(n):
-                pulled[i] = far[i] * total
-            add_band_sums(ahead - BACK, 1, self.vector(BAND), self.room, TAPS, n, pulled)
+                onward[i] = far[i] * total
+            add_band_sums(ahead - BACK, 1, self.vector(BAND), self.room, TAPS, n, onward)
             for i in range(n):
-                leaving[i] += state[i] * pulled[i]
-                after[i] = pulled[i] + stay * after[i]
+                leaving[i] += state[i] * onward[i]
+                after[i] = onward[i] + stay * after[i]
 
     cdef void count(self, const int32_t* classes, double[:, :, ::1] sums) noexcept nogil:
         cdef int64_t i, d, first, last

@@ -9,7 +9,7 @@ import numpy as np
 
 
 def likeliest(const float[::1] p, const int64_t[:, ::1] starts, int direction):
-    """Mark each made word's likeliest link, which may be to the null word. Ties go to the first."""
+    """Mark each generated word's likeliest link, unless it is null. Ties go to the first."""
     result = np.zeros(p.shape[0], bool)
     cdef uint8_t[::1] marks = result
     cdef int64_t s, i, j, c, best
@@ -27,6 +27,7 @@ def likeliest(const float[::1] p, const int64_t[:, ::1] starts, int direction):
 
 
 def clear_nulls(float[::1] p, const int64_t[:, ::1] starts):
+    """Set the cells of both null words to 0."""
     cdef int64_t s
     for s in range(starts.shape[0] - 1):
         clear_null(&p[0], grid(starts, s, 0))
@@ -36,7 +37,7 @@ def clear_nulls(float[::1] p, const int64_t[:, ::1] starts):
 def grow(
     const uint8_t[::1] forward, const uint8_t[::1] reverse, const int64_t[:, ::1] starts, int final
 ):
-    """grow-diag (Koehn, Och and Marcu 2003), from the intersection towards the union.
+    """Mark the links of grow-diag (Koehn, Och and Marcu 2003), from intersection towards union.
 
     A link is added if it touches one that is there, and one of its words has none. At last each
     direction's links are added where at least `final` of their words have none: 1, 2, or never.

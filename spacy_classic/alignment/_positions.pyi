@@ -1,6 +1,7 @@
 from numpy import ndarray
 
-def independent(
+def model1_posteriors(p: ndarray, starts: ndarray, direction: int) -> ndarray: ...
+def model2_posteriors(
     p: ndarray,
     starts: ndarray,
     direction: int,

@@ -1,4 +1,4 @@
-"""The posteriors of Models 1 and 2, whose links are independent, and agreement between two."""
+"""The posteriors of IBM Models 1 and 2, whose links are independent, and agreement between two."""
 
 from libc.math cimport exp, fabs, log
 from libc.stdint cimport int64_t
@@ -8,20 +8,53 @@ from ._grid cimport TINY, Grid, clear_null, grid
 import numpy as np
 
 
-def independent(
+cdef inline double weigh(float* p, Grid g, const double* prior) noexcept nogil:
+    """Multiply one generated word's t by the prior of each link, and return the sum."""
+    cdef int64_t i
+    cdef double total = 0
+    for i in range(g.l + 1):
+        p[i * g.i_step] = prior[i] * (p[i * g.i_step] + TINY)
+        total += p[i * g.i_step]
+    return total
+
+
+def model1_posteriors(float[::1] p, const int64_t[:, ::1] starts, int direction):
+    """Replace p[cell] = t(generated word j | given word i) with that link's posterior in Model 1.
+
+    For l given words and m generated ones, each link has the prior 1 / (l + 1), and this takes
+    O(l m). Return each pair's log likelihood.
+    """
+    cdef double[::1] likelihoods = np.zeros(starts.shape[0] - 1)
+    cdef double[::1] prior = np.empty(np.diff(starts, axis=0)[:, direction].max(initial=0))
+    cdef int64_t s, i, j, c
+    cdef double total
+    cdef Grid g
+    with nogil:
+        for s in range(starts.shape[0] - 1):
+            g = grid(starts, s, direction)
+            for i in range(g.l + 1):
+                prior[i] = 1.0 / (g.l + 1)
+            for j in range(1, g.m + 1):
+                c = g.first + j * g.j_step
+                total = weigh(&p[c], g, &prior[0])
+                for i in range(g.l + 1):
+                    p[c + i * g.i_step] *= <float>(1 / total)
+                likelihoods[s] += log(total)
+            clear_null(&p[0], g)
+    return np.asarray(likelihoods)
+
+
+def model2_posteriors(
     float[::1] p, const int64_t[:, ::1] starts, int direction, double null, double tension,
     const int64_t[::1] places, const float[::1] table,
 ):
-    """Replace p[cell] = t(made word j | given word i) with the posterior of that link.
-
-    For l given words and m made ones this takes O(l m). The prior of a link is
+    """Replace p[cell] with that link's posterior in Model 2, in O(l m). The prior of a link is
 
         table[places[s] + its cell in the pair]                     if the pair has a place
-        1 / (l + 1)                                                 or else if null < 0
         null for i = 0, and (1 - null) exp(-tension h) / Z          with h = |i / l - j / m|
 
-    Return each pair's log likelihood, and the sums over the made words, weighted by their chance
-    of a link, of the posterior mean of h, its prior mean, and its prior variance.
+    Return each pair's log likelihood, and the sums over the generated words, weighted by their
+    chance of a link, of the posterior mean of h, its prior mean, and its prior variance.
     """
     cdef double[::1] likelihoods = np.zeros(starts.shape[0] - 1), moments = np.zeros(3)
     cdef int64_t s, i, j, c, longest = np.diff(starts, axis=0)[:, direction].max(initial=0)
@@ -33,14 +66,14 @@ def independent(
         for s in range(starts.shape[0] - 1):
             g = grid(starts, s, direction)
             for i in range(g.l + 1):
-                prior[i], falling[i] = 1.0 / (g.l + 1), exp(-tension * i / g.l)
+                falling[i] = exp(-tension * i / g.l)
                 rising[i] = 1 / falling[i]
             for j in range(1, g.m + 1):
-                c, z, mean, square, total, found = j * g.j_step, 1, 0, 0, 0, 0
+                c, z, mean, square, found = j * g.j_step, 1, 0, 0, 0
                 if places[s] >= 0:
                     for i in range(g.l + 1):
                         prior[i] = table[places[s] + c + i * g.i_step]
-                elif null >= 0:
+                else:
                     down, up, z = exp(-tension * j / g.m), exp(tension * j / g.m), 0
                     for i in range(1, g.l + 1):
                         h[i] = fabs(i * (1.0 / g.l) - j * (1.0 / g.m))
@@ -50,9 +83,7 @@ def independent(
                     mean, square, z = mean / z, square / z, z / (1 - null)
                     prior[0] = null * z
                 c += g.first
-                for i in range(g.l + 1):
-                    p[c + i * g.i_step] = prior[i] * (p[c + i * g.i_step] + TINY)
-                    total += p[c + i * g.i_step]
+                total = weigh(&p[c], g, &prior[0])
                 for i in range(g.l + 1):
                     p[c + i * g.i_step] *= <float>(1 / total)
                     found += p[c + i * g.i_step] * h[i]

@@ -1,6 +1,6 @@
 """The table of word pairs, with their probabilities and expected counts in both directions.
 
-Direction 0 makes target words from source words, and direction 1 the other way. Sentence pair s
+Direction 0 generates target words from source words, and direction 1 the other way. Sentence pair s
 has the source words sources[starts[s, 0]:starts[s + 1, 0]], and likewise for the target with
 column 1. Each side starts with the null word. Its cells, source word by target word, begin at
 starts[s, 2].
@@ -58,7 +58,7 @@ cdef void add_counts(
 
 
 @cython.final
-cdef class Table:
+cdef class PairTable:
     """Source word e pairs with targets[firsts[e]:firsts[e + 1]]. A pair's place is its slot."""
 
     cdef const int64_t[::1] rows
@@ -106,7 +106,7 @@ cdef class Table:
         self, const int32_t[::1] sources, const int32_t[::1] targets, const int64_t[:, ::1] starts,
         const float[:, ::1] source_terms, const float[:, ::1] target_terms, float[:, ::1] p,
     ):
-        """p[direction, cell] = the pair's own probability + back-off(given) share(made) p
+        """Set p[direction, cell] to the pair's probability + back-off(given) share(generated) p.
 
         The terms are each token's back-off weight, and then its share. Return each cell's slot,
         or -1.
@@ -158,9 +158,9 @@ cdef class Table:
         """Return the slots and the counts of many (slots, counts) as one, with each slot once."""
         cdef double[:, ::1] totals = np.zeros((self.entries.shape[0], 2))
         cdef const int32_t[::1] places
-        cdef const float[:, :] own
-        for places, own in parts:
-            add_counts(totals, places, own)
+        cdef const float[:, :] counts
+        for places, counts in parts:
+            add_counts(totals, places, counts)
         table = np.asarray(totals)
         slots = np.flatnonzero(table[:, 0] + table[:, 1])
         return slots.astype(np.int32), table[slots].T
@@ -194,7 +194,7 @@ cdef class Table:
                         entry.reverse *= by_target[entry.target]
                         self.counts[slot, 0] = self.counts[slot, 1] = 0
 
-    def pairs(self, const double[::1] source_floors, const double[::1] target_floors):
+    def above(self, const double[::1] source_floors, const double[::1] target_floors):
         """Return firsts, targets and counts of the pairs above a floor in either direction."""
         cdef int64_t[::1] firsts = np.zeros(self.rows.shape[0], np.int64)
         # Memory that is never written to is not taken from the system.
@@ -217,6 +217,7 @@ cdef class Table:
         return np.asarray(firsts), np.asarray(targets)[:n], np.asarray(counts)[:n]
 
     def has(self, const int32_t[::1] sources, const int32_t[::1] targets):
+        """Return whether each source word and the target word beside it are a pair."""
         result = np.empty(sources.shape[0], bool)
         cdef uint8_t[::1] found = result
         cdef int64_t i
@@ -227,7 +228,8 @@ cdef class Table:
 
 
 def copied(rows, entries, filter, n_targets):
-    cdef Table table = Table.__new__(Table)
+    """Return the table that `PairTable.__reduce__` took apart."""
+    cdef PairTable table = PairTable.__new__(PairTable)
     table.rows, table.filter, table.n_targets = rows, np.require(filter, None, "W"), n_targets
     table.entries = np.require(entries, None, "W").view("i4,f4,f4")
     table.counts = np.zeros((len(filter), 2))
@@ -245,6 +247,7 @@ cdef inline double discounted(double x) noexcept nogil:
 
 
 def exp_digamma(const double[::1] x):
+    """Return exp(digamma(x)) for each x."""
     cdef double[::1] result = np.empty(x.shape[0])
     cdef int64_t i
     for i in range(x.shape[0]):
@@ -285,7 +288,7 @@ def likeness(
     const uint64_t[::1] sources, const uint64_t[::1] targets, const int64_t[:, ::1] starts,
     const float[::1] source_priors, const float[::1] target_priors, const float[:, ::1] bonus,
 ):
-    """Return p[direction, cell]: the made word's prior, plus a bonus for a like spelling.
+    """Return p[direction, cell]: the generated word's prior, plus a bonus for a like spelling.
 
     Words are sets of letter pairs. bonus[sum of their sizes, size of their intersection].
     """

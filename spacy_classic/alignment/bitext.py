@@ -1,25 +1,27 @@
 """Parallel text as flat arrays, in shards that can be worked on apart."""
 
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 
+from ..errors import ClassicError
+from ..features.id_corpus import IdCorpusBuilder
+from .prefixes import EncodedWords, PrefixClasses
+
 MAX_LENGTH = 500  # a pair with a longer side is cut into pieces along its diagonal
 SHARD_CELLS = 400_000  # with fewer, threads spend more time waiting for the GIL
-NULL = ""
 
 Pair = tuple[Sequence[str], Sequence[str]]
 
 
 class Shard(NamedTuple):
-    """Some pairs, or pieces of pairs. None has an empty side, and each side starts with NULL.
+    """Some pairs, or pieces of pairs. Each side has the null word and at least one more.
 
-    sides    the source's and the target's words, as numbers
+    sides    the source's and the target's words, as ids
     starts   int64[pieces + 1, 3]: where each starts in the source, in the target and in the cells
     places   int64[pieces, 3]: the number of its pair, and of the words before it on each side
     pairs    the pairs that it covers, those with an empty side too
@@ -32,29 +34,35 @@ class Shard(NamedTuple):
 
 
 class Bitext:
+    """Sentence pairs as two corpora of ids, in which each piece's boundary is its null word."""
+
     def __init__(self, pairs: Iterable[Pair]) -> None:
-        numbers = [defaultdict(count(1).__next__, {NULL: 0}) for _ in range(2)]
-        tokens, ends, places = (array("i"), array("i")), array("q", [0, 0]), array("q")
+        sources, targets, places = IdCorpusBuilder(), IdCorpusBuilder(), array("q")
         self.n_pairs = self.n_long = 0
         for pair in pairs:
             lengths = len(pair[0]), len(pair[1])
             self.n_long += max(lengths) > MAX_LENGTH and min(lengths) > 0
-            for before, piece in _pieces(pair):
-                for side, own, words in zip(tokens, numbers, piece, strict=True):
-                    side.append(0)
-                    side.extend(map(own.__getitem__, words))
-                    ends.append(len(side))
+            for before, (source, target) in _pieces(pair):
+                sources.add(source)
+                targets.add(target)
                 places.extend((self.n_pairs, *before))
             self.n_pairs += 1
-        self.words = [list(own) for own in numbers]
-        starts = np.array(ends).reshape(-1, 2)
+        self.corpora = sources.finish(), targets.finish()
+        if any(len(corpus.offsets) != len(places) // 3 + 1 for corpus in self.corpora):
+            raise ClassicError("A pair has the empty string as a word.")
+        starts = np.column_stack([corpus.offsets for corpus in self.corpora])
         cells = np.concatenate([[0], np.diff(starts, axis=0).prod(axis=1).cumsum()])
-        sides = np.frombuffer(tokens[0], np.int32), np.frombuffer(tokens[1], np.int32)
+        sides = self.corpora[0].ids, self.corpora[1].ids
         starts = np.column_stack([starts, cells])
         self.whole = Shard(sides, starts, np.array(places).reshape(-1, 3), range(self.n_pairs))
 
+    def encode(self, languages: Sequence[PrefixClasses]) -> list[EncodedWords]:
+        """Return what a model with these two languages reads of each side's vocabulary."""
+        sides = zip(languages, self.corpora, strict=True)
+        return [language.encode(corpus.vocabulary) for language, corpus in sides]
+
     def shards(self) -> Iterator[Shard]:
-        """They depend on the text alone, so results do not depend on who works on which."""
+        """Yield shards that depend on the text alone, so results do not depend on the workers."""
         (source, target), starts, places, _ = self.whole
         if starts[-1, 2] <= SHARD_CELLS:
             yield self.whole

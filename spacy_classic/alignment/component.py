@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..io.parallel import on_threads
@@ -23,7 +24,7 @@ from .settings import AlignerSettings
 from .training import fit_aligner
 
 
-class _Words(NamedTuple):
+class _PairOfWords(NamedTuple):
     """The tokens of a pair that are not whitespace, and their positions."""
 
     pair: Pair
@@ -31,26 +32,33 @@ class _Words(NamedTuple):
 
 
 class Aligner(Component[AlignerSettings, AlignmentModel]):
+    """The `classic_aligner` pipe, which links a Doc's tokens to the words of its translation."""
+
     factory = FACTORY
     model_class = AlignmentModel
     learns_from = (view.GROUP,)
 
     def __init__(
         self,
-        *args: Any,
+        lang: str,
+        name: str,
+        settings: AlignerSettings,
+        *,
         symmetrize: str | None,
         threshold: float | None,
         threads: int,
-        **kwargs: Any,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
-        super().__init__(*args, **kwargs)
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
         if threads < 1:
             raise ClassicError(f"threads is {threads}, but must be at least 1.")
-        Decoding().but(symmetrize, threshold).check(self.settings.direction)
+        Decoding().overridden(symmetrize, threshold).check(self.settings.direction)
         self.symmetrize, self.threshold, self.threads = symmetrize, threshold, threads
 
     @property
     def dictionary(self) -> Dictionary:
+        """The word pairs that the model has learned."""
         return self.get_model().dictionary
 
     def fit(self, data: TrainingData) -> State:
@@ -62,7 +70,8 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         text = Bitext(_words(doc).pair for doc in docs if doc is not None)
         if not len(text.whole.places):
             raise data.lacks("translations (doc._.target, or a file of `source ||| target` lines)")
-        return fit_aligner(text, self.settings, mapper=on_threads(self.threads), title=self.name)
+        mapper = on_threads(self.threads)
+        return {**fit_aligner(text, self.settings, mapper=mapper, title=self.name)}
 
     def annotate(self, docs: Sequence[Doc], model: AlignmentModel) -> None:
         """A Doc without a target passes through."""
@@ -70,34 +79,34 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         docs = [doc for doc in docs if self.overwrite or view.get_links(doc) is None]
         words = list(map(_words, docs))
         waiting = zip(docs, words, strict=True)
-        decoding = model.decoding.but(self.symmetrize, self.threshold)
-        for aligned in model.align(Bitext(own.pair for own in words), decoding):
+        decoding = model.decoding.overridden(self.symmetrize, self.threshold)
+        for aligned in model.align(Bitext(pair for pair, _ in words), decoding):
             firsts, links, posteriors = (array.tolist() for array in aligned[:3])
             for k, score in enumerate(np.nan_to_num(aligned.scores).tolist()):
                 doc, (pair, (sources, targets)) = next(waiting)
-                own = slice(firsts[k], firsts[k + 1])
+                of_pair = slice(firsts[k], firsts[k + 1])
                 view.store(
                     doc,
-                    links=[(sources[i], targets[j]) for i, j in links[own]],
-                    posteriors=posteriors[own],
+                    links=[(sources[i], targets[j]) for i, j in links[of_pair]],
+                    posteriors=posteriors[of_pair],
                     score=score,
                     in_pieces=all(pair) and max(map(len, pair)) > MAX_LENGTH,
                 )
 
     def whole_state(self, model: AlignmentModel) -> State:
         """The `align` command reads the model without the config."""
-        decoding = model.decoding.but(self.symmetrize, self.threshold)
-        return model.state | {"decoding": decoding._asdict()}
+        decoding = model.decoding.overridden(self.symmetrize, self.threshold)
+        return {**model.state, "decoding": decoding.to_state()}
 
     def marginals(self, doc: Doc) -> ndarray:
-        """The posterior of every link, as [source token, target token]."""
+        """Return the posterior of every link, as [source token, target token]."""
         pair, places = _words(doc)
         result = np.zeros((len(doc), len(view.stored(doc)["words"])))
         result[np.ix_(*places)] = self.get_model().marginals(*pair)
         return result
 
     def log_prob(self, doc: Doc, *, reverse: bool = False) -> float:
-        """log p(target | source), or with `reverse` the other way. -inf if a side is empty."""
+        """Return log p(target | source), or the `reverse`. It is -inf if a side is empty."""
         model, text = self.get_model(), Bitext([_words(doc).pair])
         (aligned,) = model.align(text, Decoding("reverse" if reverse else "forward"))
         return float(np.nan_to_num(aligned.log_probs[0, int(reverse)], nan=-np.inf))
@@ -108,7 +117,7 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         return self
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        """spaCy's own reader gives a pipeline the text without its target. Align those here."""
+        """spaCy's of_pair reader gives a pipeline the text without its target. Align those here."""
         examples = list(examples)
         for k, example in enumerate(examples):
             if view.stored(gold := example.reference) and not view.stored(example.predicted):
@@ -118,11 +127,13 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         return self.scorer(examples, **kwargs) if self.scorer else {}
 
 
-def _words(doc: Doc) -> _Words:
+def _words(doc: Doc) -> _PairOfWords:
     if not isinstance(doc, Doc) or (target := view.get_target(doc)) is None:
         raise ClassicError("The aligner takes a Doc whose translation is set: doc._.target = words")
     source = [token.text for token in doc]
     sources, targets = (
         [i for i, w in enumerate(side) if not w.isspace()] for side in (source, target)
     )
-    return _Words(([source[i] for i in sources], [target[j] for j in targets]), (sources, targets))
+    return _PairOfWords(
+        ([source[i] for i in sources], [target[j] for j in targets]), (sources, targets)
+    )

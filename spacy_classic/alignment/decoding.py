@@ -1,10 +1,10 @@
 """Choosing links from the two directions' posteriors."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from numpy import ndarray
 
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 from ._links import grow, likeliest
 
 # How many of a link's words must be without one, for the last step of growing to add it.
@@ -12,22 +12,35 @@ _GROWING = {"grow-diag": 0, "grow-diag-final": 1, "grow-diag-final-and": 2}
 METHODS = ("posterior", "forward", "reverse", "intersection", "union", *_GROWING)
 
 
+class DecodingState(TypedDict):
+    """A Decoding as a model file has it."""
+
+    method: str
+    threshold: float
+
+
 class Decoding(NamedTuple):
-    """One method keeps the links above a threshold. The rest start from each word's likeliest."""
+    """How links are chosen: by a threshold on their posteriors, or from each word's likeliest."""
 
     method: str = "posterior"
     threshold: float = 0.45
 
     @classmethod
     def default(cls, direction: str) -> "Decoding":
+        """Return the decoding for a model that was trained in this direction, or in both."""
         return cls("posterior" if direction == "both" else direction)
 
-    def but(self, method: str | None, threshold: float | None) -> "Decoding":
+    def overridden(self, method: str | None, threshold: float | None) -> "Decoding":
+        """Return it with this method and this threshold, where they are given."""
         return Decoding(method or self.method, self.threshold if threshold is None else threshold)
 
+    def to_state(self) -> DecodingState:
+        """Return it as plain data."""
+        return {"method": self.method, "threshold": self.threshold}
+
     def check(self, direction: str) -> None:
-        if self.method not in METHODS:
-            raise ClassicError(f"symmetrize is {self.method!r}, not one of {', '.join(METHODS)}.")
+        """Raise a ClassicError unless a model of this direction can be decoded so."""
+        check_choice("symmetrize", self.method, METHODS)
         if not 0 < self.threshold < 1:
             raise ClassicError(f"threshold is {self.threshold}, but must be between 0 and 1.")
         if direction != "both" and self.method not in ("posterior", direction):
@@ -37,7 +50,7 @@ class Decoding(NamedTuple):
             )
 
     def marks(self, p: ndarray, combined: ndarray, starts: ndarray) -> ndarray:
-        """Which cells are links, given p[direction, cell] and each cell's combined posterior."""
+        """Mark the cells that are links, given p[direction, cell] and the combined posteriors."""
         if self.method == "posterior":
             return combined > self.threshold
         if self.method in ("forward", "reverse"):
@@ -49,6 +62,7 @@ class Decoding(NamedTuple):
 
 
 def symmetrize(forward: ndarray, reverse: ndarray, starts: ndarray, method: str) -> ndarray:
+    """Join the marks of the two directions' links into one mark for each cell."""
     if method in _GROWING:
         return grow(forward, reverse, starts, _GROWING[method])
     return forward & reverse if method == "intersection" else forward | reverse

@@ -11,15 +11,15 @@ import numpy as np
 from numpy import ndarray
 
 from ..io.files import replacing_text
-from ..io.storage import State
+from .prefixes import PrefixClasses
 from .settings import DIRECTIONS, AlignerSettings
-from .vocabulary import Vocabulary
+from .translation_table import PairCounts
 
 MIN_PROBABILITY = 0.01
 
 
-class Entry(NamedTuple):
-    """expected_count is how often the two are linked in the training text."""
+class DictionaryEntry(NamedTuple):
+    """A pair of words. `expected_count` is how often they are linked in the training text."""
 
     source: str
     target: str
@@ -29,40 +29,41 @@ class Entry(NamedTuple):
 
 
 class Dictionary:
-    """Its probabilities are the shares of a word's links, without smoothing or the null word."""
+    """Each word's translations, with their shares of its links, unsmoothed and without the null."""
 
     def __init__(
-        self, pairs: State, words: Sequence[Vocabulary], settings: AlignerSettings
+        self, pairs: PairCounts, languages: Sequence[PrefixClasses], settings: AlignerSettings
     ) -> None:
-        self._pairs, self._vocabularies = pairs, words
+        self._pairs, self._languages = pairs, languages
         self._n_directions = len(DIRECTIONS[settings.direction])
 
     def translations(
         self, word: str, n: int = 5, *, reverse: bool = False
     ) -> list[tuple[str, float]]:
-        """The likeliest translations of a source word, or with `reverse` of a target word."""
+        """Return the likeliest translations of a source word, or with `reverse` of a target one."""
         sides, _, shares = self._table
-        given, made = int(reverse), int(not reverse)
-        number = self._vocabularies[given].encode([word]).levels[-1, 0]
+        given, other = int(reverse), int(not reverse)
+        number = self._languages[given].encode([word]).levels[-1, 0]
         order = self._orders[given]
         first, last = self._firsts[given][[number, number + 1]]
-        words = self._vocabularies[made].words
-        return [(words[sides[made][k]], float(shares[given][k])) for k in order[first:last][:n]]
+        words = self._languages[other].words
+        return [(words[sides[other][k]], float(shares[given][k])) for k in order[first:last][:n]]
 
-    def entries(self, min_probability: float = MIN_PROBABILITY) -> Iterator[Entry]:
-        """The pairs that are this likely in either direction. Each word's best comes first."""
+    def entries(self, min_probability: float = MIN_PROBABILITY) -> Iterator[DictionaryEntry]:
+        """Yield the pairs that are this likely in either direction, each word's best first."""
         (sources, targets), counts, shares = self._table
         chosen = self._orders[0][np.maximum(*shares)[self._orders[0]] >= min_probability]
-        source_words, target_words = (own.words for own in self._vocabularies)
-        columns = (own[chosen].tolist() for own in (sources, targets, *shares, counts))
+        source_words, target_words = (language.words for language in self._languages)
+        columns = (column[chosen].tolist() for column in (sources, targets, *shares, counts))
         for e, f, *numbers in zip(*columns, strict=True):
-            yield Entry(source_words[e], target_words[f], *numbers)
+            yield DictionaryEntry(source_words[e], target_words[f], *numbers)
 
     def to_tsv(self, path: str | Path, min_probability: float = MIN_PROBABILITY) -> None:
+        """Write the `entries` as a table with a header."""
         with replacing_text(Path(path)) as file:
             text = io.TextIOWrapper(file, encoding="utf-8", newline="")
             writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-            writer.writerow(Entry._fields)
+            writer.writerow(DictionaryEntry._fields)
             for source, target, *numbers in self.entries(min_probability):
                 writer.writerow(
                     [_as_text(source), _as_text(target), *(f"{x:.6f}" for x in numbers)]
@@ -71,7 +72,11 @@ class Dictionary:
 
     @cached_property
     def _table(self) -> tuple[list[ndarray], ndarray, list[ndarray]]:
-        firsts, targets, counts = (self._pairs[key] for key in ("firsts", "targets", "counts"))
+        firsts, targets, counts = (
+            self._pairs["firsts"],
+            self._pairs["targets"],
+            self._pairs["counts"],
+        )
         sources = np.arange(len(firsts) - 1).repeat(np.diff(firsts))
         counts = counts.sum(axis=1, dtype=float) / self._n_directions
         real = (sources > 0) & (targets > 0)
@@ -85,7 +90,7 @@ class Dictionary:
 
     @cached_property
     def _firsts(self) -> list[ndarray]:
-        sizes = (own.sizes[-1] + 1 for own in self._vocabularies)
+        sizes = (language.sizes[-1] + 1 for language in self._languages)
         pairs = zip(self._table[0], sizes, strict=True)
         return [np.bincount(side + 1, minlength=size).cumsum() for side, size in pairs]
 

@@ -18,7 +18,7 @@ from .view import Link
 def error_rate(
     pairs: Iterable[tuple[Iterable[Link], Iterable[Link], Iterable[Link]]],
 ) -> dict[str, Any]:
-    """Score the found, the sure and the possible links of each pair."""
+    """Return the AER, F, precision and recall of each pair's found, sure and possible links."""
     n_found = n_sure = allowed = recalled = 0
     for links in pairs:
         found, sure, possible = map(set, links)
@@ -35,6 +35,7 @@ def error_rate(
 
 
 def score_links(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Score the predicted links of the examples that have gold ones."""
     return error_rate(
         (_on_gold_tokens(example), sure, view.get_links(example.reference, "possible") or ())
         for example in examples
@@ -43,6 +44,7 @@ def score_links(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 
 def make_alignment_scorer() -> Callable:
+    """Return `score_links`, for the registry of scorers."""
     return score_links
 
 

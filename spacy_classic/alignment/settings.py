@@ -13,7 +13,7 @@ MAX_TENSION = 14
 
 @dataclass(frozen=True)
 class AlignerSettings(Settings):
-    """docs/alignment.md describes each."""
+    """How an aligner is trained. docs/alignment.md describes each setting."""
 
     models: Sequence[str] = ("model1", "diagonal", "hmm", "hmm")
     iterations: int = 2

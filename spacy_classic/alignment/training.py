@@ -16,20 +16,20 @@ from numpy import ndarray
 
 from ..io.parallel import Mapper
 from ..io.progress import progress
-from ..io.storage import State
 from ._positions import agree
 from .bitext import Bitext, Shard
 from .decoding import Decoding
-from .lexicon import Lexicon
-from .positions import Positions
+from .model import AlignerState
+from .positions import PositionModel, untrained_model
+from .prefixes import EncodedWords, PrefixClasses, count_words
 from .settings import DIRECTIONS, AlignerSettings
-from .vocabulary import Encoded, Vocabulary, fit_vocabulary
+from .translation_table import PairCounts, TranslationTable
 
 NEGLIGIBLE = 0.1  # a link is not counted if its posterior is this far below `prune`
 
 
-class Counts(NamedTuple):
-    """What some shards add to the totals."""
+class ExpectedCounts(NamedTuple):
+    """What the E-step on some shards adds to the totals."""
 
     links: list[tuple[ndarray, ndarray]]  # for each level: slots, and counts in each direction
     sums: list[list[ndarray]]  # for each shard: what each direction's M-step needs, and likelihoods
@@ -38,39 +38,35 @@ class Counts(NamedTuple):
 def e_step(
     shard: Shard,
     *,
-    encoded: Sequence[Encoded],
-    lexicon: Lexicon,
-    positions: Sequence[Positions],
+    encoded: Sequence[EncodedWords],
+    table: TranslationTable,
+    models: Sequence[PositionModel],
     settings: AlignerSettings,
-) -> Counts:
-    """This only reads its arguments, so it can run on any thread or machine."""
-    p, slots = lexicon.probabilities(shard, encoded)
+) -> ExpectedCounts:
+    """Return a shard's expected counts. The E-step changes nothing, so it can run anywhere."""
+    p, slots = table.probabilities(shard, encoded)
     sums, likelihoods = [], np.zeros(2)
-    for own in positions:
-        pair_likelihoods, own_sums = own.posteriors(p, shard, encoded)
-        likelihoods[own.direction] = pair_likelihoods.sum()
-        if own.model == "model2":
-            own_sums = np.bincount(
-                own.table_cells(shard.starts), p[own.direction], len(own.table) + 1
-            )
-        sums.append(own_sums)
-    if len(positions) == 1:
-        p[1 - positions[0].direction] = 0
+    for model in models:
+        piece_likelihoods, statistics = model.e_step(p[model.direction], shard, encoded)
+        likelihoods[model.direction] = piece_likelihoods.sum()
+        sums.append(statistics)
+    if len(models) == 1:
+        p[1 - models[0].direction] = 0
     elif settings.agreement:
         agree(p, shard.starts)
     cells = np.flatnonzero(p[0] + p[1] > NEGLIGIBLE * settings.prune)
     links = p.take(cells, axis=1)
-    return Counts([(own.take(cells), links) for own in slots], [[*sums, likelihoods]])
+    return ExpectedCounts([(level.take(cells), links) for level in slots], [[*sums, likelihoods]])
 
 
-def e_steps(shards: Sequence[Shard], *, lexicon: Lexicon, **model: Any) -> Counts:
-    """Several shards' links are summed for each pair of words, which leaves far less to send."""
-    parts = [e_step(shard, lexicon=lexicon, **model) for shard in shards]
+def e_steps(shards: Sequence[Shard], *, table: TranslationTable, **rest: Any) -> ExpectedCounts:
+    """Return several shards' counts, summed for each word pair, which leaves far less to send."""
+    parts = [e_step(shard, table=table, **rest) for shard in shards]
     if len(parts) == 1:
         return parts[0]
-    by_level = zip(lexicon.levels, zip(*(part.links for part in parts), strict=True), strict=True)
-    links = [level.table.sums(own) for level, own in by_level]
-    return Counts(links, [own for part in parts for own in part.sums])
+    by_level = zip(table.levels, zip(*(part.links for part in parts), strict=True), strict=True)
+    links = [level.pairs.sums(counts) for level, counts in by_level]
+    return ExpectedCounts(links, [sums for part in parts for sums in part.sums])
 
 
 def fit_aligner(
@@ -80,58 +76,53 @@ def fit_aligner(
     mapper: Mapper = map,
     per_task: int = 1,
     title: str = "EM",
-) -> State:
-    """The state's "likelihoods" has each iteration's log likelihood in each direction.
+) -> AlignerState:
+    """Train each of the settings' models in turn by EM, and return the state of the last.
 
     The mapper is given `per_task` shards at a time. Neither changes the result.
     """
-    words = [
-        fit_vocabulary(own, np.bincount(side, minlength=len(own)), settings)
-        for own, side in zip(text.words, text.whole.sides, strict=True)
-    ]
-    vocabularies = [Vocabulary(state, settings) for state in words]
-    encoded = [own.encode(side) for own, side in zip(vocabularies, text.words, strict=True)]
-    lexicon, shards = Lexicon(vocabularies, settings), list(text.shards())
+    source, target = (count_words(corpus, settings) for corpus in text.corpora)
+    languages = [PrefixClasses(words, settings) for words in (source, target)]
+    encoded = text.encode(languages)
+    table, shards = TranslationTable(languages, settings), list(text.shards())
     tasks = [shards[i : i + per_task] for i in range(0, len(shards), per_task)]
-    schedule = [model for model in settings.models for _ in range(settings.iterations)]
+    schedule = [name for name in settings.models for _ in range(settings.iterations)]
     all_levels_from = settings.iterations if len(settings.models) > 1 else settings.iterations // 2
-    positions: list[Positions] = []
-    levels: list[State] = []
+    models: list[PositionModel] = []
+    levels: list[PairCounts] = []
     likelihoods = []
-    for step, model in enumerate(progress(schedule, desc=title)):
-        while levels:
-            lexicon.append(levels.pop(0))
+    for step, name in enumerate(progress(schedule, desc=title)):
+        table.m_step(levels)  # the state keeps counts, so t's last M-step is the loaded model's
         n_levels = 1 if step < all_levels_from else len(settings.prefixes) + 1
-        while len(lexicon.levels) < n_levels:
-            lexicon.append(lexicon.candidates(text.whole, encoded))
-        if not positions or positions[0].model != model:
+        while len(table.levels) < n_levels:
+            table.add_level(text.whole, encoded)
+        if not models or name != schedule[step - 1]:
             directions = DIRECTIONS[settings.direction]
-            positions = [Positions.initial(model, d, settings, text.whole) for d in directions]
-        work = partial(
-            e_steps, encoded=encoded, lexicon=lexicon, positions=positions, settings=settings
-        )
-        sums, likelihood = _add_up(mapper(work, tasks), lexicon)
-        positions = [
-            own.improved(total, settings) for own, total in zip(positions, sums, strict=True)
-        ]
-        levels = lexicon.take_counts()
+            models = [untrained_model(name, d, settings, text.whole) for d in directions]
+        work = partial(e_steps, encoded=encoded, table=table, models=models, settings=settings)
+        sums, likelihood = _add_up(mapper(work, tasks), table)
+        for model, statistics in zip(models, sums, strict=True):
+            model.m_step(statistics, settings)
+        levels = table.take_counts()
         likelihoods.append(likelihood)
     return {
         "settings": settings.to_state(),
-        "decoding": Decoding.default(settings.direction)._asdict(),
-        "vocabularies": dict(zip(("source", "target"), words, strict=True)),
+        "decoding": Decoding.default(settings.direction).to_state(),
+        "vocabularies": {"source": source, "target": target},
         "levels": {str(i): level for i, level in enumerate(levels)},
-        "positions": {str(own.direction): own._asdict() for own in positions},
+        "positions": {str(model.direction): model.state for model in models},
         "likelihoods": np.array(likelihoods),
     }
 
 
-def _add_up(shards: Iterable[Counts], lexicon: Lexicon) -> tuple[list[ndarray], ndarray]:
-    """Links are counted in the lexicon. The order of the rest is fixed, and so is its rounding."""
+def _add_up(
+    parts: Iterable[ExpectedCounts], table: TranslationTable
+) -> tuple[list[ndarray], ndarray]:
+    """Links are counted in the table. The order of the rest is fixed, and so is its rounding."""
     totals: list[ndarray] = []
-    for counts in shards:
-        for level, links in zip(lexicon.levels, counts.links, strict=True):
-            level.table.add(*links)
-        for own in counts.sums:
-            totals = list(map(np.add, totals, own)) if totals else own
+    for counts in parts:
+        for level, links in zip(table.levels, counts.links, strict=True):
+            level.pairs.add(*links)
+        for sums in counts.sums:
+            totals = list(map(np.add, totals, sums)) if totals else sums
     return totals[:-1], totals[-1]

@@ -32,15 +32,20 @@ Link = tuple[int, int]
 
 
 def stored(doc: Doc) -> dict[str, Any]:
+    """Return the attrs of the Doc's alignment group, or an empty dict."""
     return doc.spans[GROUP].attrs if GROUP in doc.spans else {}
 
 
 def get_target(doc: Doc) -> list[str] | None:
+    """Return the words of the Doc's translation, or None."""
     return list(attrs["words"]) if "words" in (attrs := stored(doc)) else None
 
 
 def set_target(doc: Doc, target: Doc | Span | Iterable[str] | str | None) -> None:
-    """A string is split at spaces, tabs and line ends. Any links are removed."""
+    """Set the Doc's translation, and remove any links.
+
+    A string is split at spaces, tabs and line ends.
+    """
     if target is None:
         doc.spans.pop(GROUP, None)
         return
@@ -53,6 +58,7 @@ def set_target(doc: Doc, target: Doc | Span | Iterable[str] | str | None) -> Non
 
 
 def get_links(doc: Doc, key: str = "links") -> list[Link] | None:
+    """Return the links, or the `possible` ones, unless they were made for other tokens."""
     attrs = stored(doc)
     if key not in attrs or attrs["tokens"] != _checksum(doc.to_array("IDX")):
         return None
@@ -60,6 +66,7 @@ def get_links(doc: Doc, key: str = "links") -> list[Link] | None:
 
 
 def set_links(doc: Doc, links: Iterable[Link] | None, key: str = "links") -> None:
+    """Check and store the links, or the `possible` ones. None removes them."""
     attrs = stored(doc)
     if "words" not in attrs:
         raise ClassicError("Set doc._.target before the links.")
@@ -75,7 +82,7 @@ def set_links(doc: Doc, links: Iterable[Link] | None, key: str = "links") -> Non
 
 
 def store(doc: Doc, **fields: Any) -> None:
-    """What was kept for other tokens is dropped."""
+    """Keep these fields for the Doc's present tokens, and drop what was kept for others."""
     attrs, checksum = stored(doc), _checksum(doc.to_array("IDX"))
     for stale in (*_ABOUT_LINKS, "possible") if attrs.get("tokens") != checksum else ():
         attrs.pop(stale, None)
@@ -83,7 +90,7 @@ def store(doc: Doc, **fields: Any) -> None:
 
 
 def follow(change: Retokenization, attrs: dict[str, Any], *spans: ndarray) -> None:
-    """After retokenizing, a token has the links of all that it was made from."""
+    """Update the attrs after retokenizing: a token has the links of all that it was made from."""
     if attrs.get("tokens") != _checksum(change.old.starts):
         return
     firsts, ends = (edge.tolist() for edge in change.covering(change.old.starts, change.old.ends))
@@ -105,6 +112,7 @@ def _checksum(offsets: ndarray) -> int:
 
 
 def get_alignment(doc: Doc) -> "Alignment | None":
+    """Return the view of the Doc's links, or None if it has none."""
     return None if (links := get_links(doc)) is None else Alignment(doc, links)
 
 
@@ -125,38 +133,40 @@ class Alignment:
         return Doc(self.source.vocab, list(self._attrs["words"]), list(self._attrs["spaces"]))
 
     def project_span(self, span: Span) -> Span | None:
-        """The stretch of `target` that best translates a span, with its label. None without links.
+        """Return the stretch of `target` that best translates a span, or None without links.
 
         That is the one with the most words linked to the span, less those linked only elsewhere.
+        It has the span's label.
         """
-        own = sorted({j for i in range(span.start, span.end) for j in self._targets[i]})
+        targets = sorted({j for i in range(span.start, span.end) for j in self._targets[i]})
         best: tuple[int, int, int] | None = None
         gain = start = 0
-        for before, j in zip([-1, *own], own, strict=False):
+        for before, j in zip([-1, *targets], targets, strict=False):
             gain -= self._linked[j] - self._linked[before + 1]
             gain, start = (1, j) if gain <= 0 else (gain + 1, start)
             best = max(best or (0, 0, 0), (gain, start, j + 1))
         return best and Span(self.target, best[1], best[2], span.label, kb_id=span.kb_id)
 
     def project_spans(self, spans: Iterable[Span]) -> list[Span]:
+        """Return the stretches of `target` for those of the spans that have links."""
         return [span for span in map(self.project_span, spans) if span is not None]
 
     def project_tags(self, attribute: str = "pos_") -> list[Any]:
-        """For each target word, this attribute of its likeliest source token, or None."""
+        """Return for each target word this attribute of its likeliest source token, or None."""
         tags: list[Any] = [None] * len(self._attrs["words"])
         for i, j in sorted(self.links, key=self.posteriors.__getitem__):
             tags[j] = getattr(self.source[i], attribute)
         return tags
 
     def to_svg(self) -> str:
-        """The source above the target. A less likely link is fainter."""
+        """Draw the source above the target. A less likely link is fainter."""
         rows = [token.text for token in self.source], self._attrs["words"]
         widths = [[svg.room(word) for word in row] for row in rows]
         width = max(map(sum, widths))
         top, bottom = svg.FONT_SIZE + 4, svg.FONT_SIZE + 4 + ROW_GAP
         xs = [
-            [(width - sum(own) - w) / 2 + end for w, end in zip(own, accumulate(own), strict=True)]
-            for own in widths
+            [(width - sum(row) - w) / 2 + end for w, end in zip(row, accumulate(row), strict=True)]
+            for row in widths
         ]
         lines = (
             svg.line(xs[0][i], top + 6, xs[1][j], bottom - svg.FONT_SIZE, max(p, 0.2))
@@ -164,8 +174,8 @@ class Alignment:
         )
         words = (
             svg.text(word, x, y)
-            for row, own, y in zip(rows, xs, (top, bottom), strict=True)
-            for word, x in zip(row, own, strict=True)
+            for row, centres, y in zip(rows, xs, (top, bottom), strict=True)
+            for word, x in zip(row, centres, strict=True)
         )
         return svg.picture([*lines, *words], width, bottom + 10)
 

@@ -117,14 +117,14 @@ def align(
                     "For one direction, pass --symmetrize forward or reverse."
                 )
             aligner, texts = AlignmentModel.load(model), _chunks(pairs)
-            decoding = aligner.decoding.but(symmetrize, threshold)
+            decoding = aligner.decoding.overridden(symmetrize, threshold)
         else:
             settings = AlignerSettings()
             if as_fast_align:
                 direction = "both" if symmetrize else "reverse" if reverse else "forward"
                 settings = _fast_align(diagonal, optimize, variational, direction)
             settings = _changed(settings, iterations, setting or [])
-            decoding = Decoding.default(settings.direction).but(symmetrize, threshold)
+            decoding = Decoding.default(settings.direction).overridden(symmetrize, threshold)
             decoding.check(settings.direction)
             text = Bitext(pairs)
             if save and not len(text.whole.places):
@@ -133,15 +133,15 @@ def align(
             aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper, per_task=per_task))
             texts = iter([text])
         if save:
-            storage.save(FACTORY, aligner.state | {"decoding": decoding._asdict()}, save)
+            storage.save(FACTORY, {**aligner.state, "decoding": decoding.to_state()}, save)
         if dictionary:
             aligner.dictionary.to_tsv(dictionary)
 
-        n_long, reversed_ = 0, "reverse" in (decoding.method, aligner.settings.direction)
+        n_long, is_reverse = 0, "reverse" in (decoding.method, aligner.settings.direction)
         for text in texts:
             n_long += text.n_long
             for aligned in aligner.align(text, decoding, mapper):
-                columns = [aligned.log_probs[:, int(reversed_)]] if log_probs else []
+                columns = [aligned.log_probs[:, int(is_reverse)]] if log_probs else []
                 file.write(_lines(aligned, [*columns, aligned.scores] if pair_scores else columns))
     if n_long:
         message = f"Pairs of over {MAX_LENGTH} words a side, aligned in pieces: {n_long:,}"

@@ -13,7 +13,7 @@ import typer
 
 from ..errors import ClassicError
 from ..io.files import source_name
-from ..lm import NgramModel, NgramSettings, Scores, estimate, perplexity, read_sentences
+from ..lm import NgramModel, NgramSettings, SentenceScores, estimate, perplexity, read_sentences
 from .streams import EncodingOption, opened, refuse_to_replace
 
 LINES_AT_ONCE = 256
@@ -86,7 +86,7 @@ def measure(
     encoding: EncodingOption = "utf-8",
 ) -> None:
     """Print a text's perplexity. The tokens are its words, unknown ones too, and its line ends."""
-    totals = sum((np.sum(own, axis=1) for own in _scores(model, file, encoding)), np.zeros(3))
+    totals = sum((np.sum(part, axis=1) for part in _scores(model, file, encoding)), np.zeros(3))
     log10, tokens, unknown = totals[0], int(totals[1]), int(totals[2])
     if not tokens:
         raise ClassicError(f"{source_name(file)} is empty.")
@@ -122,7 +122,7 @@ def convert(model: ModelArgument, output: OutputOption, encoding: EncodingOption
     NgramModel.load(model, encoding).save(output)
 
 
-def _scores(path: Path, file: Path, encoding: str) -> Iterator[Scores]:
+def _scores(path: Path, file: Path, encoding: str) -> Iterator[SentenceScores]:
     """From a pipe each line is scored as it comes, since the writer may wait for the answer."""
     refuse_to_replace(None, [path, file])
     model, lines = NgramModel.load(path), read_sentences(file, encoding)

@@ -11,6 +11,8 @@ from ..errors import ClassicError
 
 
 class Strings(Protocol):
+    """Anything that spells the id of a string, as spaCy's StringStore does."""
+
     def __getitem__(self, key: int, /) -> str: ...
 
 
@@ -31,9 +33,11 @@ class Sentences:
         return len(self.offsets) - 1
 
     def spell(self, ids: ndarray) -> list[str]:
+        """Return the string of each id."""
         return [self.strings[id] for id in ids.tolist()]
 
     def with_columns(self, **columns: ndarray) -> "Sentences":
+        """Return the same sentences with these columns added or replaced."""
         return replace(self, columns=self.columns | columns)
 
     def select(self, chosen: ndarray) -> tuple["Sentences", ndarray]:
@@ -67,12 +71,12 @@ class Sentences:
 
 
 def ranges(starts: ndarray, sizes: ndarray) -> ndarray:
-    """The runs of numbers with these starts and sizes, end to end."""
+    """Return the runs of numbers with these starts and sizes, end to end."""
     return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
 
 
 def row_hashes(columns: Sequence[ndarray]) -> ndarray:
-    """One uint64 for each row of these uint64 columns."""
+    """Return one uint64 for each row of these uint64 columns."""
     joined = np.zeros(len(columns[0]), np.uint64)
     for column in columns:
         joined = (joined ^ (joined >> np.uint64(32)) ^ column) * np.uint64(0x9E3779B97F4A7C15)
@@ -92,6 +96,7 @@ def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray
 
 
 def concatenate(parts: Sequence[Sentences]) -> Sentences:
+    """Join several batches of sentences, which must share their strings and columns."""
     if any(part.strings is not parts[0].strings for part in parts):
         raise ClassicError("The training examples must all be made with one Vocab.")
     lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])

@@ -17,33 +17,36 @@ _DIGIT = re.compile(r"\d")
 
 
 def plain(word: str) -> str:
-    """The word with typewriter punctuation and composed accents."""
+    """Return the word with typewriter punctuation and composed accents."""
     return word if word.isascii() else unicodedata.normalize("NFC", word.translate(_TYPEWRITER))
 
 
 def lower(word: str, lang: str) -> str:
+    """Return the word in lower case, with the dotted and dotless i where the language has both."""
     if lang in _DOTTED_I_LANGUAGES:
         word = word.replace("I", "ı").replace("İ", "i")
     return word.lower()
 
 
 def capitalize(word: str, lang: str) -> str:
+    """Return the word with its first letter as the language's capital."""
     if lang in _DOTTED_I_LANGUAGES and word.startswith("i"):
         return "İ" + word[1:]
     return word[:1].upper() + word[1:]
 
 
 def fold(word: str, lang: str) -> str:
-    """The form under which a word is looked up: plain, in lower case, with 0 for every digit."""
+    """Return the form under which a word is looked up: plain, in lower case, with 0 for a digit."""
     return zeroed(lower(plain(word), lang))
 
 
 def zeroed(word: str) -> str:
+    """Return the word with 0 for every digit."""
     return word if word.isalpha() else _DIGIT.sub("0", word)
 
 
 def shortened(word: str) -> list[str]:
-    """What an elongated word such as "goooood" may stand for, the longest first."""
+    """Return what an elongated word such as "goooood" may stand for, the longest first."""
     if _LAUGHTER.fullmatch(word):
         return [word.lstrip("a")[:2] * 2]
     parts = _RUN.split(word, maxsplit=4)  # the text between the runs, and each run's character
@@ -52,7 +55,7 @@ def shortened(word: str) -> list[str]:
 
 
 def shape(word: str) -> str:
-    """Each run of capitals, other letters or digits as one sign: "McCoy-12" is "XxXx-d"."""
+    """Write each run of capitals, other letters or digits as one sign: "McCoy-12" is "XxXx-d"."""
     if word.isascii() and word.isalpha() and word[1:].islower():  # most words
         return "Xx" if word[0].isupper() else "x"
     signs = (
@@ -63,7 +66,7 @@ def shape(word: str) -> str:
 
 
 def word_class(word: str) -> str:
-    """One of a few kinds of spelling that behave differently when a word is rare."""
+    """Name the word's kind of spelling, of the few that behave differently when a word is rare."""
     if not word.isalpha():
         if "@" in word[1:] or "://" in word or word.startswith("www."):
             return "address"
@@ -92,7 +95,7 @@ ATTRIBUTE_NAMES = (*_ATTRIBUTES, "prefixN", "suffixN")
 
 
 def attribute(name: str) -> Attribute | None:
-    """The function behind an attribute of a feature template, if it is one of spelling."""
+    """Return the function behind a template's attribute, or None if it is not one of spelling."""
     if affix := re.fullmatch(r"(prefix|suffix)([1-9]\d*)", name):
         size = int(affix[2])
         part = slice(size) if affix[1] == "prefix" else slice(-size, None)

@@ -12,12 +12,13 @@ _CODES = {"nb": "no", "nn": "no"}  # where spaCy's differ from Snowball's
 
 
 def stem(word: str, stemmer: str = "english") -> str:
-    """`stemmer` is "porter", or a language by its name or its code. The stem is in lower case."""
+    """Return the stem in lower case. `stemmer` is "porter", or a language's name or code."""
     lang = "tr" if stemmer == "turkish" else stemmer
     return _stemmer(stemmer).stemWord(spelling.lower(spelling.plain(word), lang))
 
 
 def has_stemmer(name: str) -> bool:
+    """Say whether Snowball has a stemmer of this name, or for this language code."""
     try:
         return bool(_stemmer(name))
     except ClassicError:

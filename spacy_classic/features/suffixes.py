@@ -12,6 +12,8 @@ NEGLIGIBLE = 1e-4
 
 
 class SuffixModel:
+    """A distribution over outcomes for any word, from the known words with its ending."""
+
     def __init__(
         self, examples: Iterable[tuple[Hashable, str, int]], *, length: int, smoothing: float
     ) -> None:
@@ -39,7 +41,7 @@ class SuffixModel:
         return result
 
     def longest_known(self, group: Hashable, word: str) -> str:
-        """The part of a word that `predict` goes by."""
+        """Return the ending of a word that `predict` goes by."""
         by_suffix, suffix = self._counts.get(group, {}), word[-self._length :]
         while suffix and suffix not in by_suffix:
             suffix = suffix[1:]

@@ -35,14 +35,19 @@ class Knowledge(Protocol):
     """Attributes that number the words, from 1, by what was learned from plain text."""
 
     @property
-    def families(self) -> dict[str, list[str]]: ...
+    def families(self) -> dict[str, list[str]]:
+        """The attributes that each family's name stands for."""
 
-    def values(self, words: list[str], names: Sequence[str]) -> ndarray: ...
+    def values(self, words: list[str], names: Sequence[str]) -> ndarray:
+        """Return these attributes of these words, as uint32[words, names]."""
 
-    def spell(self, name: str, value: int) -> str: ...
+    def spell(self, name: str, value: int) -> str:
+        """Describe one value of an attribute."""
 
 
 class Atom(NamedTuple):
+    """An attribute of the word at a place, as in "suffix3[-1]"."""
+
     attribute: str
     place: str
 
@@ -84,6 +89,7 @@ def parse_templates(
 
 
 def template_text(template: Template) -> str:
+    """Write a template as `parse_templates` reads it."""
     return " ".join(f"{attribute}[{place}]" for attribute, place in template)
 
 
@@ -99,17 +105,22 @@ def expand(templates: Iterable[Template], families: Mapping[str, Sequence[str]])
 
 
 def from_token(name: str) -> bool:
+    """Say whether an attribute belongs to the token, and not to its spelling."""
     return name[0].isupper()
 
 
 def attribute_names(templates: Iterable[Template]) -> list[str]:
+    """Return the attributes that the templates read, sorted."""
     return sorted({atom.attribute for template in templates for atom in template})
 
 
 def compile_templates(
     templates: Sequence[Template], columns: Sequence[str], locate: Callable[[str], int]
 ) -> Compiled:
-    """A template's keys do not depend on `columns`, `locate` or the other templates."""
+    """Return the templates as arrays, in which `locate` has turned each place into a number.
+
+    A template's keys do not depend on `columns`, `locate` or the other templates.
+    """
     atoms = sorted({atom for template in templates for atom in template})
     terms = np.full((len(templates), max(map(len, templates), default=0) + 1), -1, np.int32)
     seeds = np.zeros(len(templates), np.uint64)
@@ -145,7 +156,7 @@ class Attributes:
         self._cache = WordCache(lambda words: (self.describe(words),))
 
     def describe(self, words: list[str]) -> ndarray:
-        """The columns that depend on the spelling alone."""
+        """Return the words' columns that depend on the spelling alone."""
         plain, folded = self._forms(words)
         values = np.empty((len(words), len(self._functions) + len(self._known)), np.uint32)
         for column, function in zip(values.T, self._functions, strict=False):
@@ -155,18 +166,18 @@ class Attributes:
         return values
 
     def spellings(self, sentences: Sentences) -> list[dict[int, str]]:
-        """For each column, the text of each value that it has in these sentences."""
+        """Return for each column the text of each value that it has in these sentences."""
         words = sentences.spell(np.unique(sentences.words))
         texts = (list(set(function(*self._forms(words)))) for function in self._functions)
-        tables = [dict(zip(hashes(own), own, strict=True)) for own in texts]
+        tables = [dict(zip(hashes(column), column, strict=True)) for column in texts]
         known = self.describe(words)[:, len(tables) :].T
         for name, column in zip(self._known, known, strict=True):
             assert self._knowledge
             tables.append({v: self._knowledge.spell(name, v) for v in set(column.tolist())})
         for name in self.of_token:
             ids = np.unique(sentences.columns[name])
-            own = [_CODES[name][i] for i in ids] if name in _CODES else sentences.spell(ids)
-            tables.append(dict(zip((ids.astype(np.uint32) + 1).tolist(), own, strict=True)))
+            labels = [_CODES[name][i] for i in ids] if name in _CODES else sentences.spell(ids)
+            tables.append(dict(zip((ids.astype(np.uint32) + 1).tolist(), labels, strict=True)))
         return tables
 
     def complete(self, described: ndarray, sentences: Sentences) -> ndarray:
@@ -175,6 +186,7 @@ class Attributes:
         return np.column_stack([described, *columns]) if columns else described
 
     def values(self, sentences: Sentences) -> ndarray:
+        """Return all the columns for each word of the sentences."""
         rows, (table,) = self._cache.lookup(sentences.words, sentences.strings)
         return self.complete(table.take(rows, axis=0), sentences)
 
@@ -184,6 +196,7 @@ class Attributes:
 
 
 def hashes(texts: Iterable[str]) -> Iterable[int]:
+    """Return the 32-bit hash of each text, by which a model knows an attribute's value."""
     return map(crc32, map(str.encode, texts), repeat(1))
 
 

@@ -21,17 +21,18 @@ class Texts:
 
     @cached_property
     def of_word(self) -> ndarray:
+        """The number of the text that each word is in."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
     def select(self, chosen: ndarray) -> "Texts":
-        """The texts with these indices, which must rise."""
+        """Return the texts with these indices, which must rise."""
         kept = np.isin(self.of_word[self.sentences.offsets[:-1]], chosen)
         sentences, _ = self.sentences.select(np.flatnonzero(kept))
         return Texts(sentences, np.append(0, np.cumsum(np.diff(self.offsets)[chosen])))
 
 
 def frequent(keys: ndarray, texts: ndarray, least: int) -> tuple[ndarray, ndarray]:
-    """Where each key that at least so many texts have first occurs, and how many have it.
+    """Return where each key that at least so many texts have first occurs, and how many have it.
 
     `texts` is the text of each key, and must not fall.
     """

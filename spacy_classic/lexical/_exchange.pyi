@@ -1,8 +1,10 @@
 from numpy import ndarray
 
-class Side:
+class Neighbours:
     def __init__(
         self, starts: ndarray, neighbours: ndarray, counts: ndarray, pairs: ndarray
     ) -> None: ...
 
-def exchange(after: Side, before: Side, classes: ndarray, first: int, last: int) -> int: ...
+def exchange(
+    after: Neighbours, before: Neighbours, classes: ndarray, first: int, last: int
+) -> int: ...

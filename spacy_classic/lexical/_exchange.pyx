@@ -20,7 +20,7 @@ cdef inline double f(int64_t n) noexcept nogil:
     return X_LOG_X[n] if n < TABLED else n * log(<double>n)
 
 
-cdef class Side:
+cdef class Neighbours:
     """The words that follow each word, or those that precede it.
 
     pairs[c, k] counts the bigrams of a word of class k with a word of class c on this side.
@@ -57,7 +57,7 @@ cdef class Side:
                 self.n_seen += 1
             self.by_class[c] += self.counts[i]
 
-    cdef void count(self, Side other, int k, int sign) noexcept nogil:
+    cdef void count(self, Neighbours other, int k, int sign) noexcept nogil:
         """Add the word's bigrams to class k, or take them away."""
         cdef int64_t i
         cdef int c
@@ -82,7 +82,7 @@ cdef class Side:
             gains[k] -= f(row[k] + n) - f(row[k])
 
 
-def exchange(Side after, Side before, int32_t[::1] classes, int first, int last):
+def exchange(Neighbours after, Neighbours before, int32_t[::1] classes, int first, int last):
     """Move each of the words first:last to its best class, and return how many moved.
 
     The cost for a word is K times the number of classes that its neighbours have.

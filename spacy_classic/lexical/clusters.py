@@ -14,7 +14,7 @@ from numpy import ndarray
 from scipy import sparse
 
 from ..io.progress import progress
-from ._exchange import Side, exchange
+from ._exchange import Neighbours, exchange
 
 LEVELS = 4
 BRANCHING = 4  # a level has this many times the classes of the next coarser one
@@ -35,12 +35,12 @@ def nested_clusters(bigrams: sparse.csr_array, n_classes: int) -> ndarray:
 
 
 def cluster(bigrams: sparse.csr_array, n_classes: int) -> ndarray:
-    """Each word's class. The commonest words start alone, and all the others together."""
+    """Return each word's class. The commonest words start alone, and all the others together."""
     order = np.argsort(-bigrams.sum(axis=1), kind="stable")
     bigrams = bigrams[order][:, order]
     classes = np.minimum(np.arange(len(order)), n_classes - 1).astype(np.int32)
     pairs = class_bigrams(bigrams, classes, n_classes).toarray()
-    after, before = _side(bigrams, pairs.T), _side(bigrams.T.tocsr(), pairs)
+    after, before = _neighbours(bigrams, pairs.T), _neighbours(bigrams.T.tocsr(), pairs)
     for _ in progress(range(PASSES), desc=f"{n_classes} clusters", unit="pass"):
         moved = sum(
             exchange(after, before, classes, first, min(first + STEP, len(classes)))
@@ -52,11 +52,14 @@ def cluster(bigrams: sparse.csr_array, n_classes: int) -> ndarray:
 
 
 def class_bigrams(bigrams: sparse.csr_array, classes: ndarray, n_classes: int) -> sparse.csr_array:
+    """Return the counts of the bigrams of classes, given those of words and each word's class."""
     members = sparse.eye_array(n_classes, dtype=np.int64, format="csr")[classes]
     return (members.T @ bigrams @ members).tocsr()
 
 
-def _side(bigrams: sparse.csr_array, pairs: ndarray) -> Side:
+def _neighbours(bigrams: sparse.csr_array, pairs: ndarray) -> Neighbours:
     bigrams.eliminate_zeros()
     starts, counts = bigrams.indptr.astype(np.int64), bigrams.data.astype(np.int64)
-    return Side(starts, bigrams.indices.astype(np.int32), counts, pairs.astype(np.int64, order="C"))
+    return Neighbours(
+        starts, bigrams.indices.astype(np.int32), counts, pairs.astype(np.int64, order="C")
+    )

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import repeat
 from pathlib import Path
+from typing import Annotated, TypedDict, cast
 
 import numpy as np
 from numpy import ndarray
@@ -15,7 +16,8 @@ from numpy import ndarray
 from ..core.model import Model
 from ..errors import ClassicError
 from ..features import spelling
-from ..io import checks, storage
+from ..io import storage
+from ..io.schema import Array, Rule
 from ..io.storage import MODELS, State
 
 KIND = "word_knowledge"
@@ -37,28 +39,37 @@ _USUAL = [f"usual_{name}" for name in _CLUSTERS]
 ATTRIBUTES = ("cluster", *_CLUSTERS, "usual_cluster", *_USUAL, "casing", "vector")
 
 
-def key(word: str) -> str:
+def lookup_form(word: str) -> str:
+    """Return a word as it is kept: with plain punctuation, its case, and 0 for each digit."""
     return spelling.zeroed(spelling.plain(word))
 
 
-class WordKnowledge(Model):
-    """`words` come commonest first."""
+class KnowledgeState(TypedDict):
+    """The words, commonest first, with their clusters, quantised vectors and CASINGS."""
 
-    def __init__(self, state: State) -> None:
+    lang: str
+    words: Annotated[list[str], Rule(lambda state: state["words"], "is empty")]
+    clusters: Annotated[ndarray, Array(np.uint16, len(_CLUSTERS), "words")]
+    vectors: Annotated[ndarray, Array(np.int8, "words", None)]
+    casing: Annotated[ndarray, Array(np.uint8, "words", below=len(CASINGS))]
+
+
+class WordKnowledge(Model):
+    """What plain text has shown of each of `words`, for users and for feature templates."""
+
+    state: KnowledgeState
+
+    def __init__(self, state: KnowledgeState) -> None:
         super().__init__(state)
-        checks.types(state, lang=str, words=list[str])
-        self.words: list[str] = state["words"]
-        self._clusters = checks.array(state, "clusters", np.uint16, len(_CLUSTERS), len(self.words))
-        self._levels = checks.array(state, "vectors", np.int8, len(self.words), None)
-        checks.array(state, "casing", np.uint8, len(self.words), below=len(CASINGS))
-        checks.fits(self.words, "tables", "words")
+        self.words = state["words"]
+        self._clusters, self._levels = state["clusters"], state["vectors"]
         self.dimensions: int = self._levels.shape[1]
 
     def __contains__(self, word: str) -> bool:
         return self.rows([word])[0] >= 0
 
     def clusters(self, word: str) -> tuple[int, ...] | None:
-        """The word's cluster at each of four levels, coarsest first."""
+        """Return the word's cluster at each of four levels, coarsest first, or None."""
         (row,) = self.rows([word])
         return tuple(self._clusters[:, row].tolist()) if row >= 0 else None
 
@@ -68,18 +79,19 @@ class WordKnowledge(Model):
         return _unit(self._levels[rows] * (rows >= 0)[:, None])
 
     def neighbours(self, word: str, n: int = 10) -> list[tuple[str, float]]:
-        """The words whose vectors are closest, with their cosines."""
+        """Return the words whose vectors are closest, with their cosines."""
         (row,) = self.rows([word])
         cosines = self._units @ self._units[row]
         best = [i for i in np.argsort(-cosines, kind="stable")[: n + 1] if i != row and row >= 0]
         return [(self.words[i], float(cosines[i])) for i in best[:n]]
 
     def rows(self, words: Sequence[str]) -> ndarray:
-        """Each word's number, or -1."""
+        """Return each word's place in `words`, or -1."""
         return self._both_rows(words)[0]
 
     @property
     def families(self) -> dict[str, list[str]]:
+        """The attributes that each family's name stands for in a template."""
         vectors = [f"vector{i + 1}" for i in range(self.dimensions)]
         return {
             "cluster": _CLUSTERS,
@@ -104,6 +116,7 @@ class WordKnowledge(Model):
         return np.where(rows[:, None] < 0, 1, table + 2).astype(np.uint32)
 
     def spell(self, name: str, value: int) -> str:
+        """Describe one of the `values` of an attribute, for an explanation."""
         if value == 1:
             return "(unknown)"
         if name == "casing":
@@ -114,19 +127,20 @@ class WordKnowledge(Model):
         return "{" + " ".join(self.words[i] for i in members) + "}"
 
     def for_attributes(self, names: Sequence[str]) -> State | None:
-        """As much of the state as a model with these attributes reads."""
+        """Return as much of the state as a model with these attributes reads."""
         if any(name.startswith("vector") for name in names):
-            return self.state
-        return (
-            self.state | {"vectors": self._levels[:, :0]} if set(names) & set(ATTRIBUTES) else None
-        )
+            return {**self.state}
+        if set(names) & set(ATTRIBUTES):
+            return {**self.state, "vectors": self._levels[:, :0]}
+        return None
 
     def to_disk(self, path: str | Path) -> None:
+        """Write the file that `load_knowledge` opens."""
         storage.save(KIND, self.state, Path(path))
 
     def _both_rows(self, words: Sequence[str]) -> tuple[ndarray, ndarray]:
         """The rows of the words as they are written, and in their usual case."""
-        keys = list(map(key, words))
+        keys = list(map(lookup_form, words))
         lowered = map(spelling.lower, keys, repeat(self.state["lang"]))
         rows, usual = (
             np.fromiter(map(index.get, forms, repeat(-1)), np.int64, len(keys))
@@ -138,9 +152,8 @@ class WordKnowledge(Model):
     def _indexes(self) -> tuple[dict[str, int], dict[str, int]]:
         numbers = range(len(self.words))
         lowered = map(spelling.lower, reversed(self.words), repeat(self.state["lang"]))
-        return dict(zip(self.words, numbers, strict=True)), dict(
-            zip(lowered, reversed(numbers), strict=True)
-        )
+        usual = dict(zip(lowered, reversed(numbers), strict=True))
+        return dict(zip(self.words, numbers, strict=True)), usual
 
     @cached_property
     def _units(self) -> ndarray:
@@ -148,7 +161,7 @@ class WordKnowledge(Model):
 
 
 def families(knowledge: WordKnowledge | None) -> dict[str, list[str]]:
-    """What the ATTRIBUTES stand for in a template: nothing, where there is no knowledge."""
+    """Return what the ATTRIBUTES stand for in a template: nothing, without knowledge."""
     return knowledge.families if knowledge else {name: [] for name in ATTRIBUTES}
 
 
@@ -161,16 +174,16 @@ def load_knowledge(source: str | Path = "en") -> WordKnowledge:
 
 
 def find_knowledge(setting: str | None, lang: str) -> WordKnowledge | None:
-    """What a model's `knowledge` setting means: a file, none, or whatever is bundled."""
+    """Open what a model's `knowledge` setting names: a file, none, or whatever is bundled."""
     if setting == BUNDLED:
         return _bundled(lang)
     return load_knowledge(Path(setting)) if setting else None
 
 
 def restore_knowledge(saved: State | str | None, lang: str) -> WordKnowledge | None:
-    """A model keeps its knowledge in its state. Only a bundled model refers to the bundled one."""
+    """Return the knowledge in a model's state. Only a bundled model refers to the bundled one."""
     if isinstance(saved, dict):
-        return WordKnowledge(saved)
+        return WordKnowledge(cast(KnowledgeState, saved))
     if saved is not None and not _bundled(lang):
         raise ClassicError(f"it needs bundled word knowledge for {lang!r}, and there is none")
     return _bundled(lang) if saved else None

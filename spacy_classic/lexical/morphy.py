@@ -18,7 +18,10 @@ _RULES = {part: [rule.split(":") for rule in text.split()] for part, text in END
 def base_forms(
     text: str, part: str, is_entry: Callable[[str], bool], irregular: Mapping[str, str]
 ) -> list[str]:
-    """`irregular` gives a form's bases, between spaces. An entry has "_" between its words."""
+    """Return the entries that a word or phrase may be a form of, in this part of speech.
+
+    `irregular` gives a form's bases, between spaces. An entry has "_" between its words.
+    """
 
     def guesses(word: str) -> list[str]:
         if word in irregular:

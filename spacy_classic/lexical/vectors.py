@@ -14,7 +14,7 @@ SMOOTHING = 0.75
 
 
 def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
-    """counts[w, c] is how often word w has context c."""
+    """Return the PPMI of each cell, where counts[w, c] is how often word w has context c."""
     cells = counts.tocoo()
     contexts = counts.sum(axis=0) ** SMOOTHING
     expected = counts.sum(axis=1)[cells.row] * (contexts / contexts.sum())[cells.col]

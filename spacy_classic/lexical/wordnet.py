@@ -27,7 +27,7 @@ _EXAMPLE = re.compile(r'"([^"]*)"')
 
 
 class Pointer(NamedTuple):
-    """`source` and `target` number the words from 1, or are 0 for the whole synsets."""
+    """A relation to a synset. `source` and `target` number words from 1, or are 0 for all."""
 
     symbol: str
     part: str
@@ -38,6 +38,8 @@ class Pointer(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Synset:
+    """A set of synonyms with its gloss and its relations."""
+
     part: str  # of speech: "n", "v", "a" or "r"
     _offset: str
     _wordnet: "WordNet"
@@ -53,35 +55,39 @@ class Synset:
 
     @property
     def name(self) -> str:
-        """Such as "bank.n.01", as NLTK has it."""
+        """Its name as NLTK has it, such as "bank.n.01"."""
         lemma = self.words[0].lower()
         with self._checked("the index does not list this synset"):
-            offsets = [own._offset for own in self._wordnet.synsets(lemma, self.part)]
+            offsets = [synset._offset for synset in self._wordnet.synsets(lemma, self.part)]
             return f"{lemma}.{self.kind}.{offsets.index(self._offset) + 1:02}"
 
     @property
     def definition(self) -> str:
+        """The gloss without its examples."""
         return re.split(r'[;:,]? *"', self.gloss, maxsplit=1)[0].strip("; ") or self.gloss
 
     @property
     def examples(self) -> list[str]:
+        """The quoted examples in the gloss."""
         return _EXAMPLE.findall(self.gloss)
 
     @property
     def hypernyms(self) -> list["Synset"]:
+        """The synsets that it is a kind or an instance of."""
         return self.related("@", "@i")
 
     @property
     def hyponyms(self) -> list["Synset"]:
+        """The synsets that are kinds or instances of it."""
         return self.related("~", "~i")
 
     def related(self, *symbols: str) -> list["Synset"]:
-        """What it or one of its words points to, by these kinds of pointer or by any."""
+        """Return what it or one of its words points to, by these kinds of pointer or by any."""
         chosen = (p for p in self._pointers if p.symbol in symbols or not symbols)
         return list(dict.fromkeys(self._wordnet._synset(p.part, p.offset) for p in chosen))
 
     def related_words(self, lemma: str, *symbols: str) -> list[str]:
-        """The words that one of its own words points to. "!" gives the antonyms."""
+        """Return the words that one of its words points to. "!" gives the antonyms."""
         with self._checked("a pointer names a word that is not there"):
             return [
                 self._wordnet._synset(p.part, p.offset).words[p.target - 1]
@@ -90,17 +96,19 @@ class Synset:
             ]
 
     def key(self, lemma: str) -> str:
-        """That of the sense of one of its words, given in lower case."""
-        own = self._ids[[word.lower() for word in self.words].index(lemma)]
+        """Return the sense key of one of its words, which is given in lower case."""
+        lex_id = self._ids[[word.lower() for word in self.words].index(lemma)]
         head = self.related("&")[0] if self.kind == "s" else None
         end = f"{head.words[0].lower()}:{head._ids[0]:02}" if head else ":"
-        return f"{lemma}%{KINDS.index(self.kind) + 1}:{self.category:02}:{own:02}:{end}"
+        return f"{lemma}%{KINDS.index(self.kind) + 1}:{self.category:02}:{lex_id:02}:{end}"
 
     def _checked(self, cause: str) -> AbstractContextManager:
         return self._wordnet._checked(f"data.{PARTS[self.part]}", self._offset, cause)
 
 
 class WordNet:
+    """A WordNet database, in which words and sense keys find their synsets."""
+
     def __init__(self, path: str | Path) -> None:
         """`path` is a folder or a zip file with data.noun and the others somewhere in it."""
         self.path = Path(path)
@@ -112,36 +120,40 @@ class WordNet:
         return WordNet, (self.path,)
 
     def lemmas(self, part: str) -> list[str]:
+        """Return all the base forms in one part of speech."""
         return list(self._table(f"index.{PARTS[part]}"))
 
     def synsets(self, lemma: str, part: str | None = None) -> list[Synset]:
-        """Those of a base form, the commonest first in each part of speech."""
+        """Return the synsets of a base form, the commonest first in each part of speech."""
         lemma, result = "_".join(lemma.lower().split()), []
-        for own in part or PARTS:
-            name = f"index.{PARTS[own]}"
+        for pos in part or PARTS:
+            name = f"index.{PARTS[pos]}"
             if (rest := self._table(name).get(lemma)) is None:
                 continue
             with self._checked(name, lemma, "this is not a word with the synsets that have it"):
                 fields = rest.split()
-                found = [self._synset(own, at) for at in fields[-int(fields[1]) :]]
+                found = [self._synset(pos, at) for at in fields[-int(fields[1]) :]]
                 if not (found and all(lemma in map(str.lower, s.words) for s in found)):
                     raise ValueError
             result += found
         return result
 
     def all_synsets(self) -> Iterator[Synset]:
+        """Yield every synset, one part of speech after another."""
         for part, name in PARTS.items():
             yield from (self._synset(part, offset) for offset in self._table(f"data.{name}"))
 
     def base_forms(self, word: str, part: str) -> list[str]:
-        """The entries that a word or a phrase may be a form of: "gave up" gives "give_up"."""
+        """Return the entries that a word or phrase may be a form of: "give_up" for "gave up"."""
         index = self._table(f"index.{PARTS[part]}")
         return base_forms(word, part, index.__contains__, self._table(f"{PARTS[part]}.exc"))
 
     def irregular_forms(self, part: str) -> dict[str, list[str]]:
+        """Return the base forms of each irregular form in one part of speech."""
         return {form: rest.split() for form, rest in self._table(f"{PARTS[part]}.exc").items()}
 
     def synset_of(self, key: str) -> Synset | None:
+        """Return the synset that has the sense with this key, or None."""
         lemma, _, rest = key.lower().partition("%")
         if rest[:1] not in tuple("12345"):
             return None
@@ -215,7 +227,7 @@ class WordNet:
 
 
 def load_wordnet(path: str | Path | None = None) -> WordNet:
-    """Without a path, look in $WNSEARCHDIR, our downloads, NLTK's data and Debian's folder."""
+    """Open the WordNet at a path, or the first in $WNSEARCHDIR, our downloads, NLTK or Debian."""
     if path is not None:
         return _opened(Path(path).absolute())
     for place in _usual_places():

@@ -33,6 +33,7 @@ class WordNetFiles:
         self._folder = _choose([file.parent for file in found], path)
 
     def lines(self, name: str) -> list[str]:
+        """Return the lines of one of the files, such as data.noun."""
         try:
             data = self._read(self._folder / name)
         except (OSError, EOFError, KeyError, RuntimeError, BadZipFile, zlib.error):

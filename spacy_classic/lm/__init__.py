@@ -5,9 +5,9 @@ scores words itself cimports `_trie`.
 """
 
 from .estimation import estimate
-from .model import NgramModel, Scores, perplexity
+from .model import NgramModel, NgramState, SentenceScores, perplexity
 from .settings import NgramSettings
-from .vocabulary import BOS, EOS, UNK, Vocabulary, read_sentences, read_word_list
+from .text import BOS, EOS, UNK, read_sentences
 
 __all__ = [
     "BOS",
@@ -15,10 +15,9 @@ __all__ = [
     "UNK",
     "NgramModel",
     "NgramSettings",
-    "Scores",
-    "Vocabulary",
+    "NgramState",
+    "SentenceScores",
     "estimate",
     "perplexity",
     "read_sentences",
-    "read_word_list",
 ]

@@ -1,4 +1,4 @@
-"""Walking the trie that model.py describes. A state is a node, or -1 for no context."""
+"""Walking the trie that trie.py describes. A state is a node, or -1 for no context."""
 
 import numpy as np
 
@@ -14,8 +14,10 @@ cdef struct Lookup:  # of the word at a place of the text, among `size` n-grams 
     int32_t place, word, context, low, size
 
 
-def number_words(sentences, dict numbers, bint grow):
-    """The numbers of the sentences' words, with BOS and EOS, as the bytes of int32s."""
+def encode_lines(sentences, vocabulary, bint grow):
+    """Return the ids of the sentences' words, with BOS and EOS, as the bytes of int32s."""
+    if not isinstance(vocabulary, dict):
+        raise TypeError("the vocabulary must be a dict")
     cdef Py_ssize_t size, start, end, n = 0
     cdef const char* line
     cdef int32_t number
@@ -30,7 +32,10 @@ def number_words(sentences, dict numbers, bint grow):
                 continue
             if start < end:
                 word = line[start:end]
-                number = numbers.setdefault(word, len(numbers)) if grow else numbers.get(word, UNK)
+                if grow:
+                    number = (<dict>vocabulary).setdefault(word, len(<dict>vocabulary))
+                else:
+                    number = (<dict>vocabulary).get(word, UNK)
                 text[n] = number
                 n += number != BOS and number != EOS
             start = end + 1
@@ -41,14 +46,14 @@ def number_words(sentences, dict numbers, bint grow):
 
 
 def score(const int32_t[::1] words, const int32_t[:, ::1] nodes, const int32_t[::1] text):
-    """Each word's log10 probability. BOS starts afresh, and costs nothing.
+    """Return each word's log10 probability. BOS starts afresh, and costs nothing.
 
     All the bigrams are looked up, then the trigrams that these make possible, and so on. The
     lookups of one length do not depend on each other, so their waits for memory overlap.
     """
     cdef Trie trie = Trie(&words[0], <const Node*>&nodes[0, 0])
     cdef Py_ssize_t i, k, n = 0, n_next, size = text.shape[0]
-    cdef Lookup own
+    cdef Lookup lookup
     result = np.zeros(size, np.float32)
     cdef float[::1] probs = result
     cdef int32_t[:, ::1] space = np.empty((size + 1, sizeof(Lookup) // 4), np.int32)
@@ -65,13 +70,14 @@ def score(const int32_t[::1] words, const int32_t[:, ::1] nodes, const int32_t[:
                 narrow(trie, lookups + k * TOGETHER, min(n - k * TOGETHER, TOGETHER))
             n_next = 0
             for k in range(n):
-                own = lookups[k]
-                if not own.size:
-                    probs[own.place] += trie.nodes[own.context].backoff
+                lookup = lookups[k]
+                if not lookup.size:
+                    probs[lookup.place] += trie.nodes[lookup.context].backoff
                     continue
-                probs[own.place] = trie.nodes[own.low].prob
-                if own.place + 1 < size and text[own.place + 1] != BOS:
-                    lookups[n_next] = Lookup(own.place + 1, text[own.place + 1], own.low, 0, 0)
+                probs[lookup.place] = trie.nodes[lookup.low].prob
+                i = lookup.place + 1
+                if i < size and text[i] != BOS:
+                    lookups[n_next] = Lookup(i, text[i], lookup.low, 0, 0)
                     n_next += 1
             n = n_next
     return result
@@ -80,28 +86,29 @@ def score(const int32_t[::1] words, const int32_t[:, ::1] nodes, const int32_t[:
 cdef void narrow(Trie trie, Lookup* lookups, int n) noexcept nogil:
     """Binary searches, a step of each in turn. One that fails ends with a size of 0."""
     cdef Lookup* waiting[TOGETHER]
-    cdef Lookup* own
+    cdef Lookup* lookup
     cdef int k, n_waiting = 0, n_next
     cdef int32_t half
     for k in range(n):
-        own = waiting[n_waiting] = &lookups[k]
-        own.low = trie.nodes[own.context].first
-        own.size = trie.nodes[own.context + 1].first - own.low
-        n_waiting += own.size > 1
+        lookup = waiting[n_waiting] = &lookups[k]
+        lookup.low = trie.nodes[lookup.context].first
+        lookup.size = trie.nodes[lookup.context + 1].first - lookup.low
+        n_waiting += lookup.size > 1
     while n_waiting:
         n_next = 0
         for k in range(n_waiting):
-            own = waiting[n_next] = waiting[k]
-            half = own.size >> 1
-            own.low += half * (trie.words[own.low + half] <= own.word)
-            own.size -= half
-            n_next += own.size > 1
+            lookup = waiting[n_next] = waiting[k]
+            half = lookup.size >> 1
+            lookup.low += half * (trie.words[lookup.low + half] <= lookup.word)
+            lookup.size -= half
+            n_next += lookup.size > 1
         n_waiting = n_next
     for k in range(n):
         lookups[k].size &= trie.words[lookups[k].low * lookups[k].size] == lookups[k].word
 
 
 def last_state(const int32_t[::1] words, const int32_t[:, ::1] nodes, const int32_t[::1] text):
+    """Return the node that is the context after the text, or -1."""
     cdef Trie trie = Trie(&words[0], <const Node*>&nodes[0, 0])
     cdef int32_t state = -1
     cdef Py_ssize_t i
@@ -127,7 +134,7 @@ def link(const int32_t[::1] words, int32_t[:, ::1] table):
 
 
 def is_sound(const int32_t[::1] words, const int32_t[:, ::1] table, int32_t n_words):
-    """Whether every walk stays inside the arrays, and ends with a number."""
+    """Say whether every walk stays inside the arrays, and ends with a number."""
     cdef const Node* nodes = <const Node*>&table[0, 0]
     cdef int32_t i, n = words.shape[0]
     cdef bint sound = nodes[0].first == n_words and nodes[n].first == n

@@ -17,10 +17,10 @@ from numpy import ndarray
 from ..errors import ClassicError, line_error
 from ..io.files import source_name
 from ..io.progress import progress
-from ..io.storage import State
 from . import trie
 from .settings import MAX_ORDER
-from .vocabulary import BOS, CAPITAL_UNK, EOS, MARKS, UNK, Vocabulary, read_sentences
+from .text import BOS, CAPITAL_UNK, EOS, MARKS, UNK, read_sentences, with_marks
+from .trie import NgramState, TrieLevel
 
 ZERO = -99  # ARPA's log10 of 0
 NO_UNK = -100  # an unknown word's, in a file without <unk>, as in KenLM
@@ -40,7 +40,8 @@ class _Section(NamedTuple):
     lines: ndarray
 
 
-def write_arpa(state: State, file: BinaryIO) -> None:
+def write_arpa(state: NgramState, file: BinaryIO) -> None:
+    """Write a model's n-grams to an open file in the ARPA format."""
     rows, counts, start = trie.fields(state["nodes"]), state["counts"].tolist(), 0
     spellings = np.array(state["spellings"].tobytes().split(b"\n"), object)
     firsts = rows["first"].copy()
@@ -57,13 +58,14 @@ def write_arpa(state: State, file: BinaryIO) -> None:
     file.write(b"\n\\end\\\n")
 
 
-def read_arpa(path: Path, encoding: str) -> State:
+def read_arpa(path: Path, encoding: str) -> NgramState:
+    """Return the model in an ARPA file, or raise an error that names the faulty line."""
     _refuse_binary_forms(path)
-    reader = _Reader(path, encoding)
+    reader = _ArpaReader(path, encoding)
     sections = [reader.section(n, count) for n, count in enumerate(reader.counts(), 1)]
     reader.expect(b"\\end\\")
     sections[-1].weights[:, 1] = 0  # the longest n-grams are never contexts
-    words = list(reader.vocabulary.numbers)
+    words = list(reader.vocabulary)
     for mark in (UNK, BOS, EOS):
         if (word := _other_spelling(mark, words, sections)) is not None:
             sections = _renumbered(sections, word, mark)
@@ -71,10 +73,10 @@ def read_arpa(path: Path, encoding: str) -> State:
         if mark != UNK and mark not in sections[0].ngrams:
             raise ClassicError(f"{reader.name} has no 1-gram for {MARKS[mark].decode()}.")
     missing = -np.inf if reader.is_intermediate else np.nan
-    state = trie.build(list(_levels(sections, len(words), reader.name, missing)))
+    state = trie.build(list(_levels(sections, len(words), reader.name, missing)), words)
     if reader.is_intermediate:
         _interpolate(trie.fields(state["nodes"]), state["counts"].tolist())
-    return state | {"spellings": np.frombuffer(b"\n".join(words), np.uint8)}
+    return state
 
 
 def _refuse_binary_forms(path: Path) -> None:
@@ -125,7 +127,7 @@ def _interpolate(rows: ndarray, counts: list[int]) -> None:
 
 def _levels(
     sections: list[_Section], n_words: int, name: str, missing: float
-) -> Iterator[trie.Level]:
+) -> Iterator[TrieLevel]:
     """An n-gram that is missing, though a longer one starts with it, is added with `missing`."""
     prefixes: list[Any] = [np.zeros(len(section.lines), np.int64) for section in sections]
     for n, section in enumerate(sections):
@@ -137,14 +139,14 @@ def _levels(
             raise line_error(name, second, f"this {n + 1}-gram is also on line {first}.")
         weights = np.full((len(found), 2), (missing if n else NO_UNK, 0), np.float32)
         weights[places] = np.where(section.weights == ZERO, -np.inf, section.weights)
-        yield trie.Level(*np.divmod(found, n_words), *weights.T)
+        yield TrieLevel(*np.divmod(found, n_words), *weights.T)
 
 
-class _Reader:
+class _ArpaReader:
     """`fields` are those of the line that is next to be used, and are empty at the end."""
 
     def __init__(self, path: Path, encoding: str) -> None:
-        self.name, self.vocabulary, self.line = source_name(path), Vocabulary(), 0
+        self.name, self.vocabulary, self.line = source_name(path), with_marks(), 0
         self.is_intermediate = False
         self._lines = progress(read_sentences(path, encoding), desc="reading", unit=" lines")
         self._rows = enumerate(self._lines, 1)
@@ -187,20 +189,14 @@ class _Reader:
 
     def section(self, n: int, count: int) -> _Section:
         self.expect(b"\\%d-grams:" % n)
-        numbers, ngrams, weights, lines = (
-            self.vocabulary.numbers,
-            array("i"),
-            array("f"),
-            array("q"),
-        )
+        ids = self.vocabulary if n == 1 else dict(self.vocabulary)  # only 1-grams add words
+        ngrams, weights, lines = array("i"), array("f"), array("q")
         while (fields := self.fields) and not fields[0].startswith(b"\\"):
             if not n < len(fields) <= n + 2:
                 raise self.error(f"a {n}-gram has {n + 1} or {n + 2} fields, not {len(fields)}.")
-            if n == 1:
-                numbers.setdefault(fields[1], len(numbers))
             try:
                 prob, backoff = float(fields[0]), float(fields[-1]) if len(fields) > n + 1 else 0
-                ngrams.extend(map(numbers.__getitem__, fields[1 : n + 1]))
+                ngrams.extend(map(ids.__getitem__, fields[1 : n + 1]))
             except ValueError:
                 raise self.error(f"expected a number, {n} words and perhaps a number.") from None
             except KeyError as error:

@@ -20,18 +20,20 @@ from . import view
 from .estimation import estimate
 from .model import FACTORY, NgramModel, perplexity
 from .settings import NgramSettings
-from .vocabulary import BOS, EOS
+from .text import BOS, EOS
 
-Words = Doc | Span | str  # a string has spaces between its words
+SentenceLike = Doc | Span | str  # a string has spaces between its words
 
 
 class NgramLM(Component[NgramSettings, NgramModel]):
+    """The `classic_ngram_lm` pipe, which gives Docs their perplexity and tokens their surprisal."""
+
     factory = FACTORY
     model_class = NgramModel
 
     def fit(self, data: TrainingData) -> State:
         lines = (line for batch in data.gold_batches(()) for line in _lines(batch.sentences()))
-        return estimate(lines, self.settings).state
+        return {**estimate(lines, self.settings).state}
 
     def annotate(self, docs: Sequence[Doc], model: NgramModel) -> None:
         """A token with spaces in it is several words, and has the sum of their surprisals."""
@@ -39,26 +41,28 @@ class NgramLM(Component[NgramSettings, NgramModel]):
             return
         batch = Batch(docs)
         sentences = batch.sentences()
-        text = model.vocabulary.encode(_lines(sentences))
+        text = model.encode(_lines(sentences))
         log10 = model.log10_probs(text).astype(np.float64)
-        ends = np.flatnonzero(model.vocabulary.encode(sentences.spell(sentences.words)) == EOS)
+        ends = np.flatnonzero(model.encode(sentences.spell(sentences.words)) == EOS)
         sizes = np.diff(ends, prepend=-1) - 2
         tokens, is_word = batch.words.repeat(sizes), (text != BOS) & (text != EOS)
         bits = np.bincount(tokens, log10[is_word], batch.doc_offsets[-1]) * -math.log2(10)
         bits[np.bincount(tokens, minlength=len(bits)) == 0] = np.nan
         owners = batch.doc_of_word[sentences.offsets[:-1]][np.cumsum(text == BOS) - 1]
-        totals, counts = (np.bincount(owners, own, len(docs)) for own in (log10, text != BOS))
+        totals, counts = (np.bincount(owners, x, len(docs)) for x in (log10, text != BOS))
         for i, (start, end) in enumerate(pairwise(batch.doc_offsets)):
             view.store(docs[i], bits[start:end], float(totals[i]), int(counts[i]))
 
-    def log_prob(self, sent: Words) -> float:
-        """The natural logarithm of the probability of these words, as one whole sentence."""
+    def log_prob(self, sent: SentenceLike) -> float:
+        """Return the natural logarithm of the probability of these words, as a whole sentence."""
         return self.get_model().log10(_line(sent)) * math.log(10)
 
-    def next_words(self, start: Words = "", k: int = 10) -> list[tuple[str, float]]:
+    def next_words(self, start: SentenceLike = "", k: int = 10) -> list[tuple[str, float]]:
+        """Return the k likeliest words after this start of a sentence, with their probabilities."""
         return self.get_model().next_words(_line(start), k)
 
-    def sample(self, start: Words = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
+    def sample(self, start: SentenceLike = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
+        """Return words that are drawn to follow this start, until the sentence ends."""
         return self.get_model().sample(_line(start), seed=seed, max_words=max_words)
 
     def load(self, path: str | Path) -> Self:
@@ -68,7 +72,7 @@ class NgramLM(Component[NgramSettings, NgramModel]):
 
 
 def score_perplexity(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """spaCy takes the highest score to be the best, so `lm_likelihood` is 1 / perplexity."""
+    """Return the examples' perplexity, and its inverse, since spaCy takes higher to be better."""
     found = [attrs for example in examples if (attrs := view.stored(example.predicted))]
     log10, tokens = (sum(attrs[key] for attrs in found) for key in ("log10", "tokens"))
     value = perplexity(log10, tokens) if tokens else None
@@ -76,11 +80,12 @@ def score_perplexity(examples: Iterable[Example], **kwargs: Any) -> dict[str, An
 
 
 def make_perplexity_scorer() -> Callable:
+    """Return `score_perplexity`, for the registry of scorers."""
     return score_perplexity
 
 
-def _line(words: Words) -> str:
-    if not isinstance(words, Words):
+def _line(words: SentenceLike) -> str:
+    if not isinstance(words, SentenceLike):
         raise ClassicError("A sentence is a Doc, a Span, or a string of words with spaces between.")
     return words if isinstance(words, str) else " ".join(t.text for t in words if not t.is_space)
 

@@ -8,9 +8,10 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..features.id_corpus import IdCorpus
 from ..io.progress import progress
 from .settings import NgramSettings
-from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary, checked
+from .text import BOS, EOS, MARKS, UNK, checked, encode, with_marks
 
 LINES_AT_ONCE = 2000
 MAX_TOKENS = 2**31 - 1
@@ -19,7 +20,7 @@ TOKEN_BYTES, NGRAM_BYTES = 110, 32
 
 
 @dataclass
-class Counts:
+class NgramCounts:
     """The distinct n-grams of one length, sorted by context and then by word."""
 
     contexts: ndarray  # the number of each without its last word, among the shorter n-grams
@@ -31,30 +32,26 @@ class Counts:
     preceded: ndarray | None = None  # by how many different words; None for the longest
 
 
-def read_text(
+def read_corpus(
     sentences: Iterable[str], settings: NgramSettings, words: Sequence[bytes] | None
-) -> tuple[ndarray, Vocabulary]:
-    """The encoded text. With `words`, the vocabulary is those."""
-    vocabulary, parts, size = Vocabulary(words or ()), [np.empty(0, np.int32)], 0
+) -> IdCorpus[bytes]:
+    """Read the training text. Its vocabulary is `words`, or else those that are frequent enough."""
+    vocabulary, parts, size = with_marks(words or ()), [np.empty(0, np.int32)], 0
     lines = iter(progress(checked(sentences), desc="reading", unit=" lines", unit_scale=True))
     while group := list(islice(lines, LINES_AT_ONCE)):
-        parts.append(vocabulary.encode(group, grow=words is None))
+        parts.append(encode(group, vocabulary, grow=words is None))
         _check_size(size := size + len(parts[-1]), settings)
-    text = np.concatenate(parts)
-    if np.isin(text, (BOS, EOS)).all():
+    corpus = IdCorpus(vocabulary, np.concatenate(parts), boundary=BOS)
+    if np.isin(corpus.ids, (BOS, EOS)).all():
         raise ClassicError("Cannot train a language model: the text has no words.")
     if words is None and settings.min_count > 1:
-        text, vocabulary = _without_rare(text, vocabulary, settings.min_count)
-    if text.max() < len(MARKS):
+        is_kept = corpus.counts() >= settings.min_count
+        is_kept[: len(MARKS)] = True
+        kept = zip(vocabulary, is_kept.tolist(), strict=True)
+        corpus = corpus.renamed(word if keep else MARKS[UNK] for word, keep in kept)
+    if corpus.ids.max() < len(MARKS):
         raise ClassicError("Every word of the text is unknown. Check min_count or the vocabulary.")
-    return text, vocabulary
-
-
-def _without_rare(text: ndarray, vocabulary: Vocabulary, least: int) -> tuple[ndarray, Vocabulary]:
-    kept = np.bincount(text) >= least
-    kept[: len(MARKS)] = True
-    frequent = Vocabulary(word for word, keep in zip(vocabulary.numbers, kept, strict=True) if keep)
-    return np.where(kept, kept.cumsum() - 1, UNK).astype(np.int32)[text], frequent
+    return corpus
 
 
 def _check_size(tokens: int, settings: NgramSettings) -> None:
@@ -72,10 +69,10 @@ def _check_size(tokens: int, settings: NgramSettings) -> None:
         )
 
 
-def count(text: ndarray, n_words: int, order: int) -> Iterator[Counts]:
-    """The unigrams, which are all the words, then the bigrams, and so on."""
+def count_ngrams(text: ndarray, n_words: int, order: int) -> Iterator[NgramCounts]:
+    """Yield the counts of the unigrams, which are all the words, then the bigrams, and so on."""
     words, zeros = np.arange(n_words, dtype=np.int32), np.zeros(n_words, np.int32)
-    level = Counts(zeros, zeros, words, np.bincount(text, minlength=n_words), words == BOS, 1)
+    level = NgramCounts(zeros, zeros, words, np.bincount(text, minlength=n_words), words == BOS, 1)
     level.counts[BOS], ending = 0, text
     for _ in range(1, order):
         longer, ending = _lengthen(level, ending, text, n_words)
@@ -87,8 +84,8 @@ def count(text: ndarray, n_words: int, order: int) -> Iterator[Counts]:
 
 
 def _lengthen(
-    level: Counts, ending: ndarray, text: ndarray, n_words: int
-) -> tuple[Counts, ndarray]:
+    level: NgramCounts, ending: ndarray, text: ndarray, n_words: int
+) -> tuple[NgramCounts, ndarray]:
     """`ending` has the n-gram that ends at each place of the text, or -1."""
     places = np.flatnonzero((ending[:-1] >= 0) & (text[1:] != BOS)).astype(np.int32) + 1
     keys = ending[places - 1].astype(np.int64) * n_words + text[places]
@@ -100,5 +97,5 @@ def _lengthen(
     counts = np.diff(np.flatnonzero(is_first), append=len(places)).astype(np.int32)
     places = places[is_first]
     contexts = ending[places - 1]
-    own = (contexts, ending[places], text[places], counts, level.opens[contexts])
-    return Counts(*own, len(level.words)), longer
+    columns = (contexts, ending[places], text[places], counts, level.opens[contexts])
+    return NgramCounts(*columns, len(level.words)), longer

@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
+from ..features.id_corpus import IdCorpus
 from . import smoothing, trie
-from .counting import Counts, count, read_text
+from .counting import NgramCounts, count_ngrams, read_corpus
 from .interpolation import fit_weights, hold_out
 from .model import NgramModel
 from .settings import NgramSettings
-from .vocabulary import BOS, read_word_list
+from .text import BOS, encode, read_word_list
 
-Smoother = Callable[[int, Counts], smoothing.Shares]
+Smoother = Callable[[int, NgramCounts], smoothing.Shares]
 
 
 def estimate(
@@ -23,39 +24,39 @@ def estimate(
     held_out: Sequence[str] | None = None,
     encoding: str = "utf-8",
 ) -> NgramModel:
-    """A sentence is its words with spaces between. `encoding` is that of the word list."""
+    """Count and smooth the n-grams of some sentences, and return their model.
+
+    A sentence is its words with spaces between. `held_out` is for interpolation's weights, and
+    `encoding` is that of the settings' word list.
+    """
     settings = settings or NgramSettings()
     words = read_word_list(Path(settings.vocabulary), encoding) if settings.vocabulary else None
-    text, vocabulary = read_text(sentences, settings, words)
-    held = vocabulary.encode(held_out) if held_out else None
-    smoother = _smoother(settings, text, held, len(vocabulary))
-    arrays = trie.build(_levels(text, len(vocabulary), smoother, settings))
-    spellings = np.frombuffer(b"\n".join(vocabulary.numbers), np.uint8)
-    return NgramModel(arrays | {"spellings": spellings})
+    corpus = read_corpus(sentences, settings, words)
+    held = encode(held_out, corpus.vocabulary) if held_out else None
+    smoother = _smoother(settings, corpus, held)
+    return NgramModel(trie.build(_levels(corpus, smoother, settings), corpus.vocabulary))
 
 
-def _smoother(
-    settings: NgramSettings, text: ndarray, held_out: ndarray | None, n_words: int
-) -> Smoother:
+def _smoother(settings: NgramSettings, corpus: IdCorpus, held_out: ndarray | None) -> Smoother:
+    n_words = len(corpus.vocabulary)
     match settings.smoothing:
         case "kneser-ney":
             return lambda n, level: smoothing.kneser_ney(level)
         case "katz":
-            return lambda n, level: smoothing.absolute(level, settings.discount)
+            return lambda n, level: smoothing.absolute_discounting(level, settings.discount)
         case "interpolation":
-            parts = hold_out(text) if held_out is None else (text, held_out)
+            parts = hold_out(corpus) if held_out is None else (corpus.ids, held_out)
             weights = fit_weights(*parts, n_words, settings.order)
-            return lambda n, level: smoothing.weighted(level, weights[n])
+            return lambda n, level: smoothing.jelinek_mercer(level, weights[n])
     added = settings.k * (n_words - 1) * (settings.smoothing == "add-k")
-    return lambda n, level: smoothing.additive(level, added)
+    return lambda n, level: smoothing.add_k(level, added)
 
 
-def _levels(
-    text: ndarray, n_words: int, smoother: Smoother, settings: NgramSettings
-) -> list[trie.Level]:
-    levels: list[trie.Level] = []
+def _levels(corpus: IdCorpus, smoother: Smoother, settings: NgramSettings) -> list[trie.TrieLevel]:
+    levels: list[trie.TrieLevel] = []
+    n_words = len(corpus.vocabulary)
     probs, kept = np.array([1 / (n_words - 1)]), np.ones(1, bool)  # BOS is never predicted
-    for n, level in enumerate(count(text, n_words, settings.order)):
+    for n, level in enumerate(count_ngrams(corpus.ids, n_words, settings.order)):
         contexts_kept, kept = kept, level.counts > (settings.prune if n else -1)
         katz = settings.smoothing == "katz" and n > 0
         probs, weights = _combine(level, kept, *smoother(n, level), probs, katz=katz)
@@ -65,12 +66,18 @@ def _levels(
             probs[BOS] = 0
         contexts = (contexts_kept.cumsum(dtype=np.int32) - 1)[level.contexts[kept]]
         logs = _log10(probs[kept].clip(max=1))
-        levels.append(trie.Level(contexts, level.words[kept], logs, np.zeros(1, np.float32)))
+        levels.append(trie.TrieLevel(contexts, level.words[kept], logs, np.zeros(1, np.float32)))
     return levels
 
 
 def _combine(
-    level: Counts, kept: ndarray, shares: ndarray, totals: ndarray, lower: ndarray, *, katz: bool
+    level: NgramCounts,
+    kept: ndarray,
+    shares: ndarray,
+    totals: ndarray,
+    lower: ndarray,
+    *,
+    katz: bool,
 ) -> tuple[ndarray, ndarray]:
     """The n-grams' probabilities and the contexts' weights. A pruned share is left over too.
 

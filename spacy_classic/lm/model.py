@@ -10,17 +10,18 @@ from numpy import ndarray
 
 from ..core.model import Model
 from ..errors import ClassicError
-from ..io import checks, storage
+from ..features.vocabulary import Vocabulary
+from ..io import storage
 from ..io.files import replacing_text, suffix
-from ..io.storage import State
 from . import _trie, trie
 from .arpa import read_arpa, write_arpa
-from .vocabulary import BOS, EOS, MARKS, UNK, Vocabulary
+from .text import BOS, EOS, UNK, encode
+from .trie import NgramState
 
 FACTORY = "classic_ngram_lm"
 
 
-class Scores(NamedTuple):
+class SentenceScores(NamedTuple):
     """For each sentence: its log10 probability, its words and end, and its unknown words."""
 
     log10: ndarray
@@ -29,24 +30,20 @@ class Scores(NamedTuple):
 
 
 def perplexity(log10: float, tokens: int) -> float:
+    """Return the perplexity of so many tokens with this log10 probability."""
     with np.errstate(over="ignore"):
         return float(np.power(10.0, -log10 / tokens))
 
 
 class NgramModel(Model):
-    """Its state is trie.py's arrays, and `spellings`: the words, with a line break between."""
+    """A back-off n-gram model, which scores sentences, and predicts and draws words."""
 
-    def __init__(self, state: State) -> None:
+    state: NgramState
+
+    def __init__(self, state: NgramState) -> None:
         super().__init__(state)
-        self.counts: list[int] = checks.array(state, "counts", np.int32, None, low=0).tolist()
-        self.words = checks.array(state, "words", np.int32, sum(self.counts))
-        self.nodes = checks.array(state, "nodes", np.int32, len(self.words) + 1, 4)
-        spellings = checks.array(state, "spellings", np.uint8, None).tobytes()
-        spellings.decode()  # raises unless each word can be
-        self._spellings: list[bytes] = spellings.split(b"\n")
-        has_marks = tuple(self._spellings[: len(MARKS)]) == MARKS
-        checks.fits(has_marks and len(self._spellings) == self.counts[0], "n-grams", "words")
-        checks.fits(_trie.is_sound(self.words, self.nodes, self.counts[0]), "n-grams", "tree")
+        self.counts: list[int] = state["counts"].tolist()
+        self.words, self.nodes = state["words"], state["nodes"]
 
     @classmethod
     def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
@@ -58,7 +55,7 @@ class NgramModel(Model):
             return cls(storage.load(FACTORY, path))
 
     def save(self, path: str | Path) -> None:
-        """As ARPA if the name ends in .arpa or .arpa.gz, or else in the binary form."""
+        """Write ARPA if the name ends in .arpa or .arpa.gz, or else the binary form."""
         if suffix(path := Path(path)) == ".arpa":
             with replacing_text(path) as file:
                 write_arpa(self.state, file)
@@ -68,36 +65,42 @@ class NgramModel(Model):
             storage.save(FACTORY, self.state, path)
 
     @cached_property
-    def vocabulary(self) -> Vocabulary:
+    def vocabulary(self) -> Vocabulary[bytes]:
+        """The model's words, in UTF-8, with their ids."""
         return Vocabulary(self._spellings)
 
+    def encode(self, sentences: Iterable[str]) -> ndarray:
+        """Return the ids of the sentences' words, with each sentence between BOS and EOS."""
+        return encode(sentences, self.vocabulary)
+
     def log10_probs(self, text: ndarray) -> ndarray:
-        """One for each number of a text that the vocabulary encoded. BOS has 0."""
+        """Return the log10 probability of each id of an encoded text. BOS has 0."""
         return _trie.score(self.words, self.nodes, self._checked(text))
 
-    def score(self, sentences: Iterable[str]) -> Scores:
-        text = self.vocabulary.encode(sentences)
+    def score(self, sentences: Iterable[str]) -> SentenceScores:
+        """Score each of many sentences, whose words have spaces between them."""
+        text = self.encode(sentences)
         starts = np.flatnonzero(text == BOS)
-        return Scores(
+        return SentenceScores(
             np.add.reduceat(self.log10_probs(text), starts, dtype=np.float64),
             np.diff(starts, append=len(text)) - 1,
             np.add.reduceat(text == UNK, starts, dtype=np.int64),
         )
 
     def log10(self, sentence: str) -> float:
-        """One sentence's log10 probability, sooner than `score` gives it."""
-        probs = _trie.score(self.words, self.nodes, self.vocabulary.encode([sentence]))
+        """Return one sentence's log10 probability, sooner than `score` gives it."""
+        probs = _trie.score(self.words, self.nodes, self.encode([sentence]))
         return float(probs.sum(dtype=np.float64))
 
     def next_words(self, start: str, k: int = 10) -> list[tuple[str, float]]:
-        """The likeliest words after this start of a sentence, with their probabilities."""
-        p = self.distribution(self.vocabulary.encode([start])[:-1])
+        """Return the likeliest words after this start of a sentence, with their probabilities."""
+        p = self.distribution(self.encode([start])[:-1])
         best = np.argsort(-p, kind="stable")[: max(k, 0)]
         return [(self._spellings[word].decode(), float(p[word])) for word in best if p[word]]
 
     def sample(self, start: str = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
         """Draw words until the sentence ends. The unknown word is never drawn."""
-        random, text = np.random.default_rng(seed), self.vocabulary.encode([start])[:-1]
+        random, text = np.random.default_rng(seed), self.encode([start])[:-1]
         words: list[str] = []
         while len(words) < max_words:
             p = self.distribution(text[-len(self.counts) :])
@@ -109,7 +112,7 @@ class NgramModel(Model):
         return words
 
     def distribution(self, text: ndarray) -> ndarray:
-        """The probability of every word after these."""
+        """Return the probability of every word after these ids."""
         rows, contexts = trie.fields(self.nodes), []
         node = _trie.last_state(self.words, self.nodes, self._checked(text))
         while node >= 0:
@@ -122,6 +125,10 @@ class NgramModel(Model):
             log10[self.words[seen]] = rows["prob"][seen]
         log10[BOS] = -np.inf
         return 10 ** np.minimum(log10, 0)  # an ARPA file's back-off weights may be any
+
+    @cached_property
+    def _spellings(self) -> list[bytes]:
+        return self.state["spellings"].tobytes().split(b"\n")
 
     def _checked(self, text: ndarray) -> ndarray:
         if len(text) >= 2**31:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..core.model import Settings
-from ..errors import ClassicError
+from ..errors import ClassicError, check_choice
 
 MAX_ORDER = 1000
 SMOOTHING = ("kneser-ney", "katz", "interpolation", "add-k", "mle")
@@ -11,7 +11,7 @@ SMOOTHING = ("kneser-ney", "katz", "interpolation", "add-k", "mle")
 
 @dataclass(frozen=True)
 class NgramSettings(Settings):
-    """docs/language-models.md describes each."""
+    """How a language model is estimated. docs/language-models.md describes each setting."""
 
     order: int = 5
     smoothing: str = "kneser-ney"
@@ -23,10 +23,7 @@ class NgramSettings(Settings):
     memory: float = 4.0
 
     def check(self) -> None:
-        if self.smoothing not in SMOOTHING:
-            raise ClassicError(
-                f"smoothing is {self.smoothing!r}, not one of {', '.join(SMOOTHING)}."
-            )
+        check_choice("smoothing", self.smoothing, SMOOTHING)
         for name, least in {"order": 1, "min_count": 1, "prune": 0}.items():
             if (value := getattr(self, name)) < least:
                 raise ClassicError(f"{name} is {value}, but must be at least {least}.")

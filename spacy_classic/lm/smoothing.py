@@ -9,19 +9,20 @@ to the shorter context:
 import numpy as np
 from numpy import ndarray
 
-from .counting import Counts
+from .counting import NgramCounts
 
 SMALL_DISCOUNTS = (0.5, 1.0, 1.5)  # for a text too small to estimate them from
 
 Shares = tuple[ndarray, ndarray]
 
 
-def totals(level: Counts, counts: ndarray) -> ndarray:
+def totals(level: NgramCounts, counts: ndarray) -> ndarray:
+    """Return the sum of the n-grams' counts for each context."""
     return np.bincount(level.contexts, counts, level.n_contexts).astype(np.float64, copy=False)
 
 
-def kneser_ney(level: Counts) -> Shares:
-    """Chen and Goodman's modified form, with three discounts for each length."""
+def kneser_ney(level: NgramCounts) -> Shares:
+    """Share by modified Kneser-Ney (Chen and Goodman), with three discounts for each length."""
     counts = level.counts
     if level.preceded is not None:
         counts = np.where(level.opens, counts, level.preceded)
@@ -33,25 +34,25 @@ def kneser_ney(level: Counts) -> Shares:
     return counts - np.append(0, discounts)[counts.clip(max=3)], totals(level, counts)
 
 
-def absolute(level: Counts, discount: float | None) -> Shares:
-    """One discount, by default Ney's estimate from the n-grams seen once and twice."""
+def absolute_discounting(level: NgramCounts, discount: float | None) -> Shares:
+    """Take one discount off each count: by default, Ney's estimate from the counts of 1 and 2."""
     once, twice = (np.count_nonzero(level.counts == n) for n in (1, 2))
     discount = discount or (once / (once + 2 * twice) if once and twice else SMALL_DISCOUNTS[0])
     return (level.counts - discount).clip(min=0), totals(level, level.counts)
 
 
-def additive(level: Counts, added: float) -> Shares:
-    """`added` is k for each word. Only whole histories count; the shorter ones stay uniform."""
+def add_k(level: NgramCounts, added: float) -> Shares:
+    """Add k for each word, `added` in all. Only whole histories count; the rest stay uniform."""
     counts = level.counts if level.preceded is None else level.counts * level.opens
     return counts.astype(np.float64), totals(level, counts) + added
 
 
-def weighted(level: Counts, weights: ndarray) -> Shares:
-    """Jelinek and Mercer: the relative frequency has the weight of its context's bucket."""
+def jelinek_mercer(level: NgramCounts, weights: ndarray) -> Shares:
+    """Give each relative frequency the interpolation weight of its context's bucket."""
     total = totals(level, level.counts)
     return level.counts * weights[buckets(total)][level.contexts], total
 
 
 def buckets(counts: ndarray) -> ndarray:
-    """0, then 1, 2 to 3, 4 to 7 and so on."""
+    """Return each count's bucket. They hold 0, then 1, 2 to 3, 4 to 7 and so on."""
     return np.frexp(counts)[1]

@@ -10,19 +10,21 @@ word's unigram has the word's number. `words` has each one's last word, and `nod
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..io.schema import Array, Rule
 from . import _trie
+from .text import MARKS
 
 NODE = np.dtype([("prob", "f4"), ("backoff", "f4"), ("first", "i4"), ("shorter", "i4")])
 MAX_NGRAMS = 2**31 - 2
 
 
-class Level(NamedTuple):
+class TrieLevel(NamedTuple):
     """The n-grams of one length. `contexts` counts from the start of the level before."""
 
     contexts: ndarray
@@ -31,12 +33,37 @@ class Level(NamedTuple):
     backoffs: ndarray
 
 
+def _spells_the_unigrams(state: "NgramState") -> bool:
+    spellings = state["spellings"].tobytes()
+    spellings.decode()  # raises unless each word can be
+    has_marks = tuple(spellings.split(b"\n", len(MARKS))[: len(MARKS)]) == MARKS
+    return has_marks and spellings.count(b"\n") + 1 == state["counts"][0]
+
+
+def _is_sound(state: "NgramState") -> bool:
+    return _trie.is_sound(state["words"], state["nodes"], state["counts"][0])
+
+
+class NgramState(TypedDict):
+    """The trie. `counts` is the number of n-grams of each length; `spellings` has a word a line."""
+
+    counts: Annotated[ndarray, Array(np.int32, None, low=0)]
+    words: Annotated[ndarray, Array(np.int32, lambda state: sum(state["counts"].tolist()))]
+    spellings: Annotated[ndarray, Array(np.uint8, None), Rule(_spells_the_unigrams)]
+    nodes: Annotated[
+        ndarray,
+        Array(np.int32, lambda state: len(state["words"]) + 1, 4),
+        Rule(_is_sound, "is not a tree of n-grams"),
+    ]
+
+
 def fields(nodes: ndarray) -> ndarray:
+    """Return a view of the nodes whose columns have the names and types of NODE."""
     return nodes.view(NODE)[:, 0]
 
 
-def build(levels: list[Level]) -> dict[str, ndarray]:
-    """The list is emptied on the way, to save memory."""
+def build(levels: list[TrieLevel], vocabulary: Iterable[bytes]) -> NgramState:
+    """Return the trie of these n-grams. The list is emptied on the way, to save memory."""
     counts = np.array([len(level.words) for level in levels], np.int32)
     if (size := counts.sum(dtype=np.int64)) > MAX_NGRAMS:
         raise ClassicError(f"A model may have up to {MAX_NGRAMS:,} n-grams. Prune it.")
@@ -44,19 +71,20 @@ def build(levels: list[Level]) -> dict[str, ndarray]:
     rows = fields(nodes)
     while levels:
         level = levels.pop(0)
-        own = slice(start, start := start + len(level.words))
-        words[own], rows[own] = level.words, (0, 0, size, -1)
-        rows["prob"][own], rows["backoff"][own] = level.probs, level.backoffs
+        block = slice(start, start := start + len(level.words))
+        words[block], rows[block] = level.words, (0, 0, size, -1)
+        rows["prob"][block], rows["backoff"][block] = level.probs, level.backoffs
         if levels:
             children = np.bincount(levels[0].contexts, minlength=len(level.words))
-            rows["first"][own] = start + children.cumsum() - children
+            rows["first"][block] = start + children.cumsum() - children
     rows[size] = (0, 0, size, -1)
     _trie.link(words, nodes)
-    return {"counts": counts, "words": words, "nodes": nodes}
+    spellings = np.frombuffer(b"\n".join(vocabulary), np.uint8)
+    return {"counts": counts, "words": words, "nodes": nodes, "spellings": spellings}
 
 
 def spelled(words: ndarray, firsts: ndarray, ngrams: ndarray, n: int) -> Iterable[ndarray]:
-    """The first words of these n-grams, then their second, and so on."""
+    """Return the first words of these n-grams, then their second, and so on."""
     columns = []
     for _ in range(n):
         columns.append(words[ngrams])

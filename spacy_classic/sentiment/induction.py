@@ -3,16 +3,15 @@
 Each gives scores on its own scale, which `strongest` turns into values.
 """
 
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 
 import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
 from ..errors import ClassicError
+from ..features.id_corpus import encode_texts
+from ..features.vocabulary import Vocabulary
 from ..lexical import Synset, WordNet
 
 Scores = dict[str, float]
@@ -34,7 +33,7 @@ PRIOR = 3.0  # co-occurrences that each word is taken to have had with no leanin
 
 def from_wordnet(wordnet: WordNet, seeds: Mapping[str, float]) -> Scores:
     """Polarity spreads to synonyms, and with the opposite sign to antonyms (Hu and Liu 2004)."""
-    nodes: dict[str | Synset, int] = defaultdict(count().__next__)
+    nodes = Vocabulary[str | Synset]()
     edges: list[tuple[int, int, float]] = []
     for part in "nvar":
         for lemma in filter(str.isalpha, wordnet.lemmas(part)):
@@ -55,22 +54,22 @@ def from_vectors(words: Sequence[str], vectors: ndarray, seeds: Mapping[str, flo
 
 def from_conjunctions(pairs: Iterable[tuple[str, str, int]], seeds: Mapping[str, float]) -> Scores:
     """Each pair of words agrees (1) or disagrees (-1) (Hatzivassiloglou and McKeown 1997)."""
-    nodes: dict[str, int] = defaultdict(count().__next__)
+    nodes = Vocabulary[str]()
     return _spread(nodes, [(nodes[a], nodes[b], sign) for a, b, sign in pairs], seeds)
 
 
 def from_cooccurrence(texts: Iterable[Iterable[str]], seeds: Mapping[str, float]) -> Scores:
     """PMI with the positive seeds, less that with the negative ones (Turney and Littman 2003)."""
-    numbers: dict[str, int] = defaultdict(count(1).__next__, {"": 0})
-    stream = array("i")
-    for text in texts:
-        stream.extend([*map(numbers.__getitem__, text), *[0] * REACH])
-    tokens, words = np.frombuffer(stream, np.intc), list(numbers)
+    corpus = encode_texts(texts)
+    words, offsets = list(corpus.vocabulary), corpus.offsets
     signs, distances = np.sign(_balanced(words, seeds)), np.r_[-REACH:0, 1 : REACH + 1]
     near = np.zeros((2, len(words)))
-    for own, sign in zip(near, (1, -1), strict=True):
-        places = np.flatnonzero((signs == sign)[tokens])[:, None] + distances
-        own += np.bincount(tokens.take(places.ravel(), mode="wrap"), minlength=len(words))
+    for counts, sign in zip(near, (1, -1), strict=True):
+        places = np.flatnonzero((signs == sign)[corpus.ids])[:, None]
+        ends = offsets.searchsorted(places)
+        # What lies outside the seed's text is counted as a boundary, which is dropped.
+        windows = (places + distances).clip(offsets[ends - 1], offsets[ends])
+        counts += corpus.counts(windows.ravel() % len(corpus.ids))
     near, words = near[:, 1:], words[1:]
     shares = (near.sum(axis=1, keepdims=True) + 1) / (near.sum() + 2)
     positive, negative = np.log(near / shares + PRIOR)

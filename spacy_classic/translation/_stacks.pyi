@@ -3,7 +3,7 @@ from numpy import ndarray
 
 ARC: np.dtype
 
-class Stacks:
+class StackDecoder:
     def __init__(
         self,
         ngrams: ndarray,

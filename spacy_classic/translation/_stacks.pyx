@@ -33,7 +33,7 @@ ARC = np.dtype(
 )
 
 
-cdef class Stacks:
+cdef class StackDecoder:
     """The search for one sentence. Option o covers spans[o], and those of a span are adjacent."""
 
     cdef const int32_t[::1] ngrams, firsts, targets
@@ -54,7 +54,7 @@ cdef class Stacks:
 
     def __init__(self, ngrams, nodes, const int32_t[:, ::1] spans, scores, firsts, targets):
         cdef int32_t option, state, i
-        cdef int32_t* own
+        cdef int32_t* run
         self.ngrams, self.nodes, self.firsts, self.targets = ngrams, nodes, firsts, targets
         self.trie = Trie(&self.ngrams[0], <const Node*>&self.nodes[0, 0])
         self.scores, self.estimates = scores, scores.copy()
@@ -62,8 +62,8 @@ cdef class Stacks:
             state = -1
             for i in range(self.firsts[option], self.firsts[option + 1]):
                 self.estimates[option] += step(self.trie, &state, self.targets[i])
-            own = self.options[spans[option, 0]][spans[option, 1]]
-            own[0], own[1] = own[0] if own[1] else option, option + 1
+            run = self.options[spans[option, 0]][spans[option, 1]]
+            run[0], run[1] = run[0] if run[1] else option, option + 1
             self.n = max(self.n, spans[option, 1])
         self.estimate_future()
 
@@ -73,7 +73,7 @@ cdef class Stacks:
         free(self.slots)
 
     def search(self, int beam, int limit, float jump_weight, bint opens, bint closes, bint whole):
-        """The arcs, all that were kept if `whole`. They lead from 0 to the highest target.
+        """Return the arcs, all that were kept if `whole`. They lead from 0 to the highest target.
 
         `opens` and `closes` say whether the words start and end a sentence.
         """
@@ -191,17 +191,15 @@ cdef class Stacks:
     cdef void prune(self, int k) noexcept nogil:
         """Mark all but the best as having no future. Of equals, the first are kept."""
         cdef int h, n_equal = 0
-        cdef Hypothesis* own
+        cdef float total
         self.n_best = 0
         for h in range(self.stacks[k], self.stacks[k + 1]):
             self.rank(self.hypotheses[h].score + self.hypotheses[h].future)
         for h in range(self.stacks[k], self.stacks[k + 1]):
-            own = &self.hypotheses[h]
-            n_equal += own.score + own.future == self.threshold()
-            if own.score + own.future < self.threshold() or (
-                own.score + own.future == self.threshold() and n_equal > self.beam
-            ):
-                own.future = -INFINITY
+            total = self.hypotheses[h].score + self.hypotheses[h].future
+            n_equal += total == self.threshold()
+            if total < self.threshold() or (total == self.threshold() and n_equal > self.beam):
+                self.hypotheses[h].future = -INFINITY
 
     cdef inline float threshold(self) noexcept nogil:
         return self.best[0] if self.n_best == self.beam else -INFINITY

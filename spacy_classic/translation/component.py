@@ -19,16 +19,17 @@ from ..alignment.view import GROUP as TARGET
 from ..alignment.view import get_target
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lm import read_sentences
-from .bleu import Reference, bleu
+from .bleu import BleuReference, bleu
 from .decoder import MAX_LENGTH, Translation
 from .glossary import Glossary, read_glossary
 from .model import TranslationModel
 from .phrases import WEIGHTS
-from .settings import Search, TranslatorSettings
+from .settings import SearchSettings, TranslatorSettings
 from .training import fit_translator
 from .tuning import tune
 
@@ -37,16 +38,29 @@ MAX_WORDS = 10_000_000  # on the source side of the training text
 
 
 class Translator(Component[TranslatorSettings, TranslationModel]):
+    """The `classic_translator` pipe, which translates each sentence of a Doc phrase by phrase."""
+
     factory = "classic_translator"
     model_class = TranslationModel
     learns_from = (TARGET,)
 
-    def __init__(self, *args: Any, beam: int, distortion: int, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.search, self._glossary = Search(beam, distortion), Glossary({})
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: TranslatorSettings,
+        *,
+        beam: int,
+        distortion: int,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self.search, self._glossary = SearchSettings(beam, distortion), Glossary({})
 
     @property
     def weights(self) -> dict[str, float]:
+        """The weight of each of the model's features."""
         return dict(zip(WEIGHTS, self.get_model().weights.tolist(), strict=True))
 
     def initialize(
@@ -57,7 +71,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         dev: Callable[..., Iterable[Example]] | None = None,
         text: str | None = None,
     ) -> None:
-        """`dev` gives the pairs to tune on. `text` is a file of more target sentences."""
+        """Train, and tune on the pairs of `dev`. `text` is a file of more target sentences."""
         with plain_in_spacy_command():
             if (data := TrainingData(get_examples, nlp, self.name)).is_empty:
                 return
@@ -88,7 +102,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
             cuts = batch.sentences().offsets.tolist()
             for start, end in pairwise(cuts):
                 (best,) = self._translate(doc, batch.words[start:end].tolist(), 1)
-                spans += [Span(doc, a, b, " ".join(own)) for a, b, own in best.phrases]
+                spans += [Span(doc, a, b, " ".join(to)) for a, b, to in best.phrases]
                 words += best.words
                 score += best.score
             in_pieces = any(end - start > MAX_LENGTH for start, end in pairwise(cuts))
@@ -96,14 +110,14 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, spans=spans, attrs=attrs)
 
     def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Translation, float]]:
-        """Translations with their scores. Phrases are counted in the tokens of the Doc."""
+        """Return the k best translations with their scores. Phrases count the Doc's tokens."""
         if k < 1:
             raise ClassicError(f"k is {k}, but must be at least 1.")
         found = self._translate(places=[token.i for token in _words(sent)], doc=sent.doc, k=k)
         return [(translation, translation.score) for translation in found]
 
     def word_by_word(self, sent: Doc | Span) -> str:
-        """The baseline: each word's likeliest translation in the aligner's dictionary."""
+        """Return the baseline: each word's likeliest translation in the aligner's dictionary."""
         return " ".join(self.get_model().word_by_word([token.text for token in _words(sent)]))
 
     def saved_state(self) -> State:
@@ -118,18 +132,20 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         words = [doc[i].text for i in places]
         found = self.get_model().translate(words, self.search, k, [*self._glossary.find(words)])
         return [
-            own._replace(phrases=[(places[a], places[b - 1] + 1, to) for a, b, to in own.phrases])
-            for own in found
+            one._replace(phrases=[(places[a], places[b - 1] + 1, to) for a, b, to in one.phrases])
+            for one in found
         ]
 
 
 def get_translation(doc: Doc) -> str | None:
+    """Return the text of the Doc's translation, or None."""
     return doc.spans[GROUP].attrs.get("text") if GROUP in doc.spans else None
 
 
 def score_bleu(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return the corpus BLEU of the examples that have a target and a translation."""
     counts = [
-        Reference(" ".join(target).split()).counts(text.split())
+        BleuReference(" ".join(target).split()).counts(text.split())
         for example in examples
         if (target := get_target(example.reference))
         and (text := get_translation(example.predicted)) is not None
@@ -138,6 +154,7 @@ def score_bleu(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 
 def make_bleu_scorer() -> Callable:
+    """Return `score_bleu`, for the registry of scorers."""
     return score_bleu
 
 

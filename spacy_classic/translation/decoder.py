@@ -10,25 +10,25 @@ from numpy import ndarray
 
 from ..errors import ClassicError
 from ..lm import NgramModel
-from ._stacks import Stacks
-from .settings import Search
+from ._stacks import StackDecoder
+from .settings import SearchSettings
 
 MAX_LENGTH = 64
 PATHS_FOR_EACH = 20  # many paths spell the same words, so this many are tried for each one wanted
 
 
-class Options(NamedTuple):
+class PhraseOptions(NamedTuple):
     """Option o puts words[firsts[o]:firsts[o + 1]] for the source words spans[o]."""
 
     spans: ndarray
     features: ndarray  # all but the distortion and the language model
     firsts: ndarray
     words: list[str]
-    numbers: ndarray  # of the words, in the language model
+    lm_ids: ndarray  # the words' ids in the language model
 
 
 class Translation(NamedTuple):
-    """`phrases` has the start, the end and the words of each, in the translation's order."""
+    """A translation. `phrases` has each one's source start, end and words, in the new order."""
 
     phrases: list[tuple[int, int, list[str]]]
     features: ndarray
@@ -36,21 +36,25 @@ class Translation(NamedTuple):
 
     @property
     def words(self) -> list[str]:
+        """The words of the whole translation."""
         return [word for _, _, words in self.phrases for word in words]
 
 
 def decode(
-    options: Options,
+    options: PhraseOptions,
     lm: NgramModel,
     weights: ndarray,
-    search: Search,
+    search: SearchSettings,
     k: int,
     ends: tuple[bool, bool] = (True, True),
 ) -> list[Translation]:
-    """The k best that differ in their words. `ends` says which are those of a sentence."""
-    spans, features, firsts, words, numbers = options
+    """Return the k best translations that differ in their words.
+
+    `ends` says whether the source words open a sentence, and whether they close one.
+    """
+    spans, features, firsts, words, lm_ids = options
     scores = (features @ weights[:-2]).astype(np.float32)
-    stacks = Stacks(lm.words, lm.nodes, spans, scores, firsts, numbers)
+    stacks = StackDecoder(lm.words, lm.nodes, spans, scores, firsts, lm_ids)
     arcs = stacks.search(search.beam, search.distortion, weights[-2], *ends, k > 1)
     if not len(arcs):
         raise ClassicError("The translator's model allows no translation. Train it again.")
@@ -61,11 +65,11 @@ def decode(
         used = [chosen[arc] for arc in reversed(path)]
         parts = [words[edges[o] : edges[o + 1]] for o in used]
         if (key := tuple(word for part in parts for word in part)) not in found:
-            own = np.append(features[used].sum(0), [arcs[f][path].sum() for f in ("jump", "lm")])
+            totals = np.append(features[used].sum(0), [arcs[f][path].sum() for f in ("jump", "lm")])
             phrases = [
                 (places[o][0], places[o][1], part) for o, part in zip(used, parts, strict=True)
             ]
-            found[key] = Translation(phrases, own, float(own @ weights))
+            found[key] = Translation(phrases, totals, float(totals @ weights))
             if len(found) == k:
                 break
     return list(found.values())
@@ -75,7 +79,7 @@ def _paths(arcs: ndarray) -> Iterator[list[int]]:
     """Best first, each from its end. The arcs are sorted by their target, and then best first.
 
     A path is its last few arcs, and then the best way back. Each one that is taken offers those
-    that differ from it by the next best arc at one place, no nearer the end than its own change.
+    that differ from it by the next best arc at one place, no nearer the end than its totals change.
     """
     targets, scores = arcs["target"], arcs["score"]
     earlier = np.where(arcs["source"] > 0, targets.searchsorted(arcs["source"]), -1).tolist()

@@ -14,12 +14,12 @@ FAR = 2**31 - 1
 
 
 def extract(source: ndarray, target: ndarray, links: ndarray, longest: int) -> ndarray:
-    """Rows of: source start, source length, target start, target length."""
-    lows, highs = map(np.array, zip(*_reach(target, links[:, ::-1], longest), strict=True))
+    """Return the phrase pairs as rows of source start and length, and target start and length."""
+    lows, highs = map(np.array, zip(*_linked_extents(target, links[:, ::-1], longest), strict=True))
     is_free = (highs[0] < 0) & (target != GAP)
     before, after = _free_run(is_free), _free_run(is_free[::-1])[::-1]
     found = []
-    for length, (low, high) in enumerate(_reach(source, links, longest), 1):
+    for length, (low, high) in enumerate(_linked_extents(source, links, longest), 1):
         starts = np.flatnonzero((low >= 0) & (low <= high) & (high.clip(0) - low < longest))
         low, high = low[starts], high[starts]
         agree = (lows[high - low, low] >= starts) & (highs[high - low, low] < starts + length)
@@ -32,7 +32,9 @@ def extract(source: ndarray, target: ndarray, links: ndarray, longest: int) -> n
     return np.concatenate(found)
 
 
-def _reach(words: ndarray, links: ndarray, longest: int) -> Iterator[tuple[ndarray, ndarray]]:
+def _linked_extents(
+    words: ndarray, links: ndarray, longest: int
+) -> Iterator[tuple[ndarray, ndarray]]:
     """For each length and start, the first and last word that the span is linked to.
 
     A span with a gap in it has a first of -1, and one with no link a last of -1.

@@ -13,13 +13,15 @@ MAX_TERM = 1000  # characters. Each start of a term is kept
 
 
 class Term(NamedTuple):
+    """A stretch of source words, and the words that must translate it."""
+
     start: int
     end: int
     words: list[str]
 
 
 class Glossary:
-    """A term is found in any letter case, and with or without spaces beside its punctuation."""
+    """Forced translations. A term is found in any case, whatever spaces its punctuation has."""
 
     def __init__(self, entries: dict[str, str]) -> None:
         self.entries = entries
@@ -34,13 +36,14 @@ class Glossary:
         self._starts = {key[:n] for key in self._targets for n in range(1, len(key) + 1)}
 
     def updated(self, entries: Mapping[str, str]) -> "Glossary":
+        """Return a glossary with these entries too, which replace those for the same terms."""
         keys = set(map(_key, entries))
         return Glossary(
             {k: v for k, v in self.entries.items() if _key(k) not in keys} | {**entries}
         )
 
     def find(self, words: Sequence[str]) -> Iterator[Term]:
-        """From the left, and the longest at each place."""
+        """Yield the terms among the words, from the left and the longest at each place."""
         start = 0
         while self._targets and start < len(words):
             found, key = None, ""
@@ -54,6 +57,7 @@ class Glossary:
 
 
 def read_glossary(path: Path, encoding: str) -> dict[str, str]:
+    """Return the terms of a table with the columns source and target, and their translations."""
     entries: dict[str, str] = {}
     targets: dict[str, list[str]] = {}
     for row in read_table(path, ("source", "target"), encoding):

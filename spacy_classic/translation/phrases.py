@@ -4,12 +4,13 @@ Its rows are sorted by `keys`, the hashes of the source phrases. Row r has `feat
 target words `targets[firsts[r]:firsts[r + 1]]`.
 """
 
+from typing import Annotated, TypedDict
+
 import numpy as np
 from numpy import ndarray
 
 from ..features.sentences import ranges, row_hashes
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array, Offsets, Rule
 from .extraction import GAP, extract
 
 # What each feature weighs before tuning. Probabilities are in log10, and those of the language
@@ -29,21 +30,29 @@ WEIGHTS = {
 IN_TABLE = 5
 
 
+class PhraseTable(TypedDict):
+    """The arrays of a phrase table."""
+
+    keys: Annotated[
+        ndarray,
+        Array(np.uint64, None),
+        Rule(lambda table: (table["keys"][:-1] <= table["keys"][1:]).all(), "is out of order"),
+    ]
+    features: Annotated[ndarray, Array(np.float32, "keys", IN_TABLE)]
+    targets: Annotated[ndarray, Array(np.int32, None, low=0)]
+    firsts: Annotated[ndarray, Offsets("keys", "targets")]
+
+
 def span_keys(words: ndarray, longest: int) -> ndarray:
-    """The hash of the span of each length less one, and start. Those past the end wrap round."""
+    """Return the hashes of the spans, as [length - 1, start]. Those past the end wrap round."""
     columns = [np.roll(words, -i).astype(np.uint64) for i in range(longest)]
     return np.array([row_hashes(columns[: n + 1]) for n in range(longest)])
 
 
-def check_table(table: State, n_words: int) -> None:
-    keys = checks.array(table, "keys", np.uint64, None)
-    checks.fits((keys[:-1] <= keys[1:]).all(), "phrases", "order")
-    checks.array(table, "features", np.float32, len(keys), IN_TABLE)
-    targets = checks.array(table, "targets", np.int32, None, below=n_words)
-    checks.offsets(table, "firsts", len(keys), len(targets))
-
-
-def learn_table(source: ndarray, target: ndarray, links: ndarray, longest: int, most: int) -> State:
+def learn_table(
+    source: ndarray, target: ndarray, links: ndarray, longest: int, most: int
+) -> PhraseTable:
+    """Extract and score the phrase pairs of a linked text, and keep each phrase's `most` best."""
     starts, lengths, places, sizes = extract(source, target, links, longest).T
     keys, sources = np.unique(span_keys(source, longest)[lengths - 1, starts], return_inverse=True)
     targets = np.unique(span_keys(target, longest)[sizes - 1, places], return_inverse=True)[1]
@@ -55,8 +64,8 @@ def learn_table(source: ndarray, target: ndarray, links: ndarray, longest: int, 
     features[:, 0] = _phrase_scores(sources, targets, counts)
     features[:, 1] = _phrase_scores(targets, sources, counts)
     for column, sums, start, size in (
-        (2, _word_scores(source, target, links), places, sizes),
-        (3, _word_scores(target, source, links[:, ::-1]), starts, lengths),
+        (2, _lexical_weights(source, target, links), places, sizes),
+        (3, _lexical_weights(target, source, links[:, ::-1]), starts, lengths),
     ):
         np.maximum.at(features[:, column], pairs, np.float32(sums[start + size] - sums[start]))
     features[:, 4] = 1 / counts
@@ -71,26 +80,28 @@ def learn_table(source: ndarray, target: ndarray, links: ndarray, longest: int, 
     }
 
 
-def _phrase_scores(given: ndarray, made: ndarray, counts: ndarray) -> ndarray:
-    """log10 p(made | given), with Kneser-Ney smoothing, since most pairs are seen once."""
+def _phrase_scores(given: ndarray, generated: ndarray, counts: ndarray) -> ndarray:
+    """log10 p(generated | given), with Kneser-Ney smoothing, since most pairs are seen once."""
     once, twice = (np.count_nonzero(counts == n) for n in (1, 2))
     discount = once / (once + 2 * twice + 1)
-    left = discount * np.bincount(given)[given] * np.bincount(made)[made] / len(counts)
+    left = discount * np.bincount(given)[given] * np.bincount(generated)[generated] / len(counts)
     return np.log10((counts - discount + left) / np.bincount(given, counts)[given])
 
 
-def _word_scores(given: ndarray, made: ndarray, links: ndarray) -> ndarray:
-    """Running sums of log10 of each made word's mean probability, given the words it is linked to.
+def _lexical_weights(given: ndarray, generated: ndarray, links: ndarray) -> ndarray:
+    """Running sums of log10 of each generated word's mean probability, given its linked words.
 
     A word with no link comes from the gap. All of a word's links lie inside any phrase pair that
     holds it, so its factor of the lexical weight is the same in each.
     """
-    free = np.setdiff1d(np.flatnonzero(made != GAP), links[:, 1])
+    free = np.setdiff1d(np.flatnonzero(generated != GAP), links[:, 1])
     places = np.append(links[:, 1], free)
-    words = np.append(given[links[:, 0]], np.full(len(free), GAP))
+    words = np.append(given[links[:, 0]], np.full(len(free), GAP, np.int64))
     _, pairs, counts = np.unique(
-        words * (made.max() + 1) + made[places], return_inverse=True, return_counts=True
+        words * (int(generated.max()) + 1) + generated[places],
+        return_inverse=True,
+        return_counts=True,
     )
-    sums = np.bincount(places, counts[pairs] / np.bincount(words)[words], len(made))
-    means = sums / np.bincount(places, minlength=len(made)).clip(1)
-    return np.append(0, np.log10(np.where(made == GAP, 1, means)).cumsum())
+    sums = np.bincount(places, counts[pairs] / np.bincount(words)[words], len(generated))
+    means = sums / np.bincount(places, minlength=len(generated)).clip(1)
+    return np.append(0, np.log10(np.where(generated == GAP, 1, means)).cumsum())

@@ -14,7 +14,7 @@ def _check(settings: Settings, **limits: tuple[int, int]) -> None:
 
 @dataclass(frozen=True)
 class TranslatorSettings(Settings):
-    """docs/translation.md describes each."""
+    """How a translator is trained. docs/translation.md describes each setting."""
 
     max_phrase: int = 5
     options: int = 20
@@ -26,7 +26,9 @@ class TranslatorSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Search(Settings):
+class SearchSettings(Settings):
+    """How many hypotheses a stack keeps, and over how many source words the decoder may jump."""
+
     beam: int = 50
     distortion: int = 6
 

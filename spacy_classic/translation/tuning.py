@@ -11,9 +11,9 @@ from numpy import ndarray
 
 from ..alignment import Pair
 from ..io.progress import progress
-from .bleu import Reference, bleu
+from .bleu import BleuReference, bleu
 from .model import TranslationModel
-from .settings import Search
+from .settings import SearchSettings
 
 N_BEST = 50
 MAX_PAIRS = 3000
@@ -25,11 +25,11 @@ Pool = dict[tuple[float, ...], list[int]]  # a sentence's translations: features
 
 
 def tune(
-    model: TranslationModel, dev: Sequence[Pair], search: Search, rounds: int, seed: int
+    model: TranslationModel, dev: Sequence[Pair], search: SearchSettings, rounds: int, seed: int
 ) -> None:
     """Set the model's weights to those that decoded best. The language model's stays."""
     dev = dev[:: -(-len(dev) // MAX_PAIRS)]
-    random, references = np.random.default_rng(seed), [Reference(target) for _, target in dev]
+    random, references = np.random.default_rng(seed), [BleuReference(target) for _, target in dev]
     pools: list[Pool] = [{} for _ in dev]
     tried: list[tuple[float, ndarray]] = []
     for number in progress(range(rounds + 1), desc="tuning"):
@@ -42,11 +42,11 @@ def tune(
                     pool[key] = reference.counts(translation.words)
         tried.append((float(bleu(np.sum(firsts, axis=0))), model.weights.copy()))
         if number < rounds:
-            model.weights[:] = _climb(pools, model.weights, random)
-    model.weights[:] = max(tried, key=lambda own: own[0])[1]
+            model.weights[:] = _line_searches(pools, model.weights, random)
+    model.weights[:] = max(tried, key=lambda trial: trial[0])[1]
 
 
-def _climb(pools: list[Pool], weights: ndarray, random: np.random.Generator) -> ndarray:
+def _line_searches(pools: list[Pool], weights: ndarray, random: np.random.Generator) -> ndarray:
     """Along each feature, and along random lines. A short pool is filled by repeating it."""
     width, sentences = max(map(len, pools)), np.arange(len(pools))
     features = np.array([np.resize(list(p), (width, len(weights))) for p in pools], np.float32)
@@ -58,7 +58,7 @@ def _climb(pools: list[Pool], weights: ndarray, random: np.random.Generator) -> 
         direction = scales * (random.normal(0, 0.5, len(weights)) if line % 2 else along)
         scores, slopes = (features @ np.float32(v) for v in (weights, direction))
         choices = ((scores + step * slopes).argmax(axis=1) for step in STEPS.tolist())
-        values = bleu(np.array([counts[sentences, own].sum(axis=0) for own in choices]))
+        values = bleu(np.array([counts[sentences, best].sum(axis=0) for best in choices]))
         values = np.convolve(values, SMOOTHING, "same")
         if values.max() > values[len(STEPS) // 2] + 1e-9:
             weights = weights + STEPS[values.argmax()] * direction

@@ -61,7 +61,7 @@ class Disambiguator(Component[Any, Any]):
 
     def untrained(self, inventory: State) -> State:
         knowledge = find_knowledge(self.settings.knowledge, self.lang)
-        saved = knowledge.state if knowledge else None
+        saved = {**knowledge.state} if knowledge else None
         return untrained_lesk(
             inventory, BUNDLED if saved and self.settings.knowledge == BUNDLED else saved
         )

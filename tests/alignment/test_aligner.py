@@ -65,10 +65,10 @@ def test_the_dictionary(nlp, tmp_path):
     ]
     assert dictionary.translations("wug") == []
 
-    own = blank(NAME)
-    doc = pair(own, "x", ['=HYPERLINK("a\tb")'])
-    own.initialize(lambda: [Example(doc, doc)])
-    own.get_pipe(NAME).dictionary.to_tsv(tmp_path / "words.tsv")
+    trained = blank(NAME)
+    doc = pair(trained, "x", ['=HYPERLINK("a\tb")'])
+    trained.initialize(lambda: [Example(doc, doc)])
+    trained.get_pipe(NAME).dictionary.to_tsv(tmp_path / "words.tsv")
     with (tmp_path / "words.tsv").open(newline="") as file:
         (row,) = csv.DictReader(file, delimiter="\t")
     assert (row["source"], row["target"]) == ("x", '\'=hyperlink("a\tb")')

@@ -11,7 +11,7 @@ import pytest
 from scipy.special import digamma
 
 from spacy_classic.alignment import AlignerSettings, AlignmentModel, Bitext, bitext, fit_aligner
-from spacy_classic.alignment._hmm import hmm
+from spacy_classic.alignment._hmm import hmm_posteriors
 from spacy_classic.alignment.decoding import symmetrize
 from spacy_classic.io.parallel import on_threads
 
@@ -79,8 +79,8 @@ def test_models_1_and_2_equal_the_textbook(models, sparsity, direction):
     settings = replace(PLAIN, models=models, direction=direction, sparsity=sparsity)
     model = AlignmentModel(fit_aligner(Bitext(pairs), settings))
     expected = textbook([pair[::-1] if flip else pair for pair in pairs], models, settings)
-    for pair, own in zip(pairs, expected, strict=True):
-        assert model.marginals(*pair) == pytest.approx(own.T if flip else own, abs=1e-4)
+    for pair, links in zip(pairs, expected, strict=True):
+        assert model.marginals(*pair) == pytest.approx(links.T if flip else links, abs=1e-4)
 
 
 @pytest.mark.parametrize("model", ["model1", "model2", "diagonal", "hmm"])
@@ -117,7 +117,9 @@ def test_the_hmm_equals_enumeration(n, m, direction):
 
     cells = np.ascontiguousarray(t.T if direction else t, np.float32)
     starts = np.array([[0, 0, 0], [*cells.shape, cells.size]])
-    likelihood, (counts, _) = hmm(cells.ravel(), starts, direction, null, classes, weights)
+    likelihood, (counts, _) = hmm_posteriors(
+        cells.ravel(), starts, direction, null, classes, weights
+    )
     assert likelihood == pytest.approx(math.log(total), abs=1e-4)
     assert (cells.T if direction else cells) == pytest.approx(links / total, abs=1e-5)
     assert counts == pytest.approx(jumps / total, abs=1e-5)
@@ -156,7 +158,7 @@ def test_threads_change_nothing_and_shards_only_the_rounding(monkeypatch):
 def test_symmetrisation(method, added):
     both = {(0, 0), (2, 3)}
     marks = np.zeros((2, 6, 7), bool)
-    for own, links in zip(marks, [{(1, 1), (1, 2), (0, 4)}, {(4, 5), (2, 1)}], strict=True):
-        own[tuple(np.array(list(both | links)).T + 1)] = True
+    for grid, links in zip(marks, [{(1, 1), (1, 2), (0, 4)}, {(4, 5), (2, 1)}], strict=True):
+        grid[tuple(np.array(list(both | links)).T + 1)] = True
     joined = symmetrize(*marks.reshape(2, -1), np.array([[0, 0, 0], [6, 7, 42]]), method)
     assert set(map(tuple, (np.argwhere(joined.reshape(6, 7)) - 1).tolist())) == both | added

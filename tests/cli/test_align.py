@@ -97,7 +97,7 @@ def test_a_saved_model_gives_the_same_links(align, options, tmp_path):
         ("--set colour=red", "no setting 'colour'"),
         ("--set iterations=many", "iterations cannot be 'many'"),
         ("--set models=model1,model4", "must list some of"),
-        ("--symmetrize gdfa", "not one of posterior"),
+        ("--symmetrize gdfa", "must be one of posterior"),
         ("--output in", "in is named twice"),
         ("--save x --dictionary x", "x is named twice"),
         ("--dictionary in/words", "Cannot write in/words"),

@@ -64,7 +64,7 @@ def test_it_finds_the_kinds_of_a_toy_language(tmp_path):
     learn_knowledge(text(), "xx", clusters=5, dimensions=4).to_disk(tmp_path / "words")
     knowledge = load_knowledge(tmp_path / "words")
     found = [{knowledge.clusters(word)[-1] for word in kind} for kind in KINDS]
-    assert [len(own) for own in found] == [1] * 4
+    assert [len(classes) for classes in found] == [1] * 4
     assert len(set.union(*found)) == 4
     assert knowledge.clusters("BOB") == knowledge.clusters("Bob")
     assert knowledge.clusters("zebra") is None

@@ -28,7 +28,7 @@ def test_a_synset(wordnet):
     dog = wordnet.synsets("Dog")[0]
     assert (dog.name, dog.examples) == ("dog.n.01", ["the dog barked all night"])
     assert dog.definition.endswith("occurs in many breeds")
-    assert [own.name for own in dog.hypernyms] == ["canine.n.02", "domestic_animal.n.01"]
+    assert [synset.name for synset in dog.hypernyms] == ["canine.n.02", "domestic_animal.n.01"]
     assert dog in dog.hypernyms[0].hyponyms
     assert wordnet.synsets("good", "a")[0].related_words("good", "!") == ["bad"]
     assert wordnet.synset_of("dog%1:99:00::") is wordnet.synset_of("dog") is None

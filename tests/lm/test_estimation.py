@@ -24,7 +24,7 @@ def test_every_distribution_sums_to_one(smoothing, lines, start, order, prune, m
     model = estimate(
         ["a a a", *lines], NgramSettings(order, smoothing, prune=prune, min_count=min_count)
     )
-    text = model.vocabulary.encode([f"{start} new {start}"])
+    text = model.encode([f"{start} new {start}"])
     for i, log10 in enumerate(model.log10_probs(text)[1:], 1):
         distribution = model.distribution(text[:i])
         assert distribution.sum() == pytest.approx(1, abs=1e-5)
@@ -56,8 +56,8 @@ def test_interpolation_trusts_the_contexts_that_predict():
 
 def test_unknown_words(tmp_path):
     (tmp_path / "words").write_bytes(b"\xef\xbb\xbfa\r\n\r\nb\r\nunused\r\n")
-    for own in ({"min_count": 2}, {"vocabulary": str(tmp_path / "words")}):
-        scores = estimate(TEXT, NgramSettings(**own)).score(["a c", "a zebra", "a <unk>", "a b"])
+    for limit in ({"min_count": 2}, {"vocabulary": str(tmp_path / "words")}):
+        scores = estimate(TEXT, NgramSettings(**limit)).score(["a c", "a zebra", "a <unk>", "a b"])
         assert scores.unknown.tolist() == [1, 1, 1, 0]
         assert len(set(scores.log10[:3])) == 1
 

@@ -49,7 +49,7 @@ def test_kenlms_awkward_models():
     assert len(lines) > 1
     for row in csv.DictReader(lines, delimiter="\t"):
         model, bos = NgramModel.load(folder / row["model"]), int(row["bos"])
-        text = model.vocabulary.encode([row["sentence"]])[1 - bos : int(row["eos"]) - 1 or None]
+        text = model.encode([row["sentence"]])[1 - bos : int(row["eos"]) - 1 or None]
         expected = list(map(float, row["log10_per_token"].split()))
         assert model.log10_probs(text)[bos:] == pytest.approx(expected, abs=1e-4)
 

@@ -29,7 +29,7 @@ def test_nbest(nlp):
     doc = nlp("the old boat is red")
     ranked = nlp.get_pipe(NAME).nbest(doc, 5)
     assert " ".join(ranked[0][0].words) == doc._.translation
-    assert len({tuple(own.words) for own, _ in ranked}) == 5
+    assert len({tuple(found.words) for found, _ in ranked}) == 5
     assert [score for _, score in ranked] == sorted((score for _, score in ranked), reverse=True)
 
 

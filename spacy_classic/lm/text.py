@@ -1,4 +1,4 @@
-"""From sentences to word numbers.
+"""From sentences to word ids.
 
 Words are cut at ASCII whitespace alone, as KenLM cuts them, and so are kept as UTF-8 bytes. In a
 text `<unk>` and `<UNK>` are the unknown word, and `<s>` and `</s>` are skipped.
@@ -12,8 +12,9 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..features.vocabulary import Vocabulary
 from ..io.files import whole_lines
-from ._trie import number_words
+from ._trie import encode_lines
 
 MARKS = (b"<unk>", b"<s>", b"</s>")
 UNK, BOS, EOS = range(3)
@@ -23,33 +24,35 @@ MAX_LINE = 10_000_000
 _CAPITAL_UNK = re.compile(r"(?<!\S)<UNK>(?!\S)", re.ASCII)
 
 
-class Vocabulary:
-    def __init__(self, words: Iterable[bytes] = ()) -> None:
-        self.numbers = {word: i for i, word in enumerate(dict.fromkeys([*MARKS, *words]))}
+def with_marks(words: Iterable[bytes] = ()) -> Vocabulary[bytes]:
+    """Return a vocabulary of the MARKS, whose ids are UNK, BOS and EOS, and then these words."""
+    return Vocabulary([*MARKS, *words])
 
-    def __len__(self) -> int:
-        return len(self.numbers)
 
-    def encode(self, sentences: Iterable[str], *, grow: bool = False) -> ndarray:
-        """The sentences end to end, each between BOS and EOS."""
-        lines = list(checked(sentences))
-        if grow:  # otherwise <UNK> is unknown like any other new word
-            lines = [_CAPITAL_UNK.sub("<unk>", line) if "<UNK>" in line else line for line in lines]
-        return np.frombuffer(number_words(lines, self.numbers, grow), np.int32)
+def encode(
+    sentences: Iterable[str], vocabulary: Vocabulary[bytes], *, grow: bool = False
+) -> ndarray:
+    """Return the sentences' ids, each between BOS and EOS. New words are UNK unless `grow`."""
+    lines = list(checked(sentences))
+    if grow:  # otherwise <UNK> is unknown like any other new word
+        lines = [_CAPITAL_UNK.sub("<unk>", line) if "<UNK>" in line else line for line in lines]
+    return np.frombuffer(encode_lines(lines, vocabulary, grow), np.int32)
 
 
 def checked(sentences: Iterable[str]) -> Iterable[str]:
+    """Return the sentences, or refuse a string, whose letters would be taken for them."""
     if isinstance(sentences, str):
         raise ClassicError("Pass a list of sentences, not one string.")
     return sentences
 
 
 def read_sentences(path: Path, encoding: str) -> Iterator[str]:
-    """Every line is a sentence, a blank one too. Its inside is kept, since U+FEFF may be a word."""
+    """Yield every line of a file, a blank one too. Its inside is kept: U+FEFF may be a word."""
     for line in whole_lines(path, encoding, limit=MAX_LINE, exact=True):
         yield from line.rstrip("\r\n").split("\r")
 
 
 def read_word_list(path: Path, encoding: str) -> list[bytes]:
+    """Return the words of a file, which has any whitespace between them."""
     words = (word for line in read_sentences(path, encoding) for word in line.encode().split())
     return [word for word in words if word != CAPITAL_UNK]

@@ -1,0 +1,103 @@
+"""One language's words, at each level of detail: its prefixes, shortest first, then whole words."""
+
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import pairwise
+from typing import Annotated, NamedTuple, TypedDict
+from zlib import crc32
+
+import numpy as np
+from anyascii import anyascii
+from numpy import ndarray
+
+from ..features.id_corpus import BOUNDARY, IdCorpus
+from ..features.vocabulary import Vocabulary
+from ..io.schema import Array, Rule
+from .settings import AlignerSettings
+
+UNSEEN = 0.5  # the count of an unknown word
+LEAST_TRUST = 0.003
+
+# Letters that related words swap.
+_SOUNDS = str.maketrans("kqzyjw", "ccsiiv", "h'")
+
+
+class WordCounts(TypedDict):
+    """One language's folded words and their counts. The first is the null word."""
+
+    words: Annotated[
+        list[str],
+        Rule(lambda state: state["words"][:1] == [BOUNDARY], "lacks the null word"),
+        Rule(lambda state: len(set(state["words"])) == len(state["words"]), "repeats a word"),
+    ]
+    counts: Annotated[ndarray, Array(np.int64, "words", low=0)]
+
+
+class EncodedWords(NamedTuple):
+    """For each word: its class at each level, its set of letter pairs, and its rank by count."""
+
+    levels: ndarray
+    letters: ndarray
+    ranks: ndarray
+
+
+def count_words(corpus: IdCorpus[str], settings: AlignerSettings) -> WordCounts:
+    """Return the words of one side, in lower case if the settings say so, with their counts."""
+    folded = Vocabulary[str]()
+    ids = folded.add(_fold(word, settings) for word in corpus.vocabulary)
+    return {"words": list(folded), "counts": np.bincount(ids, corpus.counts()).astype(np.int64)}
+
+
+class PrefixClasses:
+    """Groups one language's words by prefix. Each level's last class holds all unknown words."""
+
+    def __init__(self, state: WordCounts, settings: AlignerSettings) -> None:
+        self.words, self._settings = state["words"], settings
+        self._levels = [(Vocabulary[str](), length) for length in (*settings.prefixes, None)]
+        self.classes = np.empty((len(self._levels), len(self.words) + 1), np.int32)
+        for classes, (prefixes, length) in zip(self.classes, self._levels, strict=True):
+            classes[:-1] = prefixes.add([word[:length] for word in self.words])
+            classes[-1] = len(prefixes)
+        self.sizes = [len(prefixes) + 1 for prefixes, _ in self._levels]
+        self.n_tokens = int(state["counts"][1:].sum())
+        counts = np.append(state["counts"], UNSEEN)
+        self._ranks = np.argsort(np.argsort(-counts, kind="stable")).astype(np.int32)
+        totals = [np.bincount(classes, np.maximum(counts, UNSEEN)) for classes in self.classes]
+        # p(the first level's class), and for each level p(its class | that of the level before).
+        self.priors = (totals[0] / max(counts[1:].sum(), 1)).astype(np.float32)
+        # A word that was seen once is explained by whatever stood beside it. So a score counts
+        # only the share of a word's occurrences that are not this one.
+        self.log_trust = np.log(np.maximum(1 - 1 / totals[0], LEAST_TRUST))
+        self.log_trust[[0, -1]] = 0
+        self.shares = [np.ones(size, np.float32) for size in self.sizes]
+        for level, (coarse, fine) in enumerate(pairwise(self.classes), 1):
+            self.shares[level][fine] = totals[level][fine] / totals[level - 1][coarse]
+
+    def encode(self, words: Iterable[str]) -> EncodedWords:
+        """Return what the models read of these words, which may be unknown."""
+        folded = [_fold(word, self._settings) for word in words]
+        levels = np.empty((len(self._levels), len(folded)), np.int32)
+        for classes, (prefixes, length) in zip(levels, self._levels, strict=True):
+            classes[:] = prefixes.find([word[:length] for word in folded], len(prefixes))
+        letters = list(map(_letter_pairs, folded)) if self._settings.spelling else [0] * len(folded)
+        return EncodedWords(levels, np.array(letters, np.uint64), self._ranks[levels[-1]])
+
+
+def _fold(word: str, settings: AlignerSettings) -> str:
+    if not settings.lowercase:
+        return word
+    return unicodedata.normalize("NFC", word.replace("İ", "i").lower())
+
+
+@lru_cache(50_000)
+def _letter_pairs(word: str) -> int:
+    """The neighbouring letters of a word in the Latin alphabet, hashed to a set of 64 bits."""
+    if not word:
+        return 0
+    latin = anyascii(word[:24]).lower().replace("ph", "f").translate(_SOUNDS) or word
+    text = f"^{latin}$".encode(errors="replace")
+    bits = 0
+    for i in range(len(text) - 1):
+        bits |= 1 << crc32(text[i : i + 2]) % 64
+    return bits
