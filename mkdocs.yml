@@ -76,7 +76,7 @@ plugins:
         python:
           options:
             allow_inspection: false
-            extensions: [griffe_inherited_docstrings]
+            extensions: [griffe_inherited_docstrings, scripts/docstring_lists.py]
             group_by_category: false
             heading_level: 3
             inherited_members: true
