@@ -5,10 +5,9 @@ The suites are start, speed, growth, jobs and cluster. docs/benchmarks.md has th
 """
 
 import filecmp
-import os
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -17,14 +16,11 @@ from tempfile import TemporaryDirectory
 import spacy
 from distributed import LocalCluster
 from spacy.language import Language
-from spacy.tokens import Doc
 
 import spacy_classic
-import spacy_peer
 from bitexts import hansards
-from measure import ONE_THREAD, ROOT, cpu_seconds, run_command, treebank
+from measure import ROOT, Result, cpu_seconds, in_new_process, run_command
 from report import header, row, run_suites
-from spacy_classic.formats.corpus import Corpus
 
 COMMAND = [sys.executable, "-P", "-m", "spacy_classic"]
 FIVE = [f"classic_{name}" for name in ("senter", "crf_tagger", "lemmatizer", "dep_parser", "ner")]
@@ -58,45 +54,34 @@ def text_file(path: Path, n_words: int, skip: int = 0) -> Path:
 def start() -> None:
     # A shell stands between, since a process inherits its parent's peak memory.
     line = ["sh", "-c", '"$@"; exit', "-", sys.executable, "-P", "-c", FIRST_ANSWER]
-    runs = [subprocess.check_output(line, env=os.environ | ONE_THREAD).split() for _ in range(7)]
+    runs = [subprocess.check_output(line).split() for _ in range(7)]
     seconds, megabytes = (median(map(float, own)) for own in zip(*runs, strict=True))
     weights = Path(spacy_classic.__file__).parent.glob("models/**/*.model")
     print(f"\n- From `load()` to the first answer: {seconds:.2f} CPU seconds, {megabytes:.0f} MB")
     print(f"- Bundled weights: {sum(path.stat().st_size for path in weights) / 1e6:.1f} MB")
 
 
-def peer() -> Language:
-    """Only its speed is compared, so it trains briefly, on entities that we label."""
-
-    def docs(split: str) -> Iterator[Doc]:
-        nlp, path = spacy_classic.load(enable="classic_ner"), treebank("ud-english-ewt", split)
-        return nlp.pipe(Corpus(path).docs(path, nlp))
-
-    pipes, folder = "tagger,trainable_lemmatizer,parser,ner", ROOT / "training/peers/spacy-whole"
-    return spacy.load(spacy_peer.train(pipes, docs, folder, steps=600)[0])
-
-
 def speed() -> None:
+    """Each system has a process of its own, so none finds words in another's caches."""
     greedy = {"components.classic_dep_parser.beam": 1}
     systems = {
-        "spaCy's `efficiency` pipeline": peer,
+        "`en_core_web_sm`": partial(spacy.load, "en_core_web_sm"),
         "Sentences, tags, lemmas, parse, entities": partial(spacy_classic.load, enable=FIVE),
         "The same with `beam=1`": partial(spacy_classic.load, enable=FIVE, config=greedy),
         "All but the trees": partial(spacy_classic.load, exclude="classic_pcfg_parser"),
         "The whole pipeline": spacy_classic.load,
     }
-    rates: dict[str, list[float]] = {name: [] for name in systems}
-    for i, (name, load) in enumerate(systems.items()):
-        nlp = load()
-        list(nlp.pipe(wikipedia(10_000)))
-        for turn in range(TURNS):  # on new text each time, since our caches outlive a pipeline
-            texts = list(wikipedia(40_000, skip=10_000 + 40_000 * (TURNS * i + turn)))
-            seconds, docs = cpu_seconds(list, nlp.pipe(texts))
-            rates[name].append(sum(map(len, docs)) / seconds)
-    header("From raw text", "Tokens/s", "Times spaCy's")
-    spacys = median(next(iter(rates.values())))
-    for name, own in rates.items():
-        row(name, f"{median(own):,.0f}", f"{median(own) / spacys:.1f}")
+    rates = {name: in_new_process(_rate, load).speed for name, load in systems.items()}
+    header("From raw text", "Tokens/s", "Times `en_core_web_sm`'s")
+    for name, rate in rates.items():
+        row(name, f"{rate:,.0f}", f"{rate / rates['`en_core_web_sm`']:.1f}")
+
+
+def _rate(load: Callable[[], Language]) -> Result:
+    nlp = load()
+    list(nlp.pipe(wikipedia(10_000)))
+    seconds, docs = cpu_seconds(list, nlp.pipe(list(wikipedia(60_000, skip=10_000))))
+    return Result(speed=sum(map(len, docs)) / seconds)
 
 
 def growth() -> None:
