@@ -29,6 +29,9 @@ _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Token", "surprisal", "lm.view", "get_surprisal", None, {}),
     ("Doc", "translation", "translation", "get_translation", None, {}),
 ]
+# Some of our span groups, each with a key of its attrs
+_SIGNS = {"constituents": "trees", "coref": "antecedents", "senses": "rows", "sentiment": "room"}
+_registered = False
 
 
 def _call(module: str, function: str, *args: Any, **kwargs: Any) -> Any:
@@ -43,6 +46,8 @@ def register_extensions() -> None:
     """
     from spacy import tokens
 
+    global _registered
+    _registered = True
     override_spacy()
     for owner, name, module, getter, setter, keywords in _ATTRIBUTES:
         if not (cls := getattr(tokens, owner)).has_extension(name):
@@ -63,7 +68,9 @@ def override_spacy() -> None:
 
     @wraps(retokenize)
     def following(doc: Doc) -> Any:
-        return _call("retokenizing", "FollowingRetokenizer", doc) if doc.spans else retokenize(doc)
+        if doc.spans and _is_ours(doc):
+            return _call("retokenizing", "FollowingRetokenizer", doc)
+        return retokenize(doc)
 
     def noun_chunks(stock: Any) -> property:
         def get(part: Doc | Span) -> Any:
@@ -76,6 +83,13 @@ def override_spacy() -> None:
     _override(Doc, "retokenize", following)
     _override(Doc, "noun_chunks", noun_chunks(of_doc))
     _override(Span, "noun_chunks", noun_chunks(of_span))
+
+
+def _is_ours(doc: Any) -> bool:
+    """Another program may have groups with our names. It neither calls us nor has our attrs."""
+    if _registered:
+        return True
+    return any(name in doc.spans and key in doc.spans[name].attrs for name, key in _SIGNS.items())
 
 
 def _override(cls: type, name: str, value: Callable | property) -> None:

@@ -42,11 +42,11 @@ def _covering(change: Retokenization, spans: ndarray) -> ndarray:
 
 def _apart(change: Retokenization, spans: ndarray) -> ndarray:
     """As `_covering`, but a span that would come to overlap the one before it is dropped."""
-    spans = np.sort(_covering(change, spans), order="start_char", kind="stable")
-    overlaps = (spans["start"][1:] < spans["end"][:-1]) & (
-        spans["start_char"][1:] >= spans["end_char"][:-1]
-    )
-    return spans[np.append(True, ~overlaps)[: len(spans)]]
+    order = np.argsort(spans["start_char"], kind="stable")
+    ordered = _covering(change, spans)[order]
+    first, second = ordered[:-1], ordered[1:]
+    overlaps = (second["start"] < first["end"]) & (second["start_char"] >= first["end_char"])
+    return np.delete(spans, order[1:][overlaps])
 
 
 def _exact(change: Retokenization, spans: ndarray) -> ndarray:

@@ -1,5 +1,8 @@
 """What we keep on a Doc follows merges and splits. The contract holds every factory to it too."""
 
+import subprocess
+import sys
+
 import pytest
 import spacy
 from hypothesis import given
@@ -105,3 +108,25 @@ def test_a_doc_that_was_saved_with_stale_groups_still_has_its_clusters():
     doc = Doc(doc.vocab, ["Ann Lee", "saw", "her", "dog"])
     doc.spans.from_bytes(stale)
     assert doc._.coref.clusters == [[Span(doc, 0, 1, "0"), Span(doc, 2, 3, "0")]]
+
+
+def test_the_order_of_a_group_stays():
+    doc = sentence(blank("classic_senter"), "big dog ran far away")
+    doc.spans["aspects"] = [doc[1:2], doc[0:1]]
+    assert texts(merged(doc, (3, 5)), "aspects") == ["dog", "big"]
+
+
+def test_a_program_that_never_calls_us_has_only_our_docs_followed(nlp, tmp_path):
+    DocBin(docs=[nlp(TEXT)]).to_disk(tmp_path / "d.spacy")
+    code = """
+import spacy
+nlp = spacy.blank("en")
+(ours,), theirs = spacy.tokens.DocBin().from_disk("d.spacy").get_docs(nlp.vocab), nlp("My old dog")
+theirs.spans["coref"] = [theirs[:1]]
+for doc in (ours, theirs):
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    print([span.text for span in doc.spans["coref"]])
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert printed.splitlines() == ["['Mary Smith', 'She', 'her']", "['My old']"]
