@@ -3,6 +3,11 @@ from hypothesis import settings
 
 import spacy_classic
 
+SLOW = (
+    *("fuzzing/", "test_cluster.py", "test_manual.py", "test_treebanks.py", "test_workflows.py"),
+    *("a_million_characters", "a_long_sentence", "its_config_trains", "test_reloads_the_same"),
+)
+
 settings.register_profile("quick", max_examples=60, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -12,3 +17,9 @@ def english():
     return spacy_classic.load(
         exclude=["classic_ner", "classic_chunker", "classic_pcfg_parser", "classic_coref"]
     )
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if any(part in item.nodeid for part in SLOW):
+            item.add_marker("slow")
