@@ -6,28 +6,27 @@ several words. So two aspects of one sentence see the same words differently.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from scipy import sparse
 
 from ..core.model import Model
-from ..io import checks
-from ..io.storage import State
-from ..linear.classifiers import ClassifierSettings, fit_classifier, linear_weights, probabilities
+from ..features.document_terms import value_matrix
+from ..io.schema import Rule
+from ..linear.classifiers import ClassifierSettings, LinearState, fit_classifier, probabilities
 from ..linear.reasons import Explanation, explain_scores
 
-REACH = 20
-FADING = 0.85  # with each word
-BREAK = 3  # words
+WINDOW = 20
+DECAY = 0.85  # with each word
+BREAK_DISTANCE = 3  # words
 MIN_COUNT = 2
 
-Features = dict[str, float]
+FeatureValues = dict[str, float]
 
 
-class Context(NamedTuple):
-    """For each word of a sentence. `weights` are those of the lexicon and its rules."""
+class AspectContext(NamedTuple):
+    """What the features read of each word near an aspect. `weights` are its sentiment."""
 
     words: Sequence[str]
     clusters: Sequence[Sequence[str]]  # a coarse one and a fine one, or none
@@ -36,25 +35,39 @@ class Context(NamedTuple):
     negated: Sequence[bool]
 
 
-def features(context: Context, start: int, end: int) -> Features:
-    result: Features = defaultdict(float)
+def aspect_features(context: AspectContext, start: int, end: int) -> FeatureValues:
+    """Return the features of the aspect that is the words from `start` to `end`."""
+    result: FeatureValues = defaultdict(float)
     for name, value in _features(context, start, end):
         result[name] += value
     return result
 
 
+class PolarityState(LinearState):
+    """The weights of the polarity classifier, and the name of each one's feature."""
+
+    names: Annotated[
+        list[str], Rule(lambda s: len(s["W"]) == len(s["names"]) == len({*s["names"]}))
+    ]
+
+
 class PolarityModel(Model):
-    def __init__(self, state: State) -> None:
+    """A logistic regression from the features of an aspect to its polarity."""
+
+    state: PolarityState
+
+    def __init__(self, state: PolarityState) -> None:
         super().__init__(state)
-        self.labels: list[str] = state["labels"]
+        self.labels = state["labels"]
         self._columns = {name: i for i, name in enumerate(state["names"])}
-        checks.fits(len(self._columns) == len(state["names"]), "features", "names")
-        self._W, self._b = linear_weights(state, len(state["names"]))
+        self._W, self._b = state["W"].astype(np.float64), state["b"]
 
-    def predict(self, rows: Iterable[Features]) -> ndarray:
-        return probabilities(_matrix(rows, self._columns) @ self._W + self._b)
+    def predict(self, rows: Iterable[FeatureValues]) -> ndarray:
+        """Return the probability of each label for each aspect."""
+        return probabilities(value_matrix(rows, self._columns) @ self._W + self._b)
 
-    def explain(self, row: Features) -> Explanation:
+    def explain(self, row: FeatureValues) -> Explanation:
+        """Return the features of one aspect that speak for its best label, and against it."""
         names = [name for name in row if name in self._columns]
         scores = (
             self._W[[self._columns[n] for n in names]] * np.array([row[n] for n in names])[:, None]
@@ -62,28 +75,17 @@ class PolarityModel(Model):
         return explain_scores(names, scores, self._b, self.labels)
 
 
-def fit_polarity(rows: Sequence[Features], gold: Sequence[str], l2: float) -> State:
+def fit_polarity(rows: Sequence[FeatureValues], gold: Sequence[str], l2: float) -> PolarityState:
+    """Fit the classifier to the features of some aspects and their gold labels."""
     counts = Counter(name for row in rows for name in row)
     names = sorted(name for name, n in counts.items() if n >= MIN_COUNT or len(rows) < 1000)
-    labels, X = sorted(set(gold)), _matrix(rows, {name: i for i, name in enumerate(names)})
+    labels, X = sorted(set(gold)), value_matrix(rows, {name: i for i, name in enumerate(names)})
     Y = (np.array(gold)[:, None] == labels).astype(float)
     W, b = fit_classifier(X, Y, ClassifierSettings(l2=l2))
     return {"labels": labels, "names": names, "W": W.astype(np.float32), "b": b}
 
 
-def _matrix(rows: Iterable[Features], columns: dict[str, int]) -> sparse.csr_array:
-    indices, values, starts = [], [], [0]
-    for row in rows:
-        for name, value in row.items():
-            if name in columns:
-                indices.append(columns[name])
-                values.append(value)
-        starts.append(len(indices))
-    parts = (np.array(values, float), np.array(indices, int), starts)
-    return sparse.csr_array(parts, (len(starts) - 1, len(columns)))
-
-
-def _features(context: Context, start: int, end: int) -> Iterator[tuple[str, float]]:
+def _features(context: AspectContext, start: int, end: int) -> Iterator[tuple[str, float]]:
     words, clusters, weights, breaks, negated = context
     yield f"aspect: {' '.join(words[start:end])}", 0.7
     yield f"aspect ends: {words[end - 1]}", 0.7
@@ -91,8 +93,8 @@ def _features(context: Context, start: int, end: int) -> Iterator[tuple[str, flo
     yield from ((f"aspect has: {word}", 0.4) for word in words[start:end])
     yield "aspect's own weight", np.tanh(sum(weights[start:end]) / 2)
     sides = {
-        "left": range(start - 1, max(start - REACH, 0) - 1, -1),
-        "right": range(end, min(end + REACH, len(words))),
+        "left": range(start - 1, max(start - WINDOW, 0) - 1, -1),
+        "right": range(end, min(end + WINDOW, len(words))),
     }
     near = {side: [*(words[i] for i in places[:3]), "(edge)"] for side, places in sides.items()}
     yield f"between: {near['left'][0]} _ {near['right'][0]}", 0.6
@@ -104,7 +106,7 @@ def _features(context: Context, start: int, end: int) -> Iterator[tuple[str, flo
             yield from ((f"{side} {n} like: {cluster}", 0.4) for cluster in clusters[i])
         distance, clause, sums = 0, 0, defaultdict[str, float](float)
         for i in places:
-            nearness, word = FADING**distance, "NOT_" * negated[i] + words[i]
+            nearness, word = DECAY**distance, f"NOT_{words[i]}" if negated[i] else words[i]
             yield f"{side}: {word}", 0.7 * nearness
             yield f"near: {word}", 0.7 * nearness
             yield from ((f"{side} like: {cluster}", 0.3 * nearness) for cluster in clusters[i])
@@ -115,5 +117,5 @@ def _features(context: Context, start: int, end: int) -> Iterator[tuple[str, flo
                 sums[f"{sign} terms {side}, clause {min(clause, 2)}"] += abs(weights[i])
                 sums[f"{sign} terms near"] += abs(weights[i]) * nearness
                 sums[f"{sign} terms {side}, past {near[side][0]}"] += abs(weights[i]) * nearness / 2
-            distance, clause = distance + 1 + BREAK * breaks[i], clause + breaks[i]
+            distance, clause = distance + 1 + BREAK_DISTANCE * breaks[i], clause + breaks[i]
         yield from ((name, 1.5 * np.tanh(total / 3)) for name, total in sums.items())

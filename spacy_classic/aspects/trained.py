@@ -14,7 +14,7 @@ from ..io.storage import State
 from ..lexical import restore_knowledge
 from ..sentiment import SentimentModel
 from ..spans import TermFinder
-from .polarity import REACH, Context, Features, PolarityModel, features
+from .polarity import WINDOW, AspectContext, FeatureValues, PolarityModel, aspect_features
 
 CLUSTER_LEVELS = (2, 3)
 
@@ -26,7 +26,9 @@ class ContextReader:
         self._names: dict[tuple[int, int], str] = {}
         self._cache = WordCache(self._describe)
 
-    def features(self, sentences: Sentences, starts: ndarray, ends: ndarray) -> Iterator[Features]:
+    def features(
+        self, sentences: Sentences, starts: ndarray, ends: ndarray
+    ) -> Iterator[FeatureValues]:
         """Those of the aspects that are these runs of words."""
         found = self._sentiment.weigh(sentences)
         rows, tables = self._cache.lookup(sentences.words, sentences.strings)
@@ -39,9 +41,12 @@ class ContextReader:
         offsets = sentences.offsets.tolist()
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
             s = bisect_right(offsets, start)
-            first, last = max(offsets[s - 1], start - REACH), max(end, min(offsets[s], end + REACH))
-            context = Context(*(column[first:last] for column in columns))
-            yield features(context, start - first, end - first)
+            first, last = (
+                max(offsets[s - 1], start - WINDOW),
+                max(end, min(offsets[s], end + WINDOW)),
+            )
+            context = AspectContext(*(column[first:last] for column in columns))
+            yield aspect_features(context, start - first, end - first)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
         folded, clusters = np.empty((2, len(words)), object)

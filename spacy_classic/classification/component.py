@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from math import log
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy import ndarray
@@ -17,45 +17,63 @@ from ..core.model import Model
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
 from ..features.texts import Texts
-from ..io import checks
-from ..io.storage import State
-from ..linear.classifiers import fit_classifier, linear_weights, probabilities
+from ..io.schema import Rule
+from ..linear.classifiers import LinearState, fit_classifier, probabilities
 from ..linear.reasons import Explanation, explain_scores
 from .columns import chosen_columns, get_columns
-from .features import Columns, Featuriser, fit_features
+from .features import Columns, Vectorizer, fit_vectorizer
 from .markup import without_markup
 from .settings import FeatureSettings, TextcatSettings
 
 MAX_WEIGHTS = 100_000_000
 
 
+def _n_features(state: "TextState") -> int:
+    return len(state["features"]["names"]) + len(state["features"]["means"])
+
+
+class TextState(LinearState):
+    """The weights of a text classifier. `features` is a VectorizerState."""
+
+    features: Annotated[Any, Rule(lambda state: _n_features(state) == len(state["W"]))]
+    exclusive: bool
+
+
 class TextModel(Model):
-    def __init__(self, state: State) -> None:
+    """A linear classifier over the rows that its vectorizer makes of texts."""
+
+    state: TextState
+
+    def __init__(self, state: TextState) -> None:
         super().__init__(state)
-        checks.types(state, exclusive=bool)
-        self.features, self.labels = Featuriser(state["features"]), state["labels"]
-        self.W, self.b = linear_weights(state, len(self.features.names))
+        self.features, self.labels = Vectorizer(state["features"]), state["labels"]
+        self.W, self.b = state["W"].astype(np.float64), state["b"]
 
     def predict(self, X: sparse.csr_array) -> ndarray:
+        """Return the probability of each label for each row."""
         return probabilities(X @ self.W + self.b, exclusive=self.state["exclusive"])
 
 
 class TextCategorizer(Component[TextcatSettings, TextModel]):
+    """The pipe `classic_textcat`, which gives each Doc the probabilities of its labels."""
+
     factory = "classic_textcat"
     model_class = TextModel
 
     @property
     def labels(self) -> tuple[str, ...]:
+        """The labels that it has learned."""
         return tuple(self._model.labels) if self._model else ()
 
     @property
     def exclusive(self) -> bool:
+        """Whether a text has just one label."""
         return self.get_model().state["exclusive"]
 
     def has_gold(self, doc: Doc) -> bool:
         return bool(doc.cats)
 
-    def fit(self, data: TrainingData) -> State:
+    def fit(self, data: TrainingData) -> TextState:
         settings, cats, parts, columns = self.settings, [], [], []
 
         def inputs() -> Iterable[Doc]:
@@ -72,8 +90,8 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
             raise data.lacks("categories")
         labels, Y, exclusive = self._targets(cats)
         texts, stop_words = join_texts(parts), data.stop_words
-        features = fit_features(texts, columns, settings, self.lang, stop_words)
-        X, n_counts = Featuriser(features).transform(texts, columns), len(features["keys"])
+        features = fit_vectorizer(texts, columns, settings, self.lang, stop_words)
+        X, n_counts = Vectorizer(features).transform(texts, columns), len(features["keys"])
         if X.shape[1] * len(labels) > MAX_WEIGHTS:
             raise ClassicError(
                 f"Cannot train {self.name}: {X.shape[1]:,} features for each of {len(labels):,} "
@@ -82,8 +100,8 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
         W, b = fit_classifier(
             X, Y, settings, exclusive=exclusive, n_counts=n_counts, seed=data.seed
         )
-        weights = {"W": W.astype(np.float32), "b": b}
-        return {"features": features, "labels": labels, "exclusive": exclusive} | weights
+        W = W.astype(np.float32)
+        return {"features": features, "labels": labels, "exclusive": exclusive, "W": W, "b": b}
 
     def annotate(self, docs: Sequence[Doc], model: TextModel) -> None:
         for doc, row in zip(docs, model.predict(self._rows(docs, model)).tolist(), strict=True):
@@ -95,19 +113,21 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
             doc.cats = old | cats if self.overwrite else cats | old
 
     def marginals(self, doc: Doc | Span) -> dict[str, float]:
-        """Each label's probability, likeliest first, whatever `cats` the Doc has."""
+        """Return each label's probability, likeliest first, whatever `cats` the Doc has."""
         model = self.get_model()
         pairs = zip(model.labels, model.predict(self._rows([doc], model))[0].tolist(), strict=True)
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
     def nbest(self, doc: Doc | Span, k: int) -> list[tuple[str, float]]:
+        """Return the k likeliest labels, each with its log probability."""
         return [(label, log(p)) for label, p in self.marginals(doc).items() if p][: max(k, 0)]
 
     def log_prob(self, doc: Doc | Span) -> float:
+        """Return the log probability of the likeliest label."""
         return self.nbest(doc, 1)[0][1]
 
     def explain(self, doc: Doc | Span, label: str | None = None) -> Explanation:
-        """The features that speak for a label, by default the likeliest, and against it."""
+        """Return the features that speak for and against a label, by default the likeliest."""
         model = self.get_model()
         row = self._rows([doc], model)
         names = [model.features.names[i] for i in row.indices]
@@ -115,6 +135,7 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
         return explain_scores(names, scores, model.b, model.labels, label, exclusive=self.exclusive)
 
     def strongest_features(self, label: str, n: int = 20) -> list[tuple[str, float]]:
+        """Return the n features that speak most for a label, each with its weight."""
         model = self.get_model()
         if label not in model.labels:
             raise ClassicError(f"There is no label {label!r}, only {', '.join(model.labels)}.")
@@ -137,13 +158,13 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
         return model.features.transform(self._texts(docs, settings), columns)
 
     def _targets(self, cats: list[dict[str, float]]) -> tuple[list[str], ndarray, bool]:
-        labels = sorted({label for own in cats for label in own})
+        labels = sorted({label for gold in cats for label in gold})
         if len(labels) * len(cats) > MAX_WEIGHTS or len(labels) > max(100, len(cats) // 2):
             raise ClassicError(
                 f"Cannot train {self.name}: {len(cats):,} texts have {len(labels):,} different "
                 "labels. Is that the right column?"
             )
-        Y = np.array([[own.get(label, np.nan) for label in labels] for own in cats], float)
+        Y = np.array([[gold.get(label, np.nan) for label in labels] for gold in cats], float)
         if ((Y < 0) | (Y > 1)).any():
             raise ClassicError(f"Cannot train {self.name}: a value in `cats` is not from 0 to 1.")
         has_one = len(labels) > 1 and bool(np.allclose(np.nansum(Y, axis=1), 1))
@@ -159,6 +180,7 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
 
 
 def feature_batch(docs: Sequence[Doc], settings: FeatureSettings) -> Batch:
+    """Return the Docs as a batch of what the features read, without any markup that they drop."""
     cleaned = list(map(without_markup, docs)) if "markup" in settings.drop else docs
     return Batch(cleaned, settings.attributes)
 
@@ -166,7 +188,7 @@ def feature_batch(docs: Sequence[Doc], settings: FeatureSettings) -> Batch:
 def score_cats(
     examples: Iterable[Example], *, labels: Sequence[str], exclusive: bool, **kwargs: Any
 ) -> dict[str, Any]:
-    """spaCy's scores, and the share of texts whose labels are all right."""
+    """Return spaCy's scores, and the share of texts whose labels are all right."""
     examples = [example for example in examples if example.reference.cats]
 
     def is_right(found: dict[str, float], gold: dict[str, float]) -> bool:
@@ -180,4 +202,5 @@ def score_cats(
 
 
 def make_textcat_scorer() -> Callable:
+    """Return the scorer of `classic_textcat`."""
     return score_cats

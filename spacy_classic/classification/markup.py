@@ -9,7 +9,7 @@ _PIECE = re.compile(r"\w+(?:'\w+)?|\S")
 
 
 def without_markup(doc: Doc) -> Doc:
-    """The Doc itself if it has none, or else its other words with their lemmas and norms."""
+    """Return the Doc if it has no markup, or else one of its other words, lemmas and norms."""
     text, n = _MARKUP.subn(lambda match: " " * len(match[0]), doc.text)
     if not n:
         return doc

@@ -20,8 +20,11 @@ NEGATED = "NOT_"
 URL = re.compile(r"(?i)^\W*(\w+://|www\.)|\.(com|org|net|edu|gov|io|ly)(/|$)")
 
 
-class Grams(NamedTuple):
-    """The n-grams of one kind. `spell` takes some of their indices."""
+class TermOccurrences(NamedTuple):
+    """The occurrences of one kind of term: each one's hash, and the text that has it.
+
+    `spell` takes the indices of some, and gives their names.
+    """
 
     keys: ndarray
     texts: ndarray
@@ -29,10 +32,13 @@ class Grams(NamedTuple):
 
 
 def key_of(name: str) -> int:
+    """Return the 64-bit hash of a term's name."""
     return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), "little")
 
 
-class NGrams:
+class NGramExtractor:
+    """Finds the n-grams of one unit, such as stems, up to the `longest` n."""
+
     def __init__(
         self,
         unit: str,
@@ -48,8 +54,8 @@ class NGrams:
         self._drop, self._stop_words = drop, frozenset(stop_words)
         self._cache = WordCache(self._describe)
 
-    def __call__(self, texts: Texts, negated: ndarray | None) -> Iterator[Grams]:
-        """An n-gram stays within its text, and closes up over the words that are dropped."""
+    def __call__(self, texts: Texts, negated: ndarray | None) -> Iterator[TermOccurrences]:
+        """Yield the n-grams of each length. They stay within a text, and skip dropped words."""
         sentences = texts.sentences
         ids = sentences.columns.get(UNITS[self._unit], sentences.words)
         ids = np.where(ids == 0, sentences.words, ids)
@@ -63,7 +69,8 @@ class NGrams:
             words = sentences.spell(ids[kept[places]])
             forms = {word: self._name(word) for word in set(words)}
             names = [
-                NEGATED * m + forms[w] for w, m in zip(words, marked[places].tolist(), strict=True)
+                NEGATED + forms[word] if is_negated else forms[word]
+                for word, is_negated in zip(words, marked[places].tolist(), strict=True)
             ]
             return [self._prefix + " ".join(names[i : i + n]) for i in range(0, len(names), n)]
 
@@ -71,7 +78,7 @@ class NGrams:
         for n in range(1, min(self._longest, len(keys)) + 1):
             joined = row_hashes([joined[:-1], keys[n - 1 :]]) if n > 1 else keys
             firsts = np.flatnonzero(owners[: len(joined)] == owners[n - 1 :])
-            yield Grams(joined[firsts], owners[firsts], partial(spell, firsts, n))
+            yield TermOccurrences(joined[firsts], owners[firsts], partial(spell, firsts, n))
 
     def _name(self, word: str) -> str:
         """A stem goes by the name of the first word that had it."""

@@ -11,12 +11,13 @@ from ..linear.classifiers import ClassifierSettings
 UNITS = {"lower": "ORTH", "word": "ORTH", "stem": "ORTH", "lemma": "LEMMA", "norm": "NORM"}
 WEIGHTINGS = ("presence", "counts", "tfidf")
 DROPS = ("stop_words", "urls", "markup", "punctuation")
-LONGEST = 8
+MAX_NGRAM = 8
 
 
 @dataclass(frozen=True)
 class FeatureSettings(Settings):
-    """
+    """Which features of a text are counted, and how they are weighted.
+
     units, ngrams: what the n-grams are made of, and the longest n. In a language that has no
         stemmer, a word's stem is the word in lower case.
     min_count: how many texts must have an n-gram. Of those, the commonest `max_features` are kept.
@@ -50,20 +51,23 @@ class FeatureSettings(Settings):
                 )
         if isinstance(self.columns, str) or isinstance(self.negators, str):
             raise ClassicError("columns and negators must be lists.")
-        if not 1 <= self.ngrams <= LONGEST or min(self.min_count, self.max_features) < 1:
+        if not 1 <= self.ngrams <= MAX_NGRAM or min(self.min_count, self.max_features) < 1:
             raise ClassicError(
-                f"ngrams must be from 1 to {LONGEST}, and min_count and max_features at least 1."
+                f"ngrams must be from 1 to {MAX_NGRAM}, and min_count and max_features at least 1."
             )
 
     @property
     def attributes(self) -> list[str]:
-        """What the features read on the tokens."""
+        """The token attributes that the features read."""
         return sorted({"SPACY", *(UNITS[unit] for unit in self.units)} - {"ORTH"})
 
 
 @dataclass(frozen=True)
 class TextcatSettings(FeatureSettings, ClassifierSettings):
-    """exclusive: whether a text has just one label. By default, as in the examples."""
+    """The settings of the text classifier: those of its features and of its algorithm.
+
+    exclusive: whether a text has just one label. By default, as in the examples.
+    """
 
     algorithm: str = "nbsvm"
     exclusive: bool | None = None

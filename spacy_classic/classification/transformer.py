@@ -19,12 +19,14 @@ from ..errors import ClassicError
 from ..features.texts import Texts
 from .columns import chosen_columns, get_columns
 from .component import feature_batch
-from .features import Columns, Featuriser, fit_features
-from .settings import FeatureSettings as Defaults
+from .features import Columns, Vectorizer, fit_vectorizer
+from .settings import FeatureSettings
 
 
 class TextFeatures(TransformerMixin, BaseEstimator):
-    """Takes strings, Docs, or rows (dicts or a DataFrame) whose text is in `text_column`.
+    """Turns texts into the sparse matrix that `classic_textcat` would learn from.
+
+    Takes strings, Docs, or rows (dicts or a DataFrame) whose text is in `text_column`.
 
     `nlp` is a language's code, or a pipeline to run on the strings. The rest are FeatureSettings.
     """
@@ -34,18 +36,18 @@ class TextFeatures(TransformerMixin, BaseEstimator):
         nlp: str | Language = "en",
         *,
         text_column: str = "text",
-        units: Sequence[str] = Defaults.units,
-        ngrams: int = Defaults.ngrams,
-        weighting: str = Defaults.weighting,
-        min_count: int = Defaults.min_count,
-        max_features: int = Defaults.max_features,
-        drop: Sequence[str] = Defaults.drop,
-        negation: bool = Defaults.negation,
-        negators: Sequence[str] | None = Defaults.negators,
-        lexicon: Any = Defaults.lexicon,
-        encoding: str = Defaults.encoding,
-        surface: bool = Defaults.surface,
-        columns: Sequence[str] = Defaults.columns,
+        units: Sequence[str] = FeatureSettings.units,
+        ngrams: int = FeatureSettings.ngrams,
+        weighting: str = FeatureSettings.weighting,
+        min_count: int = FeatureSettings.min_count,
+        max_features: int = FeatureSettings.max_features,
+        drop: Sequence[str] = FeatureSettings.drop,
+        negation: bool = FeatureSettings.negation,
+        negators: Sequence[str] | None = FeatureSettings.negators,
+        lexicon: Any = FeatureSettings.lexicon,
+        encoding: str = FeatureSettings.encoding,
+        surface: bool = FeatureSettings.surface,
+        columns: Sequence[str] = FeatureSettings.columns,
     ) -> None:
         self.nlp, self.text_column = nlp, text_column
         self.units, self.ngrams = units, ngrams
@@ -56,35 +58,41 @@ class TextFeatures(TransformerMixin, BaseEstimator):
         self.surface, self.columns = surface, columns
 
     def fit(self, X: Any, y: Any = None) -> Self:
+        """Choose the features of the texts X, and return this transformer."""
         self.fit_transform(X)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> sparse.csr_matrix:
-        settings = Defaults(**{field.name: getattr(self, field.name) for field in fields(Defaults)})
+        """Choose the features of the texts X, and return their matrix."""
+        settings = FeatureSettings(
+            **{field.name: getattr(self, field.name) for field in fields(FeatureSettings)}
+        )
         texts, columns = self._read(X, settings)
         nlp = self._pipeline()
-        state = fit_features(
+        state = fit_vectorizer(
             texts, columns, settings, str(nlp.lang), sorted(nlp.Defaults.stop_words)
         )
-        self.featuriser_ = Featuriser(state)
+        self.vectorizer_ = Vectorizer(state)
         return self._matrix(texts, columns)
 
     def transform(self, X: Any) -> sparse.csr_matrix:
+        """Return the matrix of the texts X, with the features that were chosen."""
         check_is_fitted(self)
-        return self._matrix(*self._read(X, self.featuriser_.settings))
+        return self._matrix(*self._read(X, self.vectorizer_.settings))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return the name of each column of the matrix."""
         check_is_fitted(self)
-        return np.array(self.featuriser_.names, object)
+        return np.array(self.vectorizer_.names, object)
 
     def _matrix(self, texts: Texts, columns: Columns) -> sparse.csr_matrix:
-        X = self.featuriser_.transform(texts, columns)  # trees take only 32-bit indices
+        X = self.vectorizer_.transform(texts, columns)  # trees take only 32-bit indices
         return sparse.csr_matrix((X.data, X.indices, X.indptr), X.shape)
 
     def _pipeline(self) -> Language:
         return _blank(self.nlp) if isinstance(self.nlp, str) else self.nlp
 
-    def _read(self, X: Iterable[Any], settings: Defaults) -> tuple[Texts, Columns]:
+    def _read(self, X: Iterable[Any], settings: FeatureSettings) -> tuple[Texts, Columns]:
         if isinstance(X, str):
             raise ClassicError("TextFeatures takes a list of texts, not one text.")
         nlp, columns = self._pipeline(), []

@@ -29,15 +29,3 @@ class Texts:
         kept = np.isin(self.of_word[self.sentences.offsets[:-1]], chosen)
         sentences, _ = self.sentences.select(np.flatnonzero(kept))
         return Texts(sentences, np.append(0, np.cumsum(np.diff(self.offsets)[chosen])))
-
-
-def frequent(keys: ndarray, texts: ndarray, least: int) -> tuple[ndarray, ndarray]:
-    """Return where each key that at least so many texts have first occurs, and how many have it.
-
-    `texts` is the text of each key, and must not fall.
-    """
-    order = np.argsort(keys, kind="stable")
-    is_first = np.append(True, np.diff(keys[order]) != 0)[: len(keys)]
-    is_new = is_first | (np.diff(texts[order], prepend=-1) != 0)
-    counts = np.bincount(np.cumsum(is_first) - 1, is_new).astype(np.int64)
-    return order[is_first][counts >= least], counts[counts >= least]

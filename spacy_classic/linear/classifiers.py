@@ -14,6 +14,7 @@ probabilities by itself. The others' scores are scaled to fit labels that were h
 """
 
 from dataclasses import dataclass
+from typing import Annotated, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -22,18 +23,21 @@ from scipy.special import expit, softmax
 
 from ..core.model import Settings
 from ..errors import ClassicError, check_choice
-from ..io import checks
-from ..io.storage import State
-from .convex import Linear, hinge_loss, logistic_loss, minimize, softmax_loss
+from ..io.schema import Array, Rule
+from .convex import Linear, logistic_loss, minimize, softmax_loss, squared_hinge_loss
+from .naive_bayes import multinomial_naive_bayes
 
 ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
 FOLDS = 3
-FEW = 10  # with fewer examples for each label, what is held out tells nothing
+MIN_EXAMPLES = 10  # with fewer examples for each label, what is held out tells nothing
 
 
 @dataclass(frozen=True)
 class ClassifierSettings(Settings):
-    """interpolation: for "nbsvm", the share of a weight that is its own and not the mean."""
+    """The algorithm of a linear classifier, its penalties and its smoothing.
+
+    interpolation: for "nbsvm", the share of a weight that is not replaced by the mean.
+    """
 
     algorithm: str = "logistic"
     l1: float = 0.0
@@ -49,6 +53,14 @@ class ClassifierSettings(Settings):
             raise ClassicError("interpolation must be from 0 to 1.")
 
 
+class LinearState(TypedDict):
+    """What the state of every linear classifier has. Its features say how many rows W must have."""
+
+    labels: Annotated[list[str], Rule(lambda state: state["labels"], "is empty")]
+    W: Annotated[ndarray, Array(np.float32, None, "labels")]
+    b: Annotated[ndarray, Array(np.float64, "labels")]
+
+
 def fit_classifier(
     X: sparse.csr_array,
     Y: ndarray,
@@ -58,50 +70,46 @@ def fit_classifier(
     n_counts: int | None = None,
     seed: int = 0,
 ) -> Linear:
-    """Weights whose scores `probabilities` takes. Only the first `n_counts` features are counts."""
+    """Return W and b for features X and labels Y, whose scores `probabilities` takes.
+
+    Only the first `n_counts` features are counts.
+    """
     if settings.algorithm == "logistic":
         return fit_scores(X, Y, settings, exclusive)
     X, measures = X[:, :n_counts], X[:, X.shape[1] if n_counts is None else n_counts :].toarray()
     folds, scores = np.random.default_rng(seed).permutation(len(Y)) % FOLDS, np.zeros(Y.shape)
-    for fold in np.unique(folds) if len(Y) >= FEW * Y.shape[1] else ():
-        own, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+    for fold in np.unique(folds) if len(Y) >= MIN_EXAMPLES * Y.shape[1] else ():
+        held_out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         W, b = fit_scores(X[rest], Y[rest], settings, exclusive)
-        scores[own] = X[own] @ W + b
-    scale, added = _calibration(scores, measures, Y, exclusive)
+        scores[held_out] = X[held_out] @ W + b
+    scale, added = _platt_scaling(scores, measures, Y, exclusive)
     W, b = fit_scores(X, Y, settings, exclusive)
     return np.vstack([W * scale, added[:-1]]), b * scale + added[-1]
 
 
-def linear_weights(state: State, n_features: int) -> Linear:
-    """W and b from a state that has them, and the labels."""
-    checks.types(state, labels=list[str])
-    W = checks.array(state, "W", np.float32, n_features, len(state["labels"]))
-    checks.fits(state["labels"], "labels", "weights")
-    return W.astype(np.float64), checks.array(state, "b", np.float64, W.shape[1])
-
-
 def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:
+    """Return the probabilities of scores[examples, labels], by a softmax or by sigmoids."""
     return softmax(scores, axis=1) if exclusive else expit(scores)
 
 
 def fit_scores(
     X: sparse.csr_array, Y: ndarray, settings: ClassifierSettings, exclusive: bool
 ) -> Linear:
-    """As `fit_classifier`, for scores that only rank the labels."""
+    """Return W and b as `fit_classifier` does, for scores that only rank the labels."""
     if settings.algorithm == "nb":
-        return _naive_bayes(X, Y, settings.smoothing, exclusive)
+        return multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=exclusive)
     if exclusive and Y.shape[1] == 2:  # one problem, not the same one twice
         W, b = fit_scores(X, Y[:, :1], settings, False)
         return np.hstack([W, -W]) / 2, np.append(b, -b) / 2
 
     def minimum(X: sparse.csr_array, Y: ndarray) -> Linear:
         is_log = settings.algorithm == "logistic"
-        loss = (softmax_loss if exclusive else logistic_loss) if is_log else hinge_loss
+        loss = (softmax_loss if exclusive else logistic_loss) if is_log else squared_hinge_loss
         return minimize(X, lambda scores: loss(scores, Y), Y.shape[1], settings.l1, settings.l2)
 
     if settings.algorithm != "nbsvm":
         return minimum(X, Y)
-    ratios, _ = _naive_bayes(X, Y, settings.smoothing, False)
+    ratios, _ = multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=False)
     W, b = np.zeros(ratios.shape), np.zeros(Y.shape[1])
     for y, ratio in enumerate(ratios.T):
         w, b[y : y + 1] = minimum(X @ sparse.diags_array(ratio), Y[:, y : y + 1])
@@ -110,19 +118,7 @@ def fit_scores(
     return W, b * settings.interpolation
 
 
-def _naive_bayes(X: sparse.csr_array, Y: ndarray, smoothing: float, exclusive: bool) -> Linear:
-    def logs(members: ndarray) -> Linear:
-        counts = X.T @ members + smoothing
-        return np.log(counts / counts.sum(axis=0)), np.log(members.sum(axis=0) + smoothing)
-
-    W, b = logs(np.nan_to_num(Y))
-    if exclusive:
-        return W - W.mean(axis=1, keepdims=True), b - b.mean()
-    W_rest, b_rest = logs(np.nan_to_num(1 - Y))
-    return W - W_rest, b - b_rest
-
-
-def _calibration(
+def _platt_scaling(
     scores: ndarray, measures: ndarray, Y: ndarray, exclusive: bool
 ) -> tuple[float, ndarray]:
     """A factor for all the scores, and weights for the measures with a last row of shifts."""
@@ -134,9 +130,9 @@ def _calibration(
     def loss(point: ndarray) -> tuple[float, ndarray]:
         scaled = np.exp(point[0]) * scores
         totals = scaled + inputs @ point[1:].reshape(-1, Y.shape[1])
-        own, slopes, _ = (softmax_loss if exclusive else logistic_loss)(totals, Y)
-        gradient = np.append((slopes * scaled).sum(), inputs.T @ slopes)
-        return own + strength @ point**2 / 2, gradient + strength * point
+        log_loss, d_totals, _ = (softmax_loss if exclusive else logistic_loss)(totals, Y)
+        gradient = np.append((d_totals * scaled).sum(), inputs.T @ d_totals)
+        return log_loss + strength @ point**2 / 2, gradient + strength * point
 
     point = optimize.minimize(loss, np.zeros(len(strength)), jac=True, method="L-BFGS-B").x
     return float(np.exp(point[0])), point[1:].reshape(-1, Y.shape[1])

@@ -13,7 +13,7 @@ from .induction import (
 )
 from .lexicon import Lexicon
 from .lexicon_files import load_lexicon, read_lexicon
-from .rules import SentimentModel, SentimentSettings, root, sentiment_state
+from .rules import SentimentModel, SentimentSettings, normalizer, sentiment_state
 from .view import COLOURS, LABELS, Evidence, Sentiment, get_sentiment, has_sentiment, label_of
 
 __all__ = [
@@ -37,9 +37,9 @@ __all__ = [
     "labelled",
     "lexicon_state",
     "load_lexicon",
+    "normalizer",
     "rating",
     "read_lexicon",
-    "root",
     "sentiment_state",
     "strongest",
 ]

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from scipy import sparse
 
-from ..features.texts import Texts, frequent
+from ..features.document_terms import count_matrix, frequent_terms
+from ..features.texts import Texts
 from ..linear.convex import logistic_loss, minimize
 from .lexicon import Lexicon
 from .matching import LONGEST, term_key
@@ -35,19 +35,16 @@ def fit_lexicon(
     data: Labelled, make_model: Callable[[Lexicon], SentimentModel], start: Lexicon
 ) -> Lexicon:
     texts, plain = data.texts, make_model(start)
-    words = texts.sentences.words[frequent(texts.sentences.words, texts.of_word, MIN_TEXTS)[0]]
+    firsts, _ = frequent_terms(texts.of_word, texts.sentences.words, MIN_TEXTS)
+    words = texts.sentences.words[firsts]
     keys = {term_key(word, plain.state["lang"]) for word in texts.sentences.spell(words)}
     new = sorted(key for key in keys - set(plain.terms) if key.isalpha() and len(key) <= LONGEST)
     model = make_model(start | Lexicon(dict.fromkeys(new, PROBE)))
     terms, _, weights, *_ = model.weigh(texts.sentences)
     found = np.flatnonzero(weights)
-    counts = sparse.csr_array(
-        (
-            LOG_ODDS * weights[found] / model.values[terms[found]],
-            (texts.of_word[found], terms[found]),
-        ),
-        (len(texts), len(model.terms)),
-    )
+    factors = LOG_ODDS * weights[found] / model.values[terms[found]]
+    shape = (len(texts), len(model.terms))
+    counts = count_matrix(texts.of_word[found], terms[found], shape, factors)
     base, targets = counts @ model.values, (1 + data.polarities[:, None]) / 2
     changes, _ = minimize(
         counts, lambda scores: logistic_loss(scores + base[:, None], targets), 1, L1, L2, bias=False

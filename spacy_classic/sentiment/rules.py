@@ -136,7 +136,7 @@ class SentimentModel(Model):
         return Weights(terms, sizes, *weigher.weigh(terms, sizes, marks, sentences.offsets), breaks)
 
 
-def root(total: Any, n_words: Any, room: float, room_per_word: float) -> Any:
+def normalizer(total: Any, n_words: Any, room: float, room_per_word: float) -> Any:
     """What divides the weights of a text to give its contributions. It also takes arrays."""
     return (total**2 + room + room_per_word * n_words + (n_words / 10) ** 2) ** 0.5
 

@@ -2,7 +2,7 @@
 
 The span group "sentiment" has a span for each piece of evidence, labelled with its sign. Its attrs
 have "evidence", a row for each: its characters' start and end, its value, its weight and the bits
-of its rules. They also have "room", the two constants of rules.root, and may have "emotions".
+of its rules. They also have "room", the two constants of rules.normalizer, and may have "emotions".
 """
 
 from bisect import bisect_left
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span
 
 from ..errors import ClassicError
-from .rules import RULES, root
+from .rules import RULES, normalizer
 
 GROUP = "sentiment"
 POSITIVE, NEGATIVE, NEUTRAL = LABELS = ("positive", "negative", "neutral")
@@ -48,7 +48,7 @@ class Sentiment:
     @cached_property
     def score(self) -> float:
         """From -1 to 1: the sum of the contributions."""
-        return self._total / self._root if self._rows else 0.0
+        return self._total / self._normalizer if self._rows else 0.0
 
     @property
     def label(self) -> str:
@@ -61,7 +61,7 @@ class Sentiment:
             bits = self._attrs["evidence"][i][4]
             rules = tuple(name for k, name in enumerate(RULES) if bits >> k & 1)
             own = tuple(emotions[i]) if emotions else ()
-            result.append(Evidence(span, value, rules, weight, weight / self._root, own))
+            result.append(Evidence(span, value, rules, weight, weight / self._normalizer, own))
         return result
 
     @cached_property
@@ -105,9 +105,9 @@ class Sentiment:
         return sum(self._attrs["evidence"][i][3] for i in self._rows)
 
     @cached_property
-    def _root(self) -> float:
+    def _normalizer(self) -> float:
         n_words = sum(any(map(str.isalnum, stretch)) for stretch in self._part.text.split())
-        return root(self._total, n_words, *self._attrs["room"])
+        return normalizer(self._total, n_words, *self._attrs["room"])
 
 
 def label_of(score: float) -> str:

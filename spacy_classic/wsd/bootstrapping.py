@@ -21,7 +21,8 @@ from scipy import sparse
 from spacy.tokens import Doc, Token
 
 from ..errors import ClassicError
-from .occurrences import Occurrence, find_occurrences, presence, write_senses
+from ..features.document_terms import presence_matrix
+from .occurrences import Occurrence, find_occurrences, write_senses
 
 SMOOTHING = 0.1
 SURE = np.log(9)  # the least strength of a rule
@@ -64,7 +65,7 @@ def bootstrap(
     seeded = np.where(hits.sum(axis=1) == 1, hits.argmax(axis=1), -1)
     if missing := [sense for y, sense in enumerate(senses) if y not in seeded]:
         raise ClassicError(f"No {word!r} has just the seeds of the sense {missing[0]!r} near it.")
-    X, names = presence([list(_collocations(occurrence)) for occurrence in found])
+    X, names = presence_matrix(map(_collocations, found))
     discourses, labels = np.array([occurrence.doc_number for occurrence in found]), seeded
     for round in range(1, ROUNDS + 1):
         strengths = _strengths(X, labels, len(senses), round * GROWTH)

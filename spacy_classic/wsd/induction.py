@@ -14,8 +14,14 @@ from scipy import sparse
 from spacy.tokens import Doc, Token
 
 from ..errors import ClassicError
+from ..features.document_terms import (
+    apply_tfidf,
+    document_frequencies,
+    inverse_document_frequencies,
+    presence_matrix,
+)
 from ..lexical import BUNDLED, find_knowledge
-from .occurrences import find_occurrences, presence, write_senses
+from .occurrences import find_occurrences, write_senses
 from .signatures import unit
 
 STARTS, STEPS = 20, 50
@@ -51,11 +57,11 @@ def induce_senses(
 ) -> list[InducedSense]:
     """At most n senses, the commonest first."""
     found = find_occurrences(docs, word, pos, reach)
-    X, words = presence([occurrence.near for occurrence in found])
+    X, words = presence_matrix(occurrence.near for occurrence in found)
     if not (1 <= n <= len(found) and words):
         raise ClassicError(f"{len(found):,} contexts of {word!r} cannot make {n} clusters.")
-    counts, random = X.sum(axis=0), np.random.default_rng(seed)
-    weighted = X @ sparse.diags_array(np.log((len(found) + 1) / counts))
+    counts, weighted, random = document_frequencies(X), X.copy(), np.random.default_rng(seed)
+    apply_tfidf(weighted, inverse_document_frequencies(counts, len(found)))
     halves = [_topics(weighted[:, np.flatnonzero(counts > 1)], random)]
     if known := find_knowledge(knowledge, found[0].token.doc.lang_):
         halves.append(2 * _centred(weighted @ known.vectors(words)))

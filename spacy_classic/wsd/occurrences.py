@@ -1,10 +1,8 @@
 """The occurrences of one word in some Docs, with the words around each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy as np
-from scipy import sparse
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..errors import ClassicError
@@ -48,15 +46,6 @@ def find_occurrences(
     if not result:
         raise ClassicError(f"{word!r} does not occur in the Docs{f' as {pos}' * bool(pos)}.")
     return result
-
-
-def presence(rows: Sequence[Iterable[str]]) -> tuple[sparse.csr_array, list[str]]:
-    """Which rows have which names, and those names in order."""
-    sets = [set(row) for row in rows]
-    columns = {name: i for i, name in enumerate(sorted(set().union(*sets)))}
-    indices = np.array([i for own in sets for i in sorted(map(columns.__getitem__, own))], int)
-    parts = (np.ones(len(indices)), indices, np.cumsum([0, *map(len, sets)]))
-    return sparse.csr_array(parts, (len(sets), len(columns))), list(columns)
 
 
 def write_senses(labelled: Iterable[tuple[Token, str]]) -> None:

@@ -7,6 +7,12 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from ..features.document_terms import (
+    apply_tfidf,
+    count_matrix,
+    document_frequencies,
+    inverse_document_frequencies,
+)
 from ..io import checks
 from ..io.storage import State
 from .inventory import Inventory, from_rows, to_rows
@@ -72,9 +78,9 @@ class Extended:
 
 def rarities_of(inventory: Inventory) -> ndarray:
     """The inverse document frequency of each term, on one scale for an inventory of any size."""
-    n, width = inventory.bags.shape
-    counts = np.bincount(inventory.bags.indices, minlength=width).clip(min=1)
-    return (RARITY * np.log((n + 1) / counts) / np.log(n + 1)).astype(np.float32)
+    n_concepts = inventory.bags.shape[0]
+    idf = inverse_document_frequencies(document_frequencies(inventory.bags), n_concepts)
+    return (RARITY * idf / np.log(n_concepts + 1)).astype(np.float32)
 
 
 def concept_vectors(
@@ -96,7 +102,9 @@ def concept_vectors(
         return unit(own[block] + scale[block] * (rows @ vectors[used].astype(np.float32)))
 
     for block in blocks:
-        own[block] = unit(bags[block].multiply(rarities).tocsr() @ term_vectors)
+        weighted = bags[block].copy()
+        apply_tfidf(weighted, rarities)
+        own[block] = unit(weighted @ term_vectors)
     for block in blocks:
         near[block] = spread(own, block)
     for block in blocks:
@@ -111,7 +119,7 @@ def concept_vectors(
 
 def learn_signatures(concepts: ndarray, terms: ndarray, shape: tuple[int, int], n: int) -> State:
     """The most telling pairs of a concept and a term near it, from `n` examples."""
-    counts = sparse.csr_array((np.ones(len(terms)), (concepts, terms)), shape).tocoo()
+    counts = count_matrix(concepts, terms, shape).tocoo()
     expected = counts.sum(axis=1)[counts.row] * counts.sum(axis=0)[counts.col] / max(len(terms), 1)
     weights = np.log1p(counts.data) * np.log(counts.data / (expected + 0.05) * 1.2).clip(min=0)
     weights *= counts.data > (n >= MANY)

@@ -23,6 +23,7 @@ from ..lexical import BUNDLED
 from ..linear import learners
 from ..linear._weights import Learner, Weights
 from ..linear.learners import LinearSettings
+from ..linear.naive_bayes import log_likelihoods, log_priors
 from ..linear.weights import pack_cells, unpack
 from .counting import Labelled, without
 from .features import OPTIONAL, Features
@@ -172,9 +173,12 @@ def _naive_bayes(
     counts = np.bincount((cells.offsets[row_of] + ranks)[fits], minlength=len(cells.senses))
     seen = np.bincount(senses, minlength=len(inventory.counts))[cells.senses]
     overall = (cells.reduce(np.add, counts) / cells.reduce(np.add, seen))[cells.owners]
-    ratios = np.log((counts / overall + PRIOR_EXAMPLES) / (seen + PRIOR_EXAMPLES)) / REDUNDANCY
+    likelihoods = log_likelihoods(counts, seen, PRIOR_EXAMPLES * overall, PRIOR_EXAMPLES)
+    ratios = (
+        likelihoods - np.log(overall)
+    ) / REDUNDANCY  # near 0, to be pruned, if it tells little
     is_bias = (features[firsts] == keys.shape[1] - 1)[cells.owners]
-    weights = np.where(is_bias, np.log(seen + 0.1), ratios)
+    weights = np.where(is_bias, log_priors(seen, 0.1), ratios)
     return rows[cells.owners], cells.ranks.astype(np.uint16), weights.astype(np.float32)
 
 
