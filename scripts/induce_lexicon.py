@@ -70,7 +70,7 @@ def main(wordnet: WordNet, output: Path) -> None:
         if abs(value) >= (FAINT_IF_COMMON if word in common else FAINT) and word not in rated
     }
     with replacing(output) as file:
-        file.write(storage.dumps(lexicon.KIND, lexicon.Lexicon(kept).to_state()))
+        file.write(storage.dumps(lexicon.KIND, lexicon.SentimentLexicon(kept).to_state()))
     print(f"Wrote {len(kept):,} words.")
 
 

@@ -15,10 +15,10 @@ from ..errors import ClassicError
 from ..features import spelling
 from ..sentiment import get_sentiment, has_sentiment
 from .opinions import (
-    FAINT,
-    Mention,
+    MIN_WEIGHT,
+    AspectMention,
     Opinion,
-    Word,
+    TaggedWord,
     attach,
     endings,
     find_mentions,
@@ -26,31 +26,36 @@ from .opinions import (
 )
 
 
-class Sentence(NamedTuple):
+class OpinionSentence(NamedTuple):
+    """A sentence as the rules read it: its words, and the opinions among them."""
+
     doc: Doc
     places: list[int]  # of the words among the Doc's tokens
-    words: list[Word]
+    words: list[TaggedWord]
     opinions: list[Opinion]
 
     def span(self, start: int, end: int, label: str = "") -> Span:
+        """Return the Span of the words from `start` to `end`."""
         return Span(self.doc, self.places[start], self.places[end - 1] + 1, label)
 
-    def with_given(self, spans: Iterable[Span], vague: frozenset[str]) -> list[Mention]:
-        """A mention for each span. The other phrases still draw the opinions that are theirs."""
-        own = [tuple(bisect_left(self.places, i) for i in (s.start, s.end)) for s in spans]
-        taken = {i for start, end in own for i in range(start, end)}
+    def with_given(self, spans: Iterable[Span], vague: frozenset[str]) -> list[AspectMention]:
+        """Return a mention for each span. Other phrases still draw the opinions that are theirs."""
+        given = [tuple(bisect_left(self.places, i) for i in (s.start, s.end)) for s in spans]
+        taken = {i for start, end in given for i in range(start, end)}
         others = (m[:2] for m in find_mentions(self.words, self.opinions, vague))
-        phrases = {(i, j) for i, j in own if i < j} | {
-            p for p in others if taken.isdisjoint(range(*p))
-        }
+        phrases = {(i, j) for i, j in given if i < j}
+        phrases |= {(i, j) for i, j in others if taken.isdisjoint(range(i, j))}
         found = {m[:2]: m for m in attach(self.words, self.opinions, sorted(phrases))}
-        return [found.get(edges, Mention(0, 0, [])) for edges in own]  # type: ignore[arg-type]
+        return [found.get(edges, AspectMention(0, 0, [])) for edges in given]  # type: ignore[arg-type]
 
 
 def read_sentences(
     parts: Sequence[Doc | Span], name: str, *, opinionated: bool = False
-) -> Iterator[Sentence]:
-    """With `opinionated`, only those that have an opinion which a phrase could take."""
+) -> Iterator[OpinionSentence]:
+    """Yield the sentences of some Docs or Spans, for the pipe with this name.
+
+    With `opinionated`, it yields only those that have an opinion which a phrase could take.
+    """
     batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP"])
     sentences, lang = batch.texts().sentences, parts[0].doc.lang_
     pos, lemmas, deps = (sentences.columns[column] for column in ("POS", "LEMMA", "DEP"))
@@ -69,25 +74,23 @@ def read_sentences(
         starts, shift = [span.start for span, *_ in terms], getattr(part, "start", 0) - at
         for start, end in pairwise(cuts[bisect_left(cuts, first) : bisect_left(cuts, last) + 1]):
             places = (batch.words[start:end] + shift).tolist()
-            own = terms[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
-            if opinionated and all(abs(weight) < FAINT for *_, weight in own):
+            inside = terms[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
+            if opinionated and all(abs(weight) < MIN_WEIGHT for *_, weight in inside):
                 continue
             is_parsed = deps[start:end].all()
-            words = [
-                Word(
-                    keys[i],
-                    tags[i],
-                    min(max(i + heads[i], start), end - 1) - start if is_parsed else None,
-                )
-                for i in range(start, end)
-            ]
-            yield Sentence(part.doc, places, words, [_opinion(*term, places) for term in own])
+            words = []
+            for i in range(start, end):
+                head = min(max(i + heads[i], start), end - 1) - start if is_parsed else None
+                words.append(TaggedWord(keys[i], tags[i], head))
+            yield OpinionSentence(
+                part.doc, places, words, [_opinion(*term, places) for term in inside]
+            )
 
 
 def aspects_of(
-    sentence: Sentence, frequent: frozenset[str], vague: frozenset[str]
-) -> list[Mention]:
-    """The frequent aspects, or where a sentence has none, the phrases that carry an opinion."""
+    sentence: OpinionSentence, frequent: frozenset[str], vague: frozenset[str]
+) -> list[AspectMention]:
+    """Return a sentence's frequent aspects or, if it has none, the phrases with an opinion."""
     mentions, found = find_mentions(sentence.words, sentence.opinions, vague), []
     for mention in mentions if frequent else ():
         starts = (start for start, key in endings(sentence.words, mention) if key in frequent)
@@ -99,6 +102,7 @@ def aspects_of(
 def count_aspects(
     docs: Iterable[Doc], vague: frozenset[str], min_share: float, name: str
 ) -> list[str]:
+    """Return the aspects that are in this share of the Docs' sentences, commonest first."""
     counts: Counter[str] = Counter()
     with_opinion: Counter[str] = Counter()
     n = 0

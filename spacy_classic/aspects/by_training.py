@@ -1,6 +1,6 @@
 """Aspects by the models of trained.py, to and from Docs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,14 @@ from ..core.batch import Batch, batches
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import concatenate
-from ..io.storage import State
 from ..sentiment import lexicon_state
 from ..spans import BEGIN, INSIDE, Layer, fit_term_finder, has_layer, word_marks
-from .polarity import fit_polarity
-from .trained import ContextReader, TrainedAspects
+from .polarity import FeatureValues, fit_polarity
+from .trained import ContextReader, TrainedAspects, TrainedState
 
 
-def fit_aspects(data: TrainingData, settings: Any, lang: str) -> State:
+def fit_aspects(data: TrainingData, settings: Any, lang: str) -> TrainedState:
+    """Fit the CRF that finds aspects and the classifier of their polarity to labelled examples."""
     docs = (eg.reference for eg in data.examples() if has_layer(eg.reference, Layer.aspects))
     parts = []
     for batch in (Batch(group, ["SPACY"]) for group in batches(docs, 1000)):
@@ -33,18 +33,17 @@ def fit_aspects(data: TrainingData, settings: Any, lang: str) -> State:
         raise data.lacks("aspects in their span groups")
     if not labels.all():
         raise ClassicError(f"Cannot train {data.name}: an aspect has no polarity as its label.")
-    state = {
-        "finder": fit_term_finder(
-            gold, iob, settings.knowledge, lang=lang, seed=data.seed, title=data.name
-        ),
-        "sentiment": lexicon_state(settings.lexicon, lang, settings.encoding),
-    }
-    rows = list(ContextReader(state).features(gold, starts, ends))
-    return state | {"polarity": fit_polarity(rows, gold.spell(labels), settings.l2)}
+    finder = fit_term_finder(
+        gold, iob, settings.knowledge, lang=lang, seed=data.seed, title=data.name
+    )
+    sentiment = lexicon_state(settings.lexicon, lang, settings.encoding)
+    rows = list(ContextReader(finder, sentiment).features(gold, starts, ends))
+    polarity = fit_polarity(rows, gold.spell(labels), settings.l2)
+    return {"finder": finder, "sentiment": sentiment, "polarity": polarity}
 
 
 def find_spans(docs: Sequence[Doc], model: TrainedAspects) -> list[list[Span]]:
-    """Each Doc's aspects, without their labels."""
+    """Return each Doc's aspects, without their labels."""
     batch, result = Batch(docs, ["SPACY"]), [list[Span]() for _ in docs]
     firsts, lasts = model.finder.find(batch.sentences())
     owners, starts, ends = batch.doc_of_word[firsts], batch.words[firsts], batch.words[lasts] + 1
@@ -55,13 +54,13 @@ def find_spans(docs: Sequence[Doc], model: TrainedAspects) -> list[list[Span]]:
 
 def span_features(
     parts: Sequence[Doc | Span], spans: Sequence[Sequence[Span]], model: TrainedAspects
-) -> Any:
-    """The features of each part's spans, end to end."""
+) -> Iterator[FeatureValues]:
+    """Yield the features of each part's spans, end to end."""
     batch = Batch(parts, ["SPACY"])
     tokens = [
         [i + at - getattr(part, "start", 0) for i in (span.start, span.end)]
-        for part, at, own in zip(parts, batch.doc_offsets, spans, strict=False)
-        for span in own
+        for part, at, group in zip(parts, batch.doc_offsets, spans, strict=False)
+        for span in group
     ]
     edges: ndarray = batch.words.searchsorted(np.array(tokens, int).reshape(-1, 2).T)
     if (edges[0] == edges[1]).any():

@@ -5,16 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.component import Component
 from ..core.model import Model, Settings
+from ..core.pipe import Scorer
 from ..core.span_groups import ordered_spans
 from ..core.training import TrainingData
 from ..errors import ClassicError
-from ..io import checks
 from ..io.storage import State
 from ..lexical import BUNDLED, find_knowledge, restore_knowledge
 from ..linear.reasons import Explanation
@@ -32,7 +32,8 @@ GROUP = Layer.aspects.value
 
 @dataclass(frozen=True)
 class AspectSettings(Settings):
-    """
+    """How aspects are counted, and how they are learned from labelled ones.
+
     min_share: without labels, a frequent aspect is in this share of the sentences, and in two.
     l2, lexicon, encoding: with labels, the polarity classifier's penalty and sentiment lexicon.
     knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
@@ -49,12 +50,24 @@ class AspectSettings(Settings):
             raise ClassicError("min_share must be from 0 to 1, and l2 above 0.")
 
 
-class AspectModel(Model):
-    """It has been trained, or has counted the frequent aspects, or neither."""
+class AspectState(TypedDict):
+    """`vague` has the nouns that name no aspect, and `trained` is a TrainedState."""
 
-    def __init__(self, state: State) -> None:
+    lang: str
+    vague: NotRequired[list[str]]
+    categories: list[tuple[str, list[str]]]
+    knowledge: Any
+    frequent: NotRequired[list[str]]
+    trained: NotRequired[Any]
+
+
+class AspectModel(Model):
+    """What is known of aspects: trained models, or the frequent aspects, or just the rules."""
+
+    state: AspectState
+
+    def __init__(self, state: AspectState) -> None:
         super().__init__(state)
-        checks.types(state, lang=str, categories=list[tuple[str, list[str]]])
         self.trained = TrainedAspects(state["trained"]) if "trained" in state else None
         self.frequent = frozenset(state.get("frequent", ()))
         self.vague = frozenset(state.get("vague", ()))
@@ -63,15 +76,24 @@ class AspectModel(Model):
 
 
 class AspectFinder(Component[AspectSettings, AspectModel]):
+    """The pipe `classic_aspects`, which finds the things that a review judges, and how."""
+
     factory = "classic_aspects"
     model_class = AspectModel
     learns_from = (GROUP,)
 
     def __init__(
-        self, *args: Any, categories: Mapping[str, Sequence[str]] | None = None, **kwargs: Any
+        self,
+        lang: str,
+        name: str,
+        settings: AspectSettings,
+        *,
+        categories: Mapping[str, Sequence[str]] | None = None,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
-        super().__init__(*args, **kwargs)
-        self._categories = [[name, list(terms)] for name, terms in (categories or {}).items()]
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self._categories = [(label, list(terms)) for label, terms in (categories or {}).items()]
 
     @property
     def frequent(self) -> list[str]:
@@ -79,8 +101,8 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         return list(self.get_model().state.get("frequent", ()))
 
     def set_categories(self, categories: Mapping[str, Sequence[str]]) -> None:
-        """Use these from now on, with whatever has been learned."""
-        self._categories = [[name, list(terms)] for name, terms in categories.items()]
+        """Use these lists of terms as the categories, with whatever has been learned."""
+        self._categories = [(label, list(terms)) for label, terms in categories.items()]
         self._model = AspectModel(self.get_model().state | self._state())
 
     def default_model(self) -> AspectModel:
@@ -91,8 +113,8 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             inputs = (
                 data.run_pipes(eg.predicted.copy(), before=self.name) for eg in data.examples()
             )
-            return self._counted(inputs)
-        return self._state(trained=fit_aspects(data, self.settings, self.lang))
+            return dict(self._counted(inputs))
+        return {**self._state(), "trained": fit_aspects(data, self.settings, self.lang)}
 
     def count(self, docs: Iterable[Doc]) -> None:
         """Find the frequent aspects of some reviews that have their tags and their sentiment."""
@@ -107,7 +129,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             ordered_spans(doc, GROUP) if keeps else next(found)
             for doc, keeps in zip(docs, kept, strict=True)
         ]
-        if any(unlabelled := [[span for span in own if not span.label] for own in groups]):
+        if any(unlabelled := [[span for span in spans if not span.label] for spans in groups]):
             self._label(docs, unlabelled, model)
         for doc, spans, keeps in zip(docs, groups, kept, strict=True):
             for span in spans if model.state["categories"] else ():
@@ -118,7 +140,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
 
     def opinions(self, aspect: Span) -> list[Evidence]:
-        """The evidence of `classic_sentiment` that the rules attach to a span."""
+        """Return the evidence of `classic_sentiment` that the rules attach to a span."""
         sent, starts = sentence_around(aspect), set()
         for sentence in read_sentences([sent], self.name):
             (mention,) = sentence.with_given([aspect], self.get_model().vague)
@@ -128,7 +150,7 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
         ]
 
     def explain(self, aspect: Span) -> Explanation:
-        """Why the trained classifier gives a span its polarity."""
+        """Return the reasons for which the trained classifier gives a span its polarity."""
         if not (trained := self.get_model().trained):
             raise ClassicError(f"{self.name} is not trained on labelled aspects. Call `opinions`.")
         (row,) = span_features([sentence_around(aspect)], [[aspect]], trained)
@@ -151,27 +173,25 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             for span, y in zip(chain(*spans), best.tolist(), strict=True):
                 span.label_ = polarity.labels[y]
             return
-        for doc, own in zip(docs, spans, strict=True):
-            starts = [span.start for span in own]
-            for sentence in read_sentences([doc], self.name) if own else ():
+        for doc, group in zip(docs, spans, strict=True):
+            starts = [span.start for span in group]
+            for sentence in read_sentences([doc], self.name) if group else ():
                 edges = (sentence.places[0], sentence.places[-1] + 1)
-                inside = own[slice(*(bisect_left(starts, i) for i in edges))]
-                for span, mention in zip(
-                    inside, sentence.with_given(inside, model.vague), strict=True
-                ):
+                inside = group[slice(*(bisect_left(starts, i) for i in edges))]
+                mentions = sentence.with_given(inside, model.vague)
+                for span, mention in zip(inside, mentions, strict=True):
                     span.label_ = label_of(mention.weight)
 
-    def _counted(self, docs: Iterable[Doc]) -> State:
+    def _counted(self, docs: Iterable[Doc]) -> AspectState:
         state = self._state()
         vague, share = frozenset(state["vague"]), self.settings.min_share
         return state | {"frequent": count_aspects(docs, vague, share, self.name)}
 
-    def _state(self, **more: State) -> State:
+    def _state(self) -> AspectState:
         knowledge = find_knowledge(self.settings.knowledge, self.lang) if self._categories else None
         return {
             "lang": self.lang,
-            "vague": sorted(english.VAGUE) * (self.lang == "en"),
+            "vague": sorted(english.VAGUE) if self.lang == "en" else [],
             "categories": self._categories,
             "knowledge": knowledge and knowledge.state,
-            **more,
         }

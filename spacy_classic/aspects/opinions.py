@@ -13,16 +13,16 @@ from typing import NamedTuple
 NOUNS = ("NOUN", "PROPN")
 BREAKS = ("CCONJ", "SCONJ", "PUNCT")
 BEFORE_NOUN = ("ADJ", "ADV", "DET", "NUM")
-FAINT = 0.4  # a lighter opinion is not looked at
+MIN_WEIGHT = 0.4  # a lighter opinion is not looked at
 OPINION_NOUN = 1.5  # a noun with such a value is an opinion and not an aspect: "a disaster"
-LONGEST = 4  # words of a phrase
-REACH = 25  # words between an opinion and its aspect
-MOST_COST = 14
+MAX_PHRASE = 4  # words of a phrase
+WINDOW = 25  # words between an opinion and its aspect
+MAX_COST = 14
 OPINIONATED = 0.15  # the share of a frequent aspect's mentions that must carry an opinion
 
 
-class Word(NamedTuple):
-    """`key` is the lemma in lower case. `head` is its head's position, or None with no parse."""
+class TaggedWord(NamedTuple):
+    """A word's lemma in lower case, its POS, and its head's position or None with no parse."""
 
     key: str
     pos: str
@@ -30,36 +30,37 @@ class Word(NamedTuple):
 
 
 class Opinion(NamedTuple):
+    """The words of a sentiment term, its value in the lexicon, and its weight after the rules."""
+
     start: int
     end: int
     value: float
     weight: float
 
 
-class Mention(NamedTuple):
+class AspectMention(NamedTuple):
+    """The words of a noun phrase, and the opinions on it."""
+
     start: int
     end: int
     opinions: list[Opinion]
 
     @property
     def weight(self) -> float:
+        """The sum of its opinions' weights."""
         return sum(opinion.weight for opinion in self.opinions)
 
 
 def find_mentions(
-    words: Sequence[Word], opinions: Sequence[Opinion], vague: frozenset[str]
-) -> list[Mention]:
-    """All the noun phrases of a sentence, each with the opinions on it."""
+    words: Sequence[TaggedWord], opinions: Sequence[Opinion], vague: frozenset[str]
+) -> list[AspectMention]:
+    """Return all the noun phrases of a sentence, each with the opinions on it."""
     taken = {i for o in opinions if abs(o.value) >= OPINION_NOUN for i in range(o.start, o.end)}
-    kinds = "".join(
-        "-"
-        if word.key == "-"
-        else "n"
-        if word.pos in NOUNS and i not in taken and word.key[0].isalnum()
-        else " "
-        for i, word in enumerate(words)
-    )
-    runs = (match.span() for match in re.finditer(f"n(-?n){{0,{LONGEST - 1}}}", kinds))
+    kinds = ""  # "n" for a noun, and "-" for a hyphen
+    for i, word in enumerate(words):
+        is_noun = word.pos in NOUNS and i not in taken and word.key[0].isalnum()
+        kinds += "n" if is_noun else "-" if word.key == "-" else " "
+    runs = (match.span() for match in re.finditer(f"n(-?n){{0,{MAX_PHRASE - 1}}}", kinds))
     kept = (
         (i, j)
         for i, j in runs
@@ -69,15 +70,18 @@ def find_mentions(
 
 
 def attach(
-    words: Sequence[Word], opinions: Sequence[Opinion], phrases: Iterable[tuple[int, int]]
-) -> list[Mention]:
-    """Phrases in a list, as in "the food and the wine", share what only one of them has."""
-    mentions = [Mention(start, end, []) for start, end in phrases]
+    words: Sequence[TaggedWord], opinions: Sequence[Opinion], phrases: Iterable[tuple[int, int]]
+) -> list[AspectMention]:
+    """Return a mention for each phrase, with the opinions to which it is nearest.
+
+    Phrases in a list, as in "the food and the wine", share what only one of them has.
+    """
+    mentions = [AspectMention(start, end, []) for start, end in phrases]
     ending = {mention.end: mention for mention in mentions}
-    for opinion in (o for o in opinions if abs(o.weight) >= FAINT):
-        near = (ending.get(at) for at in range(opinion.start - REACH, opinion.end + REACH))
+    for opinion in (o for o in opinions if abs(o.weight) >= MIN_WEIGHT):
+        near = (ending.get(at) for at in range(opinion.start - WINDOW, opinion.end + WINDOW))
         costs = [(_cost(words, opinion, m), m.start, m) for m in near if m]
-        if costs and (best := min(costs))[0] <= MOST_COST:
+        if costs and (best := min(costs))[0] <= MAX_COST:
             best[2].opinions.append(opinion)
     pairs = list(pairwise(mentions))
     for first, second in [*reversed(pairs), *pairs]:
@@ -92,24 +96,29 @@ def attach(
     return mentions
 
 
-def frequent_aspects(mentions: Counter[str], with_opinion: Counter[str], least: float) -> list[str]:
-    """Commonest first. Only whole phrases count: "life" gains nothing from "battery life"."""
-    common = (key for key, n in mentions.most_common() if n >= least)
+def frequent_aspects(
+    mentions: Counter[str], with_opinion: Counter[str], min_count: float
+) -> list[str]:
+    """Return the phrases that are common and often carry an opinion, commonest first.
+
+    Only whole phrases count: "life" gains nothing from "battery life".
+    """
+    common = (key for key, n in mentions.most_common() if n >= min_count)
     return [key for key in common if with_opinion[key] >= OPINIONATED * mentions[key]]
 
 
-def endings(words: Sequence[Word], mention: Mention) -> Iterator[tuple[int, str]]:
-    """A phrase and then its shorter ends, each with its start."""
+def endings(words: Sequence[TaggedWord], mention: AspectMention) -> Iterator[tuple[int, str]]:
+    """Yield a phrase and then its shorter ends, each with its start."""
     for start in range(mention.start, mention.end):
         yield start, " ".join(word.key for word in words[start : mention.end])
 
 
-def _is_object(words: Sequence[Word], second: Mention) -> bool:
+def _is_object(words: Sequence[TaggedWord], second: AspectMention) -> bool:
     """Whether the second of two phrases starts no clause of its own."""
     return second.end == len(words) or words[second.end].pos not in ("AUX", "VERB")
 
 
-def _cost(words: Sequence[Word], opinion: Opinion, mention: Mention) -> float:
+def _cost(words: Sequence[TaggedWord], opinion: Opinion, mention: AspectMention) -> float:
     if opinion.start < mention.end and mention.start < opinion.end:
         return float("inf")
     comes_first, pos = opinion.end <= mention.start, words[opinion.end - 1].pos
@@ -129,7 +138,7 @@ def _cost(words: Sequence[Word], opinion: Opinion, mention: Mention) -> float:
     return cost + 1.5 * (_arcs_between(words, opinion.end - 1, mention.end - 1) - 1)
 
 
-def _arcs_between(words: Sequence[Word], first: int, second: int) -> int:
+def _arcs_between(words: Sequence[TaggedWord], first: int, second: int) -> int:
     """1 with no parse, and at most 5."""
 
     def path(i: int) -> list[int]:

@@ -10,6 +10,7 @@ from ..spans import Layer, by_characters, has_layer
 
 
 def score_aspects(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return precision, recall and F1 of the spans, and the accuracy of the right ones' labels."""
     terms, right = PRFScore(), 0
     for example in (eg for eg in examples if has_layer(eg.reference, Layer.aspects)):
         found, gold = (
@@ -24,4 +25,5 @@ def score_aspects(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 
 def make_aspect_scorer() -> Callable:
+    """Return the scorer of `classic_aspects`."""
     return score_aspects

@@ -33,6 +33,8 @@ class Quote(NamedTuple):
 
 @dataclass
 class Tally:
+    """One aspect's number of mentions with each polarity, and the best quotes for each."""
+
     name: str = ""
     category: str = ""
     counts: Counter[str] = field(default_factory=Counter)
@@ -40,7 +42,10 @@ class Tally:
 
 
 class Summary:
-    """Counts in one pass. Without labelled training, every noun phrase is kept until the end."""
+    """Counts the opinions on each aspect of a stream of reviews, in one pass.
+
+    Without labelled training, every noun phrase is kept until the end.
+    """
 
     def __init__(
         self, finder: AspectFinder, *, examples: int = 2, by_category: bool = False
@@ -50,6 +55,7 @@ class Summary:
         self.n_reviews = self.n_sentences = 0
 
     def add(self, docs: Sequence[Doc]) -> None:
+        """Count the aspects of some more reviews."""
         self.n_reviews += sum(bool(doc.text.strip()) for doc in docs)
         categories = self._finder.get_model().categories
         for span, first, last, clarity in self._mentions(docs):
@@ -67,12 +73,11 @@ class Summary:
             after = after if len(after) <= CONTEXT else f"{after[:CONTEXT]}…"
             quote = Quote(abs(last - first - 10) / 5 - min(clarity, 4), before, span.text, after)
             quotes = tally.quotes[span.label_]
-            quotes[:] = sorted({str(own): own for own in [*quotes, quote]}.values())[
-                : self._examples
-            ]
+            distinct = {str(other): other for other in [*quotes, quote]}
+            quotes[:] = sorted(distinct.values())[: self._examples]
 
     def tallies(self, min_count: int | None = None) -> list[Tally]:
-        """Commonest first. Of a few reviews, every aspect that carries an opinion is kept."""
+        """Return the frequent aspects, commonest first. Of a few reviews, all with an opinion."""
         if min_count is None:
             min_count = max(
                 1 + (self.n_sentences > 50),
@@ -81,31 +86,29 @@ class Summary:
         totals = Counter(
             {name: self._tallies[name].counts.total() for name in sorted(self._tallies)}
         )
-        neutral = Counter({name: own.counts["neutral"] for name, own in self._tallies.items()})
+        neutral = Counter({name: tally.counts["neutral"] for name, tally in self._tallies.items()})
         with_opinion = totals if self._finder.get_model().trained else totals - neutral
         return [self._tallies[name] for name in frequent_aspects(totals, with_opinion, min_count)]
 
     def rows(self, tallies: Sequence[Tally]) -> list[list[Any]]:
-        """A table with its header."""
-        labels, shows = (
-            _labels(tallies),
-            any(own.category for own in tallies) and not self._by_category,
-        )
+        """Return the tallies as a table with its header."""
+        labels = _labels(tallies)
+        has_categories = any(tally.category for tally in tallies) and not self._by_category
         quoted = [(label, i) for label in LABELS[:2] for i in range(self._examples)]
-        header = ["aspect", *["category"] * shows, "mentions", *labels]
-        return [[*header, *(f"{label}_example_{i + 1}" for label, i in quoted)]] + [
-            [
-                own.name,
-                *[own.category] * shows,
-                own.counts.total(),
-                *(own.counts[label] for label in labels),
-                *(" ".join("".join(map(str, own.quotes[y][i : i + 1])).split()) for y, i in quoted),
-            ]
-            for own in tallies
+        header = ["aspect", "category"] if has_categories else ["aspect"]
+        rows: list[list[Any]] = [
+            [*header, "mentions", *labels, *(f"{label}_example_{i + 1}" for label, i in quoted)]
         ]
+        for tally in tallies:
+            names = [tally.name, tally.category] if has_categories else [tally.name]
+            counts = [tally.counts.total(), *(tally.counts[label] for label in labels)]
+            quotes = ("".join(map(str, tally.quotes[label][i : i + 1])) for label, i in quoted)
+            rows.append([*names, *counts, *(" ".join(quote.split()) for quote in quotes)])
+        return rows
 
     def to_html(self, tallies: Sequence[Tally], title: str) -> str:
-        most = max((own.counts.total() for own in tallies), default=1)
+        """Return the tallies as a page with this title."""
+        most = max((tally.counts.total() for tally in tallies), default=1)
         colours = {label: COLOURS.get(label, "86, 120, 200") for label in _labels(tallies)}
         return _page().render(
             summary=self, tallies=tallies, title=title, most=most, colours=colours
@@ -131,7 +134,7 @@ class Summary:
 
 
 def _labels(tallies: Sequence[Tally]) -> list[str]:
-    return [*LABELS, *sorted({label for own in tallies for label in own.counts} - set(LABELS))]
+    return [*LABELS, *sorted({label for tally in tallies for label in tally.counts} - set(LABELS))]
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -10,9 +11,8 @@ from ..core.model import Model
 from ..features import spelling
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
-from ..io.storage import State
 from ..lexical import restore_knowledge
-from ..sentiment import SentimentModel
+from ..sentiment import SentimentModel, SentimentState
 from ..spans import TermFinder
 from .polarity import WINDOW, AspectContext, FeatureValues, PolarityModel, aspect_features
 
@@ -20,24 +20,25 @@ CLUSTER_LEVELS = (2, 3)
 
 
 class ContextReader:
-    def __init__(self, state: State) -> None:
-        self._lang, self._sentiment = state["finder"]["lang"], SentimentModel(state["sentiment"])
-        self._knowledge = restore_knowledge(state["finder"]["knowledge"], self._lang)
+    """Reads the words around aspects, with a finder's word clusters and a sentiment model."""
+
+    def __init__(self, finder: Any, sentiment: SentimentState) -> None:
+        self._lang, self._sentiment = finder["lang"], SentimentModel(sentiment)
+        self._knowledge = restore_knowledge(finder["knowledge"], self._lang)
         self._names: dict[tuple[int, int], str] = {}
         self._cache = WordCache(self._describe)
 
     def features(
         self, sentences: Sentences, starts: ndarray, ends: ndarray
     ) -> Iterator[FeatureValues]:
-        """Those of the aspects that are these runs of words."""
+        """Yield the features of the aspects that are these runs of words."""
         found = self._sentiment.weigh(sentences)
         rows, tables = self._cache.lookup(sentences.words, sentences.strings)
         words, clusters = (table[rows].tolist() for table in tables)
-        columns = [
-            words,
-            clusters,
-            *(a.tolist() for a in (found.weights, found.breaks, found.negated)),
-        ]
+        weights, breaks, negated = (
+            a.tolist() for a in (found.weights, found.breaks, found.negated)
+        )
+        columns = (words, clusters, weights, breaks, negated)
         offsets = sentences.offsets.tolist()
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
             s = bisect_right(offsets, start)
@@ -61,14 +62,25 @@ class ContextReader:
     def _cluster_name(self, level: int, number: int) -> str:
         assert self._knowledge
         if (level, number) not in self._names:
-            self._names[level, number] = self._knowledge.spell(
-                f"cluster{level + 1}", number + 2
-            ) + "'" * (3 - level)
+            name = self._knowledge.spell(f"cluster{level + 1}", number + 2)
+            self._names[level, number] = name + "'" * (3 - level)
         return self._names[level, number]
 
 
+class TrainedState(TypedDict):
+    """The states of a TermFinder, a SentimentModel and a PolarityModel."""
+
+    finder: Any
+    sentiment: Any
+    polarity: Any
+
+
 class TrainedAspects(Model):
-    def __init__(self, state: State) -> None:
+    """The CRF that finds aspects, and the classifier of their polarity with its features."""
+
+    state: TrainedState
+
+    def __init__(self, state: TrainedState) -> None:
         super().__init__(state)
         self.finder, self.polarity = TermFinder(state["finder"]), PolarityModel(state["polarity"])
-        self.reader = ContextReader(state)
+        self.reader = ContextReader(state["finder"], state["sentiment"])

@@ -18,6 +18,7 @@ from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
 from ..features.texts import Texts
 from ..io.schema import Rule
+from ..io.storage import State
 from ..linear.classifiers import LinearState, fit_classifier, probabilities
 from ..linear.reasons import Explanation, explain_scores
 from .columns import chosen_columns, get_columns
@@ -73,7 +74,7 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
     def has_gold(self, doc: Doc) -> bool:
         return bool(doc.cats)
 
-    def fit(self, data: TrainingData) -> TextState:
+    def fit(self, data: TrainingData) -> State:
         settings, cats, parts, columns = self.settings, [], [], []
 
         def inputs() -> Iterable[Doc]:

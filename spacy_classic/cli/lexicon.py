@@ -31,8 +31,8 @@ from ..sentiment import (
     from_cooccurrence,
     from_vectors,
     from_wordnet,
-    labelled,
     load_lexicon,
+    rated_texts,
     rating,
     read_lexicon,
     sentiment_state,
@@ -47,7 +47,9 @@ COMMONEST = 30_000  # words whose vectors are looked at
 lexicon = typer.Typer(help="Sentiment lexicons.", no_args_is_help=True, rich_markup_mode=None)
 
 
-class Method(StrEnum):
+class InductionMethod(StrEnum):
+    """What a lexicon is induced from."""
+
     wordnet = "wordnet"
     vectors = "vectors"
     conjunctions = "conjunctions"
@@ -58,7 +60,7 @@ class Method(StrEnum):
 @lexicon.command()
 def induce(
     method: Annotated[
-        Method, typer.Option(case_sensitive=False, help="The last three read FILES.")
+        InductionMethod, typer.Option(case_sensitive=False, help="The last three read FILES.")
     ],
     files: Annotated[
         list[Path] | None,
@@ -91,18 +93,18 @@ def induce(
         for path in (sorted(given.rglob("[!.]*")) if given.is_dir() else [given])
         if not path.is_dir()
     ]
-    if bool(paths) == (method in (Method.wordnet, Method.vectors)):
+    if bool(paths) == (method in (InductionMethod.wordnet, InductionMethod.vectors)):
         raise ClassicError(f"The method {method} reads {'no' if paths else 'one or more'} files.")
     if output and is_workbook(output):
         raise ClassicError(f"Cannot write {output}: a lexicon is written as .csv or .tsv.")
     read = [*paths, *map(Path, start or []), seeds, wordnet, knowledge]
     refuse_to_replace(output, [*read, *PipelineSpec(model).files()])
-    is_tagged = method == Method.conjunctions
+    is_tagged = method == InductionMethod.conjunctions
     nlp = PipelineSpec(model, ("classic_crf_tagger",)).load() if model or is_tagged else blank(lang)
     if is_tagged and not model and lang != "en":
         raise ClassicError("Conjunctions need a tagger. Name a pipeline that has one with --model.")
     lang = str(nlp.lang)
-    if method == Method.labels:
+    if method == InductionMethod.labels:
         corpus = TableCorpus(None, text_column or "text", label_column or "label", None, encoding)
         docs = (doc for path in paths for doc in corpus.docs(path, nlp))
         values = _from_labels(docs, start or [], lang, encoding)
@@ -111,11 +113,11 @@ def induce(
             raise ClassicError("Only English has seeds of its own. Give some with --seeds.")
         known = read_lexicon(seeds, lang, encoding).values if seeds else SEEDS
         texts = progress(read_texts(paths, text_column, encoding), unit=" texts", disable=None)
-        if method == Method.wordnet:
+        if method == InductionMethod.wordnet:
             scores = from_wordnet(load_wordnet(wordnet), known)
-        elif method == Method.vectors:
+        elif method == InductionMethod.vectors:
             scores = from_vectors(*_vectors(nlp, knowledge), known)
-        elif method == Method.pmi:
+        elif method == InductionMethod.pmi:
             scores = from_cooccurrence(_words(texts, nlp), known)
         else:
             signs = {
@@ -143,7 +145,7 @@ def _from_labels(
         raise ClassicError("No text has a label.")
     old, settings = load_lexicon(start, lang, encoding), SentimentSettings()
     new = fit_lexicon(
-        labelled(join_texts(parts), ratings),
+        rated_texts(join_texts(parts), ratings),
         lambda fitted: SentimentModel(sentiment_state(fitted, settings, lang)),
         old,
     )

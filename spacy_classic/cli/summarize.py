@@ -19,7 +19,9 @@ from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
 
 
-class Layout(StrEnum):
+class SummaryFormat(StrEnum):
+    """The ways in which a summary can be written."""
+
     text = "text"
     csv = "csv"
     tsv = "tsv"
@@ -33,7 +35,7 @@ def summarize(
     ],
     output: OutputOption = None,
     format: Annotated[
-        Layout | None,
+        SummaryFormat | None,
         typer.Option(
             "--format", "-f", case_sensitive=False, help="By default, the output's suffix."
         ),
@@ -68,7 +70,7 @@ def summarize(
         terms = defaultdict(list)
         for row in read_table(categories, ["term", "category"], encoding):
             terms[row.text("category").strip()].append(row.text("term"))
-        finder.set_categories({name: own for name, own in terms.items() if name})
+        finder.set_categories({name: words for name, words in terms.items() if name})
     if by_category and not finder.get_model().state["categories"]:
         raise ClassicError("--by-category needs --categories.")
     if not finder.get_model().trained:  # the summary finds the phrases itself
@@ -78,11 +80,11 @@ def summarize(
     for docs in annotated(nlp, texts):
         summary.add(docs)
     tallies = summary.tallies(min_count)[:top]
-    layout = format or {f".{own}": own for own in Layout}.get(suffix(output) if output else "")
-    if layout == Layout.html:
+    layout = format or {f".{f}": f for f in SummaryFormat}.get(suffix(output) if output else "")
+    if layout == SummaryFormat.html:
         text = summary.to_html(tallies, ", ".join(Path(source_name(path)).name for path in files))
-    elif layout in (Layout.csv, Layout.tsv):
-        text = table_text(summary.rows(tallies), "," if layout == Layout.csv else "\t")
+    elif layout in (SummaryFormat.csv, SummaryFormat.tsv):
+        text = table_text(summary.rows(tallies), "," if layout == SummaryFormat.csv else "\t")
     else:
         text = _aligned(summary.rows(tallies), 2 * examples)
     with opened(output) as file:
@@ -93,15 +95,10 @@ def _aligned(rows: list[list[Any]], n_quotes: int) -> str:
     n = len(rows[0]) - n_quotes
     widths, lines = [max(len(str(row[i])) for row in rows) for i in range(n)], []
     for row in rows:
-        lines.append(
-            "  ".join(
-                format(cell, str(width)) for cell, width in zip(row, widths, strict=False)
-            ).rstrip()
-        )
-        quotes = zip(rows[0][n:], row[n:], strict=True) if row is not rows[0] else ()
-        lines += [
-            f"    {'+-'[name[0] == 'n']} {shorten(q, 110, placeholder='…')}"
-            for name, q in quotes
-            if q
-        ]
+        cells = (format(cell, str(width)) for cell, width in zip(row, widths, strict=False))
+        lines.append("  ".join(cells).rstrip())
+        for name, quote in zip(rows[0][n:], row[n:], strict=True):
+            if quote and row is not rows[0]:
+                sign = "-" if name.startswith("negative") else "+"
+                lines.append(f"    {sign} {shorten(quote, 110, placeholder='…')}")
     return "".join(f"{line}\n" for line in lines)

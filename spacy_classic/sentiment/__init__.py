@@ -2,7 +2,7 @@
 
 from .component import SentimentScorer, lexicon_state
 from .fitting import fit_lexicon
-from .gold import labelled, rating
+from .gold import rated_texts, rating
 from .induction import (
     SEEDS,
     from_conjunctions,
@@ -11,9 +11,9 @@ from .induction import (
     from_wordnet,
     strongest,
 )
-from .lexicon import Lexicon
+from .lexicon import SentimentLexicon
 from .lexicon_files import load_lexicon, read_lexicon
-from .rules import SentimentModel, SentimentSettings, normalizer, sentiment_state
+from .rules import SentimentModel, SentimentSettings, SentimentState, normalizer, sentiment_state
 from .view import COLOURS, LABELS, Evidence, Sentiment, get_sentiment, has_sentiment, label_of
 
 __all__ = [
@@ -21,11 +21,12 @@ __all__ = [
     "LABELS",
     "SEEDS",
     "Evidence",
-    "Lexicon",
     "Sentiment",
+    "SentimentLexicon",
     "SentimentModel",
     "SentimentScorer",
     "SentimentSettings",
+    "SentimentState",
     "fit_lexicon",
     "from_conjunctions",
     "from_cooccurrence",
@@ -34,10 +35,10 @@ __all__ = [
     "get_sentiment",
     "has_sentiment",
     "label_of",
-    "labelled",
     "lexicon_state",
     "load_lexicon",
     "normalizer",
+    "rated_texts",
     "rating",
     "read_lexicon",
     "sentiment_state",

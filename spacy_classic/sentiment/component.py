@@ -12,39 +12,46 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lexical import BUNDLED
 from .fitting import fit_lexicon
-from .gold import labelled_texts, rating
-from .lexicon import Lexicon
+from .gold import rating, training_texts
+from .lexicon import SentimentLexicon
 from .lexicon_files import Source, is_path, listed, load_lexicon
-from .rules import SentimentModel, SentimentSettings, sentiment_state
+from .rules import SentimentModel, SentimentSettings, SentimentState, sentiment_state
 from .view import GROUP, LABELS, has_sentiment
 
 
 class SentimentScorer(Component[SentimentSettings, SentimentModel]):
+    """The pipe `classic_sentiment`, which stores the evidence behind `doc._.sentiment`."""
+
     factory = "classic_sentiment"
     model_class = SentimentModel
 
     def __init__(
         self,
-        *args: Any,
+        lang: str,
+        name: str,
+        settings: SentimentSettings,
+        *,
         lexicon: Source | Sequence[Source] = BUNDLED,
         encoding: str = "utf-8",
         lemmas: bool = False,
         negators: Sequence[str] | None = None,
         intensifiers: Mapping[str, float] | None = None,
         contrasts: Sequence[str] | None = None,
-        **kwargs: Any,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
         """Files are read when they are first needed, which is never if a saved model is loaded."""
-        super().__init__(*args, **kwargs)
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
         if any(not 0 < factor < 10 for factor in (intensifiers or {}).values()):
             raise ClassicError("An intensifier's factor must be above 0 and below 10.")
         self._sources = [str(Path(str(s)).absolute()) if is_path(s) else s for s in listed(lexicon)]
-        self._encoding, self._columns = encoding, ["SPACY", *["LEMMA"] * lemmas]
+        self._encoding, self._columns = encoding, ["SPACY", "LEMMA"] if lemmas else ["SPACY"]
         self._lists: dict[str, Any] = {
             "negators": negators,
             "intensifiers": intensifiers,
@@ -66,7 +73,7 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
         if self._sources == [BUNDLED] and self.lang != "en":
             return None
         if self._sources == [BUNDLED] and all(words is None for words in self._lists.values()):
-            return default_model(self.settings)
+            return _english_model(self.settings)
         return SentimentModel(self._state(self._lexicon()))
 
     def get_model(self) -> SentimentModel:
@@ -79,17 +86,15 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
         )
 
     def has_gold(self, doc: Doc) -> bool:
-        """Other categories are for another component."""
+        """Say whether a Doc's `cats` are a sentiment. Others are for another component."""
         with suppress(ClassicError):
             return rating(doc) is not None
         return False
 
     def fit(self, data: TrainingData) -> State:
-        texts = labelled_texts(data, self._columns)
-        lexicon = self._lexicon()
-        return self._state(
-            fit_lexicon(texts, lambda own: SentimentModel(self._state(own)), lexicon)
-        )
+        texts, start = training_texts(data, self._columns), self._lexicon()
+        fitted = fit_lexicon(texts, lambda lexicon: SentimentModel(self._state(lexicon)), start)
+        return dict(self._state(fitted))
 
     def annotate(self, docs: Sequence[Doc], model: SentimentModel) -> None:
         docs = docs if self.overwrite else [doc for doc in docs if not has_sentiment(doc)]
@@ -101,18 +106,9 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
         shows_emotion = model.has_emotions[terms] & ~negated
         found = np.flatnonzero((weights != 0) | shows_emotion)
         firsts, lasts = batch.words[found], batch.words[found + sizes[found] - 1]
-        terms, weights, (at, length) = (
-            terms[found],
-            weights[found],
-            (batch.tokens[k] for k in ("IDX", "LENGTH")),
-        )
-        fields = (
-            at[firsts],
-            at[lasts] + length[lasts],
-            model.values[terms],
-            weights.round(4),
-            rules[found],
-        )
+        terms, weights, idx = terms[found], weights[found], batch.tokens["IDX"]
+        starts, ends = idx[firsts], idx[lasts] + batch.tokens["LENGTH"][lasts]
+        fields = (starts, ends, model.values[terms], weights.round(4), rules[found])
         rows = list(zip(*(field.tolist() for field in fields), strict=True))
         cuts = firsts.searchsorted(batch.doc_offsets)
         shifts = np.repeat(batch.doc_offsets[:-1], np.diff(cuts))
@@ -132,16 +128,16 @@ class SentimentScorer(Component[SentimentSettings, SentimentModel]):
                 attrs["emotions"] = emotions[i:j]
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans[i:j])
 
-    def _lexicon(self) -> Lexicon:
+    def _lexicon(self) -> SentimentLexicon:
         with plain_in_spacy_command():
             return load_lexicon(self._sources, self.lang, self._encoding)
 
-    def _state(self, lexicon: Lexicon) -> State:
+    def _state(self, lexicon: SentimentLexicon) -> SentimentState:
         return sentiment_state(lexicon, self.settings, self.lang, **self._lists)
 
 
 @cache
-def default_model(settings: SentimentSettings) -> SentimentModel:
+def _english_model(settings: SentimentSettings) -> SentimentModel:
     return SentimentModel(sentiment_state(load_lexicon(BUNDLED, "en"), settings, "en"))
 
 
@@ -150,7 +146,7 @@ def lexicon_state(
     lang: str,
     encoding: str = "utf-8",
     negators: Sequence[str] | None = None,
-) -> State:
-    """That of a model with the default rules, for another component to keep and use."""
+) -> SentimentState:
+    """Return the state of a model with the default rules, for another component to keep."""
     entries = load_lexicon(lexicon or [], lang, encoding)
     return sentiment_state(entries, SentimentSettings(), lang, negators=negators)

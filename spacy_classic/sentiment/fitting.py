@@ -15,31 +15,41 @@ from numpy import ndarray
 from ..features.document_terms import count_matrix, frequent_terms
 from ..features.texts import Texts
 from ..linear.convex import logistic_loss, minimize
-from .lexicon import Lexicon
-from .matching import LONGEST, term_key
+from .lexicon import SentimentLexicon
+from .matching import MAX_TERM_LENGTH, term_key
 from .rules import SentimentModel
 
 MIN_TEXTS = 2  # that a new word must occur in
 LOG_ODDS = 0.5  # of a text's being positive, for each unit of its total
 L1, L2 = 0.15, 0.25
-FAINT = 0.05  # a smaller value is 0
+MIN_VALUE = 0.05  # a smaller value is 0
 PROBE = 0.001  # a value so weak that no rule depends on it
 
 
-class Labelled(NamedTuple):
+class RatedTexts(NamedTuple):
+    """Texts, and how positive each is."""
+
     texts: Texts
     polarities: ndarray  # from -1 to 1
 
 
 def fit_lexicon(
-    data: Labelled, make_model: Callable[[Lexicon], SentimentModel], start: Lexicon
-) -> Lexicon:
+    data: RatedTexts,
+    make_model: Callable[[SentimentLexicon], SentimentModel],
+    start: SentimentLexicon,
+) -> SentimentLexicon:
+    """Return the lexicon `start` with its values fitted to the texts, and their words added.
+
+    `make_model` puts a lexicon under the rules with which it will be used.
+    """
     texts, plain = data.texts, make_model(start)
     firsts, _ = frequent_terms(texts.of_word, texts.sentences.words, MIN_TEXTS)
     words = texts.sentences.words[firsts]
     keys = {term_key(word, plain.state["lang"]) for word in texts.sentences.spell(words)}
-    new = sorted(key for key in keys - set(plain.terms) if key.isalpha() and len(key) <= LONGEST)
-    model = make_model(start | Lexicon(dict.fromkeys(new, PROBE)))
+    new = sorted(
+        key for key in keys - set(plain.terms) if key.isalpha() and len(key) <= MAX_TERM_LENGTH
+    )
+    model = make_model(start | SentimentLexicon(dict.fromkeys(new, PROBE)))
     terms, _, weights, *_ = model.weigh(texts.sentences)
     found = np.flatnonzero(weights)
     factors = LOG_ODDS * weights[found] / model.values[terms[found]]
@@ -53,5 +63,5 @@ def fit_lexicon(
     values = start.values | {
         model.terms[i]: round(float(model.values[i] + changes[i, 0]), 2) for i in changed
     }
-    kept = {term: value for term, value in values.items() if abs(value) >= FAINT}
-    return Lexicon(kept, start.emotions, start.if_negated & kept.keys())
+    kept = {term: value for term, value in values.items() if abs(value) >= MIN_VALUE}
+    return SentimentLexicon(kept, start.emotions, start.if_negated & kept.keys())

@@ -12,7 +12,7 @@ from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.texts import Texts
 from ..io.tables import to_number
-from .fitting import Labelled
+from .fitting import RatedTexts
 from .view import get_sentiment
 
 SIGNS = {"positive": 1, "pos": 1, "negative": -1, "neg": -1, "neutral": 0, "neu": 0}
@@ -41,7 +41,7 @@ def rating(doc: Doc) -> float | None:
 
 
 def polarities(ratings: Sequence[float]) -> np.ndarray:
-    """Ratings from -1 to 1. A scale that has no negative numbers is neutral in its middle.
+    """Scale ratings to run from -1 to 1. A scale with no negative numbers is neutral in its middle.
 
     Such a scale starts at 0 or 1, and ends at 5, 10 or 100 if its ratings lie just below that.
     """
@@ -53,23 +53,25 @@ def polarities(ratings: Sequence[float]) -> np.ndarray:
     return values / (np.abs(values).max() or 1)
 
 
-def labelled(texts: Texts, ratings: Sequence[float]) -> Labelled:
+def rated_texts(texts: Texts, ratings: Sequence[float]) -> RatedTexts:
+    """Return the texts with their ratings as polarities. The ratings must not all be equal."""
     if len(set(ratings)) < 2:
         raise ClassicError("A lexicon cannot be learned from texts that all have the same label.")
-    return Labelled(texts, polarities(ratings))
+    return RatedTexts(texts, polarities(ratings))
 
 
-def labelled_texts(data: TrainingData, columns: Sequence[str]) -> Labelled:
+def training_texts(data: TrainingData, columns: Sequence[str]) -> RatedTexts:
+    """Return the examples that have a sentiment label, with these token attributes."""
     ratings = [rating(example.reference) for example in data.examples()]
     kept = [i for i, value in enumerate(ratings) if value is not None]
     if not kept:
         raise data.lacks("sentiment labels")
     texts = data.input_texts(columns).select(np.array(kept))
-    return labelled(texts, [value for value in ratings if value is not None])
+    return rated_texts(texts, [value for value in ratings if value is not None])
 
 
 def score_sentiment(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """The correlation with the labels, and the share of right signs where those are not neutral."""
+    """Return the correlation with the labels, and the share of polar ones with the right sign."""
     rated = ((rating(eg.reference), eg.predicted) for eg in examples)
     pairs = [(value, get_sentiment(doc).score) for value, doc in rated if value is not None]
     if not pairs:
@@ -83,4 +85,5 @@ def score_sentiment(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any
 
 
 def make_sentiment_scorer() -> Callable:
+    """Return the scorer of `classic_sentiment`."""
     return score_sentiment

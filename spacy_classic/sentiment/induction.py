@@ -26,13 +26,13 @@ SEEDS = dict.fromkeys(
     -1.0,
 )
 SAME = ("&", "^", "+", "\\", "$")  # similar, see also, derived, pertaining to, verb group
-ONWARD, STEPS = 0.9, 40  # a walk's chance of taking another step, and the most that it takes
-REACH = 10  # words, for co-occurrence
-PRIOR = 3.0  # co-occurrences that each word is taken to have had with no leaning
+DAMPING, STEPS = 0.9, 40  # a walk's chance of taking another step, and the most that it takes
+WINDOW = 10  # words, for co-occurrence
+SMOOTHING = 3.0  # co-occurrences that each word is taken to have had with no leaning
 
 
 def from_wordnet(wordnet: WordNet, seeds: Mapping[str, float]) -> Scores:
-    """Polarity spreads to synonyms, and with the opposite sign to antonyms (Hu and Liu 2004)."""
+    """Score words by spreading polarity to synonyms and, negated, to antonyms (Hu and Liu 2004)."""
     nodes = Vocabulary[str | Synset]()
     edges: list[tuple[int, int, float]] = []
     for part in "nvar":
@@ -42,44 +42,42 @@ def from_wordnet(wordnet: WordNet, seeds: Mapping[str, float]) -> Scores:
     for synset in wordnet.all_synsets():
         for symbols, weight in ((SAME, 0.5), (("@",), 0.05), (("!",), -1)):
             edges += [(nodes[synset], nodes[other], weight) for other in synset.related(*symbols)]
-    return _spread(nodes, edges, seeds)
+    return _propagate(nodes, edges, seeds)
 
 
 def from_vectors(words: Sequence[str], vectors: ndarray, seeds: Mapping[str, float]) -> Scores:
-    """A word's mean cosine with the positive seeds, less that with the negative ones."""
+    """Score each word by its mean cosine with the positive seeds, less that with the negative."""
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
     scores = (units - units.mean(axis=0)) @ (_balanced(words, seeds) @ units)
     return dict(zip(words, scores.tolist(), strict=True))
 
 
 def from_conjunctions(pairs: Iterable[tuple[str, str, int]], seeds: Mapping[str, float]) -> Scores:
-    """Each pair of words agrees (1) or disagrees (-1) (Hatzivassiloglou and McKeown 1997)."""
+    """Score words by pairs that agree (1) or differ (-1) (Hatzivassiloglou and McKeown 1997)."""
     nodes = Vocabulary[str]()
-    return _spread(nodes, [(nodes[a], nodes[b], sign) for a, b, sign in pairs], seeds)
+    return _propagate(nodes, [(nodes[a], nodes[b], sign) for a, b, sign in pairs], seeds)
 
 
 def from_cooccurrence(texts: Iterable[Iterable[str]], seeds: Mapping[str, float]) -> Scores:
-    """PMI with the positive seeds, less that with the negative ones (Turney and Littman 2003)."""
+    """Score words by PMI with the positive seeds less the negative (Turney and Littman 2003)."""
     corpus = encode_texts(texts)
     words, offsets = list(corpus.vocabulary), corpus.offsets
-    signs, distances = np.sign(_balanced(words, seeds)), np.r_[-REACH:0, 1 : REACH + 1]
+    signs, distances = np.sign(_balanced(words, seeds)), np.r_[-WINDOW:0, 1 : WINDOW + 1]
     near = np.zeros((2, len(words)))
     for counts, sign in zip(near, (1, -1), strict=True):
-        places = np.flatnonzero((signs == sign)[corpus.ids])[:, None]
-        ends = offsets.searchsorted(places)
-        # What lies outside the seed's text is counted as a boundary, which is dropped.
-        windows = (places + distances).clip(offsets[ends - 1], offsets[ends])
-        counts += corpus.counts(windows.ravel() % len(corpus.ids))
-    near, words = near[:, 1:], words[1:]
+        at = np.flatnonzero((signs == sign)[corpus.ids])[:, None]
+        places, text = at + distances, offsets.searchsorted(at, side="right") - 1
+        counts += corpus.counts(places[(places > offsets[text]) & (places < offsets[text + 1])])
+    near, words = near[:, 1:], words[1:]  # without the boundary
     shares = (near.sum(axis=1, keepdims=True) + 1) / (near.sum() + 2)
-    positive, negative = np.log(near / shares + PRIOR)
+    positive, negative = np.log(near / shares + SMOOTHING)
     scores = positive - negative
     scores = np.where(signs[1:] != 0, signs[1:] * np.abs(scores).max(), scores)  # seeds are known
     return dict(zip(words, scores.tolist(), strict=True))
 
 
 def strongest(scores: Scores, size: int) -> Scores:
-    """Up to half the size of each sign, best first, scaled so that the middle one is 1.5."""
+    """Return up to half of `size` words of each sign, scaled so that their median size is 1.5."""
     ranked = sorted(scores, key=lambda word: (-scores[word], word))
     kept = [word for word in ranked[: (size + 1) // 2] if scores[word] > 0]
     kept += [
@@ -96,13 +94,13 @@ def _balanced(words: Sequence[object], seeds: Mapping[str, float]) -> ndarray:
     """The seeds' values, with those of each sign adding up to 1."""
     values = np.array([seeds.get(word, 0) if isinstance(word, str) else 0 for word in words], float)
     for sign, name in ((1, "positive"), (-1, "negative")):
-        if not (own := values * sign > 0).any():
+        if not (has_sign := values * sign > 0).any():
             raise ClassicError(f"None of the {name} seeds is there. Give others, or more data.")
-        values[own] /= np.abs(values[own]).sum()
+        values[has_sign] /= np.abs(values[has_sign]).sum()
     return values
 
 
-def _spread(
+def _propagate(
     nodes: Mapping, edges: Sequence[tuple[int, int, float]], seeds: Mapping[str, float]
 ) -> Scores:
     """Label propagation (Zhou et al. 2004) along edges. A negative one flips the sign."""
@@ -113,7 +111,7 @@ def _spread(
     scale = sparse.diags_array(abs(graph).sum(axis=1).clip(min=1e-9) ** -0.5)
     graph, scores = scale @ graph @ scale, start
     for _ in range(STEPS):
-        scores = start + ONWARD * (graph @ scores)
+        scores = start + DAMPING * (graph @ scores)
     return {
         word: s for word, s in zip(nodes, scores.tolist(), strict=True) if isinstance(word, str)
     }

@@ -6,89 +6,113 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
+from numpy import ndarray
 
 from ..errors import ClassicError
-from ..io import checks, storage
-from ..io.storage import MODEL_FILE, MODELS, State
+from ..io import storage
+from ..io.schema import Array, check_state
+from ..io.storage import MODEL_FILE, MODELS
 from . import english
 from .emoji import EMOJI
-from .matching import LONGEST, is_face, term_key
+from .matching import MAX_TERM_LENGTH, is_face, term_key
 
 KIND = "sentiment_lexicon"
 MAX_VALUE = 1_000_000
 INDUCED = MODELS / "en" / KIND / MODEL_FILE
 
 
+class LexiconState(TypedDict):
+    """A SentimentLexicon as plain data."""
+
+    terms: list[str]
+    values: Annotated[ndarray, Array(np.float64, "terms")]
+    emotions: list[tuple[str, list[str]]]
+    if_negated: list[str]
+
+
 @dataclass(frozen=True)
-class Lexicon:
-    """Terms have the form of `term_key`. Those in `if_negated` count only under a negator."""
+class SentimentLexicon:
+    """The value and the emotions of each term, in the form that `term_key` gives.
+
+    The terms in `if_negated` count only under a negator.
+    """
 
     values: dict[str, float]
     emotions: dict[str, list[str]] = field(default_factory=dict)
     if_negated: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, values: Mapping[str, float], lang: str) -> "Lexicon":
+    def of(cls, values: Mapping[str, float], lang: str) -> "SentimentLexicon":
+        """Return the lexicon of a user's dict from terms to values, which are checked."""
         for term, value in values.items():
             if not (isinstance(value, int | float) and abs(value) <= MAX_VALUE):
                 raise ClassicError(
                     f"The lexicon gives {term!r} the value {value!r}, not a number "
                     f"within {MAX_VALUE:,} of 0."
                 )
-            if not 0 < len(term_key(term, lang)) <= LONGEST:
-                raise ClassicError(f"The term {term!r} must have 1 to {LONGEST} characters.")
+            if not 0 < len(term_key(term, lang)) <= MAX_TERM_LENGTH:
+                raise ClassicError(
+                    f"The term {term!r} must have 1 to {MAX_TERM_LENGTH} characters."
+                )
         return cls({term_key(term, lang): float(value) for term, value in values.items()})
 
-    def __or__(self, other: "Lexicon") -> "Lexicon":
+    def __or__(self, other: "SentimentLexicon") -> "SentimentLexicon":
         """Where both have a term, the other's entry counts."""
         if_negated = self.if_negated - other.values.keys() | other.if_negated
-        return Lexicon(self.values | other.values, self.emotions | other.emotions, if_negated)
+        return SentimentLexicon(
+            self.values | other.values, self.emotions | other.emotions, if_negated
+        )
 
-    def to_state(self) -> State:
+    def to_state(self) -> LexiconState:
+        """Return the lexicon as plain data."""
         return {
             "terms": list(self.values),
             "values": np.array(list(self.values.values())),
-            "emotions": [[term, names] for term, names in self.emotions.items()],
+            "emotions": list(self.emotions.items()),
             "if_negated": sorted(self.if_negated),
         }
 
     @classmethod
-    def from_state(cls, state: State) -> "Lexicon":
-        checks.types(
-            state, terms=list[str], emotions=list[tuple[str, list[str]]], if_negated=list[str]
-        )
-        numbers = checks.array(state, "values", np.float64, len(state["terms"]))
-        values = dict(zip(state["terms"], numbers.tolist(), strict=True))
+    def from_state(cls, state: LexiconState) -> "SentimentLexicon":
+        """Return the lexicon of a state that has been checked."""
+        values = dict(zip(state["terms"], state["values"].tolist(), strict=True))
         return cls(values, dict(state["emotions"]), frozenset(state["if_negated"]))
 
 
 @cache
-def bundled() -> Lexicon:
+def bundled() -> SentimentLexicon:
+    """Return the English lexicon: the rated entries, and induced ones for other words."""
     with storage.reading(INDUCED):
-        induced = Lexicon.from_state(storage.load(KIND, INDUCED))
-    return induced | rated()
+        state: Any = storage.load(KIND, INDUCED)
+        check_state(state, LexiconState)
+    return SentimentLexicon.from_state(state) | rated()
 
 
-def rated() -> Lexicon:
-    """VADER's entries, and our own."""
+def rated() -> SentimentLexicon:
+    """Return VADER's entries, the emoticons, and the entries of english.py."""
     expected = {term: v for term, v in english.IF_NEGATED.items() if term not in vader().values}
     expected = {term: v for term, v in expected.items() if term not in english.ENTRIES}
-    own = Lexicon(expected | english.UNMATCHED | english.ENTRIES, if_negated=frozenset(expected))
-    return vader() | emoticons() | own
+    added = SentimentLexicon(
+        expected | english.UNMATCHED | english.ENTRIES, if_negated=frozenset(expected)
+    )
+    return vader() | emoticons() | added
 
 
 @cache
-def vader() -> Lexicon:
-    """Without the codes that are mostly something else, such as "143", "8)" and "XP"."""
+def vader() -> SentimentLexicon:
+    """Return VADER's lexicon, less the codes that mostly mean something else, such as "143"."""
     values = {term_key(term, "en"): float(value) for term, value, *_ in _rows("vader_lexicon.txt")}
-    return Lexicon({t: v for t, v in values.items() if not re.fullmatch(r"\(?\d+\)?|xp|d[:8=]", t)})
+    return SentimentLexicon(
+        {t: v for t, v in values.items() if not re.fullmatch(r"\(?\d+\)?|xp|d[:8=]", t)}
+    )
 
 
 @cache
-def emoticons() -> Lexicon:
-    """Emoticons and emoji, which serve any language. A rare emoji has the value of its name."""
+def emoticons() -> SentimentLexicon:
+    """Return the emoticons and emoji, for any language. A rare emoji has its name's value."""
     words = vader().values
     named = {
         emoji: sum(words.get(word, 0) for word in name.split())
@@ -96,7 +120,9 @@ def emoticons() -> Lexicon:
         if len(emoji) == 1
     }
     faces = {term: value for term, value in words.items() if is_face(term)}
-    return Lexicon(faces | {e: round(max(-2, min(v, 2)), 1) for e, v in named.items() if v} | EMOJI)
+    return SentimentLexicon(
+        faces | {e: round(max(-2, min(v, 2)), 1) for e, v in named.items() if v} | EMOJI
+    )
 
 
 def _rows(name: str) -> Iterator[list[str]]:

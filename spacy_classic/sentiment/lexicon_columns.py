@@ -8,19 +8,9 @@ EMOTIONS = {"anger", "anticipation", "disgust", "fear", "joy", "sadness", "surpr
 OTHER_LISTS = {"uncertainty", "litigious", "constraining", "superfluous"}
 
 # The earlier name has the terms, where a file has two of them.
-TERMS: tuple[str, ...] = (
-    "term",
-    "terms",
-    "word",
-    "words",
-    "english word",
-    "token",
-    "tokens",
-    "phrase",
-    "entry",
-)
-TERMS += ("lemma", "expression", "emoji", "emoticon", "ngram", "feature", "text", "description")
-TERMS += ("wort", "begriff", "mot", "terme", "palabra", "palavra", "parola", "woord", "ord")
+TERMS = ["term", "terms", "word", "words", "english word", "token", "tokens", "phrase", "entry"]
+TERMS += ["lemma", "expression", "emoji", "emoticon", "ngram", "feature", "text", "description"]
+TERMS += ["wort", "begriff", "mot", "terme", "palabra", "palavra", "parola", "woord", "ord"]
 
 # Numbers that are used as they are, whatever their range
 AS_GIVEN = "value"

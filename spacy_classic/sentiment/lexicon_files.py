@@ -17,11 +17,11 @@ from ..errors import ClassicError, line_error
 from ..io import json_values
 from ..io.files import suffix
 from ..io.tables import list_lines
-from .lexicon import MAX_VALUE, Lexicon, bundled, emoticons, vader
+from .lexicon import MAX_VALUE, SentimentLexicon, bundled, emoticons, vader
 from .lexicon_columns import POLARITIES
-from .lexicon_layouts import Entry, entries
+from .lexicon_layouts import LexiconEntry, entries
 from .lexicon_table import SAMPLE, Line, to_table
-from .matching import LONGEST, term_key
+from .matching import MAX_TERM_LENGTH, term_key
 
 Source = str | Mapping[str, float]
 
@@ -30,32 +30,36 @@ _NAMED = {"bundled": bundled, "vader": vader, "emoticons": emoticons}
 _COMMENTS = ("; ", "# ", ";;", "##")
 
 
-def load_lexicon(sources: Source | Sequence[Source], lang: str, encoding: str = "utf-8") -> Lexicon:
-    """Each source is a name, a path, or a dict. A later one's entries replace an earlier one's.
+def load_lexicon(
+    sources: Source | Sequence[Source], lang: str, encoding: str = "utf-8"
+) -> SentimentLexicon:
+    """Join the lexicons of some names, paths and dicts. Later entries replace earlier ones.
 
     Outside English, all that is bundled is the emoticons.
     """
 
-    def load(source: Source) -> Lexicon:
+    def load(source: Source) -> SentimentLexicon:
         if source == "bundled" and lang != "en":
             return emoticons()
         if not isinstance(source, str):
-            return Lexicon.of(source, lang)
+            return SentimentLexicon.of(source, lang)
         return _NAMED[source]() if source in _NAMED else read_lexicon(Path(source), lang, encoding)
 
-    return reduce(or_, map(load, listed(sources)), Lexicon({}))
+    return reduce(or_, map(load, listed(sources)), SentimentLexicon({}))
 
 
 def listed(sources: Source | Sequence[Source]) -> list[Source]:
+    """Return one source, or several, as a list."""
     return [sources] if isinstance(sources, str | Mapping) else list(sources)
 
 
 def is_path(source: Source) -> bool:
+    """Say whether a source is a path, and neither a dict nor the name of a lexicon."""
     return isinstance(source, str) and source not in _NAMED
 
 
-def read_lexicon(path: Path, lang: str = "en", encoding: str = "utf-8") -> Lexicon:
-    """A folder stands for its lists of positive and negative words. Repeated terms are averaged."""
+def read_lexicon(path: Path, lang: str = "en", encoding: str = "utf-8") -> SentimentLexicon:
+    """Read a file, or a folder's lists of positive and negative words, averaging any repeats."""
     files = [path]
     if path.is_dir():  # Office and macOS leave files named ~$* and ._* beside those they open
         files = [p for p in sorted(path.iterdir()) if _polarity_of(p) and p.name[0] not in ".~"]
@@ -70,13 +74,13 @@ def read_lexicon(path: Path, lang: str = "en", encoding: str = "utf-8") -> Lexic
                 emotions[key].append(entry.emotion)
     if not values and not emotions:
         raise ClassicError(f"{path} holds no lexicon entries.")
-    return Lexicon(
+    return SentimentLexicon(
         {term: fmean(numbers) for term, numbers in values.items()},
         {term: list(dict.fromkeys(names)) for term, names in emotions.items()},
     )
 
 
-def _file_entries(path: Path, lang: str, encoding: str) -> Iterator[Entry]:
+def _file_entries(path: Path, lang: str, encoding: str) -> Iterator[LexiconEntry]:
     if suffix(path) in json_values.SUFFIXES:
         raise ClassicError(f"{path} is JSON. Give a lexicon as a dict, or as CSV, TSV or .xlsx.")
     lines = []
@@ -94,7 +98,7 @@ def _file_entries(path: Path, lang: str, encoding: str) -> Iterator[Entry]:
         yield from entries(table, _polarity_of(path), lang)
 
 
-def _mpqa_entries(lines: list[Line], path: Path) -> Iterator[Entry]:
+def _mpqa_entries(lines: list[Line], path: Path) -> Iterator[LexiconEntry]:
     is_title = True
     for number, line in lines:
         fields = dict(re.findall(r"\b(\w++)=(\S+)", line))
@@ -104,15 +108,17 @@ def _mpqa_entries(lines: list[Line], path: Path) -> Iterator[Entry]:
         if value is None or "word1" not in fields:
             cause = f"{line[:60]!r} lacks word1, or a priorpolarity such as negative."
             raise line_error(path, number, cause)
-        yield Entry(number, fields["word1"], value / (1 + (fields.get("type") == "weaksubj")))
+        yield LexiconEntry(
+            number, fields["word1"], value / (1 + (fields.get("type") == "weaksubj"))
+        )
 
 
-def _checked_key(entry: Entry, path: Path, lang: str) -> str:
+def _checked_key(entry: LexiconEntry, path: Path, lang: str) -> str:
     term = re.sub("^'(?=[-=+@])", "", entry.term)  # which kept a spreadsheet from running it
     if not (key := term_key(term, lang)):
         raise line_error(path, entry.line, "the term is empty.")
-    if len(key) > LONGEST:
-        raise line_error(path, entry.line, f"a term may have up to {LONGEST} characters.")
+    if len(key) > MAX_TERM_LENGTH:
+        raise line_error(path, entry.line, f"a term may have up to {MAX_TERM_LENGTH} characters.")
     if abs(entry.value or 0) > MAX_VALUE:
         raise line_error(path, entry.line, f"a value must be within {MAX_VALUE:,} of 0.")
     return key

@@ -16,7 +16,7 @@ from ..io.tables import to_number
 from . import lexicon_columns as columns
 from .lexicon_columns import POLARITIES, holds_no_values
 from .lexicon_scales import stated_range, to_values
-from .lexicon_table import CATEGORIES, NUMBER, SAMPLE, Table
+from .lexicon_table import CATEGORIES, NUMBER, SAMPLE, LexiconTable
 
 YEARS = range(1900, 2200)  # in which Loughran and McDonald added a word, or if negative removed it
 
@@ -27,15 +27,17 @@ _SENTIWS = re.compile(r"(.+)\|(NN|ADJX|VVINF|ADV)")
 _NAME_THEM = "Give the file a header that names its columns term and value."
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
+    """What one line of a file says about a term."""
+
     line: int
     term: str
     value: float | None
     emotion: str | None = None
 
 
-def entries(table: Table, polarity: float, lang: str) -> Iterator[Entry]:
-    """`polarity` is that of the file's name, or 0."""
+def entries(table: LexiconTable, polarity: float, lang: str) -> Iterator[LexiconEntry]:
+    """Yield the entries of a table in any layout. `polarity` is that of the file's name, or 0."""
     term = _term_column(table, lang)
     positive, negative = table.find(columns.POSITIVE), table.find(columns.NEGATIVE)
     others = [i for i in range(table.width) if i != term]
@@ -50,7 +52,7 @@ def entries(table: Table, polarity: float, lang: str) -> Iterator[Entry]:
     return _listed(table, term, polarity)
 
 
-def _term_column(table: Table, lang: str) -> int:
+def _term_column(table: LexiconTable, lang: str) -> int:
     """The NRC's translations have "English Word" and such a column as "German Word"."""
     words = [i for i, name in enumerate(table.names) if name.endswith(" word")]
     if lang != "en" and len(words) == 2 and table.names[words[0]] == "english word":
@@ -67,16 +69,16 @@ def _term_column(table: Table, lang: str) -> int:
     return 0
 
 
-def _filled(table: Table, column: int) -> list[str]:
+def _filled(table: LexiconTable, column: int) -> list[str]:
     return [cells[column] for _, cells in table.rows[:SAMPLE] if cells[column]]
 
 
-def _has_numbers(table: Table, column: int) -> bool:
+def _has_numbers(table: LexiconTable, column: int) -> bool:
     cells = _filled(table, column)
     return bool(cells) and 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
 
 
-def _category_column(table: Table, others: list[int]) -> int | None:
+def _category_column(table: LexiconTable, others: list[int]) -> int | None:
     """Return the column of polarities or emotions. Without a header it is the second."""
     found = []
     for i in others if table.names else others[:1]:
@@ -94,7 +96,7 @@ def _is_value_name(name: str) -> bool:
     return name in columns.VALUES or stated_range(name) is not None
 
 
-def _beside_category(table: Table, category: int, numeric: list[int]) -> int | None:
+def _beside_category(table: LexiconTable, category: int, numeric: list[int]) -> int | None:
     """Return the column that says whether, or how strongly, a term is in its category."""
     named = [i for i, name in enumerate(table.names) if i in numeric and _is_value_name(name)]
     flags = [i for i, name in enumerate(table.names) if name in columns.ASSOCIATION]
@@ -107,7 +109,7 @@ def _beside_category(table: Table, category: int, numeric: list[int]) -> int | N
     return after if has_emotions or {*_filled(table, after)} <= {"0", "1"} else None
 
 
-def _only(table: Table, candidates: list[int]) -> int | None:
+def _only(table: LexiconTable, candidates: list[int]) -> int | None:
     candidates = [i for i in candidates if table.names[i] == columns.AS_GIVEN] or candidates
     if len(candidates) > 1:
         names = ", ".join(repr(table.names[i]) for i in candidates[:10])
@@ -118,7 +120,7 @@ def _only(table: Table, candidates: list[int]) -> int | None:
     return next(iter(candidates), None)
 
 
-def _value_column(table: Table, numeric: list[int], polarity: float) -> int | None:
+def _value_column(table: LexiconTable, numeric: list[int], polarity: float) -> int | None:
     if table.names:
         named = [i for i, name in enumerate(table.names) if _is_value_name(name)]
         unknown = [i for i in numeric if not holds_no_values(table.names[i])]
@@ -132,7 +134,7 @@ def _value_column(table: Table, numeric: list[int], polarity: float) -> int | No
     return 1
 
 
-def _is_vad(table: Table) -> bool:
+def _is_vad(table: LexiconTable) -> bool:
     """Some of NRC-VAD's files have no header, so that only their names say what they hold."""
     words = set(re.findall("[a-z]+", table.path.name.lower()))
     if "vad" in words and words & columns.AFFECT and columns.VALENCE not in words:
@@ -140,7 +142,7 @@ def _is_vad(table: Table) -> bool:
     return not words.isdisjoint(("vad", columns.VALENCE))
 
 
-def _is_second_signed(table: Table, numeric: list[int]) -> bool:
+def _is_second_signed(table: LexiconTable, numeric: list[int]) -> bool:
     """So it is in VADER, where the standard deviation and then the list of ratings follow it."""
     if table.width > 3 and all(cell.startswith("[") for cell in _filled(table, 3) or [""]):
         return numeric[0] == 1
@@ -149,7 +151,7 @@ def _is_second_signed(table: Table, numeric: list[int]) -> bool:
     return signed == [1] and not may_be_split  # "gut,2,5" may have a decimal comma
 
 
-def _numbers(table: Table, column: int, term: int, marks: bool = False) -> list[float]:
+def _numbers(table: LexiconTable, column: int, term: int, marks: bool = False) -> list[float]:
     """With `marks`, a cell may also say yes or no. A column shows what its commas mean."""
     has_decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, table.column(column)))
     numbers = []
@@ -164,7 +166,7 @@ def _numbers(table: Table, column: int, term: int, marks: bool = False) -> list[
     return numbers
 
 
-def _no_entry(table: Table, line: int, term: str, cell: str) -> ClassicError:
+def _no_entry(table: LexiconTable, line: int, term: str, cell: str) -> ClassicError:
     text = f"{term},{cell}".removesuffix(",")[:60]
     cause = f"{text!r} is not a term and then a number, or positive or negative."
     if NUMBER.fullmatch(cell) and "," in cell:
@@ -172,17 +174,19 @@ def _no_entry(table: Table, line: int, term: str, cell: str) -> ClassicError:
     return line_error(table.path, line, cause)
 
 
-def _valued(table: Table, term: int, column: int, polarity: float) -> Iterator[Entry]:
+def _valued(table: LexiconTable, term: int, column: int, polarity: float) -> Iterator[LexiconEntry]:
     name = table.names[column] if table.names else columns.VALENCE if _is_vad(table) else ""
     values = to_values(_numbers(table, column, term), name, table.column(term), table, polarity)
     for (line, cells), value in zip(table.rows, values, strict=True):
         forms = [cells[term]]
         if match := _SENTIWS.fullmatch(cells[term]):  # its third column has the inflections
             forms = [match[1], *filter(None, "".join(cells[2:3]).split(","))]
-        yield from (Entry(line, form, value) for form in forms)
+        yield from (LexiconEntry(line, form, value) for form in forms)
 
 
-def _long(table: Table, term: int, category: int, column: int | None) -> Iterator[Entry]:
+def _long(
+    table: LexiconTable, term: int, category: int, column: int | None
+) -> Iterator[LexiconEntry]:
     categories = [cell.lower() for cell in table.column(category)]
     numbers = [1.0] * len(categories) if column is None else _numbers(table, column, term)
     are_flags, is_signed = {*numbers} <= {0, 1}, min(numbers) < 0
@@ -198,29 +202,28 @@ def _long(table: Table, term: int, category: int, column: int | None) -> Iterato
             sign = POLARITIES[kind] / 2
             if number or not are_flags or not sign:
                 value = number if is_signed else sign * (2 if are_flags else number)
-                yield Entry(line, cells[term], value)
+                yield LexiconEntry(line, cells[term], value)
         elif column is None and NUMBER.fullmatch(kind):
-            yield Entry(
-                line, cells[term], _numbers(replace(table, rows=[(line, cells)]), category, term)[0]
-            )
+            (value,) = _numbers(replace(table, rows=[(line, cells)]), category, term)
+            yield LexiconEntry(line, cells[term], value)
         elif kind not in CATEGORIES and (column is None or not kind.isalpha()):
             raise _no_entry(table, line, cells[term], cells[category])
         elif number and kind not in columns.OTHER_LISTS:
-            yield Entry(line, cells[term], number if is_signed else None, kind)
+            yield LexiconEntry(line, cells[term], number if is_signed else None, kind)
 
 
 def _is_year(number: float) -> bool:
     return number.is_integer() and abs(int(number)) in YEARS
 
 
-def _emotion_columns(table: Table, taken: tuple[int, ...]) -> Iterator[int]:
+def _emotion_columns(table: LexiconTable, taken: tuple[int, ...]) -> Iterator[int]:
     for i, name in enumerate(table.names):
         is_free = i not in taken and not holds_no_values(name)
         if name in columns.EMOTIONS or (is_free and {*table.column(i)} <= {"0", "1", ""}):
             yield i
 
 
-def _wide(table: Table, term: int, positive: int, negative: int) -> Iterator[Entry]:
+def _wide(table: LexiconTable, term: int, positive: int, negative: int) -> Iterator[LexiconEntry]:
     """A term that is neither positive nor negative gets no value."""
     good, bad = (_numbers(table, column, term, marks=True) for column in (positive, negative))
     has_years = any(map(_is_year, good + bad))
@@ -236,11 +239,11 @@ def _wide(table: Table, term: int, positive: int, negative: int) -> Iterator[Ent
             )
             raise line_error(table.path, line, cause)
         if any(shares):
-            yield Entry(line, word, 2 * (shares[0] - shares[1]))
-        yield from (Entry(line, word, None, name) for name in flags if flags[name][i])
+            yield LexiconEntry(line, word, 2 * (shares[0] - shares[1]))
+        yield from (LexiconEntry(line, word, None, name) for name in flags if flags[name][i])
 
 
-def _listed(table: Table, term: int, polarity: float) -> Iterator[Entry]:
+def _listed(table: LexiconTable, term: int, polarity: float) -> Iterator[LexiconEntry]:
     if not polarity:
         names = ", ".join(map(repr, filter(None, table.names[:30])))
         lack = f"column of values, only {names}" if names else "row with a term and then its value"
@@ -256,4 +259,4 @@ def _listed(table: Table, term: int, polarity: float) -> Iterator[Entry]:
             )
             raise line_error(table.path, line, cause)
         text = cells[term] if table.names else table.delimiter.join(cells).rstrip(table.delimiter)
-        yield Entry(line, text, polarity)
+        yield LexiconEntry(line, text, polarity)

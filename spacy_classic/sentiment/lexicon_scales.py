@@ -13,7 +13,7 @@ from statistics import fmean
 from ..errors import ClassicError, line_error
 from . import lexicon_columns as columns
 from .lexicon import MAX_VALUE, vader
-from .lexicon_table import Table
+from .lexicon_table import LexiconTable
 
 MAX_STRENGTH = 5  # in a list of positive terms, as in AFINN. More is taken for a count
 CLEAR = 1.5  # how far from 0 VADER has a term whose polarity is beyond doubt
@@ -28,9 +28,12 @@ def stated_range(name: str) -> tuple[int, int] | None:
 
 
 def to_values(
-    numbers: list[float], name: str, terms: Sequence[str], table: Table, polarity: float
+    numbers: list[float], name: str, terms: Sequence[str], table: LexiconTable, polarity: float
 ) -> list[float]:
-    """`name` is the column's, or empty without a header. `polarity` is that of the file's name."""
+    """Return a column's numbers as values, or refuse them if their scale is unclear.
+
+    `name` is the column's, or empty without a header. `polarity` is that of the file's name.
+    """
     if scale := _scale(numbers, name, table):
         low, high = scale
         for (line, _), number in zip(table.rows, numbers, strict=True):
@@ -58,7 +61,7 @@ def to_values(
     return numbers
 
 
-def _scale(numbers: list[float], name: str, table: Table) -> tuple[int, int] | None:
+def _scale(numbers: list[float], name: str, table: LexiconTable) -> tuple[int, int] | None:
     """NRC-VAD runs from 0 to 1 in its first version, and from -1 to 1 in its second."""
     low, high = min(numbers), max(numbers)
     if (stated := stated_range(name)) and (low >= 0 or stated[0] == 0):

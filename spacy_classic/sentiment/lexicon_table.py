@@ -26,8 +26,8 @@ _ENDS_IN_NUMBER = re.compile(r"(\S.*?) ([-+−]?\d{1,3}([.,]\d+)?)")
 
 
 @dataclass
-class Table:
-    """All rows are equally wide, and `names` is empty where there is no header."""
+class LexiconTable:
+    """The cells of a file, in rows of one width. `names` is empty where there is no header."""
 
     path: Path
     delimiter: str
@@ -36,9 +36,11 @@ class Table:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.rows[0][1])
 
     def column(self, index: int) -> list[str]:
+        """Return the cells of one column."""
         return [cells[index] for _, cells in self.rows]
 
     def find(self, names: Sequence[str]) -> int | None:
@@ -46,8 +48,11 @@ class Table:
         return next((self.names.index(name) for name in names if name in self.names), None)
 
 
-def to_table(lines: list[Line], path: Path, *, is_list: bool) -> Table:
-    """With `is_list`, the file may be just terms, so that a line without a value is no title."""
+def to_table(lines: list[Line], path: Path, *, is_list: bool) -> LexiconTable:
+    """Part numbered lines into a header and rows, and leave out the titles and comments.
+
+    With `is_list`, the file may be just terms, so that a line without a value is no title.
+    """
     delimiter = _delimiter([line for _, line in lines[:SAMPLE]], is_list)
     split = ((number, _cells(line, delimiter)) for number, line in lines)
     rows = [(number, cells) for number, cells in split if cells and not _is_comment(cells)]
@@ -66,7 +71,7 @@ def to_table(lines: list[Line], path: Path, *, is_list: bool) -> Table:
             cause = f"this row has more cells than the header, which has {width}."
             raise line_error(path, number, f"{cause} Is a cell with {delimiter!r} not in quotes?")
     width = min(width, MAX_COLUMNS)
-    return Table(path, delimiter, names[:width], [(n, _fitted(c, width)) for n, c in rows])
+    return LexiconTable(path, delimiter, names[:width], [(n, _fitted(c, width)) for n, c in rows])
 
 
 def _fitted(cells: list[str], width: int) -> list[str]:

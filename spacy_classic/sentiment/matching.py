@@ -20,7 +20,7 @@ from ..features.sentences import Sentences
 WORD, CAPITALS, SMALL, STRETCHED, CLOSES, EXCLAIMS, ASKS, TITLE, DASH = (1 << i for i in range(9))
 BASE, MODULUS = 0x9E3779B97F4A7C15, 2**64
 UNSPACED = "\u0e00"  # Thai and the scripts after it, whose words a tokenizer may cut anywhere
-LONGEST = 80  # characters in a term
+MAX_TERM_LENGTH = 80  # characters in a term
 
 _LOOKS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # an emoji's style and skin tone
 _ACCENT = re.compile(r"(?<=\w)[`´](?=\w)")  # typed for an apostrophe
@@ -41,7 +41,7 @@ class Matches(NamedTuple):
 
 
 def term_key(text: str, lang: str) -> str:
-    """The form under which a lexicon has a term."""
+    """Return the form under which a lexicon has a term."""
     key = " ".join(spelling.lower(spelling.plain(text), lang).split())
     if key.isalpha():
         return key
@@ -49,13 +49,15 @@ def term_key(text: str, lang: str) -> str:
 
 
 def is_face(term: str) -> bool:
-    """Whether a term is an emoticon or an emoji."""
+    """Say whether a term is an emoticon or an emoji."""
     if term.isalpha() or re.search(r"[^\W_]{2}|[^\W_]['&/ -][^\W_]|^[^\W_]'$", term):
         return False
     return not term.isalnum() and not _CLITIC.fullmatch(term)
 
 
-class Matcher:
+class TermMatcher:
+    """Finds the terms of a lexicon in sentences."""
+
     def __init__(self, terms: Sequence[str], strengths: Sequence[float], lang: str) -> None:
         """Term 0 is the empty one. Of two terms inside one token, the stronger counts."""
         self._numbers = {term: i for i, term in enumerate(terms)}
@@ -74,9 +76,11 @@ class Matcher:
         self._cache = WordCache(self._describe)
 
     def find(self, sentences: Sentences) -> Matches:
-        """Reads the column SPACY, and LEMMA if it is there. The longest match counts."""
-        rows, (own, kinds, hashes, opens) = self._cache.lookup(sentences.words, sentences.strings)
-        terms, marks, n = own[rows], kinds[rows], len(rows)
+        """Return the longest term at each word. It reads SPACY, and LEMMA if that is there."""
+        rows, (word_terms, kinds, hashes, opens) = self._cache.lookup(
+            sentences.words, sentences.strings
+        )
+        terms, marks, n = word_terms[rows], kinds[rows], len(rows)
         spaced, sizes = sentences.columns["SPACY"] != 0, np.ones(n, np.int32)
         marks[(marks >= DASH) & spaced] |= CLOSES
         if "LEMMA" in sentences.columns:
@@ -97,9 +101,9 @@ class Matcher:
         firsts = lasts = np.flatnonzero(opens[rows] & goes_on)
         hash = hashes[rows[firsts], 0]
         while len(firsts):
-            own_hash, power, spaced_hash, spaced_power = hashes[rows[lasts + 1]].T
+            joined_hash, joined_power, spaced_hash, spaced_power = hashes[rows[lasts + 1]].T
             hash = np.where(
-                spaced[lasts], hash * spaced_power + spaced_hash, hash * power + own_hash
+                spaced[lasts], hash * spaced_power + spaced_hash, hash * joined_power + joined_hash
             )
             starts = self._starts.find(hash)
             firsts, lasts, hash, starts = (
@@ -114,7 +118,7 @@ class Matcher:
     def _describe(self, words: list[str]) -> tuple[ndarray, ...]:
         terms, marks, hashes = [], [], []
         for word in words:
-            key = term_key(word[:LONGEST], self._lang)
+            key = term_key(word[:MAX_TERM_LENGTH], self._lang)
             form, is_stretched = self._form(key)
             terms.append(self._numbers.get(form, 0))
             marks.append(_marks(word, key, is_face=form in self._numbers and is_face(form)))

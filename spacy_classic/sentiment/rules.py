@@ -12,7 +12,7 @@ The room grows with n, so that a long text needs more evidence than a short one.
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -20,26 +20,17 @@ from numpy import ndarray
 from ..core.model import Model, Settings
 from ..errors import ClassicError
 from ..features.sentences import Sentences
-from ..io import checks
 from ..io.storage import State
 from . import english
 from ._rules import Weigher
-from .lexicon import Lexicon
-from .matching import CLOSES, Matcher, is_face, term_key
+from .lexicon import LexiconState, SentimentLexicon
+from .matching import CLOSES, TermMatcher, is_face, term_key
 
 # In the order of the kernel's constants
 ROLES = (
     *("", "face", "if_negated", "verb", "before_verb", "negator", "reverser", "intensifier"),
-    *(
-        "excess",
-        "contrast",
-        "concession",
-        "hypothetical",
-        "opener",
-        "alternative",
-        "belief",
-        "unmatched",
-    ),
+    *("excess", "contrast", "concession", "hypothetical", "opener", "alternative", "belief"),
+    "unmatched",
 )
 RULES = (
     *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
@@ -97,8 +88,8 @@ class SentimentSettings(Settings):
             raise ClassicError("room must be above 0, and room_per_word 0 or more.")
 
 
-class Weights(NamedTuple):
-    """For each word, about the term that starts there."""
+class TermWeights(NamedTuple):
+    """What the rules make of the term that starts at each word."""
 
     terms: ndarray
     sizes: ndarray
@@ -108,49 +99,63 @@ class Weights(NamedTuple):
     breaks: ndarray  # whether it ends or starts a clause
 
 
+class SentimentState(TypedDict):
+    """A lexicon, the role that some terms have in the rules, and the factors that go with those."""
+
+    lang: str
+    settings: State
+    lexicon: LexiconState
+    roles: dict[str, str]
+    factors: dict[str, float]
+
+
 class SentimentModel(Model):
-    def __init__(self, state: State) -> None:
+    """A lexicon with its rules."""
+
+    state: SentimentState
+
+    def __init__(self, state: SentimentState) -> None:
         super().__init__(state)
-        checks.types(state, lang=str, roles=dict[str, str], factors=dict[str, float])
         self.settings = SentimentSettings.from_state(state["settings"])
-        self.lexicon = lexicon = Lexicon.from_state(state["lexicon"])
-        own = dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
-        self.terms = list(dict.fromkeys(["", *lexicon.values, *lexicon.emotions, *own]))
+        self.lexicon = lexicon = SentimentLexicon.from_state(state["lexicon"])
+        roles = dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
+        self.terms = list(dict.fromkeys(["", *lexicon.values, *lexicon.emotions, *roles]))
         values = [lexicon.values.get(term, 0.0) for term in self.terms]
-        names = (own.get(term, "face" if term and is_face(term) else "") for term in self.terms)
+        names = (roles.get(term, "face" if term and is_face(term) else "") for term in self.terms)
         self.values = np.array(values)
         self.roles = np.array([ROLES.index(name) for name in names], np.uint8)
-        self._opens_clause = np.isin(np.array(ROLES), ("contrast", "concession", "opener"))[
-            self.roles
-        ]
+        self._opens_clause = np.isin(ROLES, ("contrast", "concession", "opener"))[self.roles]
         self.has_emotions = np.array([term in lexicon.emotions for term in self.terms])
         self._factors = np.array([state["factors"].get(t, 1) for t in self.terms], np.float32)
         self._values = self.values.astype(np.float32)
-        self._matcher = Matcher(self.terms, list(map(abs, values)), state["lang"])
+        self._matcher = TermMatcher(self.terms, list(map(abs, values)), state["lang"])
         self._constants = asdict(self.settings)
 
-    def weigh(self, sentences: Sentences) -> Weights:
+    def weigh(self, sentences: Sentences) -> TermWeights:
+        """Find the terms in some sentences, and apply the rules to their values."""
         terms, sizes, marks = self._matcher.find(sentences)
         weigher = Weigher(self._constants, self._values, self.roles, self._factors)
         breaks = (marks & CLOSES > 0) | self._opens_clause[terms]
-        return Weights(terms, sizes, *weigher.weigh(terms, sizes, marks, sentences.offsets), breaks)
+        return TermWeights(
+            terms, sizes, *weigher.weigh(terms, sizes, marks, sentences.offsets), breaks
+        )
 
 
 def normalizer(total: Any, n_words: Any, room: float, room_per_word: float) -> Any:
-    """What divides the weights of a text to give its contributions. It also takes arrays."""
+    """Return what divides the weights of a text to give its contributions. It also takes arrays."""
     return (total**2 + room + room_per_word * n_words + (n_words / 10) ** 2) ** 0.5
 
 
 def sentiment_state(
-    lexicon: Lexicon,
+    lexicon: SentimentLexicon,
     settings: SentimentSettings,
     lang: str,
     *,
     negators: Sequence[str] | None = None,
     intensifiers: Mapping[str, float] | None = None,
     contrasts: Sequence[str] | None = None,
-) -> State:
-    """A list that is None is English's in that language, and empty in any other."""
+) -> SentimentState:
+    """Return a model's state. A list that is None is English's in English, and otherwise empty."""
     lists: dict[str, Sequence[str]] = {}
     if lang == "en":
         lists |= _ENGLISH_ROLES | {"reverser": english.REVERSERS if negators is None else ()}

@@ -25,7 +25,9 @@ COLOURS = {POSITIVE: "0, 158, 115", NEGATIVE: "213, 94, 0", NEUTRAL: "128, 128, 
 
 
 class Evidence(NamedTuple):
-    """`value` is the lexicon's. `weight` is that after the rules, and `contribution` its part of
+    """A term that was found in a text.
+
+    `value` is the lexicon's, `weight` is that after the rules, and `contribution` is its part of
     the score.
     """
 
@@ -39,7 +41,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Sentiment:
-    """That of a Doc or a Span, from the evidence that starts in it."""
+    """The sentiment of a Doc or a Span, from the evidence that starts in it."""
 
     _part: Doc | Span
     _attrs: dict[str, Any]
@@ -47,21 +49,23 @@ class Sentiment:
 
     @cached_property
     def score(self) -> float:
-        """From -1 to 1: the sum of the contributions."""
+        """The sum of the contributions, from -1 to 1."""
         return self._total / self._normalizer if self._rows else 0.0
 
     @property
     def label(self) -> str:
+        """The score as "positive", "negative" or "neutral"."""
         return label_of(self.score)
 
     @cached_property
     def evidence(self) -> list[Evidence]:
+        """The terms that were found, in order."""
         emotions, result = self._attrs.get("emotions"), []
         for i, (span, value, weight) in zip(self._rows, self.terms, strict=True):
             bits = self._attrs["evidence"][i][4]
             rules = tuple(name for k, name in enumerate(RULES) if bits >> k & 1)
-            own = tuple(emotions[i]) if emotions else ()
-            result.append(Evidence(span, value, rules, weight, weight / self._normalizer, own))
+            shown = tuple(emotions[i]) if emotions else ()
+            result.append(Evidence(span, value, rules, weight, weight / self._normalizer, shown))
         return result
 
     @cached_property
@@ -77,7 +81,7 @@ class Sentiment:
         return dict(Counter(name for e in self.evidence for name in e.emotions).most_common())
 
     def to_html(self) -> str:
-        """The text with its evidence highlighted. Each mark's tooltip has its figures."""
+        """Return the text with its evidence highlighted. Each mark's tooltip has its figures."""
         text, parts, at = self._part.text, [], 0
         first = self._part.start_char if isinstance(self._part, Span) else 0
         for i, evidence in zip(self._rows, self.evidence, strict=True):
@@ -111,14 +115,17 @@ class Sentiment:
 
 
 def label_of(score: float) -> str:
+    """Return "positive", "negative" or "neutral" for a score."""
     return POSITIVE if score >= NEUTRAL_BAND else NEGATIVE if score <= -NEUTRAL_BAND else NEUTRAL
 
 
 def has_sentiment(doc: Doc) -> bool:
+    """Say whether a Doc has the evidence that `classic_sentiment` stores."""
     return GROUP in doc.spans and "evidence" in doc.spans[GROUP].attrs
 
 
 def get_sentiment(part: Doc | Span) -> Sentiment:
+    """Return the sentiment of a Doc or a Span. This is the getter of `._.sentiment`."""
     if not has_sentiment(part.doc):
         raise ClassicError(
             "This Doc has no sentiment, or has lost it in being joined or cut. Run the pipe "

@@ -4,7 +4,7 @@ def overlaps(
     context_terms: ndarray,
     brought: ndarray,
     around: ndarray,
-    own_terms: ndarray,
+    target_terms: ndarray,
     nearness: ndarray,
     offsets: ndarray,
     signatures: ndarray,

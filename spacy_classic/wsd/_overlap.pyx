@@ -5,7 +5,7 @@
 context[term] is nearness[d] for the nearest word that brings the term, d such words from the
 target. Word w brings context_terms[brought[w]:brought[w + 1]]. A target's context is the words
 from around[t, 0] to around[t, 1] on its left, and from around[t, 2] to around[t, 3] on its right.
-Its own term is never in it. Time is O(the context and the signatures) for each target.
+The target's term is never in it. Time is O(the context and the signatures) for each target.
 """
 
 from libc.stdint cimport int32_t, int64_t
@@ -17,7 +17,7 @@ def overlaps(
     const int32_t[::1] context_terms,
     const int64_t[::1] brought,
     const int64_t[:, ::1] around,
-    const int32_t[::1] own_terms,
+    const int32_t[::1] target_terms,
     const float[::1] nearness,
     const int64_t[::1] offsets,
     const int64_t[:, ::1] signatures,
@@ -39,8 +39,8 @@ def overlaps(
                 if (w := around[t, 2] + d) < around[t, 3]:
                     for i in range(brought[w], brought[w + 1]):
                         context[context_terms[i]] = nearness[d]
-            if own_terms[t] >= 0:
-                context[own_terms[t]] = 0
+            if target_terms[t] >= 0:
+                context[target_terms[t]] = 0
             for c in range(offsets[t], offsets[t + 1]):
                 total = 0
                 for i in range(signatures[c, 0], signatures[c, 1]):

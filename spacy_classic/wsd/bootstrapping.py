@@ -25,12 +25,14 @@ from ..features.document_terms import presence_matrix
 from .occurrences import Occurrence, find_occurrences, write_senses
 
 SMOOTHING = 0.1
-SURE = np.log(9)  # the least strength of a rule
+MIN_STRENGTH = np.log(9)  # the least strength of a rule
 GROWTH, ROUNDS = 5, 60
-AGREED = 0.8  # the share of a Doc's labels that makes it one discourse
+MIN_AGREEMENT = 0.8  # the share of a Doc's labels that makes it one discourse
 
 
-class Rule(NamedTuple):
+class DecisionRule(NamedTuple):
+    """A line of a decision list: a collocation shows a sense, with this log odds."""
+
     collocation: str
     sense: str
     strength: float
@@ -38,9 +40,9 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True)
 class Bootstrapped:
-    """`labels` has each occurrence's sense, or None where no rule and no discourse gives one."""
+    """A decision list, and each occurrence's sense or None where nothing gives it one."""
 
-    rules: list[Rule]  # the strongest first, after the seeds
+    rules: list[DecisionRule]  # the strongest first, after the seeds
     labels: list[tuple[Token, str | None]]
 
     def write(self) -> None:
@@ -56,12 +58,15 @@ def bootstrap(
     pos: str | None = None,
     reach: int = 25,
 ) -> Bootstrapped:
-    """`seeds` gives each sense some lemmas that show it when they are within `reach` tokens."""
-    if len(seeds) < 2 or any(isinstance(own, str) for own in seeds.values()):
+    """Label the occurrences of a word with senses, by Yarowsky's algorithm.
+
+    `seeds` gives each sense some lemmas that show it when they are within `reach` tokens.
+    """
+    if len(seeds) < 2 or any(isinstance(words, str) for words in seeds.values()):
         raise ClassicError('Give two or more senses a list of seeds each: {"factory": ["power"]}.')
     found, senses = find_occurrences(docs, word, pos, reach), list(seeds)
-    wanted = [{seed.lower() for seed in own} for own in seeds.values()]
-    hits = np.array([[not own.isdisjoint(o.left + o.right) for own in wanted] for o in found])
+    wanted = [{seed.lower() for seed in words} for words in seeds.values()]
+    hits = np.array([[not words.isdisjoint(o.left + o.right) for words in wanted] for o in found])
     seeded = np.where(hits.sum(axis=1) == 1, hits.argmax(axis=1), -1)
     if missing := [sense for y, sense in enumerate(senses) if y not in seeded]:
         raise ClassicError(f"No {word!r} has just the seeds of the sense {missing[0]!r} near it.")
@@ -69,11 +74,15 @@ def bootstrap(
     discourses, labels = np.array([occurrence.doc_number for occurrence in found]), seeded
     for round in range(1, ROUNDS + 1):
         strengths = _strengths(X, labels, len(senses), round * GROWTH)
-        best = np.column_stack([X.multiply(own).max(axis=1).toarray() for own in strengths.T])
+        best = np.column_stack([X.multiply(s).max(axis=1).toarray() for s in strengths.T])
         labels = np.where(seeded >= 0, seeded, np.where(best.any(axis=1), best.argmax(axis=1), -1))
-        labels = _by_discourse(labels, discourses, len(senses))
-    rules = [Rule(f"near: {seed}", sense, np.inf) for sense in senses for seed in seeds[sense]]
-    learned = (Rule(names[f], senses[y], float(strengths[f, y])) for f, y in np.argwhere(strengths))
+        labels = _one_sense_per_discourse(labels, discourses, len(senses))
+    rules = [
+        DecisionRule(f"near: {seed}", sense, np.inf) for sense in senses for seed in seeds[sense]
+    ]
+    learned = (
+        DecisionRule(names[f], senses[y], float(strengths[f, y])) for f, y in np.argwhere(strengths)
+    )
     return Bootstrapped(
         rules + sorted(learned, key=lambda rule: -rule.strength),
         [(o.token, senses[y] if y >= 0 else None) for o, y in zip(found, labels, strict=True)],
@@ -89,20 +98,20 @@ def _collocations(occurrence: Occurrence) -> Iterator[str]:
             yield " ".join(words)
 
 
-def _strengths(X: sparse.csr_array, labels: ndarray, n_senses: int, most: int) -> ndarray:
-    """[collocation, sense], with 0 for all but each sense's `most` commonest sure rules."""
+def _strengths(X: sparse.csr_array, labels: ndarray, n_senses: int, n_rules: int) -> ndarray:
+    """[collocation, sense], with 0 for all but each sense's `n_rules` commonest sure rules."""
     members = (labels[:, None] == np.arange(n_senses)).astype(float)
     counts = X.T @ members
     scaled = counts * members.sum(axis=0).min() / members.sum(axis=0)
     others = scaled.sum(axis=1, keepdims=True) - scaled
     strengths = np.log((scaled + SMOOTHING) / (others + SMOOTHING))
-    support = counts * ((strengths > SURE) & (counts > 1))
+    support = counts * ((strengths > MIN_STRENGTH) & (counts > 1))
     ranks = np.argsort(np.argsort(-support, axis=0, kind="stable"), axis=0)
-    return strengths * ((support > 0) & (ranks < most))
+    return strengths * ((support > 0) & (ranks < n_rules))
 
 
-def _by_discourse(labels: ndarray, discourses: ndarray, n_senses: int) -> ndarray:
+def _one_sense_per_discourse(labels: ndarray, discourses: ndarray, n_senses: int) -> ndarray:
     votes = np.zeros((discourses.max() + 1, n_senses))
     np.add.at(votes, (discourses[labels >= 0], labels[labels >= 0]), 1)
-    is_agreed = votes.max(axis=1) >= np.maximum(1, AGREED * votes.sum(axis=1))
+    is_agreed = votes.max(axis=1) >= np.maximum(1, MIN_AGREEMENT * votes.sum(axis=1))
     return np.where((labels < 0) & is_agreed[discourses], votes.argmax(axis=1)[discourses], labels)

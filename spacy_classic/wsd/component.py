@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from math import log
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -12,61 +12,87 @@ from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.span_groups import ordered_spans
+from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..features.texts import Texts
 from ..io.storage import State
-from ..lexical import BUNDLED, find_knowledge
-from .counting import untrained_lesk
-from .lesk import Lesk, Method
-from .reading import ATTRIBUTES, read_texts
-from .sources import from_glossary
+from ..lexical import BUNDLED, find_knowledge, load_wordnet
+from .counting import SenseExamples, fit_lesk, untrained_lesk
+from .inventory import InventoryState
+from .lesk import Lesk, LeskMethod, LeskState
+from .model import SenseModel, bundled_lesk
+from .reading import ATTRIBUTES, read_gold, read_texts
+from .sources import from_glossary, from_labels, from_wordnet
+from .supervised import LeskSettings
 from .targets import Candidates, Targets
 from .view import GROUP, Sense, sense_rows
 
 RUN = 4096  # targets that are scored at once
 NEAR = 1000  # tokens on each side of one that is asked about
 
+S = TypeVar("S", bound=LeskSettings)
 
-class Disambiguator(Component[Any, Any]):
-    """Its model has a `lesk`, which holds the inventory. A subclass defines `scores`."""
 
+class Disambiguator(Component[S, SenseModel]):
+    """A pipe that gives each target its best sense. A subclass defines `fit`."""
+
+    model_class = SenseModel
     learns_from = (GROUP,)
-    method = Method()
+    method = LeskMethod()
 
     def __init__(
         self,
-        *args: Any,
+        lang: str,
+        name: str,
+        settings: S,
+        *,
         stop_words: Iterable[str] = (),
         glossary: str | None = None,
         encoding: str = "utf-8",
         wordnet: str | None = None,
         phrases: bool = True,
-        **kwargs: Any,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
         """A glossary is read when it is first needed, which is never if a saved one is loaded."""
-        super().__init__(*args, **kwargs)
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
         self.glossary, self.wordnet = (
             path and str(Path(path).absolute()) for path in (glossary, wordnet)
         )
         self.stop_words, self.encoding, self.phrases = sorted(stop_words), encoding, phrases
 
-    def scores(self, model: Any, texts: Texts, targets: Targets, candidates: Candidates) -> ndarray:
-        raise NotImplementedError
+    def default_model(self) -> SenseModel | None:
+        """With a glossary, it is Lesk until it is trained."""
+        if self.glossary:
+            return SenseModel({"lesk": self._untrained(self._glossary_state())})
+        return super().default_model()
 
-    def glossary_state(self, more_words: Iterable[str] = ()) -> State:
-        with plain_in_spacy_command():
-            path = Path(str(self.glossary))
-            return from_glossary(path, self.lang, self.encoding, self.stop_words, more_words)
+    def whole_state(self, model: SenseModel) -> State:
+        lesk = model.lesk.state | {"knowledge": model.lesk.knowledge and model.lesk.knowledge.state}
+        return {**model.state, "lesk": lesk}
 
-    def untrained(self, inventory: State) -> State:
-        knowledge = find_knowledge(self.settings.knowledge, self.lang)
-        saved = {**knowledge.state} if knowledge else None
-        return untrained_lesk(
-            inventory, BUNDLED if saved and self.settings.knowledge == BUNDLED else saved
-        )
+    def fit_lesk(self, data: TrainingData) -> tuple[Lesk, SenseExamples]:
+        """Return a Lesk that is fitted to the examples, and the examples as its senses.
 
-    def annotate(self, docs: Sequence[Doc], model: Any) -> None:
+        The inventory is the glossary, or WordNet if the labels are its keys, or the labels.
+        """
+        gold = read_gold(data)
+        if self.glossary:
+            inventory = self._glossary_state(gold.words())
+        elif not gold.has_wordnet_keys:
+            labels = gold.labels(self.lang)
+            inventory = from_labels(labels, self.lang, self.stop_words, gold.words())
+        elif self.wordnet:
+            inventory = from_wordnet(load_wordnet(self.wordnet), self.stop_words)
+        else:
+            inventory = bundled_lesk().inventory.state
+        start = Lesk(self._untrained(inventory))
+        labelled = gold.labelled(start.inventory, self.name)
+        return Lesk(fit_lesk(start, labelled)), labelled
+
+    def annotate(self, docs: Sequence[Doc], model: SenseModel) -> None:
         inventory = model.lesk.inventory
         batch, texts, targets = self._read(docs, model.lesk)
         firsts, lasts = batch.words[targets.firsts], batch.words[targets.lasts]
@@ -74,10 +100,8 @@ class Disambiguator(Component[Any, Any]):
             [] if self.overwrite or GROUP not in doc.spans else sense_rows(doc.spans[GROUP])
             for doc in docs
         ]
-        starts, lengths = (
-            batch.tokens["IDX"].astype(np.int64),
-            batch.tokens["LENGTH"].astype(np.int64),
-        )
+        starts = batch.tokens["IDX"].astype(np.int64)
+        ends = starts + batch.tokens["LENGTH"].astype(np.int64)
         if any(kept):
             taken = np.append(0, np.cumsum(_covered(kept, starts, batch.doc_offsets)))
             free = taken[firsts] == taken[lasts + 1]
@@ -86,24 +110,16 @@ class Disambiguator(Component[Any, Any]):
         distinct, which = np.unique(senses, return_inverse=True)
         names, glosses = inventory.keys(distinct), self._glosses(model.lesk, senses)
         keys, labels = list(map(names.__getitem__, which.tolist())), batch.string_ids(names)[which]
-        fields = (
-            starts[firsts].tolist(),
-            (starts + lengths)[lasts].tolist(),
-            keys,
-            scores.round(4).tolist(),
-        )
-        rows, cuts = (
-            list(zip(*fields, glosses, strict=True)),
-            firsts.searchsorted(batch.doc_offsets),
-        )
+        fields = (starts[firsts].tolist(), ends[lasts].tolist(), keys, scores.round(4).tolist())
+        rows = list(zip(*fields, glosses, strict=True))
+        cuts = firsts.searchsorted(batch.doc_offsets)
         shifts = np.repeat(batch.doc_offsets[:-1], np.diff(cuts))
-        columns = [own.tolist() for own in (firsts - shifts, lasts + 1 - shifts, labels)]
+        columns = [column.tolist() for column in (firsts - shifts, lasts + 1 - shifts, labels)]
         for doc, old, (i, j) in zip(docs, kept, pairwise(cuts.tolist()), strict=True):
             spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
-            attrs: dict[str, Any] = {
-                "rows": sorted([*old, *rows[i:j]], key=lambda r: r[0]) if old else rows[i:j]
-            }
+            attrs: dict[str, Any] = {"rows": rows[i:j]}
             if old:
+                attrs["rows"] = sorted([*old, *rows[i:j]], key=lambda row: row[0])
                 spans += ordered_spans(doc, GROUP)
                 spans.sort(key=lambda span: span.start)
             if self.wordnet:
@@ -111,36 +127,34 @@ class Disambiguator(Component[Any, Any]):
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
 
     def rank(self, token: Token) -> list[Sense]:
-        """All the senses of a token or its phrase, best first, with their overlaps."""
+        """Return all the senses of a token or its phrase, best first, with their overlaps."""
         model = self.get_model()
         lesk, (span, texts, target) = model.lesk, self.target_at(token, model.lesk)
         candidates = Candidates.of(target.entries, lesk.inventory)
-        p = candidates.softmax(self.scores(model, texts, target, candidates)).tolist()
-        keys, glosses = (
-            lesk.inventory.keys(candidates.senses),
-            self._glosses(lesk, candidates.senses),
-        )
+        p = candidates.softmax(model.scores(texts, target, candidates, self.method)).tolist()
+        keys = lesk.inventory.keys(candidates.senses)
+        glosses = self._glosses(lesk, candidates.senses)
         shared = lesk.shared_words(texts, target, candidates, self.method)
         senses = [
-            Sense(key, own, span, words, gloss, self.wordnet)
-            for key, own, words, gloss in zip(keys, p, shared, glosses, strict=True)
+            Sense(key, score, span, words, gloss, self.wordnet)
+            for key, score, words, gloss in zip(keys, p, shared, glosses, strict=True)
         ]
         return [senses[i] for i in np.argsort(np.negative(p), kind="stable")]
 
     def nbest(self, token: Token, k: int) -> list[tuple[str, float]]:
-        return [(sense.key, log(sense.score)) for sense in self.rank(token) if sense.score][
-            : max(k, 0)
-        ]
+        """Return the keys of a token's k likeliest senses, each with its log probability."""
+        ranked = [(sense.key, log(sense.score)) for sense in self.rank(token) if sense.score]
+        return ranked[: max(k, 0)]
 
     def marginals(self, sent: Doc | Span) -> list[dict[str, float]]:
-        """For each token, the probability of each of its senses, likeliest first."""
+        """Return for each token the probability of each of its senses, likeliest first."""
         model, span, result = self.get_model(), sent[:], [dict[str, float]() for _ in sent]
         first = max(0, span.start - NEAR)
         batch, texts, targets = self._read([span.doc[first : span.end + NEAR]], model.lesk)
-        starts, ends = (batch.words[own] + first - span.start for own in targets[:2])
+        starts, ends = (batch.words[edge] + first - span.start for edge in targets[:2])
         inside = (ends >= 0) & (starts < len(span))
         candidates = Candidates.of(targets.entries[inside], model.lesk.inventory)
-        p = candidates.softmax(self.scores(model, texts, targets.select(inside), candidates))
+        p = candidates.softmax(model.scores(texts, targets.select(inside), candidates, self.method))
         pairs = list(zip(model.lesk.inventory.keys(candidates.senses), p.tolist(), strict=True))
         for start, end, (i, j) in zip(
             starts[inside], ends[inside], pairwise(candidates.offsets), strict=True
@@ -150,15 +164,29 @@ class Disambiguator(Component[Any, Any]):
         return result
 
     def target_at(self, token: Token, lesk: Lesk) -> tuple[Span, Texts, Targets]:
-        """The target that has a token, or none, in the text around it."""
+        """Return the span of the target that has a token, the text around it, and that target.
+
+        If the token is in no target, the span is the token and there are no targets.
+        """
         if not isinstance(token, Token):
             raise ClassicError(f"{self.name} takes a Token here. For a phrase, pass its first.")
         first = max(0, token.i - NEAR)
         batch, texts, targets = self._read([token.doc[first : token.i + NEAR]], lesk)
-        starts, ends = (batch.words[own] + first for own in targets[:2])
+        starts, ends = (batch.words[edge] + first for edge in targets[:2])
         found = np.flatnonzero((starts <= token.i) & (ends >= token.i))
         start, end = (int(starts[found[0]]), int(ends[found[0]])) if len(found) else (token.i,) * 2
         return token.doc[start : end + 1], texts, targets.select(found)
+
+    def _glossary_state(self, more_words: Iterable[str] = ()) -> InventoryState:
+        with plain_in_spacy_command():
+            path = Path(str(self.glossary))
+            return from_glossary(path, self.lang, self.encoding, self.stop_words, more_words)
+
+    def _untrained(self, inventory: InventoryState) -> LeskState:
+        if not (knowledge := find_knowledge(self.settings.knowledge, self.lang)):
+            return untrained_lesk(inventory, None)
+        is_bundled = self.settings.knowledge == BUNDLED
+        return untrained_lesk(inventory, BUNDLED if is_bundled else {**knowledge.state})
 
     def _read(self, parts: Sequence[Doc | Span], lesk: Lesk) -> tuple[Batch, Texts, Targets]:
         batch = Batch(parts, [*ATTRIBUTES, "IDX", "LENGTH"])
@@ -166,15 +194,15 @@ class Disambiguator(Component[Any, Any]):
         texts = read_texts(batch)
         return batch, texts, lesk.finder.find(texts, phrases=self.phrases)
 
-    def _best(self, model: Any, texts: Texts, targets: Targets) -> tuple[ndarray, ndarray]:
+    def _best(self, model: SenseModel, texts: Texts, targets: Targets) -> tuple[ndarray, ndarray]:
         """Each target's sense and its probability. Those with one sense are not scored."""
         offsets = model.lesk.inventory.offsets
         senses, p = offsets[targets.entries], np.ones(len(targets.entries))
         unsure = np.flatnonzero(offsets[targets.entries + 1] - senses > 1)
         for run in (unsure[i : i + RUN] for i in range(0, len(unsure), RUN)):
-            near, own = _stretch(texts, targets.select(run))
-            candidates = Candidates.of(own.entries, model.lesk.inventory)
-            scores = self.scores(model, near, own, candidates)
+            near, shifted = _stretch(texts, targets.select(run))
+            candidates = Candidates.of(shifted.entries, model.lesk.inventory)
+            scores = model.scores(near, shifted, candidates, self.method)
             best = candidates.best(scores)
             senses[run], p[run] = candidates.senses[best], candidates.softmax(scores)[best]
         return senses, p
@@ -202,8 +230,8 @@ def _stretch(texts: Texts, targets: Targets) -> tuple[Texts, Targets]:
 def _covered(rows: Sequence[list], starts: ndarray, doc_offsets: Sequence[int]) -> ndarray:
     """Which tokens start inside one of their Doc's rows."""
     result = np.zeros(len(starts), bool)
-    for own, (i, j) in zip(rows, pairwise(doc_offsets), strict=True):
-        edges = starts[i:j].searchsorted([row[:2] for row in own]) if own else ()
+    for doc_rows, (i, j) in zip(rows, pairwise(doc_offsets), strict=True):
+        edges = starts[i:j].searchsorted([row[:2] for row in doc_rows]) if doc_rows else ()
         for first, end in edges:
             result[i + first : i + end] = True
     return result

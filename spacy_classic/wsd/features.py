@@ -18,7 +18,7 @@ from .lesk import Lesk
 from .targets import Targets, lemma_ids
 
 BAG = 6  # words on each side, stop words apart
-REACH = 5  # words, for the nearest one with a tag
+WINDOW = 5  # words, for the nearest one with a tag
 _EDGE = np.uint64(1)
 
 TEMPLATES = (
@@ -61,47 +61,45 @@ _RELATIONS |= {"acl:relcl": "relcl", "nmod:poss": "poss", "acomp": "ROOT", "attr
 _CHILDREN = {"object": ("obj",), "subject": ("nsubj",), "clause": ("ccomp", "xcomp")}
 
 
-class Features:
+class SenseFeatures:
+    """Reads the features of TEMPLATES, and a bag of words, around targets."""
+
     def __init__(self, lesk: Lesk) -> None:
         self._lesk = lesk
         self._templates = [[atom.rstrip("]").split("[") for atom in t.split()] for t in TEMPLATES]
         self._words, self._tags = WordCache(self._describe), WordCache(_describe_tags)
 
     def hashes(self, texts: Texts, targets: Targets) -> ndarray:
-        """Return uint64[targets, features]."""
+        """Return the features' hashes, as uint64[targets, features]."""
         columns = self._columns(texts)
         places = self._places(texts, targets, columns)
         result = np.empty((len(TEMPLATES) + 2 * BAG, len(targets.firsts)), np.uint64)
         for i, template in enumerate(self._templates):
             atoms = [columns[name][places[place]] for name, place in template]
-            result[i] = row_hashes([atoms[0] + np.uint64(i << 32), *atoms[1:]]) * np.all(
-                atoms, axis=0
-            )
+            hashes = row_hashes([atoms[0] + np.uint64(i << 32), *atoms[1:]])
+            result[i] = hashes * np.all(atoms, axis=0)
         bag = np.sort(columns["lemma"][places["bag"]], axis=0)
         bag[1:] *= bag[1:] != bag[:-1]
         result[len(TEMPLATES) :] = bag * np.uint64(0xD6E8FEB86659FD93)
         return result.T
 
     def names(self, texts: Texts, target: Targets) -> list[str]:
-        """Those of the features of one target."""
+        """Return the names of one target's features, in the order of their hashes."""
         columns, sentences = self._columns(texts), texts.sentences
         places, lemmas = self._places(texts, target, columns), lemma_ids(sentences)
-        spelled = {"pos": "POS", "tag": "TAG", "dep": "DEP"}
+        ids = {name: sentences.columns[name.upper()] for name in ("pos", "tag", "dep")}
+        ids["word"] = sentences.words
 
         def value(name: str, i: int) -> str:
-            ids = sentences.columns.get(
-                spelled.get(name, ""), sentences.words if name == "word" else lemmas
-            )
-            return sentences.strings[int(ids[i])] if i >= 0 else "(edge)"
+            return sentences.strings[int(ids.get(name, lemmas)[i])] if i >= 0 else "(edge)"
 
         names = [
             " ".join(f"{name}[{place}]={value(name, places[place][0])}" for name, place in template)
             for template in self._templates
         ]
         bag = places["bag"][:, 0]
-        return names + [
-            f"near: {value('lemma', i)}" for i in bag[np.argsort(columns["lemma"][bag])]
-        ]
+        bag = bag[np.argsort(columns["lemma"][bag])]
+        return names + [f"near: {value('lemma', i)}" for i in bag]
 
     def _columns(self, texts: Texts) -> dict[str, ndarray]:
         """Each with two more values: at -2 for what is past the sentence, and at -1 for nothing."""
@@ -114,23 +112,20 @@ class Features:
             rows, (hashes,) = self._tags.lookup(sentences.columns[name.upper()], sentences.strings)
             result[name] = hashes[rows]
         entries = self._lesk.finder.single_entries(sentences)
-        categories = inventory.categories[
-            inventory.offsets[entries].clip(max=len(inventory.counts) - 1)
-        ]
-        result["category"] = np.where(
-            entries < 0, result["lemma"], categories.astype(np.uint64) + np.uint64(2)
-        )
+        first_senses = inventory.offsets[entries].clip(max=len(inventory.counts) - 1)
+        categories = inventory.categories[first_senses].astype(np.uint64) + np.uint64(2)
+        result["category"] = np.where(entries < 0, result["lemma"], categories)
         edges = {name: _EDGE * np.uint64(name != "tag") for name in result}
-        return {name: np.append(own, [edges[name], np.uint64(0)]) for name, own in result.items()}
+        return {
+            name: np.append(values, [edges[name], np.uint64(0)]) for name, values in result.items()
+        }
 
     def _places(
         self, texts: Texts, targets: Targets, columns: dict[str, ndarray]
     ) -> dict[str, ndarray]:
         sentences, (firsts, lasts, _) = texts.sentences, targets
-        s, words = (
-            sentences.offsets.searchsorted(firsts, side="right"),
-            np.arange(len(sentences.words)),
-        )
+        s = sentences.offsets.searchsorted(firsts, side="right")
+        words = np.arange(len(sentences.words))
         start, end = sentences.offsets[s - 1], sentences.offsets[s]
         places = {"0": lasts}
         for d in (-2, -1, 1, 2):
@@ -140,7 +135,7 @@ class Features:
             tagged = np.concatenate([[-1], np.flatnonzero(columns["pos"] == _hash(tag)), [-1]])
             edge = lasts + 1 if side > 0 else firsts
             at = tagged[tagged[1:-1].searchsorted(edge) + (side > 0)]
-            places[name] = np.where((at >= start) & (at < end) & (abs(at - edge) <= REACH), at, -1)
+            places[name] = np.where((at >= start) & (at < end) & (abs(at - edge) <= WINDOW), at, -1)
         heads = words + sentences.columns["HEAD"]
         places["head"] = np.where(heads[lasts] == lasts, -1, heads[lasts])
         for name, relations in _CHILDREN.items():
@@ -151,19 +146,15 @@ class Features:
         context = self._lesk.context(texts, targets)
         first, before, after, last = context.bounds.T
         near = np.vstack([before - 1 - np.arange(BAG)[:, None], after + np.arange(BAG)[:, None]])
-        places["bag"] = np.append(context.places, -1)[
-            np.where((near >= first) & (near < last), near, -1)
-        ]
+        near = np.where((near >= first) & (near < last), near, -1)
+        places["bag"] = np.append(context.places, -1)[near]
         return places
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
-        forms, knowledge = (
-            [spelling.fold(w, self._lesk.inventory.lang) for w in words],
-            self._lesk.knowledge,
-        )
-        clusters = (
-            knowledge.values(forms, ["usual_cluster3"])[:, 0] if knowledge else np.zeros(len(forms))
-        )
+        forms = [spelling.fold(word, self._lesk.inventory.lang) for word in words]
+        clusters = np.zeros(len(forms))
+        if knowledge := self._lesk.knowledge:
+            clusters = knowledge.values(forms, ["usual_cluster3"])[:, 0]
         return np.array(list(map(_hash, forms)), np.uint64), clusters.astype(np.uint64)
 
 

@@ -22,16 +22,16 @@ from ..features.document_terms import (
 )
 from ..lexical import BUNDLED, find_knowledge
 from .occurrences import find_occurrences, write_senses
-from .signatures import unit
+from .signatures import unit_rows
 
 STARTS, STEPS = 20, 50
-TOPICS = 20
+DIMENSIONS = 20
 TYPICAL = 10
 
 
 @dataclass(frozen=True, repr=False)
 class InducedSense:
-    """`tokens` are its occurrences, the most typical first."""
+    """A cluster of a word's occurrences, whose `tokens` have the most typical first."""
 
     key: str
     words: list[str]  # those that set its contexts apart from the others
@@ -55,19 +55,19 @@ def induce_senses(
     knowledge: str | None = BUNDLED,
     seed: int = 0,
 ) -> list[InducedSense]:
-    """At most n senses, the commonest first."""
+    """Cluster the occurrences of a word into at most n senses, the commonest first."""
     found = find_occurrences(docs, word, pos, reach)
     X, words = presence_matrix(occurrence.near for occurrence in found)
     if not (1 <= n <= len(found) and words):
         raise ClassicError(f"{len(found):,} contexts of {word!r} cannot make {n} clusters.")
     counts, weighted, random = document_frequencies(X), X.copy(), np.random.default_rng(seed)
     apply_tfidf(weighted, inverse_document_frequencies(counts, len(found)))
-    halves = [_topics(weighted[:, np.flatnonzero(counts > 1)], random)]
+    halves = [_lsa(weighted[:, np.flatnonzero(counts > 1)], random)]
     if known := find_knowledge(knowledge, found[0].token.doc.lang_):
         halves.append(2 * _centred(weighted @ known.vectors(words)))
-    points = unit(np.hstack(halves))
+    points = unit_rows(np.hstack(halves))
     fits, clusters = max(
-        (_k_means(points, n, random) for _ in range(STARTS)), key=lambda run: run[0].sum()
+        (_spherical_k_means(points, n, random) for _ in range(STARTS)), key=lambda run: run[0].sum()
     )
     sizes, senses = np.bincount(clusters), list[InducedSense]()
     for k in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]:
@@ -83,23 +83,25 @@ def induce_senses(
 
 
 def _centred(points: ndarray) -> ndarray:
-    return unit(unit(points) - points.mean(axis=0))
+    return unit_rows(unit_rows(points) - points.mean(axis=0))
 
 
-def _topics(X: sparse.csr_array, random: np.random.Generator) -> ndarray:
+def _lsa(X: sparse.csr_array, random: np.random.Generator) -> ndarray:
     """The first left singular vectors, by a few rounds of power iteration."""
-    basis = random.normal(size=(X.shape[0], min(TOPICS, X.shape[0])))
+    basis = random.normal(size=(X.shape[0], min(DIMENSIONS, X.shape[0])))
     for _ in range(5):
         basis, _ = np.linalg.qr(X @ (X.T @ basis))
     return _centred(X @ (X.T @ basis))
 
 
-def _k_means(points: ndarray, n: int, random: np.random.Generator) -> tuple[ndarray, ndarray]:
+def _spherical_k_means(
+    points: ndarray, n: int, random: np.random.Generator
+) -> tuple[ndarray, ndarray]:
     """Each point's cosine with its cluster's centre, and its cluster."""
     centres = points[random.choice(len(points), n, replace=False)]
     for _ in range(STEPS):
         clusters = (cosines := points @ centres.T).argmax(axis=1)
-        old, centres = centres, unit(np.eye(n)[clusters].T @ points)
+        old, centres = centres, unit_rows(np.eye(n)[clusters].T @ points)
         if np.array_equal(old, centres):
             break
     return cosines.max(axis=1), clusters

@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -19,8 +19,8 @@ from ..core.model import Model
 from ..errors import ClassicError
 from ..features import spelling
 from ..features.stemming import has_stemmer, stem
-from ..io import checks
-from ..io.storage import State
+from ..features.vocabulary import Vocabulary
+from ..io.schema import Array, Rule, check_part
 
 PARTS = "nvar*"
 NOUN, VERB, ADJ, ADV, ANY = range(len(PARTS))
@@ -31,13 +31,15 @@ _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0900-\u0eff])+")
 
 
 class Concept(NamedTuple):
+    """The text that describes a concept, its category, and the numbers of related concepts."""
+
     text: str
     category: int = 0
     links: Sequence[int] = ()
 
 
-class Entry(NamedTuple):
-    """For each sense its key, its concept's number and how often it has been seen."""
+class InventoryEntry(NamedTuple):
+    """A lemma with a part of speech. Each sense is its key, its concept and its count."""
 
     lemma: str
     part: str
@@ -45,23 +47,72 @@ class Entry(NamedTuple):
     is_name: bool = True  # whether a proper noun may be this
 
 
+class RowsState(TypedDict):
+    """Sets of numbers, as their sizes and the gaps between their members, which compress well."""
+
+    sizes: Annotated[ndarray, Array(np.uint32, None)]
+    gaps: Annotated[ndarray, Array(np.uint32, lambda state: _total_size(state))]
+
+
+def _total_size(state: "RowsState | InventoryState") -> int:
+    return state["sizes"].sum(dtype=np.int64)
+
+
+def _defines_each_concept(state: "InventoryState") -> bool:
+    return len(state["definitions"]) == len(state["examples"]) == len(state["categories"])
+
+
+class InventoryState(TypedDict):
+    """An inventory has either WordNet's irregular forms or a glossary's definitions."""
+
+    lang: str
+    terms: list[str]
+    stop_words: list[str]
+    # For each entry
+    lemmas: Annotated[list[str], Rule(lambda state: state["lemmas"], "is empty")]
+    parts: Annotated[ndarray, Array(np.uint8, "lemmas", below=len(PARTS))]
+    is_name: Annotated[ndarray, Array(bool, "lemmas")]
+    sizes: Annotated[ndarray, Array(np.uint16, "lemmas", low=1, below=MAX_SENSES + 1)]
+    # For each concept
+    categories: Annotated[ndarray, Array(np.uint8, None)]
+    bags: Annotated[RowsState, Rule(lambda s: len(s["bags"]["sizes"]) == len(s["categories"]))]
+    links: Annotated[RowsState, Rule(lambda s: len(s["links"]["sizes"]) == len(s["categories"]))]
+    examples: NotRequired[list[list[str]]]
+    definitions: NotRequired[Annotated[list[str], Rule(_defines_each_concept)]]
+    # For each sense
+    key_endings: list[str]
+    endings: Annotated[ndarray, Array(np.uint32, _total_size, below="key_endings")]
+    concepts: Annotated[ndarray, Array(np.uint32, "endings", below="categories")]
+    counts: Annotated[ndarray, Array(np.uint32, "endings")]
+    # For each part of speech
+    irregular: NotRequired[
+        Annotated[
+            dict[str, list[tuple[str, str]]], Rule(lambda s: {*s["irregular"]} == {*PARTS[:ANY]})
+        ]
+    ]
+
+
 def entry_form(text: str, lang: str) -> str:
-    """How an entry is spelled: in lower case, with "_" between its words."""
+    """Return a text as an entry is spelled: in lower case, with "_" between its words."""
     return "_".join(spelling.lower(spelling.plain(text), lang).split())
 
 
 def stemmer(lang: str) -> Callable[[str], str]:
+    """Return a function from a word to its stem, or to its lower case if there is no stemmer."""
     if has_stemmer(lang):
         return lambda word: stem(word, lang)
     return lambda word: spelling.lower(spelling.plain(word), lang)
 
 
 class Inventory(Model):
-    def __init__(self, state: State) -> None:
+    """The entries, senses and concepts. Entry e has the senses offsets[e]:offsets[e + 1]."""
+
+    state: InventoryState
+
+    def __init__(self, state: InventoryState) -> None:
         super().__init__(state)
-        _check(state)
-        self.lang: str = state["lang"]
-        self.lemmas: list[str] = state["lemmas"]
+        self.lang, self.lemmas = state["lang"], state["lemmas"]
+        self.irregular = state["irregular"] if self.is_wordnet else {}
         self.parts, self.counts = state["parts"], state["counts"].astype(np.int32)
         self.offsets = np.append(0, np.cumsum(state["sizes"], dtype=np.int64))
         self.concepts, self.terms = state["concepts"], state["terms"]
@@ -72,20 +123,22 @@ class Inventory(Model):
 
     @property
     def is_wordnet(self) -> bool:
+        """Whether it comes from WordNet, and not from a glossary or from labels."""
         return "definitions" not in self.state
 
     def entries(self, lemma: str) -> range:
-        """Those of a lemma, one for each of its parts of speech."""
+        """Return the entries of a lemma, one for each of its parts of speech."""
         first = end = self.firsts.get(lemma, len(self.lemmas))
         while end < len(self.lemmas) and self.lemmas[end] == lemma:
             end += 1
         return range(first, end)
 
     def entry_of(self, senses: ndarray) -> ndarray:
+        """Return the entry of each sense."""
         return self.offsets.searchsorted(senses, side="right") - 1
 
     def keys(self, senses: ndarray) -> list[str]:
-        """WordNet's start with the lemma."""
+        """Return the key of each sense. WordNet's start with the lemma."""
         endings = map(self.state["key_endings"].__getitem__, self.state["endings"][senses].tolist())
         if not self.is_wordnet:
             return list(endings)
@@ -93,12 +146,12 @@ class Inventory(Model):
         return list(map("%".join, zip(lemmas, endings, strict=True)))
 
     def find_sense(self, key: str, entries: Iterable[int]) -> int:
-        """The sense of one of these entries that has a key, or -1."""
+        """Return the sense of one of these entries that has a key, or -1."""
         senses = [s for entry in entries for s in range(*self.offsets[entry : entry + 2])]
         return dict(zip(self.keys(np.array(senses, int)), senses, strict=True)).get(key, -1)
 
     def term_of(self, word: str) -> int:
-        """Of a phrase, that of its last word. -1 for a word that describes nothing."""
+        """Return the term of a word, or of a phrase's last word, or -1 if it describes nothing."""
         last = word if word.isalpha() else (_WORD.findall(word) or [""])[-1]
         return self._term_numbers.get(self._stem(last), -1)
 
@@ -116,37 +169,17 @@ class Inventory(Model):
         return dict(zip(reversed(self.lemmas), range(len(self.lemmas) - 1, -1, -1), strict=True))
 
 
-def _check(state: State) -> None:
-    strings = dict.fromkeys(("lemmas", "key_endings", "terms", "stop_words"), list[str])
-    checks.types(state, lang=str, **strings)
-    n_entries, n_concepts = (
-        len(state["lemmas"]),
-        len(checks.array(state, "categories", np.uint8, None)),
-    )
-    checks.array(state, "parts", np.uint8, n_entries, below=len(PARTS))
-    checks.array(state, "is_name", bool, n_entries)
-    n_senses = checks.array(state, "sizes", np.uint16, n_entries, low=1, below=MAX_SENSES + 1).sum()
-    checks.array(state, "endings", np.uint32, n_senses, below=len(state["key_endings"]))
-    checks.array(state, "concepts", np.uint32, n_senses, below=n_concepts)
-    checks.array(state, "counts", np.uint32, n_senses)
-    rows = [state["bags"]["sizes"], state["links"]["sizes"]]
-    if "definitions" in state:
-        checks.types(state, definitions=list[str], examples=list[list[str]])
-        rows += [state["definitions"], state["examples"]]
-    else:
-        checks.types(state, irregular=dict[str, list[tuple[str, str]]])
-        checks.fits(set(state["irregular"]) == set(PARTS[:ANY]), "forms", "parts of speech")
-    checks.fits(n_entries and set(map(len, rows)) == {n_concepts}, "senses", "concepts")
-
-
 def inventory_state(
-    entries: Iterable[Entry],
+    entries: Iterable[InventoryEntry],
     concepts: Sequence[Concept],
     lang: str,
     stop_words: Iterable[str],
     more_words: Iterable[str] = (),
-) -> State:
-    """A bag keeps neither the order nor the forms of its words. `more_words` become terms too."""
+) -> InventoryState:
+    """Return the state of an inventory, in which `more_words` are terms too.
+
+    A bag keeps neither the order nor the forms of its words.
+    """
     entries, stem = sorted(entries), lru_cache(None)(stemmer(lang))
     if long := [entry for entry in entries if len(entry.senses) > MAX_SENSES]:
         raise ClassicError(f"{long[0].lemma!r} has over {MAX_SENSES:,} senses.")
@@ -162,10 +195,10 @@ def inventory_state(
 
     bags = [stems(concept.text) for concept in concepts]
     stems(" ".join(more_words))
-    order = sorted(spellings, key=lambda own: (-spellings[own].total(), own))
-    numbers = {own: i for i, own in enumerate(order)}
+    order = sorted(spellings, key=lambda term: (-spellings[term].total(), term))
+    numbers = Vocabulary(order)
     keys, owners, counts = zip(*(sense for entry in entries for sense in entry.senses), strict=True)
-    endings = {key: i for i, (key, _) in enumerate(Counter(keys).most_common())}
+    endings = Vocabulary(key for key, _ in Counter(keys).most_common())
     return {
         "lang": lang,
         "lemmas": [entry.lemma for entry in entries],
@@ -173,32 +206,32 @@ def inventory_state(
         "is_name": np.array([entry.is_name for entry in entries]),
         "sizes": np.array([len(entry.senses) for entry in entries], np.uint16),
         "key_endings": list(endings),
-        "endings": np.array([endings[key] for key in keys], np.uint32),
+        "endings": endings.add(keys).astype(np.uint32),
         "concepts": np.array(owners, np.uint32),
         "counts": np.array(counts, np.uint32),
         "categories": np.array([concept.category for concept in concepts], np.uint8),
-        "terms": [spellings[own].most_common(1)[0][0] for own in order],
+        "terms": [spellings[term].most_common(1)[0][0] for term in order],
         "stop_words": sorted(stopped),
-        "bags": to_rows([numbers[own] for own in bag] for bag in bags),
-        "links": to_rows([j for j in own.links if j < i] for i, own in enumerate(concepts)),
+        "bags": to_rows([numbers[term] for term in bag] for bag in bags),
+        "links": to_rows([j for j in c.links if j < i] for i, c in enumerate(concepts)),
     }
 
 
-def to_rows(rows: Iterable[Iterable[int]]) -> State:
-    """Sets of numbers, as the gaps between them, which compress well."""
+def to_rows(rows: Iterable[Iterable[int]]) -> RowsState:
+    """Return the state of some sets of numbers."""
     sets = [sorted(set(row)) for row in rows]
     gaps = [b - a for row in sets for a, b in zip([0, *row], row, strict=False)]
     return {"sizes": np.array(list(map(len, sets)), np.uint32), "gaps": np.array(gaps, np.uint32)}
 
 
-def from_rows(state: State, width: int) -> sparse.csr_array:
-    """A matrix of ones."""
-    starts = np.append(0, np.cumsum(checks.array(state, "sizes", np.uint32, None), dtype=np.int64))
-    checks.array(state, "gaps", np.uint32, starts[-1])
+def from_rows(state: RowsState, width: int) -> sparse.csr_array:
+    """Return the sets as the rows of a matrix of ones. Only here can their members be checked."""
+    starts = np.append(0, np.cumsum(state["sizes"], dtype=np.int64))
     totals = np.cumsum(np.append(np.uint32(0), state["gaps"]), dtype=np.uint32)  # they may wrap
     columns = totals[1:] - np.repeat(totals[starts[:-1]], state["sizes"])
-    checks.within(columns, "gaps", 0, width)
+    check_part("gaps", columns, ndarray, Array(np.uint32, None, below=width))
     parts = (np.ones(len(columns), np.float32), columns.view(np.int32), starts.astype(np.int32))
     rows = sparse.csr_array(parts, (len(starts) - 1, width))
-    checks.fits(rows.has_canonical_format, "gaps", "rows")  # or scipy would move their bounds
+    if not rows.has_canonical_format:  # or scipy would move their bounds
+        raise ValueError("its part 'gaps' is out of order")
     return rows

@@ -16,7 +16,7 @@ or without the prior to the smaller hash of the key. The weights were fitted on 
 
 from collections import Counter
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict
 from zlib import crc32
 
 import numpy as np
@@ -27,19 +27,19 @@ from ..errors import check_choice
 from ..features import spelling
 from ..features.cache import WordCache
 from ..features.texts import Texts
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array, Rule
 from ..lexical import restore_knowledge
 from ._overlap import overlaps
 from .inventory import Inventory
 from .signatures import (
-    RARITY,
-    Extended,
-    Table,
+    MAX_IDF,
+    ExtendedGlosses,
+    Signatures,
+    SignaturesState,
     concept_vectors,
-    rarities_of,
     signature_matrix,
-    unit,
+    term_idf,
+    unit_rows,
 )
 from .targets import Candidates, TargetFinder, Targets, lemma_ids
 
@@ -54,83 +54,97 @@ WINDOWS = {3: 1.4, 12: 1.0, 60: 1.25}  # the weight of the cosine with so many w
 TIE = 1e-4
 
 
-class Method(NamedTuple):
+class LeskMethod(NamedTuple):
+    """One of METHODS, and whether it uses the senses' counts and the labelled examples."""
+
     name: str = "extended"
     prior: bool = True
     examples: bool = True
 
     def check(self) -> None:
+        """Raise a ClassicError if there is no such method."""
         check_choice("method", self.name, METHODS)
 
 
-class Context(NamedTuple):
-    """The words that are no stop words: their places, terms or -1, and vectors."""
+class LeskContext(NamedTuple):
+    """The words of some texts that are no stop words: their places, terms or -1, and vectors."""
 
     places: ndarray
     terms: ndarray
     vectors: ndarray
     bounds: ndarray  # [targets, 4]: where its text starts, where it starts and ends, and the text
-    own_terms: ndarray
+    target_terms: ndarray
 
-    def around(self, reach: int) -> ndarray:
+    def around(self, window: int) -> ndarray:
+        """Return the bounds, cut to so many words on each side of a target."""
         start, before, after, end = self.bounds.T
         return np.column_stack(
-            [np.maximum(start, before - reach), before, after, np.minimum(end, after + reach)]
+            [np.maximum(start, before - window), before, after, np.minimum(end, after + window)]
         )
+
+
+def _has_row_for_each_concept(state: "LeskState") -> bool:
+    return len(state["signatures"]["sizes"]) == len(state["inventory"]["categories"])
+
+
+class LeskState(TypedDict):
+    """An InventoryState, and from examples: literal phrases, senses' counts and signatures."""
+
+    inventory: Any
+    knowledge: Any
+    literal: Annotated[ndarray, Array(np.uint32, None)]
+    counts: Annotated[ndarray, Array(np.uint32, lambda state: len(state["inventory"]["counts"]))]
+    signatures: Annotated[SignaturesState, Rule(_has_row_for_each_concept)]
 
 
 class Lesk(Model):
-    def __init__(self, state: State) -> None:
+    """An inventory with what was learned from examples, which scores senses by any method."""
+
+    state: LeskState
+
+    def __init__(self, state: LeskState) -> None:
         super().__init__(state)
         self.inventory = inventory = Inventory(state["inventory"])
         self.knowledge = restore_knowledge(state["knowledge"], inventory.lang)
-        self.finder = TargetFinder(
-            inventory, frozenset(checks.array(state, "literal", np.uint32, None).tolist())
-        )
-        self.counts = np.maximum(
-            inventory.counts, checks.array(state, "counts", np.uint32, len(inventory.counts))
-        )
-        self._learned = signature_matrix(state["signatures"], inventory.bags.shape)
-        self._rarities, self._stop_words = (
-            rarities_of(inventory),
-            frozenset(inventory.state["stop_words"]),
-        )
-        self._extended = Extended(inventory, self._rarities)
+        self.finder = TargetFinder(inventory, frozenset(state["literal"].tolist()))
+        self.counts = np.maximum(inventory.counts, state["counts"])
+        self._learned = signature_matrix(state["signatures"], len(inventory.terms))
+        self._idf = term_idf(inventory)
+        self._stop_words = frozenset(inventory.state["stop_words"])
+        self._extended = ExtendedGlosses(inventory, self._idf)
         self._vectors: dict[bool, ndarray] = {}
         self._cache = WordCache(self._describe)
 
-    def context(self, texts: Texts, targets: Targets) -> Context:
-        sentences = texts.sentences
-        rows, (terms, is_kept, vectors) = self._cache.lookup(
-            lemma_ids(sentences), sentences.strings
-        )
+    def context(self, texts: Texts, targets: Targets) -> LeskContext:
+        """Return the words that count as context, and where the targets lie among them."""
+        lemmas, strings = lemma_ids(texts.sentences), texts.sentences.strings
+        rows, (terms, is_kept, vectors) = self._cache.lookup(lemmas, strings)
         places, text = np.flatnonzero(is_kept[rows]), texts.of_word[targets.firsts]
         edges = (texts.offsets[text], targets.firsts, targets.lasts + 1, texts.offsets[text + 1])
         bounds, kept = places.searchsorted(np.column_stack(edges)), rows[places]
-        return Context(places, terms[kept], vectors[kept], bounds, terms[rows[targets.lasts]])
+        return LeskContext(places, terms[kept], vectors[kept], bounds, terms[rows[targets.lasts]])
 
     def scores(
-        self, texts: Texts, targets: Targets, candidates: Candidates, method: Method
+        self, texts: Texts, targets: Targets, candidates: Candidates, method: LeskMethod
     ) -> ndarray:
-        """The log of each candidate's probability, up to a constant for its target."""
+        """Return the log of each candidate's probability, up to a constant for its target."""
         senses, ranks = candidates.senses, candidates.ranks
         if method.name == "first":
             return -2 * np.log1p(ranks)
         if method.prior:
             scores = -TIE * ranks / (1 + ranks)
         else:
-            scores = (
-                TIE / 2**32 * np.array([crc32(key.encode()) for key in self.inventory.keys(senses)])
-            )
+            hashes = [crc32(key.encode()) for key in self.inventory.keys(senses)]
+            scores = TIE / 2**32 * np.array(hashes)
         context, concepts = self.context(texts, targets), self.inventory.concepts[senses]
-        brought = self.brought(texts, context, method)
+        context_terms = self._context_terms(texts, context, method)
 
-        def overlap(table: Table) -> ndarray:
-            near, n = NEARNESS[method.name], len(self._rarities)
-            arrays = (context.around(len(near)), context.own_terms, near, candidates.offsets)
-            return overlaps(*brought, *arrays, *table[:3], n)
+        def overlap(table: Signatures) -> ndarray:
+            near, n = NEARNESS[method.name], len(self._idf)
+            arrays = (context.around(len(near)), context.target_terms, near, candidates.offsets)
+            return overlaps(*context_terms, *arrays, *table[:3], n)
 
-        tables = self.tables(concepts, method)
+        tables = self._signatures(concepts, method)
         if method.name != "extended":
             return scores + overlap(tables[0])
         if method.prior:
@@ -142,16 +156,16 @@ class Lesk(Model):
             scores += EXAMPLES * overlap(table) / table.lengths
         return scores + self._similarities(context, candidates, concepts, method.examples)
 
-    def tables(self, concepts: ndarray, method: Method) -> list[Table]:
+    def _signatures(self, concepts: ndarray, method: LeskMethod) -> list[Signatures]:
         """The concepts' terms: from the inventory, and then any from examples."""
         if method.name != "extended":
             return [self._plain.select(concepts)]
-        return [
-            self._extended.select(concepts),
-            *[self._examples.select(concepts)] * method.examples,
-        ]
+        glosses = self._extended.select(concepts)
+        return [glosses, self._examples.select(concepts)] if method.examples else [glosses]
 
-    def brought(self, texts: Texts, context: Context, method: Method) -> tuple[ndarray, ndarray]:
+    def _context_terms(
+        self, texts: Texts, context: LeskContext, method: LeskMethod
+    ) -> tuple[ndarray, ndarray]:
         """The terms that the words of the context bring, and where each word's start."""
         if method.name != "original":
             is_term = context.terms >= 0
@@ -164,87 +178,73 @@ class Lesk(Model):
         return bags.indices.astype(np.int32), np.append(0, np.cumsum(sizes)).astype(np.int64)
 
     def shared_words(
-        self, texts: Texts, target: Targets, candidates: Candidates, method: Method
+        self, texts: Texts, target: Targets, candidates: Candidates, method: LeskMethod
     ) -> list[tuple[str, ...]]:
-        """For each candidate of one target, the terms of its overlap, the weightiest first."""
+        """Return for each candidate of one target the words of its overlap, weightiest first."""
         if method.name == "first" or not len(target.entries):
             return [()] * len(candidates.senses)
         context, near = self.context(texts, target), NEARNESS[method.name]
-        (terms, starts), nearness = (
-            self.brought(texts, context, method),
-            np.zeros(len(self._rarities)),
-        )
+        terms, starts = self._context_terms(texts, context, method)
+        nearness = np.zeros(len(self._idf))
         names = dict(enumerate(self.inventory.terms)) if method.name == "original" else {}
         start, before, after, end = context.around(len(near))[0].tolist()
         for w in [*range(start, before), *range(after, end)]:
-            own = terms[starts[w] : starts[w + 1]]
-            nearness[own] = np.maximum(nearness[own], near[max(before - 1 - w, w - after)])
+            brought = terms[starts[w] : starts[w + 1]]
+            nearness[brought] = np.maximum(nearness[brought], near[max(before - 1 - w, w - after)])
             word = texts.sentences.strings[int(texts.sentences.words[context.places[w]])]
-            names |= {term: word for term in own.tolist() if term not in names}
-        nearness[context.own_terms[context.own_terms >= 0]] = 0
+            names |= {term: word for term in brought.tolist() if term not in names}
+        nearness[context.target_terms[context.target_terms >= 0]] = 0
         totals = [Counter[str]() for _ in candidates.senses]
-        for table in self.tables(self.inventory.concepts[candidates.senses], method):
+        for table in self._signatures(self.inventory.concepts[candidates.senses], method):
             for total, (i, j), length in zip(totals, table.bounds, table.lengths, strict=True):
                 weights = table.weights[i:j] * nearness[table.terms[i:j]] / length
-                total.update(
-                    {
-                        names[t]: w
-                        for t, w in zip(table.terms[i:j].tolist(), weights, strict=True)
-                        if w
-                    }
-                )
+                pairs = zip(table.terms[i:j].tolist(), weights, strict=True)
+                total.update({names[term]: weight for term, weight in pairs if weight})
         return [tuple(word for word, _ in total.most_common()) for total in totals]
 
     @cached_property
-    def _plain(self) -> Table:
-        return Table.of(self.inventory.bags)
+    def _plain(self) -> Signatures:
+        return Signatures.of(self.inventory.bags)
 
     @cached_property
-    def _examples(self) -> Table:
-        return Table.of(self._learned)
+    def _examples(self) -> Signatures:
+        return Signatures.of(self._learned)
 
     @cached_property
     def _mean(self) -> ndarray:
         """What the vectors of ordinary words share."""
         assert self.knowledge
-        return self.knowledge.vectors(self.knowledge.words[100:5000] or self.knowledge.words).mean(
-            axis=0
-        )
+        words = self.knowledge.words[100:5000] or self.knowledge.words
+        return self.knowledge.vectors(words).mean(axis=0)
 
     def _centred(self, words: list[str]) -> ndarray:
         if not self.knowledge:
             return np.zeros((len(words), 0), np.float32)
         vectors = self.knowledge.vectors(words)
-        return np.subtract(
-            vectors, self._mean, out=vectors, where=np.any(vectors, axis=1, keepdims=True)
-        )
+        is_known = np.any(vectors, axis=1, keepdims=True)
+        return np.subtract(vectors, self._mean, out=vectors, where=is_known)
 
     def _similarities(
-        self, context: Context, candidates: Candidates, concepts: ndarray, examples: bool
+        self, context: LeskContext, candidates: Candidates, concepts: ndarray, examples: bool
     ) -> ndarray:
         if examples not in self._vectors:
             terms = self._centred(self.inventory.terms)
             learned = self._learned if examples else None
-            self._vectors[examples] = concept_vectors(
-                self.inventory, terms, self._rarities, learned
-            )
+            self._vectors[examples] = concept_vectors(self.inventory, terms, self._idf, learned)
         sums = np.zeros((len(context.vectors) + 1, context.vectors.shape[1]))
         np.cumsum(context.vectors, axis=0, out=sums[1:])
         inner = sums[context.bounds[:, 1]] - sums[context.bounds[:, 2]]
         total = np.zeros(inner.shape, np.float32)
-        for reach, weight in WINDOWS.items():
-            start, *_, end = context.around(reach).T
-            total += weight * unit((sums[end] - sums[start] + inner).astype(np.float32))
-        return np.einsum(
-            "ij,ij->i",
-            total[candidates.owners],
-            self._vectors[examples][concepts].astype(np.float32),
-        )
+        for window, weight in WINDOWS.items():
+            start, *_, end = context.around(window).T
+            total += weight * unit_rows((sums[end] - sums[start] + inner).astype(np.float32))
+        sense_vectors = self._vectors[examples][concepts].astype(np.float32)
+        return np.einsum("ij,ij->i", total[candidates.owners], sense_vectors)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray, ndarray]:
         words = [spelling.lower(word, self.inventory.lang).rpartition("_")[2] for word in words]
         terms = np.array(list(map(self.inventory.term_of, words)), np.int32)
         is_kept = np.array([w[:1].isalnum() and w not in self._stop_words for w in words], bool)
-        weights = np.append(self._rarities, np.float32(RARITY / 2))[terms]
+        weights = np.append(self._idf, np.float32(MAX_IDF / 2))[terms]
         # In steps of a power of two, so that their running sums are exact in any batch.
         return terms, is_kept, np.rint(self._centred(words) * weights[:, None] * 1024) / 1024

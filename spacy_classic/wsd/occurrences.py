@@ -11,7 +11,7 @@ from .view import GROUP
 
 
 class Occurrence(NamedTuple):
-    """`left` and `right` are the lemmas on each side, the nearest first."""
+    """A token of the word, with the lemmas on its `left` and its `right`, the nearest first."""
 
     token: Token
     doc_number: int
@@ -21,35 +21,36 @@ class Occurrence(NamedTuple):
 
 
 def find_occurrences(
-    docs: Iterable[Doc], word: str, pos: str | None, reach: int
+    docs: Iterable[Doc], word: str, pos: str | None, window: int
 ) -> list[Occurrence]:
-    """A token without a lemma goes by its text."""
+    """Return the occurrences of a lemma, each with `window` words on each side.
+
+    A token without a lemma goes by its text.
+    """
     if isinstance(docs, Doc) or len(word.split()) != 1:
         raise ClassicError("Give a list of Docs, and a single word.")
     result, is_cased = [], word[1:] != word[1:].lower()
     for number, doc in enumerate(docs):
         tokens, lang = [token for token in doc if not token.is_space], doc.lang_
-        forms, wanted = (
-            [spelling.lower(t.lemma_ or t.text, lang) for t in tokens],
-            spelling.lower(word, lang),
-        )
+        forms = [spelling.lower(token.lemma_ or token.text, lang) for token in tokens]
+        wanted = spelling.lower(word, lang)
         for i in (i for i, form in enumerate(forms) if form == wanted):
             if is_cased and tokens[i].text != word:
                 continue
             if pos in (None, tokens[i].pos_):
-                around = range(max(0, i - reach), min(i + reach + 1, len(tokens)))
+                around = range(max(0, i - window), min(i + window + 1, len(tokens)))
                 near = [forms[j] for j in around if tokens[j].is_alpha and not tokens[j].is_stop]
                 left, right = forms[around.start : i][::-1], forms[i + 1 : around.stop]
-                result.append(
-                    Occurrence(tokens[i], number, left, right, [w for w in near if w != wanted])
-                )
+                near = [form for form in near if form != wanted]
+                result.append(Occurrence(tokens[i], number, left, right, near))
     if not result:
-        raise ClassicError(f"{word!r} does not occur in the Docs{f' as {pos}' * bool(pos)}.")
+        as_pos = f" as {pos}" if pos else ""
+        raise ClassicError(f"{word!r} does not occur in the Docs{as_pos}.")
     return result
 
 
 def write_senses(labelled: Iterable[tuple[Token, str]]) -> None:
-    """Put them in their Docs' span groups, in place of any senses that the tokens have."""
+    """Put tokens' keys in their Docs' span groups, in place of any senses that they have."""
     by_doc: dict[int, list[Span]] = {}
     for token, key in labelled:
         by_doc.setdefault(id(token.doc), []).append(Span(token.doc, token.i, token.i + 1, key))

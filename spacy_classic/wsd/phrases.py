@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from .inventory import NOUN, VERB, Inventory
 
-LONGEST = 10  # words
+MAX_PHRASE = 10  # words
 
 
-class Words(NamedTuple):
+class PhraseWords(NamedTuple):
     """For each word: its form and its lemma as entries are spelled, and its part of speech.
 
     A phrase that starts at it must end before `ends`. `is_tagged` is whether it has a fine tag.
@@ -21,7 +21,9 @@ class Words(NamedTuple):
     is_tagged: Sequence[bool]
 
 
-class Phrases:
+class PhraseFinder:
+    """Finds WordNet's entries of several words, by their forms, lemmas and tags."""
+
     def __init__(self, inventory: Inventory, literal: Collection[int]) -> None:
         """`literal` are the phrases whose words mostly have their own senses, such as "go to"."""
         self._inventory, self._literal = inventory, literal
@@ -34,30 +36,30 @@ class Phrases:
                 self._starts.add(phrase)
 
     def entries(self, form: str) -> range:
-        return self._inventory.entries(form) or self._inventory.entries(
-            self._respelled.get(form, "")
-        )
+        """Return the entries with a form, in which "_" may also stand for a hyphen."""
+        inventory = self._inventory
+        return inventory.entries(form) or inventory.entries(self._respelled.get(form, ""))
 
-    def find(self, words: Words) -> Iterator[tuple[int, int, int]]:
-        """The first word, last word and entry of the longest at each place, from left to right."""
+    def find(self, words: PhraseWords) -> Iterator[tuple[int, int, int]]:
+        """Yield the first word, last word and entry of each longest phrase, from left to right."""
         forms, lemmas, _, ends, _ = words
         starts, free = self._starts, 0
         for first, (form, lemma) in enumerate(zip(forms, lemmas, strict=True)):
             if first < free or not (form in starts or lemma in starts):
                 continue
             growing, best = [form] if form == lemma else [form, lemma], None
-            for last in range(first + 1, min(ends[first], first + LONGEST)):
+            for last in range(first + 1, min(ends[first], first + MAX_PHRASE)):
                 if (form := forms[last]) == "-":
                     continue
                 tails = (form,) if form == lemmas[last] else (form, lemmas[last])
                 longer = [f"{start}_{tail}" for start in growing for tail in tails]
                 for entry in (
-                    e for own in longer if self._is_entry(own) for e in self.entries(own)
+                    e for phrase in longer if self._is_entry(phrase) for e in self.entries(phrase)
                 ):
                     if self._fits(entry, words, first, last):
                         best, free = (first, last, entry), last + 1
                         break
-                if not (growing := [own for own in longer if own in starts]):
+                if not (growing := [phrase for phrase in longer if phrase in starts]):
                     break
             if best:
                 yield best
@@ -65,7 +67,7 @@ class Phrases:
     def _is_entry(self, form: str) -> bool:
         return form in self._inventory.firsts or form in self._respelled
 
-    def _fits(self, entry: int, words: Words, first: int, last: int) -> bool:
+    def _fits(self, entry: int, words: PhraseWords, first: int, last: int) -> bool:
         part = self._inventory.parts[entry]
         if "-" in words.forms[first:last]:
             return part != VERB or words.parts[last] == VERB
@@ -85,6 +87,6 @@ class Phrases:
         inventory = self._inventory
         concept, links = inventory.concepts[inventory.offsets[entry]], inventory.links
         near = {concept, *links.indices[links.indptr[concept] : links.indptr[concept + 1]].tolist()}
-        own = inventory.entries(last)
-        kinds = inventory.concepts[inventory.offsets[own.start] : inventory.offsets[own.stop]]
+        heads = inventory.entries(last)
+        kinds = inventory.concepts[inventory.offsets[heads.start] : inventory.offsets[heads.stop]]
         return not near.isdisjoint(kinds.tolist())

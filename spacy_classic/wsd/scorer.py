@@ -10,7 +10,7 @@ from .view import GROUP
 
 
 def score_senses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """Of the gold spans, each is answered by the sense that has its last character, if any."""
+    """Return precision, recall and F1. A gold span's answer is the sense on its last character."""
     n = answered = right = 0
     for example in examples:
         found = {
@@ -30,6 +30,7 @@ def score_senses(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 
 def make_sense_scorer() -> Callable:
+    """Return the scorer of `classic_lesk` and `classic_wsd`."""
     return score_senses
 
 

@@ -1,7 +1,7 @@
 """What describes each concept: weighted terms, and a vector."""
 
 from threading import Lock
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -13,21 +13,26 @@ from ..features.document_terms import (
     document_frequencies,
     inverse_document_frequencies,
 )
-from ..io import checks
-from ..io.storage import State
-from .inventory import Inventory, from_rows, to_rows
+from ..io.schema import Array
+from .inventory import Inventory, RowsState, from_rows, to_rows
 
-RELATED = 0.3  # what a term of a linked concept counts, beside 1 for its own
+RELATED = 0.3  # what a term of a linked concept counts, beside 1 for one of the concept itself
 LEARNED = 0.7  # the same for the vector of its examples
 BLOCK = 8192
-RARITY = 12.0  # the weight of a term that only one concept has
-MOST_TERMS = 60  # that a concept keeps from the contexts of its examples
+MAX_IDF = 12.0  # the weight of a term that only one concept has
+MAX_TERMS = 60  # that a concept keeps from the contexts of its examples
 LEVELS = 15  # steps of their weights
 MANY = 5000  # with so many examples, a term must have been near a concept twice
 
 
-class Table(NamedTuple):
-    """Row r has the terms and weights from bounds[r, 0] to bounds[r, 1]."""
+class SignaturesState(RowsState):
+    """For each concept, the terms that were near it in examples, and their weights in LEVELS."""
+
+    levels: Annotated[ndarray, Array(np.uint8, "gaps")]
+
+
+class Signatures(NamedTuple):
+    """Weighted terms for some concepts. Row r has those from bounds[r, 0] to bounds[r, 1]."""
 
     bounds: ndarray
     terms: ndarray
@@ -35,26 +40,29 @@ class Table(NamedTuple):
     lengths: ndarray
 
     @classmethod
-    def of(cls, rows: sparse.csr_array) -> "Table":
+    def of(cls, rows: sparse.csr_array) -> "Signatures":
+        """Return the signatures that are the rows of a matrix [concepts, terms]."""
         bounds = np.column_stack([rows.indptr[:-1], rows.indptr[1:]]).astype(np.int64)
         lengths = np.sqrt(rows.power(2).sum(axis=1)).clip(min=1e-9)
         return cls(bounds, rows.indices.astype(np.int32), rows.data.astype(np.float32), lengths)
 
-    def select(self, rows: ndarray) -> "Table":
+    def select(self, rows: ndarray) -> "Signatures":
+        """Return these rows, without copying their terms."""
         return self._replace(bounds=self.bounds[rows], lengths=self.lengths[rows])
 
 
-class Extended:
-    """A concept's terms with those of its linked concepts, worked out on first use."""
+class ExtendedGlosses:
+    """Each concept's terms with those of its linked concepts, worked out on first use."""
 
-    def __init__(self, inventory: Inventory, rarities: ndarray) -> None:
-        self._inventory, self._rarities, self._lock = inventory, rarities, Lock()
+    def __init__(self, inventory: Inventory, idf: ndarray) -> None:
+        self._inventory, self._idf, self._lock = inventory, idf, Lock()
         n, self._size = inventory.bags.shape[0], 0
-        self._table = Table(
+        self._table = Signatures(
             np.full((n, 2), -1), np.zeros(0, np.int32), np.zeros(0, np.float32), np.ones(n)
         )
 
-    def select(self, concepts: ndarray) -> Table:
+    def select(self, concepts: ndarray) -> Signatures:
+        """Return the signatures of these concepts."""
         with self._lock:
             if len(new := concepts[self._table.bounds[concepts, 0] < 0]):
                 self._add(np.unique(new))
@@ -64,8 +72,8 @@ class Extended:
         bags, table, start = self._inventory.bags, self._table, self._size
         rows = bags[concepts] + RELATED * self._inventory.links[concepts] @ bags
         rows.sort_indices()
-        rows.data = np.sqrt(rows.data) * self._rarities[rows.indices]
-        new, self._size = Table.of(rows), start + rows.nnz
+        rows.data = np.sqrt(rows.data) * self._idf[rows.indices]
+        new, self._size = Signatures.of(rows), start + rows.nnz
         if self._size > len(table.terms):  # into new arrays, since another thread may read the old
             room = (0, self._size * 3 // 2 - len(table.terms))
             table = table._replace(
@@ -76,70 +84,73 @@ class Extended:
         self._table = table
 
 
-def rarities_of(inventory: Inventory) -> ndarray:
-    """The inverse document frequency of each term, on one scale for an inventory of any size."""
+def term_idf(inventory: Inventory) -> ndarray:
+    """Return each term's inverse document frequency, on one scale for an inventory of any size."""
     n_concepts = inventory.bags.shape[0]
     idf = inverse_document_frequencies(document_frequencies(inventory.bags), n_concepts)
-    return (RARITY * idf / np.log(n_concepts + 1)).astype(np.float32)
+    return (MAX_IDF * idf / np.log(n_concepts + 1)).astype(np.float32)
 
 
 def concept_vectors(
-    inventory: Inventory, term_vectors: ndarray, rarities: ndarray, learned: sparse.csr_array | None
+    inventory: Inventory, term_vectors: ndarray, idf: ndarray, learned: sparse.csr_array | None
 ) -> ndarray:
-    """Those of its terms, twice over those of its linked concepts, and those of its examples.
+    """Return a vector for each concept, from its terms, its linked concepts' and its examples'.
 
-    They are kept as float16, and worked out in blocks, to save memory.
+    Links are followed for two steps. The vectors are kept as float16, and worked out in blocks, to
+    save memory.
     """
     bags, links = inventory.bags, inventory.links
     blocks = [slice(i, i + BLOCK) for i in range(0, bags.shape[0], BLOCK)]
     scale = np.diff(links.indptr).clip(min=1)[:, None].astype(np.float32) ** -0.5
-    own, near = (np.empty((bags.shape[0], term_vectors.shape[1]), np.float16) for _ in range(2))
+    result, near = (np.empty((bags.shape[0], term_vectors.shape[1]), np.float16) for _ in range(2))
 
     def spread(vectors: ndarray, block: slice) -> ndarray:
         rows = links[block]
         used, columns = np.unique(rows.indices, return_inverse=True)
         rows = sparse.csr_array((rows.data, columns, rows.indptr), (rows.shape[0], len(used)))
-        return unit(own[block] + scale[block] * (rows @ vectors[used].astype(np.float32)))
+        return unit_rows(result[block] + scale[block] * (rows @ vectors[used].astype(np.float32)))
 
     for block in blocks:
         weighted = bags[block].copy()
-        apply_tfidf(weighted, rarities)
-        own[block] = unit(weighted @ term_vectors)
+        apply_tfidf(weighted, idf)
+        result[block] = unit_rows(weighted @ term_vectors)
     for block in blocks:
-        near[block] = spread(own, block)
+        near[block] = spread(result, block)
     for block in blocks:
         vectors = spread(near, block)
-        own[block] = (
-            vectors
-            if learned is None
-            else unit(vectors + LEARNED * unit(learned[block] @ term_vectors))
-        )
-    return own
+        if learned is not None:
+            vectors = unit_rows(vectors + LEARNED * unit_rows(learned[block] @ term_vectors))
+        result[block] = vectors
+    return result
 
 
-def learn_signatures(concepts: ndarray, terms: ndarray, shape: tuple[int, int], n: int) -> State:
-    """The most telling pairs of a concept and a term near it, from `n` examples."""
+def learn_signatures(
+    concepts: ndarray, terms: ndarray, shape: tuple[int, int], n_examples: int
+) -> SignaturesState:
+    """Return each concept's most telling terms, from pairs of a concept and a term near it."""
     counts = count_matrix(concepts, terms, shape).tocoo()
     expected = counts.sum(axis=1)[counts.row] * counts.sum(axis=0)[counts.col] / max(len(terms), 1)
     weights = np.log1p(counts.data) * np.log(counts.data / (expected + 0.05) * 1.2).clip(min=0)
-    weights *= counts.data > (n >= MANY)
+    weights *= counts.data > (n_examples >= MANY)
     order = np.lexsort((-weights, counts.row))
     rows = counts.row[order]
     firsts = rows.searchsorted(rows)
     levels = np.rint(LEVELS * weights[order] / weights[order][firsts].clip(min=1e-9))
-    kept = (np.arange(len(order)) - firsts < MOST_TERMS) & (levels > 0)
+    kept = (np.arange(len(order)) - firsts < MAX_TERMS) & (levels > 0)
     table = sparse.csr_array((levels[kept], (rows[kept], counts.col[order][kept])), shape)
     rows_of_terms = np.split(table.indices, table.indptr[1:-1])
-    return to_rows(own.tolist() for own in rows_of_terms) | {"levels": table.data.astype(np.uint8)}
+    state = to_rows(row.tolist() for row in rows_of_terms)
+    return {**state, "levels": table.data.astype(np.uint8)}
 
 
-def signature_matrix(state: State, shape: tuple[int, int]) -> sparse.csr_array:
-    rows = from_rows(state, shape[1])
-    checks.fits(rows.shape == shape, "signatures", "senses")
-    rows.data = checks.array(state, "levels", np.uint8, rows.nnz).astype(np.float32)
+def signature_matrix(state: SignaturesState, n_terms: int) -> sparse.csr_array:
+    """Return learned signatures as a matrix [concepts, terms]."""
+    rows = from_rows(state, n_terms)
+    rows.data = state["levels"].astype(np.float32)
     return rows
 
 
-def unit(vectors: ndarray) -> ndarray:
+def unit_rows(vectors: ndarray) -> ndarray:
+    """Scale each row of a dense array to length 1, in place, and return the array."""
     vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(min=1e-9)[:, None]
     return vectors

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import ClassicError, line_error
-from ..io.storage import State
 from ..io.tables import Row, read_table, to_number
 from ..lexical import WordNet
 from .glossary_terms import glossary_form
-from .inventory import MAX_SENSES, Concept, Entry, inventory_state
+from .inventory import MAX_SENSES, Concept, InventoryEntry, InventoryState, inventory_state
 
 MAX_TERM = 1000  # characters. Each start of a term is kept
 PERSON = 18  # WordNet's category
 
 
-def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
+def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> InventoryState:
+    """Return the inventory of WordNet, whose synsets are the concepts."""
     numbers = {synset: i for i, synset in enumerate(wordnet.all_synsets())}
     links: list[set[int]] = [set() for _ in numbers]
     for synset, i in numbers.items():
@@ -27,7 +27,7 @@ def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
         for synset, i in numbers.items()
     ]
 
-    def entry(lemma: str, part: str) -> Entry:
+    def entry(lemma: str, part: str) -> InventoryEntry:
         synsets = wordnet.synsets(lemma, part)
         keys = [synset.key(lemma) for synset in synsets]
         senses = [
@@ -35,15 +35,14 @@ def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
             for key, synset in zip(keys, synsets, strict=True)
         ]
         # "Paris" is the city, but "Mary" is not the one in WordNet, nor "Apple" a fruit.
-        return Entry(
-            lemma, part, senses, lemma not in synsets[0].words and synsets[0].category != PERSON
-        )
+        is_name = lemma not in synsets[0].words and synsets[0].category != PERSON
+        return InventoryEntry(lemma, part, senses, is_name)
 
     entries = [entry(lemma, part) for part in "nvar" for lemma in wordnet.lemmas(part)]
     if not entries:
         raise ClassicError(f"The WordNet at {wordnet.path} has no words.")
     irregular = {
-        part: [[form, " ".join(bases)] for form, bases in wordnet.irregular_forms(part).items()]
+        part: [(form, " ".join(bases)) for form, bases in wordnet.irregular_forms(part).items()]
         for part in "nvar"
     }
     return inventory_state(entries, concepts, "en", stop_words) | {"irregular": irregular}
@@ -51,7 +50,8 @@ def from_wordnet(wordnet: WordNet, stop_words: Iterable[str]) -> State:
 
 def from_glossary(
     path: Path, lang: str, encoding: str, stop_words: Iterable[str], more_words: Iterable[str] = ()
-) -> State:
+) -> InventoryState:
+    """Return the inventory of a table with the columns term, sense and definition."""
     senses: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
     lines: dict[tuple[str, str], int] = {}
     definitions, examples = list[str](), list[list[str]]()
@@ -82,18 +82,18 @@ def from_glossary(
     concepts = [
         Concept(" ".join([keys[i], text, *examples[i]])) for i, text in enumerate(definitions)
     ]
-    entries = (Entry(lemma, "*", listed) for lemma, listed in senses.items())
+    entries = (InventoryEntry(lemma, "*", listed) for lemma, listed in senses.items())
     state = inventory_state(entries, concepts, lang, stop_words, more_words)
     return state | {"definitions": definitions, "examples": examples}
 
 
 def from_labels(
     labels: Mapping[str, Iterable[str]], lang: str, stop_words: Iterable[str], words: Iterable[str]
-) -> State:
-    """`labels` has the senses of each lemma. They have no definitions."""
+) -> InventoryState:
+    """Return an inventory without definitions, from the keys of each lemma's senses."""
     entries, n = [], 0
     for lemma, keys in labels.items():
-        entries.append(Entry(lemma, "*", [(key, n + i, 0) for i, key in enumerate(keys)]))
+        entries.append(InventoryEntry(lemma, "*", [(key, n + i, 0) for i, key in enumerate(keys)]))
         n += len(entries[-1].senses)
     state = inventory_state(entries, [Concept("")] * n, lang, stop_words, words)
     return state | {"definitions": [""] * n, "examples": [[]] * n}

@@ -10,6 +10,7 @@ naive Bayes by itself: log p(sense) and the sum of log p(feature | sense), from 
 """
 
 from dataclasses import dataclass
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -17,18 +18,17 @@ from numpy import ndarray
 from ..core.model import Model, Settings
 from ..errors import check_choice
 from ..features.texts import Texts
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array
 from ..lexical import BUNDLED
 from ..linear import learners
 from ..linear._weights import Learner, Weights
 from ..linear.learners import LinearSettings
 from ..linear.naive_bayes import log_likelihoods, log_priors
 from ..linear.weights import pack_cells, unpack
-from .counting import Labelled, without
-from .features import OPTIONAL, Features
+from .counting import SenseExamples, held_out_lesk
+from .features import OPTIONAL, SenseFeatures
 from .inventory import Inventory
-from .lesk import Lesk, Method
+from .lesk import Lesk, LeskMethod
 from .targets import Candidates, Targets
 
 ALGORITHMS = ("logistic", "svm", "nb")
@@ -41,14 +41,17 @@ REDUNDANCY = 3  # and divides their evidence by this, since they overlap
 
 @dataclass(frozen=True)
 class LeskSettings(Settings):
-    """knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None."""
+    """The word vectors and clusters that a disambiguator uses.
+
+    knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
+    """
 
     knowledge: str | None = BUNDLED
 
 
 @dataclass(frozen=True)
 class WSDSettings(LeskSettings):
-    """The learner's are those of LinearSettings."""
+    """The algorithm of the supervised classifiers, and the LinearSettings of their learner."""
 
     algorithm: str = "logistic"
     epochs: int = 4
@@ -62,24 +65,36 @@ class WSDSettings(LeskSettings):
         self.learner(MANY)
 
     def learner(self, n_examples: int) -> LinearSettings:
-        l1, kept = (
-            self.l1 * min(1, n_examples / MANY),
-            {"dropout": self.dropout, "prune": self.prune},
+        """Return the learner's settings for so many examples."""
+        l1 = self.l1 * min(1, n_examples / MANY)
+        return LinearSettings(
+            "sgd", self.epochs, rate=self.rate, l1=l1, dropout=self.dropout, prune=self.prune
         )
-        return LinearSettings("sgd", self.epochs, rate=self.rate, l1=l1, **kept)  # type: ignore[arg-type]
 
 
-class Classifiers(Model):
-    def __init__(self, state: State, lesk: Lesk) -> None:
+class ClassifiersState(TypedDict):
+    """The entries that had examples, whether Lesk's score is added, and the packed weights."""
+
+    seen: Annotated[ndarray, Array(np.uint32, None)]
+    uses_lesk: bool
+    weights: Any
+
+
+class SenseClassifiers(Model):
+    """The classifiers of all the entries, in one table of hashed weights."""
+
+    state: ClassifiersState
+
+    def __init__(self, state: ClassifiersState, lesk: Lesk) -> None:
         super().__init__(state)
-        self._lesk, self._features = lesk, Features(lesk)
+        self._lesk, self._features = lesk, SenseFeatures(lesk)
         self._is_seen = np.zeros(len(lesk.inventory.lemmas), bool)
-        checks.types(state, uses_lesk=bool)
-        self._is_seen[checks.array(state, "seen", np.uint32, None)] = True
+        self._is_seen[state["seen"]] = True
         self._weights = unpack(state["weights"], _parts(state["seen"], lesk.inventory))
 
     def scores(self, texts: Texts, targets: Targets, candidates: Candidates) -> ndarray:
-        base = self._lesk.scores(texts, targets, candidates, Method())
+        """Return the log of each candidate's probability, up to a constant for its target."""
+        base = self._lesk.scores(texts, targets, candidates, LeskMethod())
         keys = _keys(self._features.hashes(texts, targets), targets.entries)
         learned = _scores(self._weights, keys, candidates) + base * self.state["uses_lesk"]
         return np.where(self._is_seen[targets.entries][candidates.owners], learned, base)
@@ -87,8 +102,8 @@ class Classifiers(Model):
     def evidence(
         self, texts: Texts, target: Targets, candidates: Candidates
     ) -> tuple[list[str], ndarray]:
-        """The names of one target's features, and what each adds to each candidate."""
-        names, scores = ["Lesk"], [self._lesk.scores(texts, target, candidates, Method())]
+        """Return the names of one target's features, and what each adds to each candidate."""
+        names, scores = ["Lesk"], [self._lesk.scores(texts, target, candidates, LeskMethod())]
         if self._is_seen[target.entries[0]]:
             scores[0] *= self.state["uses_lesk"]
             keys = _keys(self._features.hashes(texts, target), target.entries)
@@ -98,42 +113,38 @@ class Classifiers(Model):
 
 
 def fit_classifiers(
-    lesk: Lesk, data: Labelled, settings: WSDSettings, seed: int, title: str
-) -> State:
-    """`lesk` has been fitted to the data."""
+    lesk: Lesk, data: SenseExamples, settings: WSDSettings, seed: int, title: str
+) -> ClassifiersState:
+    """Fit the classifiers to examples, on top of a Lesk that has been fitted to the same."""
     inventory, random = lesk.inventory, np.random.default_rng(seed)
     is_ambiguous = np.diff(inventory.offsets)[data.targets.entries] > 1
     targets, senses = data.targets.select(is_ambiguous), data.senses[is_ambiguous]
-    keys, n = _keys(Features(lesk).hashes(data.texts, targets), targets.entries), len(senses)
-    state = {
-        "seen": np.unique(targets.entries).astype(np.uint32),
-        "uses_lesk": settings.algorithm != "nb",
-    }
+    keys, n = _keys(SenseFeatures(lesk).hashes(data.texts, targets), targets.entries), len(senses)
+    seen = np.unique(targets.entries).astype(np.uint32)
     if settings.algorithm == "nb":
         cells = _naive_bayes(keys, targets.entries, senses, inventory)
-        return state | {"weights": pack_cells(*cells, prune=settings.prune)}
-    learner, everything = (
-        Learner(_parts(targets.entries, inventory)),
-        Candidates.of(targets.entries, inventory),
-    )
+        weights = pack_cells(*cells, prune=settings.prune)
+        return {"seen": seen, "uses_lesk": False, "weights": weights}
+    learner = Learner(_parts(targets.entries, inventory))
+    everything = Candidates.of(targets.entries, inventory)
     base = _held_out_scores(lesk, data, is_ambiguous, everything)
 
     def step(chosen: ndarray) -> None:
         # Half of the examples hide the tags and the parse, so that Docs without them do as well.
         shown = random.random((len(chosen), keys.shape[1])) >= settings.dropout
         shown[:, :-1] &= ~(OPTIONAL & (random.random((len(chosen), 1)) < 0.5))
-        own, own_keys = Candidates.of(targets.entries[chosen], inventory), keys[chosen] * shown
-        scores = base[everything.offsets[chosen][own.owners] + own.ranks] + _scores(
-            learner, own_keys, own
-        )
-        is_right = own.senses == senses[chosen][own.owners]
+        candidates = Candidates.of(targets.entries[chosen], inventory)
+        shown_keys = keys[chosen] * shown
+        scores = base[everything.offsets[chosen][candidates.owners] + candidates.ranks]
+        scores += _scores(learner, shown_keys, candidates)
+        is_right = candidates.senses == senses[chosen][candidates.owners]
         if settings.algorithm == "svm":
-            guess = np.bincount(own.best(scores + MARGIN * ~is_right), minlength=len(scores))
+            guess = np.bincount(candidates.best(scores + MARGIN * ~is_right), minlength=len(scores))
         else:
-            guess = own.softmax(scores)
+            guess = candidates.softmax(scores)
         gradient = np.zeros((len(chosen), learner.n_labels), np.float32)
-        gradient[own.owners, own.ranks] = guess - is_right
-        learner.update(own_keys, gradient)
+        gradient[candidates.owners, candidates.ranks] = guess - is_right
+        learner.update(shown_keys, gradient)
 
     def sweep(epoch: int | None) -> float:
         order = random.permutation(np.tile(np.arange(n), 1 + MIN_STEPS // max(n, 1)))
@@ -143,21 +154,21 @@ def fit_classifiers(
         return 0.0
 
     learners.fit([learner], sweep, settings.learner(n), title)
-    return state | {"weights": learners.finish(learner, settings.learner(n))}
+    weights = learners.finish(learner, settings.learner(n))
+    return {"seen": seen, "uses_lesk": True, "weights": weights}
 
 
-def _held_out_scores(lesk: Lesk, data: Labelled, kept: ndarray, candidates: Candidates) -> ndarray:
+def _held_out_scores(
+    lesk: Lesk, data: SenseExamples, kept: ndarray, candidates: Candidates
+) -> ndarray:
     folds = data.texts.of_word[data.targets.firsts] % FOLDS
     scores = np.zeros(len(candidates.senses))
     for fold in np.unique(folds[kept]):
-        targets, other = (
-            data.targets.select(kept & (folds == fold)),
-            without(lesk, data, folds == fold),
-        )
-        own = Candidates.of(targets.entries, lesk.inventory)
-        scores[(folds[kept] == fold)[candidates.owners]] = other.scores(
-            data.texts, targets, own, Method()
-        )
+        targets = data.targets.select(kept & (folds == fold))
+        senses = Candidates.of(targets.entries, lesk.inventory)
+        blind = held_out_lesk(lesk, data, folds == fold)
+        is_in_fold = (folds[kept] == fold)[candidates.owners]
+        scores[is_in_fold] = blind.scores(data.texts, targets, senses, LeskMethod())
     return scores
 
 

@@ -13,7 +13,7 @@ from ..features.texts import Texts
 from ..lexical import base_forms
 from .glossary_terms import GlossaryTerms
 from .inventory import ADJ, ADV, ANY, NOUN, PARTS, VERB, Inventory, entry_form
-from .phrases import Phrases, Words
+from .phrases import PhraseFinder, PhraseWords
 
 PART_OF_POS = {"NOUN": NOUN, "PROPN": NOUN, "VERB": VERB, "ADJ": ADJ, "ADV": ADV}
 _ENDINGS = (("s", "men"), ("s", "ed", "ing"), ("er", "est"), ())  # of inflected forms
@@ -21,13 +21,14 @@ PARTICLES = ("compound:prt", "prt")
 
 
 class Targets(NamedTuple):
-    """The first and the last word of each, in order, and its entry."""
+    """The words and phrases to disambiguate, in order: their first and last words, and entries."""
 
     firsts: ndarray
     lasts: ndarray
     entries: ndarray
 
     def select(self, chosen: ndarray) -> "Targets":
+        """Return the targets of a mask, or with some indices."""
         return Targets(*(column[chosen] for column in self))
 
 
@@ -41,34 +42,38 @@ class Candidates(NamedTuple):
 
     @classmethod
     def of(cls, entries: ndarray, inventory: Inventory) -> "Candidates":
+        """Return all the senses of the targets that have these entries."""
         sizes = inventory.offsets[entries + 1] - inventory.offsets[entries]
         offsets, owners = np.append(0, np.cumsum(sizes)), np.repeat(np.arange(len(sizes)), sizes)
         ranks = np.arange(len(owners)) - offsets[owners]
         return cls(inventory.offsets[entries][owners] + ranks, owners, ranks, offsets)
 
     def softmax(self, scores: ndarray) -> ndarray:
+        """Return each candidate's probability among those of its target."""
         weights = np.exp(scores - self.reduce(np.maximum, scores)[self.owners])
         return weights / self.reduce(np.add, weights)[self.owners]
 
     def best(self, scores: ndarray) -> ndarray:
-        """For each target, the first of its candidates with the highest score."""
+        """Return for each target the first of its candidates with the highest score."""
         tops = np.flatnonzero(scores == self.reduce(np.maximum, scores)[self.owners])
         return tops[tops.searchsorted(self.offsets[:-1])]
 
     def reduce(self, function: np.ufunc, values: ndarray) -> ndarray:
+        """Return a sum, a maximum or the like of each target's values."""
         return function.reduceat(values, self.offsets[:-1]) if len(values) else values
 
 
 class TargetFinder:
-    """Reads LEMMA and POS and, for a verb that is apart from its particle, the parse."""
+    """Finds targets by LEMMA and POS and, for a verb apart from its particle, by the parse."""
 
     def __init__(self, inventory: Inventory, literal: Collection[int]) -> None:
         self._inventory, self._literal = inventory, literal
-        self._irregular = {k: dict(v) for k, v in inventory.state.get("irregular", {}).items()}
+        self._irregular = {k: dict(v) for k, v in inventory.irregular.items()}
         self._words = WordCache(self._describe)
         self._tags = WordCache(_describe_tags)
 
     def find(self, texts: Texts, *, phrases: bool) -> Targets:
+        """Return the targets of some texts. With `phrases`, a phrase replaces its words."""
         sentences = texts.sentences
         entries, n = self.single_entries(sentences), len(sentences.words)
         lasts, is_kept = np.arange(n), entries >= 0
@@ -80,7 +85,7 @@ class TargetFinder:
         return Targets(np.arange(n), lasts, entries).select(np.flatnonzero(is_kept))
 
     def single_entries(self, sentences: Sentences) -> ndarray:
-        """Each word's entry by its lemma, or else by its form, or -1."""
+        """Return each word's entry by its lemma, or else by its form, or -1."""
         rows, (parts, is_name) = self._tags.lookup(sentences.columns["POS"], sentences.strings)
         found = [
             self._column(ids, sentences, 0)[np.arange(len(rows)), parts[rows]]
@@ -99,7 +104,7 @@ class TargetFinder:
         rows, tables = self._words.lookup(ids, sentences.strings)
         return tables[which][rows]
 
-    def _words_of(self, texts: Texts) -> Words:
+    def _words_of(self, texts: Texts) -> PhraseWords:
         """An untagged text with a phrase as one word, as in the test sets, has them all so."""
         sentences = texts.sentences
         lemmas, forms = (self._column(ids, sentences, 1).tolist() for ids in _ids(sentences))
@@ -109,7 +114,7 @@ class TargetFinder:
         is_joined = np.bincount(texts.of_word, is_phrase) > 0
         ends = np.repeat(sentences.offsets[1:], np.diff(sentences.offsets))
         others = (parts[rows], ends * ~is_joined[texts.of_word], is_tagged)
-        return Words(forms, lemmas, *(column.tolist() for column in others))
+        return PhraseWords(forms, lemmas, *(column.tolist() for column in others))
 
     def _join_particles(self, sentences: Sentences, targets: Targets) -> None:
         """The verb alone is the target, and takes the phrase's entry."""
@@ -128,19 +133,18 @@ class TargetFinder:
         table = np.full((len(words), len(PARTS)), -1, np.int32)
         for i, word in enumerate(words):
             forms[i] = form = entry_form(word, inventory.lang)
-            own = {
+            by_part = {
                 int(inventory.parts[e]): e for text in (form, word) for e in inventory.entries(text)
             }
             if not inventory.is_wordnet:  # a glossary's terms need no tags
-                table[i] = own.get(ANY, -1)
+                table[i] = by_part.get(ANY, -1)
                 continue
             for part in range(ANY):
-                table[i, part] = own[part] if part in own else self._by_base_form(form, part)
-        return (
-            table,
-            forms,
-            (table.max(axis=1) >= 0) & np.array(["_" in own for own in forms], bool),
-        )
+                table[i, part] = (
+                    by_part[part] if part in by_part else self._by_base_form(form, part)
+                )
+        is_phrase = (table.max(axis=1) >= 0) & np.array(["_" in form for form in forms], bool)
+        return table, forms, is_phrase
 
     def _by_base_form(self, form: str, part: int) -> int:
         name = PARTS[part]
@@ -156,8 +160,8 @@ class TargetFinder:
         return GlossaryTerms(self._inventory)
 
     @cached_property
-    def _phrases(self) -> Phrases:
-        return Phrases(self._inventory, self._literal)
+    def _phrases(self) -> PhraseFinder:
+        return PhraseFinder(self._inventory, self._literal)
 
 
 def _ids(sentences: Sentences, chosen: list[int] | slice = slice(None)) -> tuple[ndarray, ndarray]:
@@ -167,6 +171,7 @@ def _ids(sentences: Sentences, chosen: list[int] | slice = slice(None)) -> tuple
 
 
 def lemma_ids(sentences: Sentences) -> ndarray:
+    """Return the id of each word's lemma, or of the word if it has none."""
     return _ids(sentences)[0]
 
 

@@ -21,10 +21,11 @@ GROUP = "senses"
 
 @dataclass(frozen=True)
 class Sense:
-    """`span` has all a phrase's words. `score` is its probability, or None if the Doc has none: it
-    was set by hand, or has come through `Doc.from_docs` or `Doc.from_json`.
+    """The sense of a word or a phrase, whose words are `span`.
 
-    `overlap` has the words of the context that its description shares, in a component's `rank`.
+    `score` is its probability, or None if the Doc has none: it was set by hand, or has come through
+    `Doc.from_docs` or `Doc.from_json`. In a component's `rank`, `overlap` has the words of the
+    context that its description shares.
     """
 
     key: str
@@ -36,15 +37,17 @@ class Sense:
 
     @property
     def definition(self) -> str:
+        """Its definition in the glossary or in WordNet."""
         return self._glossary[0] if self._glossary else self.synset.definition
 
     @property
     def examples(self) -> list[str]:
+        """Its example sentences in the glossary or in WordNet."""
         return list(self._glossary[1]) if self._glossary else self.synset.examples
 
     @property
     def synset(self) -> Synset:
-        """It has the `name`, the `gloss`, the `hypernyms` and the `hyponyms`."""
+        """WordNet's synset, which has the `name`, `gloss`, `hypernyms` and `hyponyms`."""
         if self._glossary or "%" not in self.key:
             raise ClassicError(
                 f"The sense {self.key!r} is not WordNet's. Joining Docs loses a glossary's text."
@@ -56,10 +59,12 @@ class Sense:
 
     @property
     def synonyms(self) -> list[str]:
+        """The other words of its synset."""
         return [word.replace("_", " ") for word in self.synset.words if word.lower() != self._lemma]
 
     @property
     def antonyms(self) -> list[str]:
+        """The words that WordNet gives as its opposites."""
         return [word.replace("_", " ") for word in self.synset.related_words(self._lemma, "!")]
 
     @property
@@ -68,7 +73,7 @@ class Sense:
 
 
 def get_sense(token: Token) -> Sense | None:
-    """None also for a token that has been merged from a sense's words and others."""
+    """Return a token's sense, or None if it has none or has been merged with other words."""
     if GROUP not in token.doc.spans:
         raise ClassicError("This Doc has no senses. Run classic_wsd or classic_lesk on it.")
     group = token.doc.spans[GROUP]
@@ -87,13 +92,11 @@ def get_sense(token: Token) -> Sense | None:
 
 def sense_rows(group: SpanGroup) -> list:
     """Bring the rows up to date with spans that were set by hand, or joined from other Docs."""
-    old, strings = (
-        {tuple(row[:3]): row for row in group.attrs.get("rows", ())},
-        group.doc.vocab.strings,
-    )
+    old = {tuple(row[:3]): row for row in group.attrs.get("rows", ())}
+    strings = group.doc.vocab.strings
     saved = saved_spans(group)[["start_char", "end_char", "label"]].tolist()
     fields = [(start, end, strings[label]) for start, end, label in saved]
-    group.attrs["rows"] = [old.get(own, (*own, None, None)) for own in sorted(fields)]
+    group.attrs["rows"] = [old.get(row, (*row, None, None)) for row in sorted(fields)]
     if fields != sorted(fields):
         group.attrs["unsorted"] = True
     return group.attrs["rows"]

@@ -22,7 +22,7 @@ CASES = {
 
 def expected(text):
     labels = {"+": "positive", "-": "negative", "0": "neutral"}
-    return [(own[:-1].replace("_", " "), labels[own[-1]]) for own in text.split()]
+    return [(word[:-1].replace("_", " "), labels[word[-1]]) for word in text.split()]
 
 
 @pytest.mark.parametrize("text", CASES)

@@ -102,7 +102,7 @@ def test_lemmas_come_from_the_pipes_before():
 )
 def test_what_cannot_be_learned(model, cats, message):
     with pytest.raises(ClassicError, match=message):
-        train(nlp := blank(NAME, model=model), labelled(nlp, (("x", own) for own in cats)))
+        train(nlp := blank(NAME, model=model), labelled(nlp, (("x", gold) for gold in cats)))
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_tfidf_is_scikit_learns():
     )
     texts = [text.encode("ascii", "ignore").decode().lower() for text in texts]
     np.testing.assert_allclose(
-        *(own.fit_transform(texts).toarray() for own in (ours, theirs)), atol=1e-6
+        *(tool.fit_transform(texts).toarray() for tool in (ours, theirs)), atol=1e-6
     )
 
 

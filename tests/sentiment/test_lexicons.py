@@ -104,8 +104,8 @@ def test_fitting_to_a_domain(labels):
     texts = ["it is sick", "so zorgy", "never blarg"], ["it is not sick", "it is blarg", "so blarg"]
     data = [
         Example.from_dict(nlp.make_doc(text), {"cats": {label: 1}})
-        for label, own in zip(labels, texts, strict=True)
-        for text in own * 10
+        for label, group in zip(labels, texts, strict=True)
+        for text in group * 10
     ]
     old = nlp.get_pipe(NAME).lexicon
     new = train(nlp, data).get_pipe(NAME).lexicon

@@ -121,14 +121,14 @@ def test_the_overlap_is_the_sum_over_the_nearest_words():
     around, bounds = np.array([[0, 1, 2, 5], [7, 10, 12, 13]]), np.array([[0, 9], [9, 9], [9, 30]])
     arrays = (words, np.arange(31), around, words[[1, 11]], near, np.array([0, 2, 3]), bounds)
 
-    def plain(t, own, start, end):
+    def plain(t, target, start, end):
         left, before, after, right = around[t]
         pairs = [
             (words[w], near[max(before - 1 - w, w - after)])
             for w in (*range(left, before), *range(after, right))
         ]
         return sum(
-            weights[i] * max([0, *(n for term, n in pairs if term == terms[i] != words[own])])
+            weights[i] * max([0, *(n for term, n in pairs if term == terms[i] != words[target])])
             for i in range(start, end)
         )
 

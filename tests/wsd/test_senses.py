@@ -41,7 +41,7 @@ def test_ranks_agree_with_the_doc_and_show_the_shared_words(nlp):
     best, *rest = ranked = pipe.rank(bank)
     assert (best.key, best.score) == (MONEY, pytest.approx(bank._.sense.score, abs=1e-4))
     assert {"lends", "money", "mortgage"} <= set(best.overlap)
-    assert (len(rest), sum(own.score for own in ranked)) == (9, pytest.approx(1))
+    assert (len(rest), sum(sense.score for sense in ranked)) == (9, pytest.approx(1))
     assert pipe.marginals(doc[-7:-5])[0] == pytest.approx(
         {k: exp(p) for k, p in pipe.nbest(bank, 10)}
     )
