@@ -7,37 +7,20 @@ from typing import Annotated
 import typer
 
 from ..errors import ClassicError
+from ..formats.catalogue import WRITERS
 from ..io import json_values, tables
 from ..io.files import STDIN, source_name, suffix
 from .cluster import SchedulerOption, on_cluster
 from .folders import write_folder
-from .inputs import InputFormat, Source, input_kind
+from .inputs import INPUT_FORMATS, TABLE, Source, input_kind, with_key_files
 from .jobs import Job
-from .output import COLUMNS, DOCUMENTS, TABLES, Format, FormatOption, output_format
-from .pipelines import (
-    OPINIONS,
-    SYNTAX,
-    TAGS,
-    CodeOption,
-    LexiconOption,
-    ModelOption,
-    PipelineSpec,
-)
+from .output import FormatOption, format_option, output_format
+from .pipelines import CodeOption, LexiconOption, ModelOption, PipelineSpec
 from .processes import on_processes
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption
 
 MAX_JOBS = 256
-
-# The bundled pipes whose work a format holds. The other formats hold that of all.
-NEEDED: dict[Format, tuple[str, ...]] = {
-    Format.conllu: SYNTAX,
-    Format.brackets: (*TAGS, "classic_pcfg_parser"),
-    Format.offsets: ("classic_senter", "classic_ner"),
-    **dict.fromkeys(COLUMNS, (*TAGS, "classic_ner", "classic_chunker")),
-    **dict.fromkeys(TABLES, OPINIONS),
-    **dict.fromkeys(DOCUMENTS, (*SYNTAX, "classic_ner", "classic_coref")),
-}
 
 
 def annotate(
@@ -61,10 +44,8 @@ def annotate(
         int | None, typer.Option(min=1, help="The dependency parser's beam. 1 is the fastest.")
     ] = None,
     input_format: Annotated[
-        InputFormat | None,
-        typer.Option(
-            case_sensitive=False, help="By default the suffix decides, or else it is text."
-        ),
+        str | None,
+        format_option(INPUT_FORMATS, help="By default the suffix decides, or else it is text."),
     ] = None,
     text_column: TextColumnOption = None,
     lexicon: LexiconOption = None,
@@ -89,19 +70,19 @@ def annotate(
     if scheduler and jobs > 1:
         raise ClassicError("--jobs has no use with --scheduler, whose workers do the work.")
     files = files or [STDIN]
-    for_table = output_format(output, format) in TABLES
+    for_table = WRITERS[output_format(output, format)].is_table
     kinds = [input_format or input_kind(path, text_column, for_table=for_table) for path in files]
-    format = output_format(output, format, _table_format(files[0]) if kinds[0] == "table" else None)
-    whole = format in (*DOCUMENTS, Format.html)
+    format = output_format(output, format, _table_format(files[0]) if kinds[0] == TABLE else None)
+    pipes, whole = WRITERS[format].pipes, WRITERS[format].whole_texts
     sources = [
         Source(path, source_name(path), kind, text_column or "text", encoding, keep, whole)
         for path, kind in zip(files, kinds, strict=True)
     ]
     pipeline = PipelineSpec(
-        model, NEEDED.get(format), tuple(exclude or ()), code, tuple(lexicon or ()), encoding, beam
+        model, pipes, tuple(exclude or ()), code, tuple(lexicon or ()), encoding, beam
     )
     if not output_dir:
-        refuse_to_replace(output, [*files, *pipeline.files()])
+        refuse_to_replace(output, [*with_key_files(files), *pipeline.files()])
     job = Job(pipeline.absolute(), format)
     job.nlp()  # a fault in it shows here once, and not in every worker
     workers = partial(on_cluster, scheduler) if scheduler else partial(on_processes, jobs)
@@ -112,7 +93,7 @@ def annotate(
         job.write(sources, file, mapper)
 
 
-def _table_format(path: Path) -> Format:
+def _table_format(path: Path) -> str:
     if suffix(path) in json_values.SUFFIXES:
-        return Format.records
-    return Format.tsv if tables.SUFFIXES.get(suffix(path)) == "\t" else Format.csv
+        return "records"
+    return "tsv" if tables.SUFFIXES.get(suffix(path)) == "\t" else "csv"

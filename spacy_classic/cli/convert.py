@@ -10,31 +10,31 @@ import typer
 from spacy.tokens import Doc
 
 from ..classification import get_columns
+from ..formats.catalogue import READERS, WRITERS, corpus_files
 from ..formats.corefud import has_mentions
-from ..formats.corpus import Corpus, CorpusFormat, corpus_files
+from ..formats.corpus import Corpus
+from ..formats.fields import Fields, with_fields
 from ..formats.offset_records import OnRecord
 from ..formats.offsets import Misaligned
 from ..formats.table_corpus import TableCorpus
+from ..formats.writers import COREFERENCE, DocGroup
 from ..io import tables
 from ..io.files import source_name, suffix
 from ..io.tables import OnHeader
 from ..spans import Layer
-from .fields import Fields, with_fields
 from .inputs import with_key_files
 from .output import (
-    DOCUMENTS,
-    TABLES,
-    Chunk,
-    Format,
     FormatOption,
     Part,
     encode,
+    format_option,
+    header_part,
     output_format,
     write_parts,
 )
 from .pipelines import LangOption, blank, groups
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
-from .tables import LabelColumnOption, TablePart, TextColumnOption
+from .tables import LabelColumnOption, TextColumnOption
 
 CHARACTERS_PER_TOKEN = 5  # roughly
 
@@ -49,9 +49,9 @@ def convert(
     output: OutputOption = None,
     format: FormatOption = None,
     input_format: Annotated[
-        CorpusFormat | None,
-        typer.Option(
-            case_sensitive=False,
+        str | None,
+        format_option(
+            READERS,
             help="By default a file's suffix or first lines decide, and standard input is conllu.",
         ),
     ] = None,
@@ -89,7 +89,7 @@ def convert(
         columns=columns,
         misaligned=misaligned,
         ignore=ignore or (),
-        coref=format in DOCUMENTS,
+        coref=WRITERS[format].pipes == COREFERENCE,
     )
     table = TableCorpus(None, text_column or "text", label_column or "label", separator, encoding)
 
@@ -97,8 +97,8 @@ def convert(
         is_table = text_column or label_column or suffix(file) in tables.SUFFIXES
         if is_table and not (input_format or columns):
             # A Doc holds its row already, without the labels, which no feature may see.
-            return table.docs(file, nlp, None if format == Format.docbin else on_record, on_header)
-        is_drawn = format == Format.html and has_mentions(file, encoding)
+            return table.docs(file, nlp, None if format == "docbin" else on_record, on_header)
+        is_drawn = format == "html" and has_mentions(file, encoding)
         return (replace(corpus, coref=True) if is_drawn else corpus).read(file, nlp, on_record)
 
     def parts() -> Iterator[Part]:
@@ -109,10 +109,11 @@ def convert(
             for pairs in groups(records, lambda pair: CHARACTERS_PER_TOKEN * len(pair[0])):
                 docs = [doc for doc, _ in pairs]
                 fields = [given or _stored_fields(doc) for doc, given in pairs]
-                yield encode(Chunk(docs, name, number, number == start, fields), format)
+                title = name if number == start else None
+                yield encode(DocGroup(docs, fields, name, number, title), format)
                 number += len(docs)
-            if number == start and TABLES.get(format):
-                yield Part(0, TablePart(name, [dict.fromkeys(header or ["text"])], is_header=True))
+            if number == start and WRITERS[format].has_header:
+                yield header_part(name, dict.fromkeys(header or ["text"]))
 
     with opened(output) as written:
         write_parts(parts(), written, format)

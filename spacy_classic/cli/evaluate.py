@@ -8,7 +8,7 @@ import typer
 from spacy.util import registry
 
 from ..errors import ClassicError
-from ..formats.corpus import corpus_files
+from ..formats.catalogue import corpus_files
 from .inputs import with_key_files
 from .pipelines import CodeOption, PipelineSpec
 from .streams import OutputOption, opened, refuse_to_replace

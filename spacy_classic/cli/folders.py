@@ -6,6 +6,7 @@ is replaced only if it still has the bytes that its stamp records, so nobody's w
 
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -16,12 +17,12 @@ from typing import NamedTuple
 
 from .. import __version__
 from ..errors import ClassicError
+from ..formats.catalogue import BY_NAME
 from ..io.files import remove_drafts, replacing
 from ..io.parallel import Mapper
 from ..io.progress import progress
 from .inputs import Source
 from .jobs import Job
-from .output import suffix_for
 
 
 class Stamp(NamedTuple):
@@ -43,10 +44,10 @@ class Task(NamedTuple):
 
     def stamp_of(self, path: Path) -> Stamp:
         """Return the stamp that this task would give to the file at `path`."""
-        recipe = hashlib.sha256(ascii((self.recipe, path.stat().st_size)).encode())
+        recipe = _recipe_hash(self.recipe, path)
         with path.open("rb") as file:
             content = hashlib.file_digest(file, "sha256")
-        return Stamp(ascii(self.source.path.as_posix()), recipe.hexdigest(), content.hexdigest())
+        return Stamp(ascii(self.source.path.as_posix()), recipe, content.hexdigest())
 
     def saved_stamp(self) -> Stamp:
         """Fail unless the output, which must exist, was made from this task's input."""
@@ -64,8 +65,9 @@ class Task(NamedTuple):
         if not self.output.exists():
             return False
         saved, now = self.saved_stamp(), self.stamp_of(self.output)
-        if saved.content == now.content or (not saved.content and saved.recipe == now.recipe):
-            return saved.recipe == now.recipe
+        is_current = saved.recipe in (_recipe_hash(r, self.output) for r in _spellings(self.recipe))
+        if saved.content == now.content or (not saved.content and is_current):
+            return is_current
         raise ClassicError(
             f"{self.output} {'has' if saved.content else 'may have'} been changed since it was "
             f"made from {self.source.name}, so it stays as it is. To have it made again, move or "
@@ -113,7 +115,7 @@ def _tasks(job: Job, sources: Sequence[Source], folder: Path) -> list[Task]:
     shared = f"{__version__} {job} {[_version(path) for path in job.pipeline.files()]}"
     tasks: dict[Path, Task] = {}
     for source, path in zip(sources, paths, strict=True):
-        name = path.name.removesuffix(".gz").removesuffix(".txt") + suffix_for(job.format)
+        name = path.name.removesuffix(".gz").removesuffix(".txt") + BY_NAME[job.format].suffixes[0]
         output = (folder / path.relative_to(root)).with_name(name).resolve()
         if output in inputs:
             raise ClassicError(f"{output} is also an input. Write to another folder.")
@@ -123,6 +125,17 @@ def _tasks(job: Job, sources: Sequence[Source], folder: Path) -> list[Task]:
         source = replace(source, path=path)
         tasks[output] = Task(source, output, f"{shared} {source} {_version(path)}")
     return list(tasks.values())
+
+
+def _recipe_hash(recipe: str, output: Path) -> str:
+    return hashlib.sha256(ascii((recipe, output.stat().st_size)).encode()).hexdigest()
+
+
+def _spellings(recipe: str) -> list[str]:
+    """Return a recipe, and the ways in which stamps of format 1 spell it."""
+    named = re.sub(r"format='(\w+)'", r"format=<Format.\1: '\1'>", recipe)
+    kinds = (rf"kind=<{prefix}Format.\1: '\1'>" for prefix in ("Input", "Corpus"))
+    return [recipe, *(re.sub(r"kind='(\w+)'", kind, named) for kind in kinds)]
 
 
 def _version(path: Path) -> tuple[int, int]:

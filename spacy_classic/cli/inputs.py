@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import partial
 from itertools import starmap
 from pathlib import Path
@@ -14,10 +13,12 @@ from spacy.tokens import Doc
 from ..classification import set_columns
 from ..core.batch import set_starts
 from ..errors import ClassicError
+from ..formats.catalogue import BY_NAME, READ_AS, READERS
 from ..formats.conllu import Sentence, read_conllu
 from ..formats.conllu_docs import documents, paragraphs, to_doc
 from ..formats.corefud import to_coref_doc
-from ..formats.corpus import SUFFIXES, Corpus
+from ..formats.corpus import Corpus
+from ..formats.fields import Fields, with_fields
 from ..formats.offset_records import read_texts
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
@@ -25,18 +26,9 @@ from ..formats.unified_wsd import DATA, KEYS
 from ..io import tables
 from ..io.files import source_name, suffix
 from ..io.tables import OnHeader, Row, read_table
-from .fields import Fields, with_fields
 
-
-class InputFormat(StrEnum):
-    text = "text"
-    conllu = "conllu"
-    brackets = "brackets"
-    columns = "columns"
-    jsonl = "jsonl"
-    table = "table"
-    semeval = "semeval"
-    conll2012 = "conll2012"
+TABLE = "table"  # rows with a column of texts, in any of the forms that io/tables.py reads
+INPUT_FORMATS = [*(name for name in READERS if not BY_NAME[name].is_binary), TABLE]
 
 
 class Packed(NamedTuple):
@@ -75,17 +67,17 @@ class Source:
 
     def items(self, nlp: Language, on_header: OnHeader = None) -> Iterable[Item]:
         path, kind, encoding = self.path, self.kind, self.encoding
-        if kind == InputFormat.table:
+        if kind == TABLE:
             return read_table(path, [self.column], encoding, on_header=on_header)
-        if kind == InputFormat.text:
+        if kind == "text":
             return self._text(nlp.max_length) if self.whole else read_paragraphs(path, encoding)
-        if kind == InputFormat.conllu:
+        if kind == "conllu":
             sentences = read_conllu(path, encoding, annotation=self.keep)
             return documents(sentences) if self.whole else paragraphs(sentences)
-        if kind == InputFormat.jsonl and not self.keep:
+        if kind == "jsonl" and not self.keep:
             return starmap(Entry, with_fields(partial(read_texts, path, encoding)))
         # A file of columns may turn out to be CoNLL-2012.
-        is_unsure = kind == InputFormat.columns and suffix(path) == ".conll"
+        is_unsure = kind == "columns" and suffix(path) == ".conll"
         corpus = Corpus(None, encoding, format=None if is_unsure else kind)
         return (
             Entry(_packed(doc if self.keep else _words_alone(doc)), fields)
@@ -111,7 +103,8 @@ class Source:
             parts.append(paragraph)
             if (length := length + 2 + len(paragraph)) > limit:
                 raise ClassicError(f"{self.name} has over {limit:,} characters. Split it.")
-        yield from ["\n\n".join(parts)] * bool(parts)
+        if parts:
+            yield "\n\n".join(parts)
 
 
 def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
@@ -119,9 +112,9 @@ def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
         raise ClassicError(
             f"{source_name(path)} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
         )
-    kind = SUFFIXES.get(suffix(path), InputFormat.text)
+    kind = READ_AS.get(suffix(path), "text")
     is_table = column or suffix(path) in tables.SUFFIXES or (kind == "jsonl" and for_table)
-    return InputFormat.table if is_table else kind
+    return TABLE if is_table else kind
 
 
 def fields_of(item: Item) -> Fields:

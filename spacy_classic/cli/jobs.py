@@ -14,13 +14,16 @@ from uuid import uuid4
 from spacy.language import Language
 
 from ..errors import ClassicError
+from ..formats.catalogue import WRITERS
+from ..formats.score_table import scored_row
+from ..formats.writers import DocGroup
 from ..io.parallel import Mapper
 from ..io.tables import Row
 from .inputs import Item, Source, fields_of, size
-from .output import TABLES, Chunk, Format, Part, encode, encode_header, write_parts
+from .output import Part, encode, header_part, write_parts
 from .pipelines import PipelineSpec, annotating, groups
 
-_own = threading.local()  # a memory zone is not safe across threads
+_per_thread = threading.local()  # a memory zone is not safe across threads
 
 
 class Piece(NamedTuple):
@@ -34,14 +37,14 @@ class Piece(NamedTuple):
 @dataclass(frozen=True)
 class Job:
     pipeline: PipelineSpec
-    format: Format
+    format: str
     id: str = field(default_factory=lambda: uuid4().hex, repr=False)
 
     def nlp(self) -> Language:
         """Loaded once in each thread. A later job loads its own, since files may have changed."""
-        if getattr(_own, "job", None) != self.id:
-            _own.nlp, _own.job = self.pipeline.load(), self.id
-        return _own.nlp
+        if getattr(_per_thread, "job", None) != self.id:
+            _per_thread.nlp, _per_thread.job = self.pipeline.load(), self.id
+        return _per_thread.nlp
 
     def write(
         self,
@@ -74,7 +77,7 @@ class Job:
             for items in groups(source.items(self.nlp(), header.extend), size):
                 yield Piece(source, items, number, number == start)
                 number += len(items)
-            if number == start and TABLES.get(self.format):
+            if number == start and WRITERS[self.format].has_header:
                 row = Row(1, dict.fromkeys(header or [source.column], ""))
                 yield Piece(source, [row], number, True, is_header=True)
 
@@ -83,5 +86,6 @@ class Job:
         with annotating(self.nlp(), inputs) as docs:
             name, fields = piece.source.name, list(map(fields_of, piece.items))
             if piece.is_header:
-                return encode_header(docs[0], fields[0], name)
-            return encode(Chunk(docs, name, piece.number, piece.is_first, fields), self.format)
+                return header_part(name, scored_row(docs[0], fields[0]))
+            title = name if piece.is_first else None
+            return encode(DocGroup(docs, fields, name, piece.number, title), self.format)

@@ -20,11 +20,6 @@ from .saved import files_of
 CHUNK_CHARACTERS = 50_000
 KEPT_STRINGS = 60_000  # the vocabulary may grow to this; later words are forgotten after use
 
-# The bundled pipes that each kind of result needs.
-TAGS = ("classic_senter", "classic_crf_tagger")
-SYNTAX = (*TAGS, "classic_lemmatizer", "classic_dep_parser")
-OPINIONS = (*SYNTAX, "classic_sentiment", "classic_aspects")
-
 LangOption = Annotated[str, typer.Option(help="The language, whose spaCy tokenizer cuts the text.")]
 ModelOption = Annotated[
     str | None,

@@ -10,11 +10,12 @@ import typer
 
 from ..aspects import AspectFinder, Summary
 from ..errors import ClassicError
+from ..formats.writers import OPINIONS
 from ..io.files import source_name, suffix
 from ..io.progress import progress
 from ..io.tables import read_table, table_text
 from .output import refuse_workbook
-from .pipelines import OPINIONS, LexiconOption, ModelOption, PipelineSpec, annotated
+from .pipelines import LexiconOption, ModelOption, PipelineSpec, annotated
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption, read_texts
 

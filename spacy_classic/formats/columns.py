@@ -15,7 +15,6 @@ from ..spans import Layer, set_segments
 from . import iob
 from .column_layout import Layout, find_layout, is_document_mark
 
-SUFFIXES = (".iob", ".iob1", ".iob2", ".bio", ".biluo", ".bilou", ".bioes", ".conll", ".ner")
 SAMPLE_LINES = 5000  # these show the layout
 MAX_LINE = 1_000_000
 MAX_SENTENCES = 1000  # in one Doc

@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
 
 import srsly
 from spacy.tokens import Doc, DocBin
@@ -39,8 +38,8 @@ def docbin_part(docs: Iterable[Doc]) -> bytes:
     return DocBin(docs=docs).to_bytes()
 
 
-def join_docbins(parts: Iterable[bytes], output: BinaryIO) -> None:
-    """Write one DocBin with the Docs of all the parts."""
+def join_docbins(parts: Iterable[bytes]) -> Iterator[bytes]:
+    """Yield the bytes of one DocBin with the Docs of all the parts."""
     empty = _fields(docbin_part([]))
     sizes: Counter[str] = Counter()
     with ExitStack() as stack:
@@ -60,18 +59,18 @@ def join_docbins(parts: Iterable[bytes], output: BinaryIO) -> None:
                 file.write(gzip.compress(data, compresslevel=1))
 
         compressor = zlib.compressobj()
-        output.write(compressor.compress(_header(_MAP, len(empty))))
+        yield compressor.compress(_header(_MAP, len(empty)))
         for name, value in empty.items():
             if name not in files:
-                output.write(compressor.compress(_items([name, value])))
+                yield compressor.compress(_items([name, value]))
                 continue
             kind = _BYTES if isinstance(value, bytes) else _LIST
-            output.write(compressor.compress(_items([name]) + _header(kind, sizes[name])))
+            yield compressor.compress(_items([name]) + _header(kind, sizes[name]))
             files[name].seek(0)
             with gzip.open(files[name]) as gathered:
                 while block := gathered.read(1 << 20):
-                    output.write(compressor.compress(block))
-        output.write(compressor.flush())
+                    yield compressor.compress(block)
+        yield compressor.flush()
 
 
 def _fields(part: bytes) -> dict:

@@ -8,7 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..io.files import suffix, whole_lines
-from .corpus import SUFFIXES, Corpus
+from .catalogue import READ_AS
+from .corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class LineCorpus(Corpus):
     """
 
     def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
-        if self.format or path.is_dir() or suffix(path) in SUFFIXES:
+        if self.format or path.is_dir() or suffix(path) in READ_AS:
             return super().docs(path, nlp)
         lines = whole_lines(path, self.encoding, limit=nlp.max_length)
         return (nlp.make_doc(line.strip()) for line in lines)

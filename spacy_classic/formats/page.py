@@ -1,9 +1,10 @@
 """Docs as one self-contained HTML page, which shows whatever annotation they have."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,12 +39,9 @@ class Card(NamedTuple):
     senses: list[tuple[Sense, str]]
 
 
-def opening() -> str:
-    return _macros().opening()
-
-
-def closing() -> str:
-    return _macros().closing()
+def whole_page(sections: Iterable[str]) -> Iterator[str]:
+    """Yield the start of a page, these sections, and its end."""
+    return chain([_macros().opening()], sections, [_macros().closing()])
 
 
 def section(doc: Doc, title: str | None = None) -> str:

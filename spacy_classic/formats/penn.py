@@ -10,7 +10,6 @@ from ..constituency import treebank_docs
 from ..io.files import source_name, whole_lines
 from ..spans import Layer, chunks_of, set_segments
 
-SUFFIXES = (".ptb", ".mrg", ".tree", ".trees", ".penn", ".parse", ".brackets")
 MAX_LINE = 20_000_000  # characters
 
 

@@ -13,8 +13,6 @@ from .offset_records import Record, Stretch, is_quotation, to_offset
 from .offsets import Misaligned, record_doc
 from .xml import read_elements
 
-SUFFIXES = (".xml",)
-
 
 def read_semeval(
     path: Path, tokenize: Callable[[str], Doc], encoding: str = "utf-8"

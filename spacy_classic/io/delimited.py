@@ -1,10 +1,9 @@
 """Lines of CSV and TSV as cells. The csv module does the parsing."""
 
 import csv
-from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice, tee
 
 from ..errors import line_error
 
@@ -20,25 +19,50 @@ def split_line(line: str, delimiter: str) -> list[str]:
     return line.rstrip("\n").split(delimiter)
 
 
-def loose_records(lines: list[str], delimiter: str) -> Iterator[Record]:
-    """Yield the records at the top of a file, where a title's stray quote spoils no other."""
+def loose_records(
+    lines: Iterable[str], delimiter: str, first: int = 1, *, is_tsv: bool = False
+) -> Iterator[Record]:
+    """Yield records in which an ill-formed quote is just text, so that it spoils no other record.
+
+    With `is_tsv`, so is a quote that would swallow a whole row, and spaces before a cell are kept.
+    Spreadsheets quote the cells of TSV and most corpora do not, and no csv dialect reads both.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
-    at = 0
-    while at < len(lines):
-        reader = csv.reader(lines[at:], delimiter=delimiter, strict=True, skipinitialspace=True)
+    number, width = first, 0
+    while True:
+        lines, ahead = tee(lines)
+        reader = csv.reader(
+            _up_to_limit(ahead), delimiter=delimiter, strict=True, skipinitialspace=not is_tsv
+        )
         try:
             cells, n_lines = next(reader), reader.line_num
+        except StopIteration:
+            return
         except csv.Error:
-            cells, n_lines = lines[at].rstrip("\n").split(delimiter), 1
-        yield at + 1, cells
-        at += n_lines
+            n_lines = 0
+        if is_tsv and n_lines > 1:
+            lines, ahead = tee(lines)
+            is_row = [line.count(delimiter) == width - 1 > 0 for line in islice(ahead, n_lines)]
+            n_lines = 0 if is_row[0] and any(is_row[1:]) else n_lines
+        line, *others = islice(lines, n_lines or 1)
+        cells = cells if n_lines else line.rstrip("\n").split(delimiter)
+        yield number, cells
+        number, width = number + 1 + len(others), width or len(cells)
+
+
+def _up_to_limit(lines: Iterator[str]) -> Iterator[str]:
+    size = 0
+    for line in lines:
+        if (size := size + len(line)) > MAX_ROW:
+            return
+        yield line
 
 
 def records(lines: Iterator[str], delimiter: str, source: str, first: int) -> Iterator[Record]:
     """Yield the header and each record after it. `first` is the number of the header's line."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW))
     if delimiter == "\t":
-        yield from _tsv_records(enumerate(lines, first))
+        yield from loose_records(lines, delimiter, first, is_tsv=True)
         return
     header, line, size = next(lines), first, 0
     too_long = f"a row may have up to {MAX_ROW:,} characters. Is a quote never closed?"
@@ -60,36 +84,3 @@ def records(lines: Iterator[str], delimiter: str, source: str, first: int) -> It
         fault = "ends inside a cell" if "expected after" in str(error) else "is never closed"
         cause = f'a quote {fault}. Inside a quoted text, write it twice: "".'
         raise line_error(source, line, cause) from None
-
-
-def _tsv_records(lines: Iterator[tuple[int, str]]) -> Iterator[Record]:
-    """Spreadsheets quote the cells of TSV, and most corpora do not. No csv dialect reads both.
-
-    So a quote is just text where it is ill formed, or where it would swallow a whole row.
-    """
-    waiting: deque[tuple[int, str]] = deque()
-    taken: list[tuple[int, str]] = []  # the lines of the present record
-    width = 0
-
-    def more() -> Iterator[str]:
-        size = len(taken[0][1])
-        while pair := waiting.popleft() if waiting else next(lines, None):
-            taken.append(pair)
-            if (size := size + len(pair[1])) > MAX_ROW:
-                return
-            yield pair[1]
-
-    while pair := waiting.popleft() if waiting else next(lines, None):
-        number, line = pair
-        taken[:] = [pair]
-        try:
-            cells = next(csv.reader(chain([line], more()), delimiter="\t", strict=True))
-            is_whole = [width > 1 and text.count("\t") == width - 1 for _, text in taken]
-            is_text = is_whole[0] and any(is_whole[1:])
-        except csv.Error:
-            is_text = True
-        if is_text:
-            waiting.extendleft(reversed(taken[1:]))
-            cells = line.rstrip("\n").split("\t")
-        width = width or len(cells)
-        yield number, cells

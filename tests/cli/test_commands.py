@@ -6,7 +6,7 @@ from spacy.tokens import Doc, DocBin
 
 from helpers import DEMO, ROOT, STORY, assert_valid_conllu, blank, invoke, run
 from spacy_classic import ClassicError
-from spacy_classic.cli.output import Format
+from spacy_classic.formats.catalogue import WRITERS
 
 STORY_FILE, TREEBANK = DEMO / "story.txt", DEMO / "dev.conllu"
 
@@ -78,10 +78,10 @@ def test_pipes_can_be_left_out_and_the_beam_narrowed():
         invoke("annotate", STORY_FILE, "-f", "offsets", "--beam", 1)
 
 
-@pytest.mark.parametrize("format", [Format.conllu, Format.offsets, Format.brackets, Format.csv])
+@pytest.mark.parametrize("format", ["conllu", "offsets", "brackets", "csv"])
 def test_the_pipes_that_a_format_leaves_out_would_change_nothing(format, monkeypatch):
     fewer = invoke("annotate", STORY_FILE, "-f", format)
-    monkeypatch.delitem(import_module("spacy_classic.cli.annotate").NEEDED, format)
+    monkeypatch.setitem(WRITERS, format, WRITERS[format]._replace(pipes=None))
     assert invoke("annotate", STORY_FILE, "-f", format) == fewer
 
 

@@ -9,7 +9,7 @@ from spacy.tokens import Doc, DocBin
 
 from helpers import assert_valid_conllu, blank, entities, invoke, read_docs, run, trained
 from spacy_classic.classification import get_columns
-from spacy_classic.cli.output import Format
+from spacy_classic.formats.catalogue import WRITERS
 
 TEXT = "Anna left Paris."
 FIELDS = {
@@ -107,7 +107,7 @@ def test_a_row_keeps_its_cells_in_json():
 def test_an_empty_input_in_every_format(suffix):
     Path(name := f"in.{suffix}").touch()
     outputs = {}
-    for format in Format:
+    for format in WRITERS:
         annotate(name, "-f", format, "-o", "out")
         outputs[format] = Path("out").read_bytes()
     assert outputs.pop("csv").decode() == f"text,{SCORES}\n"

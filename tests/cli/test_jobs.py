@@ -1,5 +1,6 @@
 """`annotate` on several processes, and into a folder."""
 
+import hashlib
 import os
 import subprocess
 import sys
@@ -8,16 +9,16 @@ from importlib import import_module
 import pytest
 
 from helpers import DEMO, STORY, invoke, run
-from spacy_classic import ClassicError
+from spacy_classic import ClassicError, __version__
 from spacy_classic.cli.jobs import Job
-from spacy_classic.cli.output import Format
+from spacy_classic.formats.catalogue import WRITERS
 
 STORY_FILE = DEMO / "story.txt"
 
 
-@pytest.mark.parametrize("format", Format)
+@pytest.mark.parametrize("format", WRITERS)
 def test_neither_jobs_nor_chunks_change_the_output(format, tmp_path, monkeypatch):
-    is_table = format in (Format.csv, Format.tsv, Format.records)
+    is_table = WRITERS[format].is_table
     files = [DEMO / "reviews.csv"] * 2 if is_table else [STORY_FILE, DEMO / "dev.ptb", STORY_FILE]
 
     def written(*options):
@@ -28,7 +29,7 @@ def test_neither_jobs_nor_chunks_change_the_output(format, tmp_path, monkeypatch
     monkeypatch.setattr(import_module("spacy_classic.cli.pipelines"), "CHUNK_CHARACTERS", 300)
     in_chunks = written()
     assert written("--jobs", 2) == in_chunks
-    assert in_chunks == whole or format == Format.docbin  # each chunk lists its own strings
+    assert in_chunks == whole or format == "docbin"  # each chunk lists its own strings
 
 
 def test_workers_that_start_afresh_do_the_same():
@@ -112,6 +113,26 @@ def test_a_stamp_without_a_hash_of_the_output_never_lets_it_be_replaced(texts, t
     invoke(*arguments)
     with pytest.raises(ClassicError, match="may have been changed"):
         invoke(*arguments, "--beam", 1)
+
+
+def test_a_stamp_of_format_1_shows_that_an_output_is_complete(texts, tmp_path):
+    arguments = "annotate", texts[0], "--output-dir", tmp_path / "out"
+    invoke(*arguments)
+    path, status = texts[0].resolve(), texts[0].stat()
+    recipe = (
+        f"{__version__} Job(pipeline=PipelineSpec(model=None, pipes=('classic_senter', "
+        "'classic_crf_tagger', 'classic_lemmatizer', 'classic_dep_parser'), exclude=(), code=None, "
+        "lexicons=(), encoding='utf-8', beam=None), format=<Format.conllu: 'conllu'>) [] "
+        f"Source(path={path!r}, name={str(texts[0])!r}, kind=<InputFormat.text: 'text'>, "
+        "column='text', encoding='utf-8', keep=False, whole=False) "
+        f"{(status.st_size, status.st_mtime_ns)}"
+    )
+    output = tmp_path / "out" / "one.conllu"
+    digest = hashlib.sha256(ascii((recipe, output.stat().st_size)).encode()).hexdigest()
+    output.with_name(".one.conllu.done").write_text(f"{path.as_posix()!a}\n{digest}")
+    os.utime(output, (0, 0))
+    invoke(*arguments)
+    assert output.stat().st_mtime == 0
 
 
 def test_a_bad_file_does_not_stop_the_others(texts, tmp_path):

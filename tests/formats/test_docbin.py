@@ -9,18 +9,19 @@ from spacy_classic.formats import docbin
 @pytest.mark.parametrize("sizes", [[], [1], [3, 0, 20]])
 def test_joined_parts_are_one_docbin(english, sizes, tmp_path):
     groups = [[english(STORY[: 20 * i]) for i in range(size)] for size in sizes]
-    with (tmp_path / "out.spacy").open("wb") as file:
-        docbin.join_docbins(map(docbin.docbin_part, groups), file)
+    (tmp_path / "out.spacy").write_bytes(
+        b"".join(docbin.join_docbins(map(docbin.docbin_part, groups)))
+    )
     docs = list(docbin.read_docbin(tmp_path / "out.spacy", spacy.blank("en").vocab))
     expected = [doc for group in groups for doc in group]
     assert [annotations(doc) for doc in docs] == [annotations(doc) for doc in expected]
     assert [doc._.conllu for doc in docs] == [doc._.conllu for doc in expected]
 
 
-def test_too_much_for_one_file_is_refused(english, tmp_path, monkeypatch):
+def test_too_much_for_one_file_is_refused(english, monkeypatch):
     monkeypatch.setattr(docbin, "MAX_FIELD_BYTES", 1000)
-    with (tmp_path / "out").open("wb") as file, pytest.raises(ClassicError, match="Split the"):
-        docbin.join_docbins([docbin.docbin_part([english(STORY)])], file)
+    with pytest.raises(ClassicError, match="Split the"):
+        list(docbin.join_docbins([docbin.docbin_part([english(STORY)])]))
 
 
 def test_a_damaged_file_is_named(english, tmp_path):

@@ -54,7 +54,7 @@ def test_markup_stays_text_in_a_browser(english, tmp_path):
     doc.ents = doc.spans["chunks"] = doc.spans["senses"] = [Span(doc, 2, 3, MARKUP)]
     doc.spans["coref"] = [Span(doc, 2, 3, "1"), Span(doc, 4, 5, "1")]
     doc.cats = {MARKUP: 1.0}
-    html = page.opening() + page.section(doc, MARKUP) + page.closing()
+    html = "".join(page.whole_page([page.section(doc, MARKUP)]))
 
     def shown(html):
         """Without the page's policy, which would stop a script by itself."""

@@ -12,9 +12,9 @@ from spacy.tokens import Doc
 
 from ..classification import get_columns, set_columns
 from ..errors import ClassicError
-from ..formats.conllu import Sentence
-from ..formats.offset_records import OnRecord, to_record
 from ..spans import Layer
+from .conllu import Sentence
+from .offset_records import OnRecord, to_record
 
 Fields = dict[str, Any]
 T = TypeVar("T")
