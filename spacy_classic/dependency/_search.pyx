@@ -25,13 +25,15 @@ cdef double FAINT = 0.01  # a sequence with a smaller gradient is not worth its 
 cdef struct Item:
     State state
     double score
-    double slope  # of the loss, by the score
+    double gradient  # of the loss, by the score
     int32_t back, action
     bint is_right  # every action so far was of least cost
 
 
 @cython.final
 cdef class Search:
+    """Greedy or beam search through a machine's actions, to parse or to learn."""
+
     cdef Machine m
     cdef int width
     cdef float spread
@@ -234,31 +236,31 @@ cdef class Search:
             right_total += exp(items[i].score - items[right].score) if items[i].is_right else 0
         for i in range(self.sizes[last]):
             if perceptron:
-                items[i].slope = <int>(i == 0) - <int>(i == right)
+                items[i].gradient = <int>(i == 0) - <int>(i == right)
                 continue
-            items[i].slope = exp(items[i].score - items[0].score) / total
+            items[i].gradient = exp(items[i].score - items[0].score) / total
             if items[i].is_right:
-                items[i].slope -= exp(items[i].score - items[right].score) / right_total
-        # A sequence's slope goes to each of its actions. What sequences share mostly cancels.
+                items[i].gradient -= exp(items[i].score - items[right].score) / right_total
+        # A sequence's gradient goes to each of its actions. What sequences share mostly cancels.
         for t in range(last, 0, -1):
             items, before = self.step(t), self.step(t - 1)
             for j in range(self.sizes[t - 1]):
                 notable = False
                 for i in range(self.sizes[t]):
                     if items[i].back == j:
-                        before[j].slope += items[i].slope
-                        notable |= fabs(items[i].slope) > FAINT
+                        before[j].gradient += items[i].gradient
+                        notable |= fabs(items[i].gradient) > FAINT
                 if not notable:
                     continue
                 self.look(&before[j].state)
                 self.m.score(&before[j].state)
                 normalise(self.m.scores, best(self.m.scores), False)
                 for i in range(self.m.scores.shape[0]):
-                    self.m.scores[i] *= -before[j].slope
+                    self.m.scores[i] *= -before[j].gradient
                 for i in range(self.sizes[t]):
                     if items[i].back == j:
-                        self.m.scores[items[i].action] += items[i].slope
-                self.m.value[0] = before[j].slope
+                        self.m.scores[items[i].action] += items[i].gradient
+                self.m.value[0] = before[j].gradient
                 self.note()
         (<Learner>(<LinearMachine>self.m).weights).step()
         return 0

@@ -11,7 +11,7 @@ NO_RELATION = "_"  # of a word whose head alone is known
 
 
 def to_arcs(offsets: ndarray, deps: ndarray, relation_ids: ndarray) -> Arcs:
-    """A word's head is known where its DEP is set."""
+    """Return the arcs that offsets to heads and DEP ids give. A head is known where DEP is set."""
     order = np.argsort(relation_ids)
     found = order[np.searchsorted(relation_ids, deps, sorter=order) % len(order)]
     relations = np.where((relation_ids[found] == deps) & (offsets != 0), found, -1)
@@ -19,7 +19,7 @@ def to_arcs(offsets: ndarray, deps: ndarray, relation_ids: ndarray) -> Arcs:
 
 
 def preset_arcs(batch: Batch) -> ndarray:
-    """Which tokens have a head. An unset one looks like a root's, so the relation tells."""
+    """Return which tokens have a head. An unset one looks like a root's, so DEP tells."""
     deps = batch.tokens["DEP"]
     heads = np.arange(len(deps)) + batch.tokens["HEAD"].astype(np.int64)
     is_inside = (heads >= 0) & (heads < len(deps))  # a Span's need not be
@@ -28,8 +28,10 @@ def preset_arcs(batch: Batch) -> ndarray:
 
 
 def token_arcs(batch: Batch, heads: ndarray, deps: ndarray) -> tuple[ndarray, ndarray]:
-    """HEAD and DEP for all tokens. Whitespace hangs from the word before it in its sentence, or
-    else the word after it, or else the sentence's first token.
+    """Return HEAD and DEP for all tokens, given those of the words.
+
+    Whitespace hangs from the word before it in its sentence, or else the word after it, or else
+    the sentence's first token.
     """
     n = len(batch.is_space)
     positions = np.arange(n)

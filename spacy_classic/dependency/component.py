@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from heapq import nlargest
 from math import log
 from typing import Any, ClassVar, NamedTuple
@@ -16,14 +15,14 @@ from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
 from ..sequence.labeller import sentence_around
-from ..tagging import CRFTagger, check_tag_inputs, kept_tagger, tagged_batch
+from ..tagging import TagReader, TagReaderState, tagged_batch
 from ._machine import Machine
 from .arcs import NO_RELATION, ROOT, preset_arcs, token_arcs
 from .constraints import given_arcs, misfit_error, rejoin_sentences, with_presets
 from .noun_chunks import give_rules
 from .systems import MOVES, Arcs
 from .trace import Step, Trace
-from .transitions import MAX_BEAM, SPREAD, Parses, Transitions, check_beam
+from .transitions import MAX_BEAM, SPREAD, Parses, Transitions, TransitionsState
 
 WIDE_BEAM = 64  # for probabilities
 
@@ -38,30 +37,24 @@ class Arc(NamedTuple):
 Tree = tuple[Arc, ...]
 
 
-class ParserModel(Transitions):
+class ParserModelState(TransitionsState, TagReaderState):
+    """What the model of either parser component saves."""
+
+    lang: str
+
+
+class ParserModel(Transitions, TagReader):
     """A parser, with the tagger that it runs on Docs without tags, if it has one."""
 
-    columns: list[str]  # the attributes that it reads on the tokens
-
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        check_tag_inputs(state)
-
-    @cached_property
-    def tagger(self) -> CRFTagger | None:
-        return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
+    state: ParserModelState
 
 
 class Parser(BasePipe[Any]):
-    """A subclass defines `parse`, and how its model is trained."""
+    """A pipe that parses by transitions. A subclass defines `parse`, and trains its model."""
 
     learns_from = ("DEP",)
     temperature: ClassVar[float]  # divides scores, which are too sure. Fitted on English dev data
-
-    def __init__(self, *args: Any, beam: int, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        check_beam(beam)
-        self.beam = beam
+    beam: int
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -78,10 +71,11 @@ class Parser(BasePipe[Any]):
         k: int = 1,
         spread: float = SPREAD,
     ) -> Parses:
+        """Return the k best trees of each sentence that keep the given arcs, from a beam."""
         raise NotImplementedError
 
     def whole_state(self, model: ParserModel) -> State:
-        return model.state | {"tagger": model.tagger and model.tagger.to_bytes()}
+        return {**model.state, "tagger": model.tagger and model.tagger.to_bytes()}
 
     def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
         batch, sentences, given = self._read(docs, model, constrained=not self.overwrite)
@@ -95,7 +89,7 @@ class Parser(BasePipe[Any]):
     def nbest(
         self, sent: Doc | Span, k: int, *, constrained: bool = False
     ) -> list[tuple[list[Arc], float]]:
-        """Up to k trees, best first, each with the log of its share of a wide beam's probability.
+        """Return up to k trees, best first, each with the log of its share of a wide beam.
 
         With `constrained`, they agree with the arcs on the Doc, and share all the probability.
         """
@@ -106,26 +100,26 @@ class Parser(BasePipe[Any]):
         return [(list(arcs), min(0.0, log(p))) for arcs, p in trees]
 
     def log_prob(self, sent: Doc | Span, *, constrained: bool = False) -> float:
-        """That of the first of `nbest`."""
+        """Return the log probability of the first tree of `nbest`."""
         return self.nbest(sent, 1, constrained=constrained)[0][1]
 
     def marginals(self, sent: Doc | Span, *, constrained: bool = False) -> list[dict[Arc, float]]:
-        """For each token, the probability of each of its arcs in a wide beam, likeliest first."""
+        """Return the probability of each token's arcs in a wide beam, likeliest first."""
         totals: list[dict[Arc, float]] = [{} for _ in sent]
         for arcs, p in self._trees(sent, max(WIDE_BEAM, self.beam), constrained).items():
-            for own, arc in zip(totals, arcs, strict=True):
-                own[arc] = min(1.0, own.get(arc, 0) + p)
-        return [dict(sorted(own.items(), key=lambda pair: -pair[1])) for own in totals]
+            for of_token, arc in zip(totals, arcs, strict=True):
+                of_token[arc] = min(1.0, of_token.get(arc, 0) + p)
+        return [dict(sorted(arcs.items(), key=lambda pair: -pair[1])) for arcs in totals]
 
     def confidence(self, token: Token) -> float:
-        """The probability of the head and the relation that a token has."""
+        """Return the probability of the head and the relation that a token has."""
         if not (isinstance(token, Token) and token.dep):
             raise ClassicError("confidence takes a Token that has been parsed.")
         sent = sentence_around(token.doc[token.i : token.i + 1])
         return self.marginals(sent)[token.i - sent.start].get(Arc(token.head.i, token.dep_), 0.0)
 
     def trace(self, sent: Doc | Span, *, constrained: bool = False) -> Trace:
-        """The stack, the buffer and the action at each step of a sentence's parse."""
+        """Return the stack, the buffer and the action at each step of a sentence's parse."""
         model = self.get_model()
         batch, sentence, given = self._sentence(sent, model, constrained)
         words = ["", *sentence.spell(sentence.words)]
@@ -137,7 +131,7 @@ class Parser(BasePipe[Any]):
         trace = Trace()
         for action, (stack, b0, *_), (*_, arc, _) in zip(actions, states, states[1:], strict=False):
             (move, relation), (child, head) = model.actions[action], arc
-            name = MOVES[move] + f" {model.names[relation]}" * bool(child)
+            name = f"{MOVES[move]} {model.names[relation]}" if child else MOVES[move]
             made = (words[head], words[child]) if child else None
             trace.append(Step([words[i] for i in stack], words[b0:], name, made))
         built = {child - 1: head - 1 for *_, (child, head), _ in states}
@@ -176,11 +170,8 @@ class Parser(BasePipe[Any]):
         return batch, sentence, given
 
     def tagged(self, parts: Sequence[Doc | Span], model: ParserModel) -> Batch:
-        """The words with their arcs, and with the tags that the model reads."""
-        batch = tagged_batch(parts, ["HEAD", "DEP", *model.columns], model.tagger)
-        self.require(batch, model.columns)
-        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in model.columns))
-        return batch
+        """Return the words with their arcs, and with the tags that the model reads."""
+        return tagged_batch(self, parts, ["HEAD", "DEP"], model)
 
     def _read(
         self, parts: Sequence[Doc | Span], model: ParserModel, *, constrained: bool

@@ -30,7 +30,7 @@ def rejoin_sentences(doc: Doc) -> None:
 
 
 def given_arcs(batch: Batch, sentences: Sentences, relation_ids: ndarray) -> Arcs:
-    """The preset arcs between words. Those that no tree can have are an error."""
+    """Return the preset arcs between words. Those that no tree can have are an error."""
     is_preset, offsets = preset_arcs(batch), batch.tokens["HEAD"].astype(np.int64)
     deps = (batch.tokens["DEP"] * is_preset)[batch.words]
     given = to_arcs(batch.head_offsets(), deps, relation_ids)
@@ -45,7 +45,7 @@ def given_arcs(batch: Batch, sentences: Sentences, relation_ids: ndarray) -> Arc
 
 
 def check_acyclic(heads: ndarray, sentences: Sentences) -> None:
-    """An unknown head is -1."""
+    """Raise an error that names a cycle among the heads, if there is one. -1 is unknown."""
     if len(stuck := _in_cycles(heads)):
         cycle = [int(stuck[0])]
         while len(cycle) == 1 or cycle[-1] != cycle[0]:
@@ -72,6 +72,7 @@ def with_presets(given: Arcs, parsed: Arcs, offsets: ndarray) -> tuple[Arcs, nda
 
 
 def misfit_error(word: int, given: Arcs, sentences: Sentences) -> ClassicError:
+    """Return the error for a word whose preset head fits no tree."""
     child, head = sentences.spell(sentences.words[[word, given.heads[word]]])
     arc = f"the root {child!r}" if given.heads[word] == word else f"{head!r} → {child!r}"
     return ClassicError(

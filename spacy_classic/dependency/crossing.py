@@ -28,7 +28,7 @@ def projectivize(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tupl
 
 
 def projectivize_as(gold: Arcs, names: Sequence[str], offsets: ndarray) -> Arcs:
-    """The same for further trees, with the names that `projectivize` gave."""
+    """Return the lifted arcs of further trees, with the names that `projectivize` gave."""
     heads, marks = _lift(gold, names, offsets)
     return Arcs(heads, _marked(gold.relations, marks, names))
 
@@ -40,9 +40,9 @@ def _lift(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tuple[ndarr
         if (heads[start:end] >= 0).all():
             heads[start:end] = lifted(heads[start:end] - start) + start
     for word in np.flatnonzero(heads != gold.heads).tolist():
-        own, above = gold.relations[word], gold.relations[gold.heads[word]]
-        if min(own, above) >= 0:
-            marks[word] = relations[own] + LIFTED + _universal(relations[above])
+        relation, above = gold.relations[word], gold.relations[gold.heads[word]]
+        if min(relation, above) >= 0:
+            marks[word] = relations[relation] + LIFTED + _universal(relations[above])
     return heads, marks
 
 
@@ -54,16 +54,14 @@ def _marked(relations: ndarray, marks: dict[int, str], names: Sequence[str]) -> 
 
 
 def lifted(heads: ndarray) -> ndarray:
-    """One sentence's tree, with the shortest arc that is not projective lifted again and again."""
+    """Return one sentence's heads, with the shortest non-projective arc lifted until none is."""
     heads, words = heads.copy(), np.arange(len(heads))
     while True:
         # An arc is projective if all the words that it passes over are below its head.
         order, sizes = _preorder(heads)
-        for word in (
-            np.argsort(np.abs(heads - words), kind="stable").tolist()
-            if _has_gap(order, sizes)
-            else ()
-        ):
+        if not _has_gap(order, sizes):
+            return heads
+        for word in np.argsort(np.abs(heads - words), kind="stable").tolist():
             head = heads[word]
             between = order[min(word, head) + 1 : max(word, head)] - order[head]
             if ((between < 0) | (between >= sizes[head])).any():
@@ -74,13 +72,15 @@ def lifted(heads: ndarray) -> ndarray:
 
 
 class Lowering:
+    """Undoes `projectivize` on parsed trees."""
+
     def __init__(self, names: Sequence[str]) -> None:
         """`names` are the relations as `projectivize` gives them."""
         halves = [name.partition(LIFTED) for name in names]
         self.relations = [name for name in names if LIFTED not in name]
-        self._plain = np.array([*(self.relations.index(own) for own, _, _ in halves), -1])
+        self._plain = np.array([*(self.relations.index(relation) for relation, _, _ in halves), -1])
         self._wanted = [above for _, _, above in halves]
-        self._universal = [*(_universal(own) for own, _, _ in halves), ""]
+        self._universal = [*(_universal(relation) for relation, _, _ in halves), ""]
 
     def __call__(self, arcs: Arcs, offsets: ndarray, fixed: ndarray) -> Arcs:
         """Lower the marked words, except those whose head is `fixed`."""
@@ -90,7 +90,8 @@ class Lowering:
         children: dict[int, list[int]] = defaultdict(list)
         for start, end in sorted(set(zip(starts[marked], ends[marked], strict=True))):
             for word in range(start, end):
-                children[heads[word]] += [word] if relations[word] >= 0 else []
+                if relations[word] >= 0:
+                    children[heads[word]].append(word)
         for word in marked.tolist():
             below = deque(children[heads[word]][:FURTHEST])
             for _ in range(FURTHEST):

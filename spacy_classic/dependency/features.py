@@ -47,7 +47,7 @@ PLAIN = 0.2  # a language has little inflection if under this share of words has
 
 
 def token_columns(templates: Iterable[Template]) -> list[str]:
-    """The attributes that the templates need on the Doc."""
+    """Return the attributes that the templates need on the Doc."""
     names = filter(from_token, attribute_names(templates))
     return sorted({"MORPH" if name in FIELDS else name for name in names})
 
@@ -61,7 +61,7 @@ def with_fields(sentences: Sentences) -> Sentences:
 
 
 def is_plain(sentences: Sentences) -> bool:
-    """Whether the FIELDS show a language like English, where they add little to the tags."""
+    """Say whether the FIELDS show a language like English, where they add little to tags."""
     columns = sentences.columns
     if "MORPH" not in columns or not columns["MORPH"].any():
         return False
@@ -72,7 +72,7 @@ def _field_table(analyses: list[str]) -> tuple[np.ndarray]:
     values = [
         dict(f"MORPH_{field}".partition("=")[::2] for field in a.split("|")) for a in analyses
     ]
-    table = [[crc32(own.get(name, "").encode()) for name in FIELDS] for own in values]
+    table = [[crc32(fields.get(name, "").encode()) for name in FIELDS] for fields in values]
     return (np.array(table, np.uint64).reshape(-1, len(FIELDS)),)
 
 
@@ -80,6 +80,7 @@ _fields = WordCache(_field_table)
 
 
 def parse_state_templates(texts: Iterable[str]) -> list[Template]:
+    """Parse templates over the places of a parser's state, such as "POS[s0] POS[b0]"."""
     return parse_templates(
         texts, places=PLACE, other_attributes=(*STATE_ATTRIBUTES, *FIELDS, *ATTRIBUTES)
     )
@@ -92,6 +93,7 @@ class Places:
         self._rows: dict[tuple[int, int], int] = {}
 
     def locate(self, place: str) -> int:
+        """Return the number of a place such as "s0.l", which is added if it is new."""
         source, _, step = place.rpartition(".")
         if source:
             row = (len(BASES) + STEPS.index(step), self.locate(source))
@@ -100,6 +102,7 @@ class Places:
         return self._rows.setdefault(row, len(self._rows))
 
     def table(self) -> np.ndarray:
+        """Return int32[places, 2]: each one's step, and its depth or the place that it is from."""
         return np.array(list(self._rows), np.int32).reshape(-1, 2)
 
 

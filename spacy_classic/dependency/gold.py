@@ -14,7 +14,7 @@ ATTRIBUTES = ["HEAD", "DEP"]
 
 
 def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
-    """The gold sentences, their arcs, and the relations that these number, commonest first."""
+    """Return the gold sentences, their arcs, and the relations, commonest first."""
     gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
     offsets, deps = gold.columns["HEAD"], gold.columns["DEP"]
     is_arc = (deps != 0) & (offsets != 0)
@@ -29,7 +29,7 @@ def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
 
 
 def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs, list[str]]:
-    """The same for a parser that has relations already. Those come first, and then any new."""
+    """Return the gold sentences, their arcs, and the known relations followed by any new."""
     gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
     found = set(gold.spell(np.unique(gold.columns["DEP"][gold.columns["HEAD"] != 0])))
     relations = [*known, *sorted(found - {"", NO_RELATION, *known})]
@@ -38,6 +38,7 @@ def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs
 
 
 def batch_trees(batch: Batch, relations: list[str]) -> tuple[Sentences, Arcs]:
+    """Return the sentences of some gold Docs, and their arcs with these relations."""
     gold = _sentences(batch)
     return gold, _arcs(gold, batch.string_ids(relations))
 

@@ -17,8 +17,9 @@ Training has two losses, each -log of the share of probability that is on what t
 The last epochs use both, so that one model serves any width of beam, down to 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy import ndarray
@@ -42,6 +43,7 @@ from .transitions import (
     SPREAD,
     Parses,
     Transitions,
+    TransitionsState,
     check_system,
     explored,
     fit_transitions,
@@ -52,7 +54,8 @@ EPOCH_WORDS = 2000  # a tiny corpus is repeated up to this, or its weights would
 
 @dataclass(frozen=True)
 class ParserSettings(LinearSettings):
-    """
+    """The settings of the linear parser.
+
     system: "arc-hybrid", "arc-eager" or "arc-standard".
     templates: the features, such as "lower[s0] POS[b0]". None chooses by the system and the data.
     knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
@@ -85,23 +88,38 @@ class ParserSettings(LinearSettings):
 
     @property
     def columns(self) -> list[str]:
+        """The attributes that the templates may need on the tokens."""
         texts = (*TEMPLATES, *INFLECTION_TEMPLATES) if self.templates is None else self.templates
         return token_columns(parse_state_templates(texts))
 
 
+class LinearParserState(TransitionsState):
+    """A linear parser also has templates, the word knowledge that they read, and weights."""
+
+    lang: str
+    templates: list[str]
+    knowledge: State | str | None
+    weights: Mapping[str, Any]
+
+
 class LinearParser(Transitions):
-    def __init__(self, state: State) -> None:
+    """A transition parser that scores a state's actions by the weights of its features."""
+
+    state: LinearParserState
+
+    def __init__(self, state: LinearParserState) -> None:
         super().__init__(state)
-        knowledge = restore_knowledge(state["knowledge"], state["lang"])
+        self.knowledge = restore_knowledge(state["knowledge"], state["lang"])
         templates = parse_state_templates(state["templates"])
-        self.features = StateFeatures(templates, state["lang"], knowledge)
+        self.features = StateFeatures(templates, state["lang"], self.knowledge)
         self.attribute_names = self.features.attributes.names
         self._weights = unpack(state["weights"], action_parts(self.actions))
-        self.columns = token_columns(templates)
+        self.columns: Sequence[str] = token_columns(templates)
 
     def parse(
         self, sentences: Sentences, given: Arcs, beam: int, *, k: int = 1, spread: float = SPREAD
     ) -> Parses:
+        """Return the k best trees of each sentence that keep the given arcs, from a beam."""
         machine = linear_machine(self, self._weights, self.features, sentences, given)
         return self.search(machine, sentences.offsets, given, beam, k, spread)
 
@@ -115,7 +133,8 @@ def fit_parser(
     lang: str,
     seed: int,
     title: str,
-) -> State:
+) -> LinearParserState:
+    """Fit a linear parser to the gold arcs of some sentences, and return its state."""
     knowledge = find_knowledge(settings.knowledge, lang)
     fields = with_fields(sentences)
     texts = settings.templates if settings.templates is not None else _defaults(settings, fields)
@@ -141,7 +160,8 @@ def fit_parser(
 
     learners.fit([learner], sweep, settings, title)
     saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
-    return state | {
+    return {
+        **state,
         "lang": lang,
         "templates": [template_text(template) for template in templates if template],
         "knowledge": BUNDLED if saved and settings.knowledge == BUNDLED else saved,
@@ -162,11 +182,11 @@ def _stand_ins(sentences: Sentences) -> dict[str, list[str]]:
     present = [name for name, column in sentences.columns.items() if column.any()]
     best = next((name for name in ("POS", "TAG") if name in present), "suffix2")
     absent = sentences.columns.keys() - present
-    return {name: [best] * (name in ("POS", "TAG")) for name in absent}
+    return {name: [best] if name in ("POS", "TAG") else [] for name in absent}
 
 
 def action_parts(actions: ndarray) -> ndarray:
-    """The labels are the actions, and last the value."""
+    """Return the label parts of the weights, whose labels are the actions and last the value."""
     return label_parts(
         [(move, (move, relation)) for move, relation in [*actions.tolist(), (-1, 0)]]
     )
@@ -175,6 +195,7 @@ def action_parts(actions: ndarray) -> ndarray:
 def linear_machine(
     model: Transitions, weights: Weights, features: StateFeatures, sentences: Sentences, gold: Arcs
 ) -> LinearMachine:
+    """Return a machine that scores the states of these sentences with these weights."""
     values = features.attributes.values(with_fields(sentences))
     arguments = model.arguments(sentences.offsets, gold)
     return LinearMachine(arguments, features.places, features.compiled, values, weights)

@@ -5,28 +5,50 @@ from typing import Any
 
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..features.sentences import Sentences
 from ..io.storage import State
-from ..lexical import restore_knowledge
-from ..tagging import tag_scheme, training_inputs
+from ..tagging import TagReaderState, tag_scheme, training_inputs
 from .component import Parser, ParserModel
 from .gold import further_trees, training_trees
-from .linear import LinearParser, ParserSettings, fit_parser
+from .linear import LinearParser, LinearParserState, ParserSettings, fit_parser
 from .systems import Arcs
-from .transitions import SPREAD, Parses
+from .transitions import SPREAD, Parses, check_beam
 from .tuning import ParserTuner
 
 
+class LinearModelState(LinearParserState, TagReaderState):
+    """The state of the linear parser's component."""
+
+
 class LinearModel(LinearParser, ParserModel):
-    pass
+    """A linear parser, with the tagger that it runs on Docs without tags, if it has one."""
+
+    state: LinearModelState
 
 
 class DependencyParser(Parser, Component[ParserSettings, Any]):
+    """The component `classic_dep_parser`, which parses with a linear model."""
+
     factory = "classic_dep_parser"
     model_class = LinearModel
     tuner_class = ParserTuner
     temperature = 2.0
+
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: ParserSettings,
+        *,
+        beam: int,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        check_beam(beam)
+        self.beam = beam
 
     def fit(self, data: TrainingData) -> State:
         gold, arcs, relations = training_trees(data)
@@ -41,7 +63,7 @@ class DependencyParser(Parser, Component[ParserSettings, Any]):
             title=self.name,
         )
         scheme = tag_scheme(data, inputs.get("TAG"), tagger)
-        return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
+        return {**state, "tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
 
     def tune(self, data: TrainingData, tuner: ParserTuner) -> float:
         model: Any = tuner.start
@@ -63,6 +85,5 @@ class DependencyParser(Parser, Component[ParserSettings, Any]):
         return model.parse(sentences, given, beam, k=k, spread=spread)
 
     def whole_state(self, model: LinearModel) -> State:  # type: ignore[override]
-        knowledge = restore_knowledge(model.state["knowledge"], model.state["lang"])
-        saved = knowledge and knowledge.for_attributes(model.attribute_names)
+        saved = model.knowledge and model.knowledge.for_attributes(model.attribute_names)
         return super().whole_state(model) | {"knowledge": saved}

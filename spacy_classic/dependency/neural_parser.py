@@ -1,5 +1,6 @@
 """The component of the neural parser."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -7,8 +8,10 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from spacy.training import Example
+from thinc.api import Model
 
 from ..core.batch import Batch
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..features.sentences import Sentences
@@ -25,14 +28,14 @@ from .crossing import projectivize_as
 from .features import is_plain, with_fields
 from .gold import ATTRIBUTES, batch_trees, training_trees
 from .systems import Arcs
-from .transitions import SPREAD, Parses, explored, fit_transitions, join_parses
+from .transitions import SPREAD, Parses, check_beam, explored, fit_transitions, join_parses
 
 TAGS = ["TAG", "POS", "MORPH"]
 RUN_WORDS = 2000  # a word takes several kilobytes of the network's table
 
 
 class NeuralModel(ParserModel):
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: Any) -> None:
         super().__init__(state)
         checks.types(state, columns=list[str])
         self.columns = state["columns"]
@@ -51,8 +54,19 @@ class NeuralDependencyParser(NeuralComponent, Parser):
     network_name = "parser"
     temperature = 3.0
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        model: Model,
+        *,
+        beam: int,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        super().__init__(lang, name, model, overwrite=overwrite, scorer=scorer)
+        check_beam(beam)
+        self.beam = beam
         self._jackknifed: dict[bytes, ndarray] = {}  # the tags of the training sentences
 
     def train(self, data: TrainingData) -> None:
@@ -127,7 +141,7 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         super().check_network(model)
         network.check_network(self.model, model)
 
-    def _as_tagged(self, gold: Sentences, columns: list[str]) -> Sentences:
+    def _as_tagged(self, gold: Sentences, columns: Sequence[str]) -> Sentences:
         """Tags as faulty as in use for the sentences that `initialize` saw, and else gold ones."""
         table = np.column_stack([gold.columns[name] for name in columns])
         for key, place in _keys(gold):

@@ -21,7 +21,7 @@ Chunks = Iterator[tuple[int, int, int]]
 
 
 @dataclass(frozen=True)
-class Rules:
+class NounChunkRules:
     """A vocabulary's rules for noun chunks: ours, unless a Doc shows that it needs the `stock`."""
 
     stock: Callable[[Doc | Span], Chunks] | None
@@ -36,7 +36,7 @@ class Rules:
 def use_ud_rules(vocab: Vocab) -> Callable | None:
     """Give a vocabulary these rules for its new Docs, if it needs them. Return its rules."""
     if is_for_other_relations(vocab.get_noun_chunks):
-        vocab.get_noun_chunks = Rules(vocab.get_noun_chunks)  # type: ignore
+        vocab.get_noun_chunks = NounChunkRules(vocab.get_noun_chunks)  # type: ignore
     return vocab.get_noun_chunks
 
 
@@ -47,13 +47,13 @@ def give_rules(doc: Doc) -> None:
     other chunks, the Doc is marked.
     """
     doc.noun_chunks_iterator = rules = use_ud_rules(doc.vocab)  # type: ignore[attr-defined]
-    stock = rules.stock if isinstance(rules, Rules) else None
+    stock = rules.stock if isinstance(rules, NounChunkRules) else None
     if stock and len(doc) and not evidence_of_ud(doc) and [*stock(doc)] != [*_chunks(doc)]:
         doc.spans[MARK] = []
 
 
 def noun_chunks(part: Doc | Span) -> Iterator[Span]:
-    """Those of a span take time only for its sentences, where spaCy goes through the whole Doc."""
+    """Yield the chunks of a Doc or a Span, in time that only its sentences take."""
     doc, span = part.doc, part[:]
     if len(span):
         around = span if part is doc else doc[span[0].sent.start : span[-1].sent.end]

@@ -13,6 +13,7 @@ from .arcs import NO_RELATION
 
 
 def score_arcs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return the unlabelled and labelled attachment scores, and those of each relation."""
     unlabelled, labelled = PRFScore(), PRFScore()
     by_relation: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
@@ -44,6 +45,7 @@ def score_arcs(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
 
 
 def make_parser_scorer() -> Callable:
+    """Return the scorer that is registered as `spacy_classic.ParserScorer.v1`."""
     return score_arcs
 
 

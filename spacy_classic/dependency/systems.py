@@ -24,6 +24,7 @@ class Arcs(NamedTuple):
 
     @classmethod
     def unknown(cls, n_words: int) -> "Arcs":
+        """Return the arcs of so many words about which nothing is known."""
         return cls(np.full(n_words, -1), np.full(n_words, -1))
 
 
@@ -37,7 +38,7 @@ def list_actions(system: str, gold: Arcs | None = None) -> ndarray:
 
 
 def kernel_heads(heads: ndarray, offsets: ndarray) -> ndarray:
-    """Counted from 1 in each sentence, with n + 1 for the root and 0 where it is not known."""
+    """Return heads counted from 1 in each sentence, with n + 1 for the root and 0 for unknown."""
     starts, ends = bounds(offsets)
     known = heads >= 0
     if (known & ((heads < starts) | (heads >= ends))).any():
@@ -47,11 +48,11 @@ def kernel_heads(heads: ndarray, offsets: ndarray) -> ndarray:
 
 
 def word_heads(heads: ndarray, offsets: ndarray) -> ndarray:
-    """Back from the kernel, which gives the root the head 0."""
+    """Return a kernel's heads, where the root's is 0, as positions among all the words."""
     return np.where(heads == 0, np.arange(offsets[-1]), heads + bounds(offsets)[0] - 1)
 
 
 def bounds(offsets: ndarray) -> tuple[ndarray, ndarray]:
-    """Where each word's sentence starts and ends."""
+    """Return where each word's sentence starts and ends."""
     lengths = np.diff(offsets)
     return np.repeat(offsets[:-1], lengths), np.repeat(offsets[1:], lengths)

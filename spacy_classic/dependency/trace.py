@@ -18,6 +18,8 @@ class Step(NamedTuple):
 
 
 class Trace(list[Step]):
+    """The steps of a parse, which print as a table."""
+
     def __repr__(self) -> str:
         rows = [HEADINGS, *self._rows()]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
@@ -42,8 +44,8 @@ class Trace(list[Step]):
         return [
             (
                 str(number),
-                " ".join(["…"] * (len(stack) > SHOWN) + stack[-SHOWN:]),
-                " ".join(buffer[:SHOWN] + ["…"] * (len(buffer) > SHOWN)),
+                " ".join(["…", *stack[-SHOWN:]] if len(stack) > SHOWN else stack),
+                " ".join([*buffer[:SHOWN], "…"] if len(buffer) > SHOWN else buffer),
                 action,
                 " → ".join(arc or ()),
             )

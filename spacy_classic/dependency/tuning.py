@@ -22,6 +22,8 @@ REPEATS, BUDGET = 15, 900  # for each sentence, and for each relation in all
 
 
 class ParserTuner(Tuner[LinearParser]):
+    """Teaches a fitted linear parser further trees, and new relations."""
+
     def __init__(self, start: LinearParser) -> None:
         super().__init__(start)
         self._random = np.random.default_rng(0)
@@ -32,7 +34,7 @@ class ParserTuner(Tuner[LinearParser]):
         self._learner = resume(start.state["weights"], action_parts(start.actions), SETTINGS.rate)
 
     def learn(self, sentences: Sentences, gold: Arcs, relations: Sequence[str]) -> float:
-        """`gold` numbers these relations, of which the model's own come first. Return the loss."""
+        """Learn trees that number these relations, the model's first, and return the loss."""
         check_relations(relations)
         n_old = len(self.start.relations)
         names = [*relations, *self.start.names[n_old:]]  # the marked ones stay last
@@ -74,5 +76,5 @@ class ParserTuner(Tuner[LinearParser]):
             places = [*map(listed.index, old.tolist()), len(actions)]  # the last is the value
             parts = action_parts(model.actions), action_parts(actions)[:, places]
             weights = relabel(model.state["weights"], *parts)
-            changes = {"relations": names, "actions": actions, "weights": weights}
-            self.restart(type(model)(model.state | changes))
+            state = model.state | {"relations": names, "actions": actions, "weights": weights}
+            self.restart(type(model)(state))

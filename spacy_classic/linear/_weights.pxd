@@ -28,7 +28,7 @@ cdef class Weights:
 
 cdef struct History:
     float pending  # the gradient of the examples since the last step
-    float pull  # the sum of the gradients, less what has been acted on
+    float z  # as in FTRL-Proximal: the sum of the gradients, less what has been acted on
     float squares  # the sum of the squared gradients
     float lag  # the sum of each change times its time, from which the average follows
 
@@ -39,7 +39,7 @@ cdef class Learner(Weights):
     cdef public float rate, l1, l2
     cdef double clock
     cdef bint is_resumed  # then a row's new cells are as slow to move as its first
-    cdef float[::1] slopes
+    cdef float[::1] output_gradient
     cdef int32_t[::1] active
     cdef double[::1] gradient
     cdef int64_t* touched  # the cells with a pending gradient

@@ -2,7 +2,7 @@ from enum import IntEnum
 
 from numpy import ndarray
 
-class Rule(IntEnum):
+class UpdateRule(IntEnum):
     PERCEPTRON = 0
     ADAGRAD = 1
     ACCUMULATE = 2

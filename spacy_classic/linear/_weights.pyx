@@ -25,12 +25,12 @@ cdef struct Hit:
     uint32_t start
     uint32_t size
 
-cpdef enum Rule:
+cpdef enum UpdateRule:
     PERCEPTRON
     ADAGRAD
     ACCUMULATE
 
-# An online step ignores a smaller slope, and makes a new cell only for a larger one.
+# An online step ignores a smaller gradient, and makes a new cell only for a larger one.
 cdef float FAINT = 0.005
 cdef float NOTABLE = 0.1
 
@@ -44,6 +44,8 @@ cdef inline Row* find(Weights weights, uint32_t key) noexcept nogil:
 
 
 cdef class Weights:
+    """A hash table from a feature's key to its weights, which scores lists of keys."""
+
     def __init__(self, parts):
         """Start with every weight at 0. parts is int32[P, labels]."""
         self.part_table = self.parts = parts
@@ -196,7 +198,7 @@ cdef class Learner(Weights):
 
     def __init__(self, parts):
         super().__init__(parts)
-        self.slopes = np.zeros(self.n_outputs, np.float32)
+        self.output_gradient = np.zeros(self.n_outputs, np.float32)
         self.active = np.zeros(self.n_outputs + 1, np.int32)
         self.gradient = np.zeros(0)
 
@@ -239,17 +241,18 @@ cdef class Learner(Weights):
     cdef void move(self, int64_t cell) noexcept nogil:
         """Follow a cell's pending gradient."""
         cdef History* past = &self.history[cell]
-        cdef float before, after, slope = past.pending, old = self.values[cell], new = old - slope
-        if slope == 0:
+        cdef float before, after, gradient = past.pending
+        cdef float old = self.values[cell], new = old - gradient
+        if gradient == 0:
             return
         past.pending = 0
         if self.rule == ADAGRAD:
             before = sqrtf(past.squares)
-            past.squares += slope * slope
+            past.squares += gradient * gradient
             after = sqrtf(past.squares)
-            past.pull += slope - (after - before) / self.rate * old
-            new = max(fabsf(past.pull) - self.l1, <float>0) / ((1 + after) / self.rate + self.l2)
-            new = copysignf(new, -past.pull)
+            past.z += gradient - (after - before) / self.rate * old
+            new = max(fabsf(past.z) - self.l1, <float>0) / ((1 + after) / self.rate + self.l2)
+            new = copysignf(new, -past.z)
         self.values[cell] = new
         past.lag += self.clock * (new - old)
 
@@ -263,23 +266,23 @@ cdef class Learner(Weights):
 
     cdef int note(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil:
         """Note an example: n keys, and the gradient of its loss by each label's score."""
-        cdef float* slopes = &self.slopes[0]
+        cdef float* output_gradient = &self.output_gradient[0]
         cdef int i, j, n_active = 0
         cdef int64_t cell
         cdef Row* row
-        memset(slopes, 0, self.n_outputs * sizeof(float))
+        memset(output_gradient, 0, self.n_outputs * sizeof(float))
         for i in range(self.part_table.shape[0]):
             for j in range(self.n_labels):
-                slopes[self.part_table[i, j]] += gradient[j]
+                output_gradient[self.part_table[i, j]] += gradient[j]
         if self.rule == ACCUMULATE:
             for i in range(n):
                 row = find(self, keys[i])
                 for cell in range(row.start, row.start + row.size):
-                    self.gradient[cell] += slopes[self.outputs[cell]]
+                    self.gradient[cell] += output_gradient[self.outputs[cell]]
             return 0
         for j in range(self.n_outputs):
             self.active[n_active] = j
-            n_active += fabsf(slopes[j]) > FAINT
+            n_active += fabsf(output_gradient[j]) > FAINT
         if self.n_touched + n * n_active > self.touched_capacity:
             self.touched_capacity = 2 * (self.n_touched + n * n_active)
             self.touched = <int64_t*>resized(self.touched, self.touched_capacity * sizeof(int64_t))
@@ -300,13 +303,13 @@ cdef class Learner(Weights):
             while cell < end and self.outputs[cell] != output:
                 cell += 1
             if cell == end:
-                if fabsf(self.slopes[output]) < NOTABLE:
+                if fabsf(self.output_gradient[output]) < NOTABLE:
                     continue
                 row = self.insert(key)
                 cell = self.append(row, output)
             self.touched[self.n_touched] = cell
             self.n_touched += self.history[cell].pending == 0
-            self.history[cell].pending += self.slopes[output]
+            self.history[cell].pending += self.output_gradient[output]
         return 0
 
     def update(self, const uint32_t[:, ::1] keys, const float[:, ::1] gradient):

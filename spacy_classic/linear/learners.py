@@ -14,9 +14,8 @@ from numpy import ndarray
 from ..core.model import Settings
 from ..errors import ClassicError, check_choice
 from ..io.progress import progress
-from ..io.storage import State
-from ._weights import Learner, Rule
-from .weights import pack
+from ._weights import Learner, UpdateRule
+from .weights import PackedWeights, pack
 
 ALGORITHMS = ("sgd", "lbfgs", "perceptron")
 WARM_UP_EPOCHS = 2
@@ -27,7 +26,8 @@ Sweep = Callable[[int | None], float]
 
 @dataclass(frozen=True)
 class LinearSettings(Settings):
-    """
+    """The settings of any model that these learners fit.
+
     algorithm: "sgd" (averaged, with AdaGrad's rates), "lbfgs", or "perceptron" (averaged).
     epochs: passes over the data, for "sgd" and "perceptron".
     iterations: the most steps of "lbfgs".
@@ -56,8 +56,11 @@ class LinearSettings(Settings):
 
 
 def fit(learners: Sequence[Learner], sweep: Sweep, settings: LinearSettings, title: str) -> None:
+    """Train the learners by sweeps over the data, with the algorithm of the settings."""
     for learner in learners:
-        learner.rule = Rule.PERCEPTRON if settings.algorithm == "perceptron" else Rule.ADAGRAD
+        learner.rule = (
+            UpdateRule.PERCEPTRON if settings.algorithm == "perceptron" else UpdateRule.ADAGRAD
+        )
         learner.rate, learner.l1, learner.l2 = settings.rate, settings.l1, settings.l2
     # For L-BFGS, a short run of SGD finds the pairs of feature and label that deserve a weight.
     epochs = WARM_UP_EPOCHS if settings.algorithm == "lbfgs" else settings.epochs
@@ -67,7 +70,9 @@ def fit(learners: Sequence[Learner], sweep: Sweep, settings: LinearSettings, tit
         _lbfgs(learners, sweep, settings, title)
 
 
-def finish(learner: Learner, settings: LinearSettings, *, dropped_out: bool = True) -> State:
+def finish(
+    learner: Learner, settings: LinearSettings, *, dropped_out: bool = True
+) -> PackedWeights:
     """Pack the fitted weights, scaled down for all the features that dropout will not hide."""
     online = settings.algorithm != "lbfgs"
     scale = 1 - settings.dropout if online and dropped_out else 1
@@ -77,13 +82,12 @@ def finish(learner: Learner, settings: LinearSettings, *, dropped_out: bool = Tr
 def objective(
     vector: ndarray, learners: Sequence[Learner], sizes: Sequence[int], sweep: Sweep, l2: float
 ) -> tuple[float, ndarray]:
-    """The penalised loss and its gradient, at the learners' weights laid end to end."""
+    """Return the penalised loss and its gradient, at the learners' weights laid end to end."""
     gradient = l2 * vector
     cuts = np.cumsum(sizes)[:-1]
-    for learner, *own in zip(
-        learners, np.split(vector, cuts), np.split(gradient, cuts), strict=True
-    ):
-        learner.accumulate(*own)
+    pieces = zip(learners, np.split(vector, cuts), np.split(gradient, cuts), strict=True)
+    for learner, weights, its_gradient in pieces:
+        learner.accumulate(weights, its_gradient)
     return sweep(None) + l2 / 2 * float(np.square(vector).sum()), gradient
 
 

@@ -1,14 +1,13 @@
 """Learned weights in the compact form that is saved: pruned, sorted and rounded."""
 
-from collections.abc import Hashable, Sequence
-from typing import TypeVar
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Annotated, Any, TypedDict, TypeVar
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
-from ..io import checks
-from ..io.storage import State
+from ..io.schema import Array, Rule, check_part, check_state
 from ._weights import Learner, Weights
 
 MAX_OUTPUTS = 30_000
@@ -16,6 +15,23 @@ LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
 STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
 
 W = TypeVar("W", bound=Weights)
+
+
+class PackedWeights(TypedDict):
+    """Sparse weights, by key. Each key has `sizes` of the outputs, and a level for each of those.
+
+    They are checked as they are unpacked, so a model declares them as a plain mapping.
+    """
+
+    key_gaps: Annotated[  # the keys' differences: small numbers compress well
+        ndarray,
+        Array(np.uint32, None, low=1),
+        Rule(lambda state: state["key_gaps"].sum(dtype=np.uint64) < 2**32, "sums to too much"),
+    ]
+    sizes: Annotated[ndarray, Array(np.uint16, "key_gaps")]
+    outputs: Annotated[ndarray, Array(np.uint16, lambda state: state["sizes"].sum())]
+    levels: Annotated[ndarray, Array(np.int16, "outputs")]
+    unit: float  # the weight of level 1
 
 
 def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
@@ -27,20 +43,23 @@ def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
     return np.array(table, np.int32).T.copy()
 
 
-def pack(learner: Learner, *, averaged: bool, scale: float = 1, prune: float = 0) -> State:
+def pack(learner: Learner, *, averaged: bool, scale: float = 1, prune: float = 0) -> PackedWeights:
     """Take a learner's weights times `scale`, without those smaller than `prune`."""
     keys, outputs, values = learner.cells(averaged)
     return pack_cells(keys, outputs, values * np.float32(scale), prune=prune)
 
 
-def pack_cells(keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float = 0) -> State:
+def pack_cells(
+    keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float = 0
+) -> PackedWeights:
+    """Pack weights that are given by key, output and value, without those under `prune`."""
     unit = float(np.abs(values).max(initial=0)) / LEVELS or 1.0
     levels = np.rint(values / unit).astype(np.int16)
     kept = np.flatnonzero((levels != 0) & (np.abs(values) >= prune))
     kept = kept[np.lexsort((outputs[kept], keys[kept]))]
     distinct, sizes = np.unique(keys[kept], return_counts=True)
     return {
-        "key_gaps": np.diff(distinct, prepend=np.uint32(0)),  # small numbers compress well
+        "key_gaps": np.diff(distinct, prepend=np.uint32(0)),
         "sizes": sizes.astype(np.uint16),
         "outputs": outputs[kept],
         "levels": levels[kept],
@@ -48,13 +67,15 @@ def pack_cells(keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float
     }
 
 
-def unpack(state: State, parts: ndarray) -> Weights:
-    checks.within(parts, "parts", 0, min(parts.size, MAX_OUTPUTS))
+def unpack(state: Mapping[str, Any], parts: ndarray) -> Weights:
+    """Check packed weights, and return them as a table that scores labels with these parts."""
+    numbers = Array(np.int32, None, None, below=min(parts.size, MAX_OUTPUTS))
+    check_part("parts", parts, ndarray, numbers)
     return _filled(Weights(parts), state)
 
 
-def resume(state: State, parts: ndarray, rate: float) -> Learner:
-    """A learner that starts from these weights, and forgets little of what they know.
+def resume(state: Mapping[str, Any], parts: ndarray, rate: float) -> Learner:
+    """Return a learner that starts from these weights, and forgets little of what they know.
 
     A model forgets through its common features, which every new example shares with all that it
     knew. So those get the small steps that AdaGrad would have come to give them, and rare ones do
@@ -66,13 +87,13 @@ def resume(state: State, parts: ndarray, rate: float) -> Learner:
     return learner
 
 
-def unpack_cells(state: State) -> tuple[ndarray, ndarray, ndarray]:
-    """The key, the output and the value of each weight."""
+def unpack_cells(state: Mapping[str, Any]) -> tuple[ndarray, ndarray, ndarray]:
+    """Return the key, the output and the value of each weight."""
     keys = np.cumsum(state["key_gaps"], dtype=np.uint32).repeat(state["sizes"])
     return keys, state["outputs"], state["levels"] * np.float32(state["unit"])
 
 
-def relabel(state: State, old_parts: ndarray, new_parts: ndarray) -> State:
+def relabel(state: Mapping[str, Any], old_parts: ndarray, new_parts: ndarray) -> PackedWeights:
     """Move the weights of some labels from the outputs that they had to those that they have."""
     moved = np.zeros(old_parts.max() + 1, np.uint16)
     moved[old_parts] = new_parts
@@ -80,20 +101,17 @@ def relabel(state: State, old_parts: ndarray, new_parts: ndarray) -> State:
     return pack_cells(keys, moved[outputs], values)
 
 
-def _filled(weights: W, state: State) -> W:
-    gaps = checks.array(state, "key_gaps", np.uint32, None, low=1)
-    sizes = checks.array(state, "sizes", np.uint16, len(gaps))
-    outputs = checks.array(state, "outputs", np.uint16, sizes.sum(), below=weights.n_outputs)
-    checks.types(state, unit=float)
-    checks.fits(gaps.sum(dtype=np.uint64) < 2**32, "keys", "table")
-    values = checks.array(state, "levels", np.int16, len(outputs)) * float(state["unit"])
-    values = values.astype(np.float32)
-    weights.fill(np.cumsum(gaps, dtype=np.uint32), sizes, outputs, values)
+def _filled(weights: W, state: Mapping[str, Any]) -> W:
+    check_state(state, PackedWeights)
+    outputs = state["outputs"]
+    check_part("outputs", outputs, ndarray, Array(np.uint16, None, below=weights.n_outputs))
+    values = (state["levels"] * float(state["unit"])).astype(np.float32)
+    weights.fill(np.cumsum(state["key_gaps"], dtype=np.uint32), state["sizes"], outputs, values)
     return weights
 
 
-def strongest_keys(state: State, parts: ndarray, n: int) -> ndarray:
-    """The keys that are among the n of the highest weight above 0 for some label, in order."""
+def strongest_keys(state: Mapping[str, Any], parts: ndarray, n: int) -> ndarray:
+    """Return the keys that are among the n of the highest positive weight for some label."""
     weights, keys = unpack(state, parts), np.cumsum(state["key_gaps"], dtype=np.uint32)
     best = np.zeros((parts.shape[1], n), np.float32)
     best_keys = np.zeros(best.shape, np.uint32)

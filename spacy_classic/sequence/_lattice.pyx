@@ -58,10 +58,10 @@ cdef class Trellis:
     cdef inline int restart(self, int state, double value) except -1 nogil:
         self.size = 0
         self.reserve()
-        self.reach(0, state, -1, value)
+        self.enter(0, state, -1, value)
         return 0
 
-    cdef inline Node* reach(
+    cdef inline Node* enter(
         self, int64_t first, int state, int label, double initial
     ) noexcept nogil:
         """The state's node among those from `first` on, made with `initial` if it is new."""
@@ -130,7 +130,7 @@ def viterbi(
                         if score < top - beam:
                             continue
                         top = max(top, score)
-                        node = trellis.reach(last, leads_to[y], y, -INFINITY)
+                        node = trellis.enter(last, leads_to[y], y, -INFINITY)
                         node.back = i if score > node.value else node.back
                         node.value = max(node.value, score)
                 first = last
@@ -254,7 +254,7 @@ def forward_backward(
                         y = labels[t, c]
                         mass = flow[y] * e[t, c]
                         if mass > 0:
-                            trellis.reach(last, successor[g, y], y, 0).value += mass
+                            trellis.enter(last, successor[g, y], y, 0).value += mass
                             total += mass
                 for i in range(last, trellis.size):
                     trellis.nodes[i].value /= total

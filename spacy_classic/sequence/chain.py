@@ -16,15 +16,17 @@ STRONGEST = 100
 
 
 class ChainModel(Model, ABC):
+    """A model that gives each word a score for each label, and decodes on a lattice."""
+
     lattice: Lattice
-    columns: tuple[str, ...] = ()  # the columns of the sentences that it reads
+    columns: Sequence[str] = ()  # the columns of the sentences that it reads
 
     @abstractmethod
     def emissions(self, sentences: Sentences) -> ndarray:
         """Return float32[words, labels], in log space."""
 
     def chain(self, sentences: Sentences) -> tuple[Lattice, ndarray]:
-        """The lattice for these sentences, and their emissions."""
+        """Return the lattice for these sentences, and their emissions."""
         return self.lattice, self.emissions(sentences)
 
     def decode(
@@ -51,8 +53,8 @@ class LinearChain(ChainModel):
 
     @abstractmethod
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
-        """The features of word t, and what each adds to its emissions: [features, labels]."""
+        """Return the features of word t, and what each adds to each label: [features, labels]."""
 
     @abstractmethod
     def strongest(self, label: int) -> list[tuple[str, float]]:
-        """Up to STRONGEST features that speak most for a label, with their weights."""
+        """Return up to STRONGEST features that speak most for a label, with their weights."""

@@ -8,10 +8,12 @@ y is only partly known, the second term is an expectation too, over the labellin
 A forbidden transition scores minus infinity, in training and in use.
 """
 
+from typing import Annotated
+
 import numpy as np
 from numpy import ndarray
 
-from ..io import checks
+from ..io.schema import Array
 from ..io.storage import State
 from ..lexical import WordKnowledge
 from ..linear._weights import Learner, Weights
@@ -19,27 +21,47 @@ from ..linear.learners import LinearSettings
 from ..linear.weights import pack_cells, unpack, unpack_cells
 from .chain import RUN_WORDS
 from .lattice import Constraints, Lattice, Posteriors
-from .window_model import Problem, WindowModel, WindowTraining, state_keys, state_weights
+from .window_model import (
+    Problem,
+    WindowModel,
+    WindowState,
+    WindowTraining,
+    state_keys,
+    state_weights,
+)
 
 # Training ignores a label whose emission is this far below the word's best.
 SGD_MARGIN = 10.0
 EXACT_MARGIN = 25.0  # what is left out is lost in rounding
 
 
+def _n_states(state: WindowState) -> int:
+    return state["parts"].shape[1] + 1
+
+
+class CRFState(WindowState):
+    """A CRF also says which transitions are forbidden, if any are."""
+
+    forbidden: Annotated[ndarray | None, Array(bool, _n_states, _n_states)]
+
+
 class CRF(WindowModel):
-    def __init__(self, state: State, knowledge: WordKnowledge | None = None) -> None:
+    """A first-order chain that is normalised over whole labellings."""
+
+    state: CRFState
+
+    def __init__(self, state: CRFState, knowledge: WordKnowledge | None = None) -> None:
         super().__init__(state, knowledge)
-        if state["forbidden"] is not None:
-            checks.array(state, "forbidden", bool, *[state["parts"].shape[1] + 1] * 2)
+        self.forbidden = state["forbidden"]
         self.transition_parts = _transition_parts(state["parts"])
         transitions = unpack(state["transitions"], self.transition_parts)
-        self.lattice = _lattice(transitions, state["forbidden"])
+        self.lattice = _lattice(transitions, self.forbidden)
 
     def training(self, problem: Problem, settings: LinearSettings, seed: int) -> "CRFTraining":
         return CRFTraining(problem, settings, seed)
 
     def widened(self, parts: ndarray) -> State:
-        """The start and the end are numbered after the labels, so they move."""
+        """Renumber the start and the end, which come after the labels."""
         keys, outputs, values = unpack_cells(self.state["transitions"])
         old, new = self.lattice.n_labels, parts.shape[1]
         keys = np.where(keys == old + 1, np.uint32(new + 1), keys)
@@ -47,21 +69,25 @@ class CRF(WindowModel):
         return {"transitions": pack_cells(keys, outputs, values)}
 
 
-def fit_crf(problem: Problem, settings: LinearSettings, *, seed: int, title: str) -> State:
-    def fit(problem: Problem) -> State:
-        return CRFTraining(problem, settings, seed).fit(title) | {"forbidden": problem.forbidden}
+def fit_crf(problem: Problem, settings: LinearSettings, *, seed: int, title: str) -> CRFState:
+    """Fit a CRF and return its state. A perceptron's scores are calibrated on held-out data."""
+
+    def fit(problem: Problem) -> CRFState:
+        return {**CRFTraining(problem, settings, seed).fit(title), "forbidden": problem.forbidden}
 
     state = fit(problem)
     if settings.algorithm == "perceptron" and len(problem.sentences) > 1:
         *_, last_tenth = problem.sentences.folds(10)
         rest, held_out = map(problem.select, last_tenth)
         temperature = _fit_temperature(CRF(fit(rest), problem.knowledge), held_out)
-        for weights in (state["emissions"], state["transitions"]):
-            weights["unit"] /= temperature
+        for name in ("emissions", "transitions"):
+            state[name] = {**state[name], "unit": state[name]["unit"] / temperature}
     return state
 
 
 class CRFTraining(WindowTraining):
+    """The training of a CRF, whose gradient comes from forward-backward."""
+
     def __init__(self, problem: Problem, settings: LinearSettings, seed: int) -> None:
         super().__init__(problem, settings, seed)
         self.transitions = Learner(_transition_parts(problem.parts))
@@ -78,8 +104,8 @@ class CRFTraining(WindowTraining):
                 margin = np.inf
             model, gold = (lattice.posteriors(e, offsets, margin=margin) for e in both)
         self.emissions.update(keys, model.marginals - gold.marginals)
-        slopes = (model.transitions - gold.transitions).astype(np.float32)
-        self.transitions.update(state_keys(len(slopes)), slopes)
+        gradient = (model.transitions - gold.transitions).astype(np.float32)
+        self.transitions.update(state_keys(len(gradient)), gradient)
         return float((model.log_z - gold.log_z).sum())
 
 

@@ -27,9 +27,12 @@ from ..errors import ClassicError
 from . import _lattice
 
 MAX_LABELS = 2500  # time and memory grow with the square
+MAX_PAIRS = 5000  # of labels, that get a state in a second-order chain that is learned
 
 
 class Posteriors(NamedTuple):
+    """What forward-backward gives for some sentences."""
+
     log_z: ndarray  # [sentences], the log of the summed exponentiated scores of all labellings
     marginals: ndarray  # [words, labels]
     transitions: ndarray  # [states, labels + 1], expected counts over all the sentences
@@ -42,6 +45,7 @@ class Constraints(NamedTuple):
     allowed: ndarray
 
     def select(self, words: ndarray | slice) -> "Constraints":
+        """Return the constraints of these words alone."""
         return Constraints(self.rows[words], self.allowed)
 
     def apply(self, emissions: ndarray) -> ndarray:
@@ -54,6 +58,8 @@ class Constraints(NamedTuple):
 
 
 class Lattice:
+    """A table of transitions, with Viterbi, forward-backward and n-best search over it."""
+
     def __init__(self, transitions: ndarray, pairs: ndarray | None = None) -> None:
         """transitions is [L + 1 + P, L + 1], in log space. pairs is [P, 2]: the last two labels
         that each further state stands for, of which the earlier may be the start.
@@ -74,20 +80,20 @@ class Lattice:
         self._local: ndarray | None = None
 
     def normalised(self, emissions: ndarray) -> "Lattice":
-        """The locally normalised chain for the words with these emissions, before constraints."""
+        """Return the locally normalised chain for these emissions, taken before constraints."""
         factors, lattice = self._factors, copy(self)
         lattice._factors, lattice._local = factors, np.exp(emissions).astype(np.float64)
         return lattice
 
     def states(self, path: Sequence[int]) -> list[int]:
-        """The state before each label of a path, and after the last."""
+        """Return the state before each label of a path, and after the last."""
         states = [self.n_labels]
         for label in path:
             states.append(int(self._successor[self._group[states[-1]], label]))
         return states
 
     def log_normalisers(self, t: int, states: int | slice) -> ndarray:
-        """What is subtracted from a step out of these states to word t."""
+        """Return what is subtracted from a step out of these states to word t."""
         if self._local is None:
             return np.zeros_like(self.transitions[states, 0])
         return np.log(self._factors[states, :-1] @ self._local[t])

@@ -39,25 +39,24 @@ def _registered(name: str) -> tuple[str, Callable]:
 
 
 def _texts(function: str, features: Any) -> Iterable[str]:
-    """From a dict, "name=value" for a string or a whole number, and "name" for True."""
     if isinstance(features, Mapping):
-        features = [
-            name
-            if isinstance(value, bool)
-            else f"{name}={value}"
-            if isinstance(value, str | int)
-            else value
-            for name, value in (
-                (k, v.item() if isinstance(v, np.generic) else v) for k, v in features.items()
-            )
-            if value is not None and value is not False
-        ]
-    for text in (
-        [features] if isinstance(features, str) or not isinstance(features, Iterable) else features
-    ):
+        features = _from_mapping(features)
+    elif isinstance(features, str) or not isinstance(features, Iterable):
+        features = [features]
+    for text in features:
         if not isinstance(text, str):
             raise ClassicError(
                 f"The feature function {function!r} gave {text!r}. It must give strings, or a dict "
                 "of strings, whole numbers and booleans. Round a real number into a few classes."
             )
         yield text
+
+
+def _from_mapping(features: Mapping[str, Any]) -> Iterable[Any]:
+    """Yield "name=value" for a string or a whole number, and "name" for True."""
+    for name, value in features.items():
+        value = value.item() if isinstance(value, np.generic) else value
+        if value is True:
+            yield name
+        elif value is not None and value is not False:
+            yield f"{name}={value}" if isinstance(value, str | int) else value

@@ -24,7 +24,7 @@ BEYOND, NOTHING = "(edge)", "(none)"  # in a feature's name: no word there, and 
 
 
 def parse_window_templates(texts: Sequence[str], others: Sequence[str] | None) -> list[Template]:
-    """`others` are the attributes that the model adds. With None, any name is one."""
+    """Parse templates that may also read the attributes in `others`, or any for None."""
     others = re.findall(r"(\w+)\[", " ".join(texts)) if others is None else others
     return parse_templates(texts, places=r"[+-]?\d{1,3}", other_attributes=others)
 
@@ -55,7 +55,7 @@ class FeatureNames:
         self._others = dict(zip(hashes(texts), texts, strict=True))
 
     def name(self, t: int, f: int) -> str:
-        """Feature f of word t. The templates come first, and then the word's bag."""
+        """Return the name of feature f of word t. The templates come first, and then the bag."""
         if f >= len(self._templates):
             return self._sentences.columns[BAG][t][f - len(self._templates)]
         offsets = self._sentences.offsets

@@ -8,13 +8,15 @@ Weights are stored by their features' hashes. Only the strongest of each label k
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import Annotated, Any, ClassVar, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
+from ..features import spelling
 from ..features._features import Index, window_keys
 from ..features.sentences import Sentences
 from ..features.templates import (
@@ -27,7 +29,7 @@ from ..features.templates import (
     from_token,
     template_text,
 )
-from ..io import checks
+from ..io.schema import Array, Rule
 from ..io.storage import State
 from ..lexical import WordKnowledge
 from ..linear import learners
@@ -45,20 +47,22 @@ MIN_BATCHES = 50  # in an epoch, so that a small corpus takes enough steps
 
 @dataclass(frozen=True)
 class WindowSettings(LinearSettings):
-    """templates: the features, such as "lower[-1] suffix3[0]"."""
+    """The settings of a window model, whose `templates` are like "lower[-1] suffix3[0]"."""
 
     templates: Sequence[str] = ()
-    own_attributes: ClassVar[tuple[str, ...]] = ()  # those that this kind of model adds
+    model_attributes: ClassVar[tuple[str, ...]] = ()  # those that this kind of model adds
 
     def check(self) -> None:
         super().check()
         self.parsed()
 
     def parsed(self) -> list[Template]:
-        return parse_window_templates(self.templates, self.own_attributes)
+        """Return the templates, parsed."""
+        return parse_window_templates(self.templates, self.model_attributes)
 
     @property
     def columns(self) -> tuple[str, ...]:
+        """The attributes that the templates need on the tokens."""
         return tuple(filter(from_token, attribute_names(self.parsed())))
 
 
@@ -79,10 +83,12 @@ class Problem:
     forbidden: ndarray | None = None  # bool[labels + 1, labels + 1], as the lattice's transitions
 
     def select(self, chosen: ndarray) -> "Problem":
+        """Return the same problem on the sentences with these indices."""
         sentences, words = self.sentences.select(chosen)
         return replace(self, sentences=sentences, gold=self.gold.select(words))
 
     def lexicons(self) -> Lexicons:
+        """Return the lexicons that the templates read, which are learned unless they were given."""
         if not callable(self.learn_lexicons):
             return self.learn_lexicons or {}
         used = attribute_names(self.templates)
@@ -90,38 +96,56 @@ class Problem:
         return {name: lexicon for name, lexicon in learned.items() if name in used}
 
 
-class WindowModel(LinearChain):
-    transition_parts: ndarray
+class WindowState(TypedDict):
+    """The templates, the lexicons that they read, the weights, and the strongest ones' names."""
 
-    def __init__(self, state: State, knowledge: WordKnowledge | None = None) -> None:
+    lang: str
+    templates: list[str]
+    lexicons: Lexicons
+    parts: Annotated[
+        ndarray,
+        Array(np.int32, None, None),
+        Rule(lambda state: state["parts"].shape[1] <= MAX_LABELS, "has too many labels"),
+    ]
+    emissions: Mapping[str, Any]
+    transitions: Mapping[str, Any]
+    names: list[str]
+    named_keys: Annotated[ndarray, Array(np.uint32, "names")]
+
+
+class WindowModel(LinearChain):
+    """A chain whose emissions are linear in the features that its templates give."""
+
+    state: WindowState
+    transition_parts: ndarray
+    forbidden: ndarray | None = None
+
+    def __init__(self, state: WindowState, knowledge: WordKnowledge | None = None) -> None:
         super().__init__(state)
-        checks.types(state, lang=str, lexicons=Lexicons, names=list[str])
-        checks.array(state, "named_keys", np.uint32, len(state["names"]))
-        parts = checks.array(state, "parts", np.int32, None, None)
-        checks.fits(parts.shape[1] <= MAX_LABELS, "labels", "lattice")
         self.templates = parse_window_templates(state["templates"], None)
         self.attribute_names = names = attribute_names(self.templates)
         self._attributes = Attributes(names, state["lang"], state["lexicons"], knowledge)
         self.columns = tuple(self._attributes.of_token)
         self.knowledge = knowledge
-        self._weights = unpack(state["emissions"], parts)
+        self._weights = unpack(state["emissions"], state["parts"])
         self._scorer = WindowScorer(self.templates, self._weights, self._attributes)
 
     @abstractmethod
     def training(self, problem: Problem, settings: LinearSettings, seed: int) -> "WindowTraining":
-        """What computes the gradient for this kind of model."""
+        """Return what computes the gradient for this kind of model."""
 
     @abstractmethod
     def widened(self, parts: ndarray) -> State:
-        """The state of the transitions, if labels are added after those that there are."""
+        """Return the state of the transitions once labels are added after the present ones."""
 
     def whole_state(self) -> State:
         kept = self.knowledge and self.knowledge.for_attributes(self.attribute_names)
-        return self.state | {"knowledge": kept}
+        return {**self.state, "knowledge": kept}
 
-    def check_columns(self, *own: str) -> None:
-        """The templates may read what tokens have, and the columns that the model adds."""
-        checks.fits(set(self.columns) <= {*TOKEN_ATTRIBUTES, *own}, "templates", "inputs")
+    def check_columns(self, *added: str) -> None:
+        """Raise a ValueError if the templates read a column that is not a token's, nor `added`."""
+        if not set(self.columns) <= {*TOKEN_ATTRIBUTES, *added}:
+            raise ValueError("its templates do not fit its inputs")
 
     def emissions(self, sentences: Sentences) -> ndarray:
         return self._scorer.scores(sentences)
@@ -170,7 +194,8 @@ class WindowTraining(ABC):
     def step(self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool) -> float:
         """Update the weights on the sentences of these words, and return their loss."""
 
-    def fit(self, title: str) -> State:
+    def fit(self, title: str) -> WindowState:
+        """Learn the weights, and return the model's state."""
         learners.fit([self.emissions, self.transitions], self.sweep, self.settings, title)
         emissions = learners.finish(self.emissions, self.settings)
         names = self.names(strongest_keys(emissions, self.problem.parts, STRONGEST))
@@ -186,6 +211,7 @@ class WindowTraining(ABC):
         }
 
     def sweep(self, epoch: int | None) -> float:
+        """Go once through the data and return the loss: shuffled in an epoch, exactly for None."""
         order, size = np.arange(len(self.problem.sentences)), RUN_WORDS
         if epoch is not None:
             self._random.shuffle(order)
@@ -220,10 +246,22 @@ class WindowTraining(ABC):
         return {key: names.name(word, feature) for key, (word, feature) in places if word >= 0}
 
 
+def usual_labels(counts: Iterable[tuple[str, str, int]], share: float, lang: str) -> dict[str, str]:
+    """From (word, label, count), make a lexicon of the labels that have this share of each word."""
+    seen: dict[str, Counter[str]] = defaultdict(Counter)
+    for word, label, count in counts:
+        seen[spelling.fold(word, lang)][label] += count
+    return {
+        word: " ".join(sorted(label for label, n in labels.items() if n >= share * labels.total()))
+        for word, labels in sorted(seen.items())
+    }
+
+
 def state_weights(transitions: Weights, n_states: int) -> ndarray:
-    """Transitions are weights too: the one feature is the state."""
+    """Return transitions as a table. They are weights whose one feature is the state."""
     return transitions.scores(state_keys(n_states))
 
 
 def state_keys(n_states: int) -> ndarray:
+    """Return the feature key of each of so many states, as uint32[states, 1]."""
     return np.arange(1, n_states + 1, dtype=np.uint32)[:, None]

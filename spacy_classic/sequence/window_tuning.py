@@ -7,7 +7,7 @@ model already gets right has next to no gradient, so what is learned stays near 
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -28,6 +28,8 @@ M = TypeVar("M", bound=WindowModel)
 
 
 class WindowTuner(Tuner[M]):
+    """Teaches a fitted CRF or MEMM further sentences."""
+
     def __init__(self, start: M) -> None:
         super().__init__(start)
         self._random = np.random.default_rng(0)
@@ -42,7 +44,7 @@ class WindowTuner(Tuner[M]):
     def add_labels(self, parts: ndarray, changes: Mapping[str, object]) -> None:
         """Put new labels after the old ones. `changes` is what else they change in the state."""
         model = self.model
-        state = model.state | model.widened(parts) | {"parts": parts, **changes}
+        state: Any = {**model.state, **model.widened(parts), "parts": parts, **changes}
         self.restart(type(model)(state))
 
     def learn(self, sentences: Sentences, gold: Constraints) -> float:
@@ -77,7 +79,7 @@ class WindowTuner(Tuner[M]):
             state["lang"],
             state["lexicons"],
             model.knowledge,
-            state.get("forbidden"),
+            model.forbidden,
         )
         training = model.training(problem, SETTINGS, int(self._random.integers(2**31)))
         training.emissions, training.transitions = self._emissions, self._transitions

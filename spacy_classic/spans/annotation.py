@@ -18,10 +18,13 @@ from spacy.tokens import Doc, Span, SpanGroup
 from ..core.batch import Batch
 from ..core.span_groups import Retokenization, stored_spans
 from ..errors import ClassicError
+from ..features.sentences import ranges
 from .bilou import BEGIN, INSIDE, OUTSIDE, UNKNOWN, Marks
 
 
 class Layer(StrEnum):
+    """A kind of labelled segment that a Doc can have."""
+
     entities = "entities"
     chunks = "chunks"
     aspects = "aspects"
@@ -44,6 +47,7 @@ class Segment(NamedTuple):
 
 
 def has_layer(doc: Doc, layer: Layer) -> bool:
+    """Say whether a Doc is annotated with a layer, even if it has no segment in it."""
     return doc.has_annotation("ENT_IOB") if layer == Layer.entities else layer.value in doc.spans
 
 
@@ -63,7 +67,7 @@ def get_segments(doc: Doc, layer: Layer) -> tuple[list[Segment], list[int]]:
 def set_segments(
     doc: Doc, layer: Layer, segments: Sequence[Segment], unknown: Sequence[int] = ()
 ) -> None:
-    """Every token that is neither in a segment nor `unknown` is outside."""
+    """Write a layer. Every token that is neither in a segment nor `unknown` is outside."""
     edges = [[doc[s.start].idx for s in segments if s.open_start]]
     edges += [[doc[s.end - 1].idx for s in segments if s.open_end]]
     if any(edges) or OPEN_EDGES in doc.spans:
@@ -83,6 +87,7 @@ def set_segments(
 
 
 def doc_marks(doc: Doc, layer: Layer) -> Marks:
+    """Return the marks of a Doc's tokens, or refuse segments that overlap."""
     if layer == Layer.entities:
         return Marks(*doc.to_array(list(ENTITY_COLUMNS)).T)
     iob, types = np.zeros((2, len(doc)), np.uint64)
@@ -101,7 +106,7 @@ def doc_marks(doc: Doc, layer: Layer) -> Marks:
 def mark(marks: Marks, starts: ndarray, ends: ndarray, types: ndarray) -> Marks:
     """Write these segments into the marks of tokens."""
     lengths = ends - starts
-    inside = np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
+    inside = ranges(starts, lengths)
     marks.iob[inside], marks.types[inside] = INSIDE, np.repeat(types, lengths)
     marks.iob[starts] = BEGIN
     return marks
@@ -116,24 +121,24 @@ def _open_edges(doc: Doc, layer: Layer) -> ndarray:
     if OPEN_EDGES not in doc.spans or layer.value not in doc.spans[OPEN_EDGES].attrs:
         return np.zeros((2, len(doc)), bool)
     offsets = doc.to_array("IDX").astype(np.int64)
-    return np.array([np.isin(offsets, own) for own in doc.spans[OPEN_EDGES].attrs[layer.value]])
+    return np.array([np.isin(offsets, side) for side in doc.spans[OPEN_EDGES].attrs[layer.value]])
 
 
 def token_marks(batch: Batch, layer: Layer) -> Marks:
-    """The marks of all the tokens. For entities, the batch must have ENTITY_COLUMNS."""
+    """Return the marks of all the tokens. For entities, the batch must have ENTITY_COLUMNS."""
     if layer == Layer.entities:
         return Marks(*(batch.tokens[name] for name in ENTITY_COLUMNS))
     iob, types = np.zeros((2, len(batch.is_space)), np.uint64)
     for part, at in zip(batch.docs, batch.doc_offsets, strict=False):
         if layer.value in part.doc.spans:
             first = part.start if isinstance(part, Span) else 0
-            for column, own in zip((iob, types), doc_marks(part.doc, layer), strict=True):
-                column[at : at + len(part)] = own[first : first + len(part)]
+            for column, of_doc in zip((iob, types), doc_marks(part.doc, layer), strict=True):
+                column[at : at + len(part)] = of_doc[first : first + len(part)]
     return Marks(iob, types)
 
 
 def word_marks(batch: Batch, layer: Layer) -> Marks:
-    """The marks of the words. A segment that opens with whitespace begins at its first word."""
+    """Return the marks of the words. A segment begins at its first word, not at whitespace."""
     iob, types = token_marks(batch, layer)
     segment = np.cumsum(iob != INSIDE)[batch.words]
     begins = (np.diff(segment, prepend=-1) != 0) & (iob[batch.words] == INSIDE)
@@ -141,7 +146,7 @@ def word_marks(batch: Batch, layer: Layer) -> Marks:
 
 
 def chunk_column(batch: Batch) -> ndarray:
-    """Each word's chunk as a string id, such as that of "B-NP". 0 on a Doc without chunks."""
+    """Return each word's chunk as a string id, such as that of "B-NP", or 0 without chunks."""
     iob, types = word_marks(batch, Layer.chunks)
     pairs = list(zip(iob.tolist(), types.tolist(), strict=True))
     names = {

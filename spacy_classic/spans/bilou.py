@@ -6,13 +6,13 @@ segment open, or continue one that is not open, are forbidden, so every path is 
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
-from ..io import checks
+from ..io.schema import Rule
 from ..sequence.lattice import Constraints
 
 UNKNOWN, INSIDE, OUTSIDE, BEGIN = range(4)  # as spaCy numbers them
@@ -28,11 +28,20 @@ class Marks(NamedTuple):
     types: ndarray
 
 
+class SegmentState(TypedDict):
+    """What every model of segments saves: their types, of which there is at least one."""
+
+    types: Annotated[
+        list[str], Rule(lambda state: state["types"] and all(state["types"]), "lacks a name")
+    ]
+
+
 class Bilou:
+    """The labels for some types of segment, and the transitions between them that are forbidden."""
+
     def __init__(self, types: Sequence[str]) -> None:
         if len(types) > MAX_TYPES:
             raise ClassicError(f"There are {len(types):,} types of span; the limit is {MAX_TYPES}.")
-        checks.fits(len(types) and all(types), "types", "spans")
         self.types = list(types)
         self.labels = ["O", *(f"{place}-{type}" for type in types for place in "BILU")]
         n = len(self.labels)
@@ -62,7 +71,7 @@ class Bilou:
     def constraints(
         self, marks: Marks, type_ids: ndarray, *, outside: bool, edges: ndarray | int = 0
     ) -> Constraints:
-        """The one label of each marked word. Without `outside`, a word marked O is left open.
+        """Return the one label of each marked word. Without `outside`, an O is left open.
 
         A segment whose type is not among `type_ids` is O, so that no other overlaps it. `edges` is
         1 where a word's segment may begin before it, plus 2 where it may end after it.
@@ -78,6 +87,6 @@ class Bilou:
         return Constraints(rows, self._allowed)
 
     def segments(self, labels: ndarray) -> tuple[ndarray, ndarray, ndarray]:
-        """The first word, the last word and the type's number of each segment on a path."""
+        """Return the first word, the last word and the type's number of each segment on a path."""
         firsts = np.flatnonzero(self.begins[labels])
         return firsts, np.flatnonzero(self.ends[labels]), self.type_of[labels[firsts]]

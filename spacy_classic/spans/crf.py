@@ -1,24 +1,21 @@
 """The CRF over segments: its labels, lexicon and defaults. sequence/crf.py has the model."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NotRequired
 
 import numpy as np
 
 from ..errors import ClassicError
-from ..features import spelling
 from ..features.sentences import Sentences, distinct_rows
 from ..features.templates import Lexicons
-from ..io import checks
-from ..io.storage import State
 from ..lexical import restore_knowledge
-from ..sequence.crf import CRF
+from ..sequence.crf import CRF, CRFState
 from ..sequence.lattice import Constraints
-from ..tagging import LabellerSettings
-from .bilou import OPEN, Bilou
+from ..sequence.settings import LabellerSettings, LabellerState
+from ..sequence.window_model import usual_labels
+from .bilou import OPEN, Bilou, SegmentState
 from .gazetteer import Gazetteers
 from .templates import CHUNK_TEMPLATES, ENTITY_TEMPLATES
 
@@ -28,16 +25,17 @@ USUAL = 0.15  # the share of a word's occurrences that puts a label in its lexic
 
 @dataclass(frozen=True)
 class SpanSettings(LabellerSettings):
-    """
+    """The settings of a CRF over segments.
+
     gazetteers: for each name of a list, a file with one entry on each line.
     encoding: that of those files.
     """
 
     gazetteers: dict[str, str] | None = None
     encoding: str = "utf-8"
-    own_attributes: ClassVar[tuple[str, ...]] = (
+    model_attributes: ClassVar[tuple[str, ...]] = (
         *("labels", GAZETTEER, CHUNK),
-        *LabellerSettings.own_attributes,
+        *LabellerSettings.model_attributes,
     )
 
     def check(self) -> None:
@@ -50,6 +48,8 @@ class SpanSettings(LabellerSettings):
 
 @dataclass(frozen=True)
 class NERSettings(SpanSettings):
+    """The settings of the entity recogniser."""
+
     templates: Sequence[str] = ENTITY_TEMPLATES
     rate: float = 0.1
     l1: float = 0.1
@@ -59,6 +59,8 @@ class NERSettings(SpanSettings):
 
 @dataclass(frozen=True)
 class ChunkerSettings(SpanSettings):
+    """The settings of the chunker."""
+
     templates: Sequence[str] = CHUNK_TEMPLATES
     rate: float = 0.08
     l1: float = 0.1
@@ -66,27 +68,32 @@ class ChunkerSettings(SpanSettings):
     prune: float = 0.02
 
 
+class SpanCRFState(CRFState, SegmentState, LabellerState):
+    """A CRF over segments also has its gazetteers, and says which types fine-tuning has added."""
+
+    gazetteers: dict[str, list[str]]
+    added_types: NotRequired[list[str]]  # the last of the types
+
+
 class SpanCRF(CRF):
-    def __init__(self, state: State) -> None:
+    """A CRF whose labels spell out segments in the BILOU scheme."""
+
+    state: SpanCRFState
+
+    def __init__(self, state: SpanCRFState) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
-        checks.types(state, types=list[str], gazetteers=dict[str, list[str]])
-        self.bilou = Bilou(state["types"])
-        self.added_types: list[str] = state.get("added_types", [])  # the last, by fine-tuning
-        checks.fits(np.array_equal(state["forbidden"], self.bilou.forbidden), "types", "weights")
+        self.bilou, self.added_types = Bilou(state["types"]), state.get("added_types", [])
+        if self.forbidden is None or not np.array_equal(self.forbidden, self.bilou.forbidden):
+            raise ValueError("its types do not fit its weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
         self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))
 
 
 def learn_labels(sentences: Sentences, gold: Constraints, bilou: Bilou, lang: str) -> Lexicons:
-    """The types of segment that each word is usually in, with O for none."""
+    """Return the types of segment that each word is usually in, with O for none."""
     types = bilou.type_of_row[gold.rows]
     words, types = sentences.words[types != OPEN], types[types != OPEN]
     firsts, _, counts = distinct_rows([words, (types + 1).astype(np.uint64)])
-    seen: dict[str, Counter[str]] = defaultdict(Counter)
-    for word, type, n in zip(sentences.spell(words[firsts]), types[firsts], counts, strict=True):
-        seen[spelling.fold(word, lang)][bilou.types[type] if type >= 0 else "O"] += n
-    usual = {
-        word: " ".join(sorted(type for type, n in own.items() if n >= USUAL * own.total()))
-        for word, own in sorted(seen.items())
-    }
-    return {"labels": usual}
+    names = [bilou.types[type] if type >= 0 else "O" for type in types[firsts]]
+    seen = zip(sentences.spell(words[firsts]), names, counts, strict=True)
+    return {"labels": usual_labels(seen, USUAL, lang)}

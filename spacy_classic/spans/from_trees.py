@@ -33,7 +33,7 @@ class _Node:
 
 
 def chunks_of(tags: Sequence[str], phrases: Iterable[tuple[int, int, str]]) -> list[Segment]:
-    """`phrases` are in pre-order."""
+    """Return the chunks of a sentence, given its tags and its phrases in pre-order."""
     owners: list[_Node | None] = [None] * len(tags)  # the phrase whose chunk each word is in
     around = [root := _Node(0, len(tags), "")]
     for start, end, label in phrases:
@@ -60,9 +60,9 @@ def chunks_of(tags: Sequence[str], phrases: Iterable[tuple[int, int, str]]) -> l
 
 
 def _descend(node: _Node, owner: _Node, tags: Sequence[str]) -> list[tuple[_Node, _Node | None]]:
-    """The children that are not melted in, each with the phrase that its own words go to."""
-    own = _outside(node, node.children)
-    words = [i for i in own if tags[i] not in _PUNCTUATION]
+    """The children that are not melted in, each with the phrase that its words go to."""
+    direct = _outside(node, node.children)
+    words = [i for i in direct if tags[i] not in _PUNCTUATION]
     head = words[-1] if words else -1
     if node.label != "VP":
         modifiers = _MODIFIERS.get(node.label, ())
@@ -79,14 +79,16 @@ def _descend(node: _Node, owner: _Node, tags: Sequence[str]) -> list[tuple[_Node
             if child not in melts
         ]
     result: list[tuple[_Node, _Node | None]] = []
-    reach = head + 1  # where the chain of verbs has got to
+    chain_end = head + 1  # where the chain of verbs has got to
     for child, after in zip(node.children, [*node.children[1:], None], strict=False):
         verbal = child.label == "VP" or (child.label == "S" and _is_bare(child))
-        before_verb = child.end <= head or (after and after.label == "VP" and child.start == reach)
-        if child.label == "ADVP" and before_verb and (owner is not node or own[0] < child.start):
-            reach = max(reach, child.end)
+        before_verb = child.end <= head or (
+            after and after.label == "VP" and child.start == chain_end
+        )
+        if child.label == "ADVP" and before_verb and (owner is not node or direct[0] < child.start):
+            chain_end = max(chain_end, child.end)
         else:
-            joins = verbal and child.start == (reach if words else node.start)
+            joins = verbal and child.start == (chain_end if words else node.start)
             result.append((child, owner if joins else None))
     return result
 

@@ -23,10 +23,13 @@ _PIECE = re.compile(rf"[^\W{_UNSPACED}]+|\S")
 
 
 def normal_form(text: str, lang: str) -> str:
+    """Return a name's pieces in lower case, joined by spaces."""
     return " ".join(_PIECE.findall(spelling.lower(spelling.plain(text), lang)))
 
 
 class Gazetteers:
+    """Named lists of names, which mark the words that match them."""
+
     def __init__(self, lists: Mapping[str, Iterable[str]], lang: str) -> None:
         """The names are in their normal form."""
         self.names, self._lang = list(lists), lang

@@ -1,7 +1,7 @@
 """The entity recogniser and the chunker, on the linear CRF."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,6 @@ from ..core.batch import Batch
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
-from ..io import checks
 from ..io.storage import State
 from ..linear.weights import label_parts
 from ..sequence.crf import fit_crf
@@ -23,16 +22,15 @@ from ..sequence.labeller import Part
 from ..sequence.user_features import feature_columns
 from ..sequence.window_model import Problem
 from ..tagging import (
-    CRFTagger,
-    check_tag_inputs,
-    kept_tagger,
+    TagReader,
+    TagReaderState,
     tag_scheme,
     tagged_batch,
     training_inputs,
 )
 from .annotation import CHUNKS, chunk_column
 from .bilou import Bilou
-from .crf import CHUNK, GAZETTEER, SpanCRF, SpanSettings, learn_labels
+from .crf import CHUNK, GAZETTEER, SpanCRF, SpanCRFState, SpanSettings, learn_labels
 from .gazetteer import MARKS, Gazetteers
 from .gazetteer_file import read_gazetteer
 from .label_scheme import (
@@ -47,17 +45,18 @@ from .tuning import SpanTuner
 TAGS = ("TAG", "POS")
 
 
-class SpanModel(SpanCRF):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        check_tag_inputs(state)
-        checks.types(state["settings"], features=list[str])
-        self.feature_functions = state["settings"]["features"]
+class SpanModelState(SpanCRFState, TagReaderState):
+    """The state of the entity recogniser or the chunker."""
 
-    @cached_property
-    def tagger(self) -> CRFTagger | None:
-        """What it runs on Docs without tags."""
-        return kept_tagger(self.state["tagger"], self.state["lang"], self.columns)
+
+class SpanModel(SpanCRF, TagReader):
+    """A CRF over segments that may also read tags and the user's features."""
+
+    state: SpanModelState
+
+    def __init__(self, state: SpanModelState) -> None:
+        super().__init__(state)
+        self.feature_functions = state["settings"]["features"]
 
 
 class LinearSpanFinder(FittedLabeller[SpanSettings]):
@@ -97,7 +96,8 @@ class LinearSpanFinder(FittedLabeller[SpanSettings]):
             knowledge,
             bilou.forbidden,
         )
-        return fit_crf(problem, settings, seed=data.seed, title=self.name) | {
+        return {
+            **fit_crf(problem, settings, seed=data.seed, title=self.name),
             "types": bilou.types,
             "knowledge": saved,
             "gazetteers": lists,
@@ -116,11 +116,7 @@ class LinearSpanFinder(FittedLabeller[SpanSettings]):
         return super().whole_state(model) | {"tagger": model.tagger and model.tagger.to_bytes()}
 
     def batch(self, parts: Sequence[Part], model: SpanModel) -> Batch:
-        attributes = [name for name in model.columns if name in IDS]
-        batch = tagged_batch(parts, [*self.label_scheme.attributes, *attributes], model.tagger)
-        self.require(batch, attributes)
-        self.require_scheme(batch, model.state["tag_scheme"] * ("TAG" in attributes))
-        return batch
+        return tagged_batch(self, parts, self.label_scheme.attributes, model)
 
     def sentences(self, batch: Batch, model: SpanModel, starts: ndarray) -> Sentences:
         sentences = super().sentences(batch, model, starts)
@@ -171,4 +167,4 @@ def _gazetteer_columns(lists: Gazetteers, sentences: Sentences, strings: Any) ->
     if not lists.names:
         return {}
     marks = np.array([strings.add(mark) for mark in MARKS], np.uint64)[lists.marks(sentences)]
-    return {f"{GAZETTEER}_{name}": own for name, own in zip(lists.names, marks, strict=True)}
+    return {f"{GAZETTEER}_{name}": column for name, column in zip(lists.names, marks, strict=True)}

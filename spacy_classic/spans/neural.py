@@ -2,19 +2,18 @@
 
 from spacy.tokens import Span
 
-from ..io import checks
-from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
-from .bilou import Bilou
+from .bilou import Bilou, SegmentState
 from .label_scheme import EntityScheme, segment_confidence
 
 
 class SpanChain(NeuralChain):
     """The types of entity that go with a network."""
 
-    def __init__(self, state: State) -> None:
+    state: SegmentState
+
+    def __init__(self, state: SegmentState) -> None:
         super().__init__(state)
-        checks.types(state, types=list[str])
         self.bilou = Bilou(state["types"])
         self.n_labels, self.forbidden = len(self.bilou.labels), self.bilou.forbidden
 

@@ -16,7 +16,7 @@ KEYS = {Layer.entities: "ents", Layer.chunks: "spans_chunks"}
 
 
 def score_spans(examples: Iterable[Example], *, layer: Layer, **kwargs: Any) -> dict[str, Any]:
-    """A segment that touches an unlabelled word is neither right nor wrong."""
+    """Score a layer's segments. One that touches an unlabelled word is neither right nor wrong."""
     by_type: dict[str, PRFScore] = defaultdict(PRFScore)
     for example in examples:
         if has_layer(example.reference, layer):
@@ -36,10 +36,12 @@ def score_spans(examples: Iterable[Example], *, layer: Layer, **kwargs: Any) -> 
 
 
 def make_entity_scorer() -> Callable:
+    """Return the scorer that is registered as `spacy_classic.EntityScorer.v1`."""
     return partial(score_spans, layer=Layer.entities)
 
 
 def make_chunk_scorer() -> Callable:
+    """Return the scorer that is registered as `spacy_classic.ChunkScorer.v1`."""
     return partial(score_spans, layer=Layer.chunks)
 
 
@@ -50,7 +52,7 @@ def _fits(found: Segment, gold: Segment) -> bool:
 
 
 def by_characters(doc: Doc, layer: Layer) -> tuple[set[Segment], set[int]]:
-    """The segments and what is unlabelled, by their places in the text without its whitespace."""
+    """Return the segments and what is unlabelled, by offsets in the text without whitespace."""
     at = list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
     segments, unknown = get_segments(doc, layer)
     characters = {i for token in unknown for i in range(at[token], at[token + 1])}

@@ -16,6 +16,8 @@ from .crf import SpanCRF
 
 
 class SpanTuner(WindowTuner[SpanCRF]):
+    """Teaches a fitted CRF further segments, and new types."""
+
     def __init__(self, start: SpanCRF) -> None:
         super().__init__(start)
         self._marked: set[str] = set()

@@ -2,10 +2,9 @@
 
 from .crf import CRFTaggerSettings
 from .hmm import HMMSettings
-from .inputs import check_tag_inputs, kept_tagger, tag_scheme, tagged_batch, training_inputs
+from .inputs import TagReader, TagReaderState, tag_scheme, tagged_batch, training_inputs
 from .memm import MEMMSettings
 from .neural import NeuralTagger
-from .settings import LabellerSettings
 from .taggers import CRFTagger, HMMTagger, MEMMTagger
 from .tagset import Tag
 
@@ -14,13 +13,12 @@ __all__ = [
     "CRFTaggerSettings",
     "HMMSettings",
     "HMMTagger",
-    "LabellerSettings",
     "MEMMSettings",
     "MEMMTagger",
     "NeuralTagger",
     "Tag",
-    "check_tag_inputs",
-    "kept_tagger",
+    "TagReader",
+    "TagReaderState",
     "tag_scheme",
     "tagged_batch",
     "training_inputs",

@@ -1,24 +1,19 @@
 """The CRF as a tagger: its labels, its lexicon and its defaults. sequence/crf.py has the model."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import NoneType
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from ..features import spelling
 from ..features.sentences import Sentences
 from ..features.templates import Lexicons
-from ..io import checks
-from ..io.storage import State
 from ..lexical import restore_knowledge
 from ..linear.weights import label_parts
-from ..sequence.crf import CRF, fit_crf
+from ..sequence.crf import CRF, CRFState, fit_crf
 from ..sequence.lattice import Constraints
-from ..sequence.window_model import Problem
+from ..sequence.settings import LabellerSettings, LabellerState
+from ..sequence.window_model import Problem, usual_labels
 from .morphology import HasMorphology
-from .settings import LabellerSettings
-from .tagset import Tagset, count_labels, known_labels
+from .tagset import TaggerState, Tagset, count_labels, known_labels
 from .templates import TEMPLATES
 
 USUAL = 0.05  # the share of a word's occurrences that puts a tag in its lexicon entry
@@ -26,22 +21,41 @@ USUAL = 0.05  # the share of a word's occurrences that puts a tag in its lexicon
 
 @dataclass(frozen=True)
 class CRFTaggerSettings(LabellerSettings):
+    """The settings of the CRF tagger."""
+
     templates: Sequence[str] = TEMPLATES
     rate: float = 0.4
     l1: float = 0.15
     dropout: float = 0.35
     prune: float = 0.04
-    own_attributes: ClassVar[tuple[str, ...]] = ("tags", *LabellerSettings.own_attributes)
+    model_attributes: ClassVar[tuple[str, ...]] = ("tags", *LabellerSettings.model_attributes)
+
+
+class LinearTaggerState(TaggerState, LabellerState):
+    """The part of a linear tagger's state that needs no learning."""
+
+
+class TaggerCRFState(CRFState, LinearTaggerState):
+    """The state of a CRF whose labels are tags."""
 
 
 class TaggerCRF(CRF, HasMorphology):
-    def __init__(self, state: State) -> None:
+    """A CRF whose labels are tags. No transition between them is forbidden."""
+
+    state: TaggerCRFState
+
+    def __init__(self, state: TaggerCRFState) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.check_columns()
-        checks.types(state["settings"], features=list[str])
+        check_tags(state)
         self.feature_functions = state["settings"]["features"]
-        checks.types(state, forbidden=NoneType)
-        self.tagset = Tagset(state["labels"], self.lattice.n_labels)
+        self.tagset = Tagset(state["labels"])
+
+
+def check_tags(state: Mapping[str, Any]) -> None:
+    """Raise a ValueError unless a linear tagger has weights for each tag, and forbids nothing."""
+    if len(state["labels"]) != state["parts"].shape[1] or state.get("forbidden") is not None:
+        raise ValueError("its tags do not fit its weights")
 
 
 def fit_tagger_crf(
@@ -52,28 +66,23 @@ def fit_tagger_crf(
     lang: str,
     seed: int,
     title: str,
-) -> State:
+) -> TaggerCRFState:
+    """Fit a CRF to the tags of some sentences, and return its state."""
     problem, state = tagging_problem(sentences, tagset, settings, lang)
-    return state | fit_crf(problem, settings, seed=seed, title=title)
+    return {**state, **fit_crf(problem, settings, seed=seed, title=title)}
 
 
 def tagging_problem(
     sentences: Sentences, tagset: Tagset, settings: LabellerSettings, lang: str
-) -> tuple[Problem, State]:
-    """What a linear tagger is to learn, and the part of its state that needs no learning."""
+) -> tuple[Problem, LinearTaggerState]:
+    """Return what a linear tagger is to learn, and the part of its state that is given."""
 
     def learn_lexicons(sentences: Sentences, gold: Constraints) -> Lexicons:
-        seen: dict[str, Counter[str]] = defaultdict(Counter)
-        for word, label, count in count_labels(sentences, known_labels(gold)):
-            tag, pos = tagset.labels[label]
-            seen[spelling.fold(word, lang)][tag or pos] += count
-        return {"tags": {word: _usual_tags(seen[word]) for word in sorted(seen)}}
+        names = [tag or pos for tag, pos in tagset.labels]
+        counts = count_labels(sentences, known_labels(gold))
+        return {"tags": usual_labels(((word, names[y], n) for word, y, n in counts), USUAL, lang)}
 
     templates, knowledge, saved = settings.resolved(lang)
     gold, parts = tagset.constraints(sentences), label_parts(tagset.labels)
     problem = Problem(sentences, gold, parts, templates, lang, learn_lexicons, knowledge)
-    return problem, {"labels": [list(label) for label in tagset.labels], "knowledge": saved}
-
-
-def _usual_tags(counts: Counter[str]) -> str:
-    return " ".join(sorted(tag for tag, n in counts.items() if n >= USUAL * counts.total()))
+    return problem, {"labels": tagset.to_state(), "knowledge": saved}

@@ -32,7 +32,7 @@ class _Entry(NamedTuple):
 
 
 def read_dictionary(path: Path, encoding: str) -> dict[str, list[Tag]]:
-    """Tags that are all universal parts of speech are POS, and any others are TAG."""
+    """Return the tags of each word in a file: as POS if all are universal, and else as TAG."""
     numbered = enumerate(list_lines(path, encoding, limit=MAX_LINE), 1)
     lines = [(number, line.rstrip()) for number, line in numbered if line.strip()]
     rows = _under_header(lines, path)

@@ -18,6 +18,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from heapq import nlargest
+from typing import Annotated, NotRequired
 
 import numpy as np
 from numpy import ndarray
@@ -28,12 +29,12 @@ from ..features import spelling
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
 from ..features.suffixes import SuffixModel
-from ..io import checks
+from ..io.schema import Array, Rule, check_part
 from ..io.storage import State
 from ..sequence.chain import STRONGEST, LinearChain
 from ..sequence.lattice import Lattice
 from .morphology import HasMorphology
-from .tagset import Dictionary, Tagset, count_labels, known_labels
+from .tagset import Dictionary, TaggerState, Tagset, count_labels, known_labels
 
 GUESSES = 10_000  # how many suffixes keep their distribution
 CANDIDATE_RATIO = 0.003  # a word can have the tags that are this likely beside its likeliest
@@ -42,13 +43,14 @@ LEAST_SHARE = 0.1  # of a rare word's expected counts, for a tag to teach the su
 
 @dataclass(frozen=True)
 class HMMSettings(Settings):
-    """
+    """The settings of the HMM tagger.
+
     order: 2 for bigram transitions, 3 for trigrams, and 1 for the most-frequent-tag baseline.
     rare: words seen at most this often teach the suffix model.
     suffix_length: the longest suffix that it reads.
     transition_smoothing, suffix_smoothing: pseudo-counts given to the next shorter context,
         for each different tag that a context was seen with.
-    word_smoothing: pseudo-counts that a word's own tags give to the guess from its spelling.
+    word_smoothing: pseudo-counts that a word's tags give to the guess from its spelling.
     unlabelled, dictionary: a file of plain text, and one of words with the tags that they can
         have. With either, Baum-Welch runs on that text and on the examples without tags.
     iterations: its passes. By default 2 if there are tagged words, and otherwise 20.
@@ -80,10 +82,33 @@ class HMMSettings(Settings):
             raise ClassicError("suffix_length and the smoothing settings must be above 0.")
 
 
+def _lists_labels(state: "HMMState") -> bool:
+    listed = [label for _, *labels in state["dictionary"] for label in labels]
+    check_part("dictionary", listed, list[int])
+    return not listed or (min(listed) >= 0 and max(listed) < len(state["labels"]))
+
+
+class HMMState(TaggerState):
+    """The counts of trigrams of labels and of words with labels. The component adds the settings.
+
+    In a trigram, the number after the last label is the start or the end, and the next is a label
+    that is not known. An entry of the dictionary is a word, and then the labels that it can have.
+    """
+
+    settings: NotRequired[State]
+    lang: str
+    trigrams: Annotated[ndarray, Array(np.uint16, None, 3, below=lambda s: len(s["labels"]) + 2)]
+    trigram_counts: Annotated[ndarray, Array(np.float32, "trigrams", low=0)]
+    words: list[str]
+    word_labels: Annotated[ndarray, Array(np.uint16, "words", below="labels")]
+    word_counts: Annotated[ndarray, Array(np.float32, "words", low=0)]
+    dictionary: Annotated[list[list], Rule(_lists_labels, "has a value out of range")]
+
+
 def fit_hmm(
     sentences: Sentences, tagset: Tagset, lang: str, dictionary: Dictionary | None = None
-) -> State:
-    """Count. The probabilities are worked out from the counts when the model is built."""
+) -> HMMState:
+    """Count the tagged words. The probabilities are worked out when the model is built."""
     labels = known_labels(tagset.constraints(sentences))
     edge = len(tagset.labels)  # the start and the end
     padded = np.insert(labels, np.repeat(sentences.offsets, 2), edge)
@@ -96,7 +121,7 @@ def fit_hmm(
     agreeing = cache(lambda *tags: np.flatnonzero(tagset.agreeing(tags).any(axis=0)).tolist())
     return {
         "lang": lang,
-        "labels": [list(label) for label in tagset.labels],
+        "labels": tagset.to_state(),
         "trigrams": trigrams.astype(np.uint16),
         "trigram_counts": counts.astype(np.float32),
         "words": [word for word, _, _ in seen],
@@ -107,18 +132,17 @@ def fit_hmm(
 
 
 class HMM(LinearChain, HasMorphology):
-    def __init__(self, state: State) -> None:
+    """A hidden Markov model of tags and words, estimated from the counts in its state."""
+
+    state: HMMState
+
+    def __init__(self, state: HMMState) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])
         self._settings = settings = HMMSettings.from_state(state["settings"])
         self._lang = lang = state["lang"]
         n_labels = len(self.tagset.labels)
-        checks.types(state, lang=str, words=list[str], dictionary=list[list])
-        labels = checks.array(state, "word_labels", np.uint16, len(state["words"]), below=n_labels)
-        counts = checks.array(state, "word_counts", np.float32, len(labels), low=0)
-        listed = [label for _, *own in state["dictionary"] for label in own]
-        checks.types({"dictionary": listed}, dictionary=list[int])
-        checks.within(np.array(listed), "dictionary", 0, n_labels)
+        labels, counts = state["word_labels"], state["word_counts"]
         self.label_counts = np.ones(n_labels, np.float32)
         self.label_counts[:] = np.bincount(labels, counts, n_labels).clip(min=1)
         self.lattice, self.state_counts = _transitions(state, self.label_counts, settings)
@@ -132,7 +156,8 @@ class HMM(LinearChain, HasMorphology):
             ):
                 seen[label] = seen.get(label, 0) + n
         self._listed = {
-            spelling.plain(word): dict.fromkeys(own, 1.0) for word, *own in state["dictionary"]
+            spelling.plain(word): dict.fromkeys(listed, 1.0)
+            for word, *listed in state["dictionary"]
         }
         rare = (
             (spelling.word_class(word), spelling.fold(word, lang), label)
@@ -152,15 +177,18 @@ class HMM(LinearChain, HasMorphology):
         return table.take(rows, axis=0)
 
     def emissions_of(self, words: list[str]) -> ndarray:
+        """Return log e(word | label) as float32[words, labels]."""
         words = list(map(spelling.plain, words))
-        own = self._table([self._by_word.get(word, {}) for word in words])
+        word_counts = self._table([self._by_word.get(word, {}) for word in words])
         if self._settings.order == 1:
-            p = _normalised(np.where(own.any(axis=1, keepdims=True), own, self.label_counts))
+            p = _normalised(
+                np.where(word_counts.any(axis=1, keepdims=True), word_counts, self.label_counts)
+            )
         else:
-            p = self._backed_off(words, own)
-        word_counts = own.sum(axis=1, keepdims=True).clip(min=1)
+            p = self._backed_off(words, word_counts)
+        totals = word_counts.sum(axis=1, keepdims=True).clip(min=1)
         with np.errstate(divide="ignore"):
-            return np.log(p * word_counts / self.label_counts)
+            return np.log(p * totals / self.label_counts)
 
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
         (word,) = sentence.spell(sentence.words[t : t + 1])
@@ -168,22 +196,22 @@ class HMM(LinearChain, HasMorphology):
         return [f"{source}[0]={word}"], self.emissions_of([word])
 
     def strongest(self, label: int) -> list[tuple[str, float]]:
-        """The commonest words of a label, with log p(word | label) as they were counted."""
+        """Return the commonest words of a label, with log p(word | label) as counted."""
         counts = ((word, seen[label]) for word, seen in self._by_word.items() if label in seen)
         best = nlargest(STRONGEST, counts, key=lambda pair: pair[1])
         return [
             (f"word[0]={word}", float(np.log(n / self.label_counts[label]))) for word, n in best
         ]
 
-    def _backed_off(self, words: list[str], own: ndarray) -> ndarray:
-        """p(y | x), from each word's own counts and a guess."""
+    def _backed_off(self, words: list[str], word_counts: ndarray) -> ndarray:
+        """p(y | x), from each word's counts and a guess."""
         folded = [spelling.fold(word, self._lang) for word in words]
-        other_cases = self._table([self._by_folded.get(word, {}) for word in folded]) - own
+        other_cases = self._table([self._by_folded.get(word, {}) for word in folded]) - word_counts
         guesses = [
             self._guess(kind, self._suffixes.longest_known(kind, word))
             for kind, word in zip(map(spelling.word_class, words), folded, strict=True)
         ]
-        guess = np.array(guesses, np.float32).reshape(own.shape)
+        guess = np.array(guesses, np.float32).reshape(word_counts.shape)
         guess = _normalised(guess + _normalised(other_cases))
         if self._listed:
             lowered = (self._listed.get(spelling.lower(word, self._lang), {}) for word in words)
@@ -191,7 +219,7 @@ class HMM(LinearChain, HasMorphology):
             # Without tagged words, nothing speaks for one of a word's tags more than another.
             shares = guess + LEAST_SHARE if self._by_word else 1
             guess = np.where(listed.any(axis=1, keepdims=True), _normalised(listed * shares), guess)
-        p = _normalised(own + self._settings.word_smoothing * guess)
+        p = _normalised(word_counts + self._settings.word_smoothing * guess)
         p[p < CANDIDATE_RATIO * p.max(axis=1, keepdims=True)] = 0
         return p
 
@@ -212,12 +240,11 @@ def _normalised(counts: ndarray) -> ndarray:
 
 
 def _transitions(
-    state: State, label_counts: ndarray, settings: HMMSettings
+    state: HMMState, label_counts: ndarray, settings: HMMSettings
 ) -> tuple[Lattice, ndarray]:
     """Return the lattice, and how often each of its states was seen."""
     n_labels = len(label_counts)
-    trigrams = checks.array(state, "trigrams", np.uint16, None, 3, below=n_labels + 2)
-    counts = checks.array(state, "trigram_counts", np.float32, len(trigrams), low=0)
+    trigrams, counts = state["trigrams"], state["trigram_counts"]
     if settings.order == 1:
         unigram = np.append(np.log(label_counts / label_counts.sum()), 0)  # no end is predicted
         return Lattice(np.tile(unigram, (n_labels + 1, 1))), np.zeros(n_labels + 1)

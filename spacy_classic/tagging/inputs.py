@@ -1,18 +1,43 @@
 """Tags as the input of a later component: as faulty in training as they will be in use."""
 
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any, TypedDict
 
 from numpy import ndarray
+from spacy.attrs import IDS
 from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
+from ..core.pipe import BasePipe
 from ..core.training import TrainingData
-from ..io import checks
-from ..io.storage import State
 from .crf import CRFTaggerSettings
 from .label_scheme import COLUMNS
 from .label_scheme import WRITTEN as TAGS
 from .taggers import CRFTagger, FittedTagger
+
+
+class TagReaderState(TypedDict):
+    """The fine tags that a model knows, and the file of its tagger, or "bundled", or None."""
+
+    tag_scheme: list[str]
+    tagger: bytes | str | None
+
+
+class TagReader:
+    """A model that may read tags. Its state is a TagReaderState with a `lang`."""
+
+    state: Any
+    columns: Sequence[str]  # the attributes that it reads
+
+    @cached_property
+    def tagger(self) -> CRFTagger | None:
+        """The tagger that it runs on Docs without tags, if it has one."""
+        if (saved := self.state["tagger"]) is None:
+            return None
+        lang, morphology = self.state["lang"], "MORPH" in self.columns
+        tagger = CRFTagger(lang, "the tagger", CRFTaggerSettings(), morphology=morphology)
+        return tagger.from_bytes(saved) if isinstance(saved, bytes) else tagger
 
 
 def training_inputs(
@@ -26,7 +51,7 @@ def training_inputs(
 
 
 def tag_scheme(data: TrainingData, tags: ndarray | None, tagger: FittedTagger | None) -> list[str]:
-    """The fine tags that a component knows, if it has learned from any."""
+    """Return the fine tags that a component knows, if it has learned from any."""
     if tags is None or not tags.any():
         return []
     strings = data.sample[0].reference.vocab.strings
@@ -34,34 +59,29 @@ def tag_scheme(data: TrainingData, tags: ndarray | None, tagger: FittedTagger | 
     return sorted({*(strings[tag] for tag in set(tags.tolist())), *labels})
 
 
-def check_tag_inputs(state: State) -> None:
-    """The parts of a state that `tag_scheme` and `kept_tagger` make and read."""
-    checks.types(state, lang=str, tag_scheme=list[str], tagger=bytes | str | None)
-
-
-def kept_tagger(saved: bytes | str | None, lang: str, columns: Sequence[str]) -> CRFTagger | None:
-    """The tagger that a model runs on Docs without tags. Its state has a file, or "bundled"."""
-    if saved is None:
-        return None
-    tagger = CRFTagger(lang, "the tagger", CRFTaggerSettings(), morphology="MORPH" in columns)
-    return tagger.from_bytes(saved) if isinstance(saved, bytes) else tagger
-
-
 def tagged_batch(
-    parts: Sequence[Doc | Span], attributes: Sequence[str], tagger: CRFTagger | None
+    pipe: BasePipe, parts: Sequence[Doc | Span], written: Sequence[str], model: TagReader
 ) -> Batch:
-    """First run the tagger on the Docs in which some word lacks a tag that is asked for."""
+    """Return the tokens with what a pipe writes and its model reads, or refuse them.
+
+    The model's tagger first runs on the Docs in which some word lacks a tag that is read.
+    """
+    read = [name for name in model.columns if name in IDS]
+    attributes, tagger = [*written, *read], model.tagger
     batch = Batch(parts, attributes)
     lacking = {
         i
-        for name in set(TAGS) & set(attributes)
+        for name in set(TAGS) & set(read)
         if tagger and not (column := batch.column(name)).all()
         for i in batch.doc_of_word[column == 0].tolist()
     }
-    if not (tagger and lacking):
-        return batch
-    tagger.annotate([parts[i].doc for i in sorted(lacking)], tagger.get_model())
-    return Batch(parts, attributes)
+    if tagger and lacking:
+        tagger.annotate([parts[i].doc for i in sorted(lacking)], tagger.get_model())
+        batch = Batch(parts, attributes)
+    pipe.require(batch, read)
+    if "TAG" in read:
+        pipe.require_scheme(batch, model.state["tag_scheme"])
+    return batch
 
 
 def _jackknifed(data: TrainingData, lang: str) -> tuple[dict[str, ndarray], FittedTagger | None]:
@@ -70,7 +90,8 @@ def _jackknifed(data: TrainingData, lang: str) -> tuple[dict[str, ndarray], Fitt
     if isinstance(upstream, FittedTagger):
         return upstream.jackknife(data), None
     supplied = [name for name in TAGS if data.supplies(name)]
-    supplied *= bool(set(supplied) & set(COLUMNS))
+    if not set(supplied) & set(COLUMNS):  # features alone are no tags
+        supplied = []
     if supplied and not data.is_learning(upstream):
         return {}, None
     if not any(column.any() for column in data.gold(COLUMNS).columns.values()):

@@ -82,7 +82,7 @@ class TagScheme(LabelScheme):
 
     def find_labels(self, data: TrainingData) -> tuple[Sentences, State]:
         gold = data.gold(WRITTEN)
-        labels = [list(label) for label in gold_tagset(gold, data).labels]
+        labels = gold_tagset(gold, data).to_state()
         morphology = fit_morphology(gold, lang=self.lang, seed=data.seed, title=data.name)
         return gold, {"labels": labels, "morphology": morphology}
 

@@ -9,45 +9,58 @@ tag. Features that look ahead make up for most of that.
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
 from ..features.sentences import Sentences
-from ..io import checks
+from ..io.schema import Array, Rule
 from ..io.storage import State
 from ..lexical import restore_knowledge
 from ..linear._weights import Learner
 from ..linear.learners import LinearSettings
 from ..linear.weights import pack_cells, unpack, unpack_cells
-from ..sequence.lattice import Lattice
-from ..sequence.window_model import Problem, WindowModel, WindowTraining, state_keys
-from .crf import CRFTaggerSettings, tagging_problem
+from ..sequence.lattice import MAX_PAIRS, Lattice
+from ..sequence.window_model import Problem, WindowModel, WindowState, WindowTraining, state_keys
+from .crf import CRFTaggerSettings, LinearTaggerState, check_tags, tagging_problem
 from .morphology import HasMorphology
 from .tagset import Tagset, known_labels
-
-MAX_PAIRS = 5000  # the commonest pairs of tags get weights of their own
 
 
 @dataclass(frozen=True)
 class MEMMSettings(CRFTaggerSettings):
+    """The settings of the MEMM tagger."""
+
     def check(self) -> None:
         super().check()
         if self.algorithm == "perceptron":
             raise ClassicError('A MEMM learns probabilities, by "sgd" or "lbfgs".')
 
 
+class MEMMState(WindowState, LinearTaggerState):
+    """A MEMM also lists the commonest pairs of tags, which have weights as a history."""
+
+    pairs: Annotated[
+        ndarray,
+        Array(np.uint16, None, 2),
+        Rule(lambda state: len(state["pairs"]) <= MAX_PAIRS, "is too long"),
+    ]
+
+
 class MEMM(WindowModel, HasMorphology):
-    def __init__(self, state: State) -> None:
+    """A second-order chain of tags that is normalised at each word."""
+
+    state: MEMMState
+
+    def __init__(self, state: MEMMState) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.check_columns()
-        checks.types(state["settings"], features=list[str])
+        check_tags(state)
         self.feature_functions = state["settings"]["features"]
-        n_labels = state["parts"].shape[1]
-        pairs = checks.array(state, "pairs", np.uint16, None, 2).astype(np.int32)
-        checks.fits(len(pairs) <= MAX_PAIRS, "pairs of tags", "lattice")
-        self.tagset = Tagset(state["labels"], n_labels)
+        self.tagset = Tagset(state["labels"])
+        n_labels, pairs = len(self.tagset.labels), state["pairs"].astype(np.int32)
         self.transition_parts = state["parts"]
         weights = unpack(state["transitions"], state["parts"])
         table = weights.scores(state_keys(n_labels + 1 + len(pairs)))
@@ -58,7 +71,7 @@ class MEMM(WindowModel, HasMorphology):
         return MEMMTraining(problem, settings, seed, self.lattice.pairs)
 
     def widened(self, parts: ndarray) -> State:
-        """The start and the pairs are numbered after the labels, so they move."""
+        """Renumber the start and the pairs, which come after the labels."""
         keys, outputs, values = unpack_cells(self.state["transitions"])
         old, new, pairs = self.lattice.n_labels, parts.shape[1], self.state["pairs"]
         keys = np.where(keys > old, keys + np.uint32(new - old), keys)
@@ -81,10 +94,11 @@ def fit_memm(
     lang: str,
     seed: int,
     title: str,
-) -> State:
+) -> MEMMState:
+    """Fit a MEMM to the tags of some sentences, and return its state."""
     problem, state = tagging_problem(sentences, tagset, settings, lang)
     training = MEMMTraining(problem, settings, seed)
-    return state | training.fit(title) | {"pairs": training.pairs.astype(np.uint16)}
+    return {**state, **training.fit(title), "pairs": training.pairs.astype(np.uint16)}
 
 
 class MEMMTraining(WindowTraining):

@@ -3,17 +3,18 @@
 from thinc.api import Model
 
 from ..core.pipe import Scorer
-from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
 from .label_scheme import TagScheme
 from .morphology import HasMorphology
-from .tagset import Tagset
+from .tagset import TaggerState, Tagset
 
 
 class TagChain(NeuralChain, HasMorphology):
     """The tags and the morphology that go with a network."""
 
-    def __init__(self, state: State) -> None:
+    state: TaggerState
+
+    def __init__(self, state: TaggerState) -> None:
         super().__init__(state)
         self.tagset = Tagset(state["labels"])
         self.n_labels = len(self.tagset.labels)

@@ -1,5 +1,6 @@
 """The taggers that are fitted all at once: the HMM, the MEMM and the CRF."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -12,20 +13,20 @@ from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences, concatenate
-from ..io import checks
 from ..io.files import read_lines
+from ..io.schema import check_part
 from ..io.storage import State
 from ..sequence.fitted_labeller import FittedLabeller
 from ..sequence.labeller import Part, sentence_posteriors
+from ..sequence.settings import LabellerSettings
 from ..sequence.user_features import feature_columns
-from .baum_welch import reestimate
-from .crf import CRFTaggerSettings, TaggerCRF, fit_tagger_crf
+from .baum_welch import fit_baum_welch
+from .crf import CRFTaggerSettings, TaggerCRF, TaggerCRFState, fit_tagger_crf
 from .dictionary import read_dictionary
-from .hmm import HMM, HMMSettings, fit_hmm
+from .hmm import HMM, HMMSettings, HMMState, fit_hmm
 from .label_scheme import COLUMNS, WRITTEN, TagScheme, gold_tagset
-from .memm import MEMM, MEMMSettings, fit_memm
+from .memm import MEMM, MEMMSettings, MEMMState, fit_memm
 from .morphology import fit_morphology
-from .settings import LabellerSettings
 from .tagset import Tagset
 from .tuning import TagTuner
 
@@ -59,7 +60,7 @@ class FittedTagger(FittedLabeller[S]):
 
     def restore(self, state: State) -> None:
         if state:
-            checks.types(state, trained_on=int)
+            check_part("trained_on", state["trained_on"], int)
         super().restore(state)
 
     def gold(self, data: TrainingData) -> Sentences:
@@ -75,7 +76,7 @@ class FittedTagger(FittedLabeller[S]):
         features = feature_columns(data.input_batches([], before=self.name), settings.features)
         return data.gold(WRITTEN).with_columns(**inputs, **features)
 
-    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> Mapping[str, Any]:
         """Return the state of a model that has learned these sentences' tags."""
         raise NotImplementedError
 
@@ -84,7 +85,10 @@ class FittedTagger(FittedLabeller[S]):
         return self._fit(gold, gold_tagset(gold, data), data.seed, self.name)
 
     def _fit(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
-        return self.fit_tags(gold, tagset, seed, title) | self._rest_of_state(gold, seed, title)
+        return {
+            **self.fit_tags(gold, tagset, seed, title),
+            **self._rest_of_state(gold, seed, title),
+        }
 
     def _rest_of_state(self, gold: Sentences, seed: int, title: str) -> State:
         morphology = fit_morphology(gold, lang=self.lang, seed=seed, title=title)
@@ -103,14 +107,14 @@ class FittedTagger(FittedLabeller[S]):
         """
         if self.get_model().state["trained_on"] != _fingerprint(data.gold(COLUMNS)):
             return {}
-        gold, whole = self.gold(data), self.get_model()
+        gold, fitted = self.gold(data), self.get_model()
         strings = data.sample[0].reference.vocab.strings
-        columns = self._predicted(gold, whole, strings)
+        columns = self._predicted(gold, fitted, strings)
         tagged = (gold.columns["TAG"] | gold.columns["POS"]) != 0
         for i, indices in enumerate(gold.folds(JACKKNIFE_FOLDS), 1):
             (rest, in_rest), (fold, in_fold) = map(gold.select, indices)
             if tagged[in_rest].sum() >= JACKKNIFE_WORDS:
-                state = self._fit(rest, whole.tagset, data.seed, f"{self.name}, fold {i}")
+                state = self._fit(rest, fitted.tagset, data.seed, f"{self.name}, fold {i}")
                 model = self.model_class(state | {"settings": self.settings.to_state()})
                 for name, column in self._predicted(fold, model, strings).items():
                     columns[name][in_fold] = column
@@ -132,7 +136,7 @@ class HMMTagger(FittedTagger[HMMSettings]):
     factory = "classic_hmm_tagger"
     model_class = HMM
 
-    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> HMMState:
         return fit_hmm(gold, tagset, self.lang)
 
     def fit(self, data: TrainingData) -> State:
@@ -152,8 +156,8 @@ class HMMTagger(FittedTagger[HMMSettings]):
                 read_lines(Path(settings.unlabelled), settings.encoding, limit=TEXT_LINE)
             )
         state = fit_hmm(gold, tagset, self.lang, entries)
-        state = reestimate(state, concatenate(text), settings, self.name)
-        return state | self._rest_of_state(gold, data.seed, self.name)
+        state = fit_baum_welch(state, concatenate(text), settings, self.name)
+        return {**state, **self._rest_of_state(gold, data.seed, self.name)}
 
     def log_prob(self, sent: Part, *, constrained: bool = False) -> float:
         """Return log p(words), or with `constrained`, log p(words, the tags on the Doc)."""
@@ -168,7 +172,7 @@ class MEMMTagger(FittedTagger[MEMMSettings]):
     model_class = MEMM
     tuner_class = TagTuner
 
-    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> MEMMState:
         return fit_memm(gold, tagset, self.settings, lang=self.lang, seed=seed, title=title)
 
 
@@ -179,7 +183,7 @@ class CRFTagger(FittedTagger[CRFTaggerSettings]):
     model_class = TaggerCRF
     tuner_class = TagTuner
 
-    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> State:
+    def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> TaggerCRFState:
         return fit_tagger_crf(gold, tagset, self.settings, lang=self.lang, seed=seed, title=title)
 
 

@@ -4,19 +4,19 @@ One pass over the pairs sets both attributes, and they never contradict each oth
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
 from ..features.sentences import Sentences, distinct_rows
-from ..io import checks
+from ..io.schema import Rule
 from ..sequence.lattice import MAX_LABELS, Constraints
 
 
 class Tag(NamedTuple):
-    """Either half is "" where the training data does not have it."""
+    """A fine tag and a universal part of speech. Either is "" if the training data lacks it."""
 
     tag: str
     pos: str
@@ -25,19 +25,25 @@ class Tag(NamedTuple):
 Dictionary = Mapping[str, Sequence[Tag]]  # the tags that each word can have
 
 
+class TaggerState(TypedDict):
+    """What every tagger's model saves: its pairs of tags, and its morphology."""
+
+    labels: Annotated[
+        list[list[str]], Rule(lambda state: len(state["labels"]) <= MAX_LABELS, "is too long")
+    ]
+    morphology: NotRequired[Mapping[str, Any] | None]
+
+
 class Tagset:
-    def __init__(self, labels: Iterable[Iterable[str]], size: int | None = None) -> None:
-        """`size` is how many labels the model's weights are for."""
+    """The labels of a tagger, in the order in which its model numbers them."""
+
+    def __init__(self, labels: Iterable[Iterable[str]]) -> None:
         self.labels = [Tag(*label) for label in labels]
-        checks.types({"labels": self.labels}, labels=list[tuple[str, str]])
-        checks.fits(
-            size in (None, len(self.labels)) and len(self.labels) <= MAX_LABELS, "tags", "weights"
-        )
         self._tags, self._pos = (np.array(half) for half in zip(*self.labels, strict=True))
 
     @classmethod
     def of(cls, sentences: Sentences, dictionary: Dictionary | None = None) -> "Tagset":
-        """The pairs in the data. Half a pair is a label only if no whole one completes it."""
+        """Return the pairs in the data. Half a pair is a label only if no whole one has it."""
         seen = set(distinct_tags(sentences)[0]).union(*(dictionary or {}).values()) - {Tag("", "")}
         whole = [label for label in seen if all(label)]
         halves = {half for tag, pos in whole for half in (Tag(tag, ""), Tag("", pos))}
@@ -48,8 +54,12 @@ class Tagset:
             )
         return cls(labels)
 
+    def to_state(self) -> list[list[str]]:
+        """Return the labels as a state has them."""
+        return [list(label) for label in self.labels]
+
     def constraints(self, sentences: Sentences) -> Constraints:
-        """The labels that agree with each word's TAG and POS, as far as any label does."""
+        """Return the labels that agree with each word's TAG and POS, as far as any does."""
         given, rows = distinct_tags(sentences)
         return Constraints(rows, self.agreeing(given))
 
@@ -64,7 +74,7 @@ class Tagset:
 
 
 def known_labels(gold: Constraints) -> ndarray:
-    """Each word's label, or -1 where more than one is allowed."""
+    """Return each word's label, or -1 where more than one is allowed."""
     return np.where(gold.allowed.sum(axis=1) == 1, gold.allowed.argmax(axis=1), -1)[gold.rows]
 
 
@@ -77,6 +87,7 @@ def count_labels(sentences: Sentences, labels: ndarray) -> list[tuple[str, int, 
 
 
 def distinct_tags(sentences: Sentences) -> tuple[list[Tag], ndarray]:
+    """Return the different pairs of TAG and POS, and each word's number among them."""
     tags, pos = sentences.columns["TAG"], sentences.columns["POS"]
     firsts, rows, _ = distinct_rows([tags, pos])
     return list(map(Tag, sentences.spell(tags[firsts]), sentences.spell(pos[firsts]))), rows

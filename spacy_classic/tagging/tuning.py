@@ -10,17 +10,19 @@ from ..features.sentences import Sentences
 from ..io.storage import State
 from ..linear.weights import label_parts
 from ..sequence.window_tuning import WindowTuner
-from .morphology import MorphologyTuner
+from .morphology_tuning import MorphologyTuner
 from .tagset import Tag, Tagset, distinct_tags
 
 
 class TagTuner(WindowTuner[Any]):
+    """Teaches a fitted linear tagger further tags and morphology."""
+
     def restart(self, start: Any) -> None:
         super().restart(start)
         self._morphology = MorphologyTuner(start.state["morphology"], start.state["lang"])
 
     def learn_tags(self, sentences: Sentences, string_id: Callable[[str], int]) -> float:
-        """The sentences have the gold TAG, POS and MORPH, beside what the model reads."""
+        """Learn the columns TAG, POS and MORPH of some sentences, and return the loss."""
         self._add_tags(sentences)
         tagset = self.start.tagset
         gold = tagset.constraints(sentences)
@@ -52,5 +54,5 @@ class TagTuner(WindowTuner[Any]):
                 new.append(label := Tag(label.tag or usual.tag, label.pos or usual.pos))
                 known |= {label, Tag(label.tag, ""), Tag("", label.pos)}
         if new:
-            labels = Tagset([*labels, *new]).labels
-            self.add_labels(label_parts(labels), {"labels": [list(label) for label in labels]})
+            tagset = Tagset([*labels, *new])
+            self.add_labels(label_parts(tagset.labels), {"labels": tagset.to_state()})

@@ -8,8 +8,10 @@ that give the same lemma add up, and a lemma that is itself known is preferred.
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
+from numpy import ndarray
 
 from ..core.model import Model, Settings
 from ..core.tuning import Tuner
@@ -17,9 +19,9 @@ from ..errors import ClassicError
 from ..features import spelling
 from ..features.sentences import Sentences, distinct_rows
 from ..features.suffixes import SuffixModel
-from ..io import checks
+from ..io.schema import Array, Rule
 from ..io.storage import State
-from .lemma_rules import Rule
+from .lemma_rules import LemmaRule
 
 CACHE_SIZE = 100_000
 
@@ -29,7 +31,8 @@ Counts = Counter[tuple[str, ...]]  # of a word with its TAG, POS and lemma
 
 @dataclass(frozen=True)
 class LemmaSettings(Settings):
-    """
+    """The settings of the lemmatizer.
+
     suffix_length: the longest ending that the choice of a rule looks at.
     smoothing: pseudo-counts for the next shorter ending, for each rule seen with an ending.
     known_bonus: how many times likelier a lemma is if training had it with this POS.
@@ -44,7 +47,22 @@ class LemmaSettings(Settings):
             raise ClassicError("suffix_length, smoothing and known_bonus must be above 0.")
 
 
-def fit_lemmas(sentences: Sentences, lang: str) -> State:
+class LemmaState(TypedDict):
+    """An entry for each of the words: the numbers of its tags and its rule, and its count.
+
+    The component adds the settings, and the fine tags that it knows.
+    """
+
+    settings: NotRequired[State]
+    lang: str
+    tags: Annotated[list[list[str]], Rule(lambda state: set(map(len, state["tags"])) == {2})]
+    rules: list[list[str]]
+    words: list[str]
+    entries: Annotated[ndarray, Array(np.uint32, 3, "words")]
+    tag_scheme: NotRequired[list[str]]
+
+
+def fit_lemmas(sentences: Sentences, lang: str) -> LemmaState:
     """Count each word's rules by its tags. A tag column of zeros is one the model will not read."""
     return _state(_count(sentences), lang)
 
@@ -56,14 +74,14 @@ def _count(sentences: Sentences) -> Counts:
     return Counter({row: n for row, n in zip(rows, counts.tolist(), strict=True) if row[3]})
 
 
-def _state(counts: Counts, lang: str) -> State:
+def _state(counts: Counts, lang: str) -> LemmaState:
     entries = sorted(counts.items())
     tags: dict[tuple[str, str], int] = {}
-    rules: dict[Rule, int] = {}
+    rules: dict[LemmaRule, int] = {}
     table = [
         (
             tags.setdefault((tag, pos), len(tags)),
-            rules.setdefault(Rule.between(word, lemma, lang), len(rules)),
+            rules.setdefault(LemmaRule.between(word, lemma, lang), len(rules)),
             count,
         )
         for (word, tag, pos, lemma), count in entries
@@ -78,15 +96,16 @@ def _state(counts: Counts, lang: str) -> State:
 
 
 class LemmaModel(Model):
-    def __init__(self, state: State) -> None:
+    """Gives the lemma of a word with its tags, by `lemma(word, tag, pos)`."""
+
+    state: LemmaState
+
+    def __init__(self, state: LemmaState) -> None:
         super().__init__(state)
-        checks.types(
-            state, lang=str, tags=list[tuple[str, str]], rules=list[list[str]], words=list[str]
-        )
-        checks.array(state, "entries", np.uint32, 3, len(state["words"]))
         self._settings = LemmaSettings.from_state(state["settings"])
         self._lang = lang = state["lang"]
-        self._rules = [Rule(*rule) for rule in state["rules"]]
+        self.tag_scheme = state["tag_scheme"]
+        self._rules = [LemmaRule(*rule) for rule in state["rules"]]
         halves = zip(("TAG", "POS"), zip(*state["tags"], strict=True), strict=True)
         self.columns = [name for name, half in halves if any(half)]
 
@@ -105,6 +124,7 @@ class LemmaModel(Model):
         self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
 
     def counts(self) -> Counts:
+        """Return how often training had each word with its tags and its lemma."""
         entries = (entry for group in self._examples.values() for entry in group)
         return Counter({(word, tag, pos, lemma): n for word, tag, pos, _, lemma, n in entries})
 
@@ -112,11 +132,12 @@ class LemmaModel(Model):
         """The commonest lemma of this spelling, or else of the word in any letter case."""
         plain = spelling.plain(word)
         entries = self._entries.get(spelling.lower(plain, self._lang), ())
-        alike = [own for own in entries if own[1] == tag and own[2] == pos]
+        alike = [entry for entry in entries if entry[1] == tag and entry[2] == pos]
         if len(alike) < 2:
             return alike[0][4] if alike else None
         seen: dict[str, int] = defaultdict(int)
-        for *_, lemma, count in [own for own in alike if spelling.plain(own[0]) == plain] or alike:
+        same_case = [entry for entry in alike if spelling.plain(entry[0]) == plain]
+        for *_, lemma, count in same_case or alike:
             seen[lemma] += count
         return max(seen, key=seen.__getitem__)
 
@@ -171,4 +192,4 @@ class LemmaTuner(Tuner[LemmaModel]):
     def changes(self) -> State:
         taught = {row[:3] for row in self._counts}
         kept = Counter({row: n for row, n in self.start.counts().items() if row[:3] not in taught})
-        return _state(kept + self._counts, self.start.state["lang"])
+        return dict(_state(kept + self._counts, self.start.state["lang"]))

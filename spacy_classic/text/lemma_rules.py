@@ -8,8 +8,8 @@ from ..features import spelling
 KEEP, LOWER, TITLE = "keep", "lower", "title"
 
 
-class Rule(NamedTuple):
-    """Set the letter case, then replace a prefix and a suffix around the stem.
+class LemmaRule(NamedTuple):
+    """A rule that sets the letter case, then replaces a prefix and a suffix around the stem.
 
     "Ponies" to "pony" is (LOWER, "", "", "ies", "y"), and "gesagt" to "sagen" is
     (LOWER, "ge", "", "t", "en").
@@ -22,8 +22,8 @@ class Rule(NamedTuple):
     new_suffix: str
 
     @classmethod
-    def between(cls, word: str, lemma: str, lang: str) -> "Rule":
-        """The rule that keeps the longest stem."""
+    def between(cls, word: str, lemma: str, lang: str) -> "LemmaRule":
+        """Return the rule that keeps the longest stem."""
         case = LOWER if lemma == spelling.lower(lemma, lang) else KEEP
         if case == KEEP and word[:2] != lemma[:2] and lemma == _recase(lemma, TITLE, lang):
             case = TITLE

@@ -9,7 +9,6 @@ from ..core.batch import Batch
 from ..core.component import Component
 from ..core.training import TrainingData
 from ..features.sentences import distinct_rows
-from ..io import checks
 from ..io.storage import State
 from .lemma_model import LemmaModel, LemmaSettings, LemmaTuner, fit_lemmas
 
@@ -17,6 +16,8 @@ TAGS = ("TAG", "POS")
 
 
 class Lemmatizer(Component[LemmaSettings, LemmaModel]):
+    """The component `classic_lemmatizer`, which finds lemmas by dictionary and by rule."""
+
     factory = "classic_lemmatizer"
     model_class = LemmaModel
     learns_from = ("LEMMA",)
@@ -28,34 +29,27 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         if not gold.columns["LEMMA"].any():
             raise data.lacks("lemmas")
         unread = {name for name in TAGS if not data.supplies(name)}
-        scheme, labels = (
-            set(gold.spell(np.unique(gold.columns["TAG"]))) - {""},
-            data.tagger_labels(),
-        )
+        scheme = set(gold.spell(np.unique(gold.columns["TAG"]))) - {""}
+        labels = data.tagger_labels()
         if labels and len(scheme & labels) <= len(scheme) / 2:  # the tagger has a scheme of its own
             unread.add("TAG")
         gold = gold.with_columns(**dict.fromkeys(unread, np.zeros_like(gold.words)))
         state = fit_lemmas(gold, self.lang)
         reads_tags = any(tag for tag, _ in state["tags"])
-        return state | {"tag_scheme": sorted(scheme | labels) if reads_tags else []}
+        return {**state, "tag_scheme": sorted(scheme | labels) if reads_tags else []}
 
     def tune(self, data: TrainingData, tuner: LemmaTuner) -> float:
         gold, columns = data.gold(["LEMMA"]), tuner.start.columns
         batch = Batch(data.tuning_inputs(columns), columns)
         self.require(batch, columns)
-        self.require_scheme(batch, tuner.start.state["tag_scheme"])
+        self.require_scheme(batch, tuner.start.tag_scheme)
         tags = {k: batch.column(k) if k in columns else np.zeros_like(gold.words) for k in TAGS}
         return tuner.learn(gold.with_columns(**tags))
-
-    def restore(self, state: State) -> None:
-        if state:
-            checks.types(state, tag_scheme=list[str])
-        super().restore(state)
 
     def annotate(self, docs: Sequence[Doc], model: LemmaModel) -> None:
         batch = Batch(docs, ["LEMMA", *model.columns])
         self.require(batch, model.columns)
-        self.require_scheme(batch, model.state["tag_scheme"])
+        self.require_scheme(batch, model.tag_scheme)
         words = batch.column("ORTH")
         tags = [batch.column(k) if k in model.columns else np.zeros_like(words) for k in TAGS]
         firsts, groups, _ = distinct_rows([words, *tags])

@@ -24,4 +24,5 @@ class Pretokenized(DummyTokenizer):
 
 
 def make_pretokenized() -> Callable[[Language], Pretokenized]:
+    """Return the factory of the tokenizer `spacy_classic.Pretokenized.v1`."""
     return lambda nlp: Pretokenized(nlp.vocab)

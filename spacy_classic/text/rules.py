@@ -22,6 +22,8 @@ _URL = re.compile(r"""((?:(?:https?|ftp)://|\bwww\.)[^"<>\\]*[\w/])""")
 
 
 class RuleTokenizer(Tokenizer):
+    """spaCy's tokenizer, which first cuts a stretch with very many marks into pieces."""
+
     def __call__(self, text: str) -> Doc:
         if max(map(len, text.split()), default=0) <= LONGEST:
             return super().__call__(text)
@@ -67,6 +69,8 @@ def pieces(stretch: str) -> list[str]:
 
 
 def make_rule_tokenizer() -> Callable[[Language], RuleTokenizer]:
+    """Return a function that makes a RuleTokenizer for a pipeline."""
+
     def make(nlp: Language) -> RuleTokenizer:
         """It has the language's rules, as spaCy's own has."""
         defaults = nlp.Defaults

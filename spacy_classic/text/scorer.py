@@ -13,6 +13,7 @@ from ..core.scoring import Extent, score_attributes
 
 
 def score_sentences(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return the precision, recall and F1 of whole sentences."""
     score = PRFScore()
     for example in examples:
         if example.reference.has_annotation("SENT_START"):
@@ -22,14 +23,17 @@ def score_sentences(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any
 
 
 def score_lemmas(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return the accuracy of lemmas."""
     return score_attributes(examples, {"lemma_acc": attrgetter("lemma")}, unknown_is_right=True)
 
 
 def make_senter_scorer() -> Callable:
+    """Return the scorer that is registered as `spacy_classic.SenterScorer.v1`."""
     return score_sentences
 
 
 def make_lemma_scorer() -> Callable:
+    """Return the scorer that is registered as `spacy_classic.LemmaScorer.v1`."""
     return score_lemmas
 
 

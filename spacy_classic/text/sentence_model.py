@@ -19,10 +19,8 @@ import numpy as np
 from ..features import spelling
 from ..features.sentences import Sentences
 from ..features.templates import Lexicons
-from ..io import checks
-from ..io.storage import State
 from ..linear.weights import label_parts
-from ..sequence.crf import CRF, fit_crf
+from ..sequence.crf import CRF, CRFState, fit_crf
 from ..sequence.lattice import Constraints
 from ..sequence.window_model import Problem, WindowSettings
 from .sentence_templates import TEMPLATES
@@ -32,22 +30,27 @@ INSIDE, START = 0, 1
 
 @dataclass(frozen=True)
 class SenterSettings(WindowSettings):
+    """The settings of the sentence splitter."""
+
     templates: Sequence[str] = TEMPLATES
     l1: float = 0.3
     dropout: float = 0.2
     prune: float = 0.02
-    own_attributes: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
+    model_attributes: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
 
 
 class SenterModel(CRF):
-    def __init__(self, state: State) -> None:
+    """A CRF that says of each word of a paragraph whether it starts a sentence."""
+
+    def __init__(self, state: CRFState) -> None:
         super().__init__(state)
         self.check_columns()
-        checks.fits(self.lattice.n_labels == 2, "labels", "task")
+        if self.lattice.n_labels != 2:
+            raise ValueError("it does not have two labels")
 
 
 def start_constraints(starts: np.ndarray) -> Constraints:
-    """From spaCy's notation: 1 for a start, -1 for none, and 0 for not known."""
+    """Return the labels that words may have, given 1 for a start, -1 for none, 0 for either."""
     return Constraints(starts + 1, np.array([[True, False], [True, True], [False, True]]))
 
 
@@ -59,7 +62,8 @@ def fit_senter(
     lang: str,
     seed: int,
     title: str,
-) -> State:
+) -> CRFState:
+    """Fit a CRF to the sentence starts of some paragraphs, and return its state."""
     parts, lexicons = label_parts([[INSIDE], [START]]), partial(_learn_lexicons, lang=lang)
     problem = Problem(
         paragraphs, start_constraints(starts), parts, settings.parsed(), lang, lexicons
@@ -83,7 +87,7 @@ def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexi
             counts["stop"] += 1
             counts["stop inside"] += not starts[i + 2]
 
-    lexicons: Lexicons = {name: {} for name in SenterSettings.own_attributes}
+    lexicons: Lexicons = {name: {} for name in SenterSettings.model_attributes}
     for word, n in sorted(seen.items()):
         if n["stop inside"]:
             lexicons["abbreviation"][word] = _share(n["stop inside"], n["stop"])

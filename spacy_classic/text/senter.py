@@ -20,7 +20,7 @@ JOINED_SENTENCES = 10
 
 
 class Senter(Component[SenterSettings, SenterModel]):
-    """The model sees paragraphs and no whitespace, so wrapping the lines changes nothing."""
+    """The component `classic_senter`. It sees no whitespace, so wrapping lines changes nothing."""
 
     factory = "classic_senter"
     model_class = SenterModel
@@ -35,9 +35,10 @@ class Senter(Component[SenterSettings, SenterModel]):
                 raise data.lacks("second sentence")
             cuts = np.append(paragraphs.offsets[:-1:JOINED_SENTENCES], len(starts))
             paragraphs = replace(paragraphs, offsets=cuts)
-        return fit_senter(
+        state = fit_senter(
             paragraphs, starts, self.settings, lang=self.lang, seed=data.seed, title=self.name
         )
+        return dict(state)
 
     def tune(self, data: TrainingData, tuner: WindowTuner) -> float:
         paragraphs = self._paragraphs(data, tuner.start.columns)

@@ -25,14 +25,16 @@ _STRETCH = re.compile(r"(\S+)( ?)|(\s+)")
 
 
 class SocialTokenizer:
+    """A tokenizer that keeps hashtags, emoticons and the like whole, and sets their norms."""
+
     def __init__(self, base: Any, acronyms: Mapping[str, str] | None = None) -> None:
         """`acronyms` are added to the language's, and give a form in lower case its norm."""
-        self.base, self.vocab, self._own_acronyms = base, base.vocab, acronyms
+        self.base, self.vocab, self._added_acronyms = base, base.vocab, acronyms
         self._acronyms = ACRONYMS.get(self.vocab.lang, {}) | dict(acronyms or {})
         self._remembered = lru_cache(REMEMBERED)(self._cut)
 
     def __reduce__(self) -> tuple:
-        return SocialTokenizer, (self.base, self._own_acronyms)
+        return SocialTokenizer, (self.base, self._added_acronyms)
 
     def __call__(self, text: str) -> Doc:
         words: list[str] = []
@@ -40,9 +42,10 @@ class SocialTokenizer:
         norms: list[tuple[int, str]] = []
         for stretch, space, whitespace in _STRETCH.findall(text):
             cut = self._remembered if len(stretch) <= LONGEST else self._cut
-            own, gaps, own_norms = cut(stretch or whitespace)
-            norms += [(len(words) + i, norm) for i, norm in own_norms] if own_norms else ()
-            words += own
+            tokens, gaps, special = cut(stretch or whitespace)
+            if special:
+                norms += [(len(words) + i, norm) for i, norm in special]
+            words += tokens
             spaces += gaps
             spaces.append(bool(space))
         doc = Doc(self.vocab, words, spaces)
@@ -51,26 +54,31 @@ class SocialTokenizer:
         return doc
 
     def pipe(self, texts: Iterator[str], batch_size: int = 1000) -> Iterator[Doc]:
+        """Yield a Doc for each text."""
         return map(self, texts)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
+        """Return the rules of the language's tokenizer, which are all that is saved."""
         return self.base.to_bytes(**kwargs)
 
     def from_bytes(self, data: bytes, **kwargs: Any) -> Self:
+        """Take back the rules of the language's tokenizer."""
         self.base.from_bytes(data, **kwargs)
         self._remembered.cache_clear()
         return self
 
     def to_disk(self, path: Path, **kwargs: Any) -> None:
+        """Save the rules of the language's tokenizer."""
         self.base.to_disk(path, **kwargs)
 
     def from_disk(self, path: Path, **kwargs: Any) -> Self:
+        """Load the rules of the language's tokenizer."""
         self.base.from_disk(path, **kwargs)
         self._remembered.cache_clear()
         return self
 
     def _cut(self, stretch: str) -> tuple[list[str], list[bool], list[tuple[int, str]]]:
-        """Its tokens, a False between each two, and the norms that they have of their own."""
+        """Its tokens, a False between each two, and the norms that are not the vocabulary's."""
         if self.vocab.lang == "en" and (plain := _PLAIN.fullmatch(stretch)):  # most stretches
             (_, word, mark), rules = plain.groups(), self.base.rules
             if not (word.lower() in self._acronyms or word in rules or stretch in rules):
@@ -86,8 +94,8 @@ class SocialTokenizer:
                 at = match.end()
         norms = (self._norm(word) or norm for word, norm in tokens)
         words = [word for word, _ in tokens]
-        own = [(i, norm) for i, norm in enumerate(norms) if norm != self.vocab[words[i]].norm_]
-        return words, [False] * (len(words) - 1), own
+        special = [(i, norm) for i, norm in enumerate(norms) if norm != self.vocab[words[i]].norm_]
+        return words, [False] * (len(words) - 1), special
 
     def _by_base(self, text: str) -> list[tuple[str, str]]:
         cut = [text] if text.isspace() else pieces(text)
@@ -117,6 +125,8 @@ class SocialTokenizer:
 def make_social_tokenizer(
     acronyms: dict[str, str] | None = None,
 ) -> Callable[[Language], SocialTokenizer]:
+    """Return a function that makes a SocialTokenizer, with further acronyms, for a pipeline."""
+
     def make(nlp: Language) -> SocialTokenizer:
         config = {"tokenizer": nlp.default_config["nlp"]["tokenizer"]}
         return SocialTokenizer(registry.resolve(config)["tokenizer"](nlp), acronyms)

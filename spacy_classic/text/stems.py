@@ -9,10 +9,12 @@ GROUP = "stemmer"  # a span group's attrs survive a DocBin
 
 
 def get_stem(token: Token) -> str:
+    """Return a token's stem, by its Doc's stemmer."""
     return stem(token.text, get_stemmer(token.doc))
 
 
 def get_stemmer(doc: Doc) -> str:
+    """Return the name of a Doc's stemmer, which by default is its language's code."""
     if GROUP not in doc.spans:
         return doc.lang_
     if "name" not in doc.spans[GROUP].attrs:
@@ -21,5 +23,6 @@ def get_stemmer(doc: Doc) -> str:
 
 
 def set_stemmer(doc: Doc, name: str) -> None:
+    """Choose a Doc's stemmer, or refuse a name that is not known."""
     stem("", name)
     doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"name": name})

@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_classic.linear._weights import Learner, Rule
+from spacy_classic.linear._weights import Learner, UpdateRule
 from spacy_classic.linear.weights import label_parts, pack, unpack
 
 
@@ -20,7 +20,7 @@ def test_the_averaged_perceptron_equals_a_dense_one():
         total += weights
 
     learner = Learner(parts)
-    learner.rule = Rule.PERCEPTRON
+    learner.rule = UpdateRule.PERCEPTRON
     for step in range(n_steps):
         learner.update(keys[step, None], gradient[step, None])
     each_key = np.arange(n_keys, dtype=np.uint32)[:, None]

@@ -62,8 +62,8 @@ def test_viterbi_finds_the_best_path(chain, reused):
 def test_forward_backward_sums_over_all_paths(chain):
     transitions, pairs, emissions, offsets = chain
     log_z, marginals, counts = [], np.zeros(emissions.shape), np.zeros(transitions.shape)
-    for start, own in zip(offsets, np.split(emissions, offsets[1:-1]), strict=False):
-        paths = enumerate_paths(transitions, pairs, own)
+    for start, scores in zip(offsets, np.split(emissions, offsets[1:-1]), strict=False):
+        paths = enumerate_paths(transitions, pairs, scores)
         log_z.append(logsumexp([score for score, _, _ in paths]))
         for score, labels, taken in paths:
             marginals[start + np.arange(len(labels)), labels] += np.exp(score - log_z[-1])

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from helpers import blank, sentence, trained
 from spacy_classic import ClassicError
-from spacy_classic.text.lemma_rules import Rule
+from spacy_classic.text.lemma_rules import LemmaRule
 
 
 @pytest.mark.parametrize(
@@ -31,14 +31,14 @@ def test_english(english, text, lemmas):
     ],
 )
 def test_rules_carry_over(lang, seen, unseen):
-    assert Rule.between(*seen, lang).apply(unseen[0], lang) == unseen[1]
+    assert LemmaRule.between(*seen, lang).apply(unseen[0], lang) == unseen[1]
 
 
 @given(
     st.text("abAİIıß", min_size=1), st.text("abAİIıß", min_size=1), st.sampled_from(["en", "tr"])
 )
 def test_a_rule_gives_back_its_own_lemma(word, lemma, lang):
-    rule = Rule.between(word, lemma, lang)
+    rule = LemmaRule.between(word, lemma, lang)
     assert (rule.apply(word, lang) or rule.new_suffix) == lemma
 
 

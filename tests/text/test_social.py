@@ -32,7 +32,7 @@ def test_what_is_cut_apart(nlp):
 
 
 def test_plain_text_is_cut_as_the_language_cuts_it(nlp):
-    ours, theirs = ([(t.text, t.norm_) for t in own(STORY)] for own in (nlp, spacy.blank("en")))
+    ours, theirs = ([(t.text, t.norm_) for t in make(STORY)] for make in (nlp, spacy.blank("en")))
     assert ours == theirs
 
 

@@ -1,17 +1,32 @@
-"""The settings of the linear taggers, the entity recogniser and the chunker."""
+"""What the linear taggers, the entity recogniser and the chunker add to a window model:
+word knowledge, and the user's feature functions.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, NotRequired, TypedDict
 
 from .. import lexical
 from ..errors import ClassicError
 from ..features.templates import Template, attribute_names, expand
 from ..io.storage import State
-from ..sequence.window_model import WindowSettings
+from .window_model import WindowSettings
 
 
-class Features(NamedTuple):
+class FeatureFunctions(TypedDict):
+    """Those of a labeller's settings that are still read after training."""
+
+    features: list[str]
+
+
+class LabellerState(TypedDict):
+    """The word knowledge, or "bundled", or None. The component adds the settings."""
+
+    knowledge: State | str | None
+    settings: NotRequired[FeatureFunctions]
+
+
+class ResolvedTemplates(NamedTuple):
     """The templates that can be filled, the knowledge that they read, and that as it is kept."""
 
     templates: list[Template]
@@ -21,24 +36,27 @@ class Features(NamedTuple):
 
 @dataclass(frozen=True)
 class LabellerSettings(WindowSettings):
-    """
+    """The settings of a linear labeller.
+
     knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
     features: names in spacy.registry.misc of functions from a token to its further features.
     """
 
     knowledge: str | None = lexical.BUNDLED
     features: Sequence[str] = ()
-    own_attributes: ClassVar[tuple[str, ...]] = lexical.ATTRIBUTES
+    model_attributes: ClassVar[tuple[str, ...]] = lexical.ATTRIBUTES
 
     def check(self) -> None:
         if isinstance(self.features, str) or isinstance(self.templates, str):
             raise ClassicError("features and templates must be lists.")
         super().check()
 
-    def resolved(self, lang: str, families: Mapping[str, Sequence[str]] | None = None) -> Features:
-        """`families` says what further attributes stand for."""
+    def resolved(
+        self, lang: str, families: Mapping[str, Sequence[str]] | None = None
+    ) -> ResolvedTemplates:
+        """Return the templates for a language. `families` spells out further attributes."""
         knowledge = lexical.find_knowledge(self.knowledge, lang)
         templates = expand(self.parsed(), {**lexical.families(knowledge), **(families or {})})
         saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
         is_bundled = saved and self.knowledge == lexical.BUNDLED
-        return Features(templates, knowledge, lexical.BUNDLED if is_bundled else saved)
+        return ResolvedTemplates(templates, knowledge, lexical.BUNDLED if is_bundled else saved)
