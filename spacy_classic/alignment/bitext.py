@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..errors import ClassicError
 from ..features.id_corpus import IdCorpusBuilder
 from .prefixes import EncodedWords, PrefixClasses
 
@@ -34,7 +33,7 @@ class Shard(NamedTuple):
 
 
 class Bitext:
-    """Sentence pairs as two corpora of ids, in which each piece's boundary is its null word."""
+    """Sentence pairs as ids into each side's `words`. A text's boundary is its null word."""
 
     def __init__(self, pairs: Iterable[Pair]) -> None:
         sources, targets, places = IdCorpusBuilder(), IdCorpusBuilder(), array("q")
@@ -47,19 +46,17 @@ class Bitext:
                 targets.add(target)
                 places.extend((self.n_pairs, *before))
             self.n_pairs += 1
-        self.corpora = sources.finish(), targets.finish()
-        if any(len(corpus.offsets) != len(places) // 3 + 1 for corpus in self.corpora):
-            raise ClassicError("A pair has the empty string as a word.")
-        starts = np.column_stack([corpus.offsets for corpus in self.corpora])
+        corpora = sources.finish(), targets.finish()
+        self.words = [list(corpus.vocabulary) for corpus in corpora]  # smaller than their dicts
+        starts = np.column_stack([corpus.offsets for corpus in corpora])
         cells = np.concatenate([[0], np.diff(starts, axis=0).prod(axis=1).cumsum()])
-        sides = self.corpora[0].ids, self.corpora[1].ids
+        sides = corpora[0].ids, corpora[1].ids
         starts = np.column_stack([starts, cells])
         self.whole = Shard(sides, starts, np.array(places).reshape(-1, 3), range(self.n_pairs))
 
     def encode(self, languages: Sequence[PrefixClasses]) -> list[EncodedWords]:
         """Return what a model with these two languages reads of each side's vocabulary."""
-        sides = zip(languages, self.corpora, strict=True)
-        return [language.encode(corpus.vocabulary) for language, corpus in sides]
+        return list(map(PrefixClasses.encode, languages, self.words))
 
     def shards(self) -> Iterator[Shard]:
         """Yield shards that depend on the text alone, so results do not depend on the workers."""

@@ -123,7 +123,7 @@ class AlignmentModel(Model):
         pieces, links = _words(shard, cells)
         n, pairs = len(shard.pairs), shard.places[:, 0] - shard.pairs.start
         log_probs = np.column_stack([np.bincount(pairs, column, n) for column in piece_log_probs.T])
-        log_probs = np.where(np.isin(np.arange(n), pairs)[:, None], log_probs, np.nan)
+        log_probs = np.where(np.bincount(pairs, minlength=n)[:, None] > 0, log_probs, np.nan)
         evidence, n_words = self._evidence(shard, encoded, piece_log_probs)
         with np.errstate(invalid="ignore"):  # a pair with an empty side has no words
             mean = np.bincount(pairs, evidence, n) / np.bincount(pairs, n_words, n)

@@ -1,7 +1,7 @@
 """One language's words, at each level of detail: its prefixes, shortest first, then whole words."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, NamedTuple, TypedDict
@@ -11,7 +11,7 @@ import numpy as np
 from anyascii import anyascii
 from numpy import ndarray
 
-from ..features.id_corpus import BOUNDARY, IdCorpus
+from ..features.id_corpus import BOUNDARY
 from ..features.vocabulary import Vocabulary
 from ..io.schema import Array, Rule
 from .settings import AlignerSettings
@@ -42,11 +42,12 @@ class EncodedWords(NamedTuple):
     ranks: ndarray
 
 
-def count_words(corpus: IdCorpus[str], settings: AlignerSettings) -> WordCounts:
-    """Return the words of one side, in lower case if the settings say so, with their counts."""
+def count_words(words: Sequence[str], ids: ndarray, settings: AlignerSettings) -> WordCounts:
+    """Count the words in one side's ids, in lower case if the settings say so."""
     folded = Vocabulary[str]()
-    ids = folded.add(_fold(word, settings) for word in corpus.vocabulary)
-    return {"words": list(folded), "counts": np.bincount(ids, corpus.counts()).astype(np.int64)}
+    folded_ids = folded.add(_fold(word, settings) for word in words)
+    counts = np.bincount(folded_ids, np.bincount(ids, minlength=len(words)))
+    return {"words": list(folded), "counts": counts.astype(np.int64)}
 
 
 class PrefixClasses:
@@ -57,7 +58,8 @@ class PrefixClasses:
         self._levels = [(Vocabulary[str](), length) for length in (*settings.prefixes, None)]
         self.classes = np.empty((len(self._levels), len(self.words) + 1), np.int32)
         for classes, (prefixes, length) in zip(self.classes, self._levels, strict=True):
-            classes[:-1] = prefixes.add([word[:length] for word in self.words])
+            cut = [word[:length] for word in self.words] if length else self.words
+            classes[:-1] = prefixes.add(cut)
             classes[-1] = len(prefixes)
         self.sizes = [len(prefixes) + 1 for prefixes, _ in self._levels]
         self.n_tokens = int(state["counts"][1:].sum())
@@ -74,7 +76,7 @@ class PrefixClasses:
         for level, (coarse, fine) in enumerate(pairwise(self.classes), 1):
             self.shares[level][fine] = totals[level][fine] / totals[level - 1][coarse]
 
-    def encode(self, words: Iterable[str]) -> EncodedWords:
+    def encode(self, words: Sequence[str]) -> EncodedWords:
         """Return what the models read of these words, which may be unknown."""
         folded = [_fold(word, self._settings) for word in words]
         levels = np.empty((len(self._levels), len(folded)), np.int32)

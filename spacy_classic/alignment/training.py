@@ -81,7 +81,8 @@ def fit_aligner(
 
     The mapper is given `per_task` shards at a time. Neither changes the result.
     """
-    source, target = (count_words(corpus, settings) for corpus in text.corpora)
+    sides = zip(text.words, text.whole.sides, strict=True)
+    source, target = (count_words(words, ids, settings) for words, ids in sides)
     languages = [PrefixClasses(words, settings) for words in (source, target)]
     encoded = text.encode(languages)
     table, shards = TranslationTable(languages, settings), list(text.shards())

@@ -32,7 +32,7 @@ FEW_TOKENS = 2000  # the counts of a smaller corpus would drown in the full smoo
 class WordPairs(TypedDict):
     """The pairs of one level: source class e has targets[firsts[e]:firsts[e + 1]]."""
 
-    targets: Annotated[ndarray, Array(np.int32, None, low=0)]
+    targets: Annotated[ndarray, Array(np.int32, None)]  # `check_classes` holds their range
     firsts: Annotated[ndarray, Offsets(None, "targets")]
 
 

@@ -23,11 +23,14 @@ class Vocabulary(dict[Word, int]):
             self.update(zip(list(self), count()))
 
     def __missing__(self, word: Word) -> int:
-        return self.setdefault(word, len(self))
+        self[word] = new_id = len(self)
+        return new_id
 
     def add(self, words: Iterable[Word]) -> ndarray:
         """Return the words' ids as int32, after adding those that are new."""
-        return np.fromiter(map(self.__getitem__, words), np.int32)
+        # Where most words are new, this is faster than going through `__missing__`.
+        id_of = self.setdefault
+        return np.fromiter([id_of(word, len(self)) for word in words], np.int32)
 
     def find(self, words: Iterable[Word], unknown: int) -> ndarray:
         """Return the words' ids as int32, with `unknown` for those that it lacks."""

@@ -41,8 +41,9 @@ def read_corpus(
     while group := list(islice(lines, LINES_AT_ONCE)):
         parts.append(encode(group, vocabulary, grow=words is None))
         _check_size(size := size + len(parts[-1]), settings)
-    corpus = IdCorpus(vocabulary, np.concatenate(parts), boundary=BOS)
-    if np.isin(corpus.ids, (BOS, EOS)).all():
+    ids = np.concatenate(parts)
+    corpus = IdCorpus(vocabulary, ids, np.append(np.flatnonzero(ids == BOS), len(ids)))
+    if np.isin(ids, (BOS, EOS)).all():
         raise ClassicError("Cannot train a language model: the text has no words.")
     if words is None and settings.min_count > 1:
         is_kept = corpus.counts() >= settings.min_count
