@@ -33,8 +33,12 @@ class TrainingData:
         name: str,
         *,
         is_update: bool = False,
+        may_stream: bool = False,
     ) -> None:
-        """With `is_update` they are for fine-tuning, when every pipe is ready to run."""
+        """With `is_update` they are for fine-tuning, when every pipe is ready to run.
+
+        Only a network `may_stream`: if the corpus `is_streamed`, these are just its first examples.
+        """
         self.examples = get_examples
         self.name = name
         self._is_update = is_update
@@ -45,10 +49,14 @@ class TrainingData:
             )
         self.sample = list(islice(examples, SAMPLE))
         training = nlp.config.interpolate()["training"] if nlp and not is_update else {}
-        if training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES:
+        self.is_streamed = (
+            training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES
+        )
+        if self.is_streamed and not may_stream:
             raise ClassicError(
                 f"Cannot train {name} with max_epochs = -1: spaCy would give it only "
-                f"{STREAMED_EXAMPLES} examples. Set max_epochs = 0."
+                f"{STREAMED_EXAMPLES} examples. Set max_epochs = 0, or take it from a trained "
+                "pipeline with `source`, and freeze it."
             )
         self.seed: int = training.get("seed") or 0
         self._nlp = nlp

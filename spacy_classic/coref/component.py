@@ -1,167 +1,212 @@
 """The coreference component, which writes `doc.spans["coref"]`."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
-from numpy import ndarray
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Model as Network
+from thinc.types import Ragged
 
 from ..core.batch import Batch, batches
 from ..core.model import Model
+from ..core.pipe import Scorer
 from ..core.training import TrainingData, join_texts
-from ..errors import plain_in_spacy_command
+from ..core.updates import find_caller
+from ..errors import ClassicError
+from ..features.sentences import Sentences
 from ..features.texts import Texts
-from ..io import checks
+from ..io.schema import Rule
 from ..io.storage import State
-from ..layers import NeuralComponent
+from ..layers import GoldBatch, NeuralComponent, Words
+from ..layers.arrays import run_size
 from ..layers.embed import knowledge_of, share_knowledge
-from ..layers.rows import Words, run_size
-from . import metrics, network, resolver
+from . import metrics, resolver
+from .losses import coref_loss
 from .mentions import Mentions, describe, joined
+from .network import CorefGradient
 from .reading import ATTRIBUTES, embedded, entities, marked, read_texts
-from .store import GROUP, get_mentions
-from .words import Facts, Reader
-from .writing import write
+from .resolver import KeptMentions
+from .store import GROUP, get_mentions, set_mentions
+from .words import FactReader, Facts
+from .writing import Resolution, resolutions
 
 RUN_WORDS = 4000
 
 
+class CorefState(TypedDict):
+    """`conventions` says of each annotation scheme that was learned whether it has singletons."""
+
+    conventions: Annotated[list[bool], Rule(lambda state: state["conventions"], "is empty")]
+
+
+class CorefModel(Model):
+    """What coreference has learned beside its network."""
+
+    state: CorefState
+
+
 class Coreference(NeuralComponent):
+    """The component `classic_coref`, which finds mentions and links them into clusters."""
+
     factory = "classic_coref"
-    model_class = Model
+    model_class = CorefModel
     architectures = ("MentionRanker", "MentionPair", "EntityRanker", "EndToEndCoref")
     network_name = "coref"
+    label_data = None
 
-    def __init__(self, *args: Any, singletons: bool | None, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        model: Network,
+        *,
+        singletons: bool | None = None,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        super().__init__(lang, name, model, overwrite=overwrite, scorer=scorer)
         self.singletons = singletons
         self._inputs: dict[bytes, Texts] = {}  # the training Docs as the pipeline annotates them
-        self._reader: Reader | None = None
+        self._reader: FactReader | None = None
 
     @property
     def is_parsed(self) -> bool:
+        """Whether the candidate mentions come from a parse."""
         return self.model.attrs["kind"] != "end_to_end"
 
-    def whole_state(self, model: Model) -> State:
-        share_knowledge(self.model, False)
-        return super().whole_state(model)
+    def predict(self, docs: Sequence[Doc]) -> list[Resolution | None]:
+        """Return each Doc's mentions, or None for one that keeps the clusters that it has."""
+        is_open = [self.overwrite or not _is_resolved(doc) for doc in docs]
+        unresolved = [doc for doc, resolves in zip(docs, is_open, strict=True) if resolves]
+        found = iter(self._resolve(unresolved) if unresolved else ())
+        return [next(found) if resolves else None for resolves in is_open]
 
-    def restore(self, state: State) -> None:
-        self._inputs, self._reader = {}, None
-        if state:
-            checks.types(state, conventions=list[bool])
-            checks.fits(state["conventions"], "conventions", "network")
-        super().restore(state)
+    def set_annotations(self, docs: Sequence[Doc], predictions: list[Resolution | None]) -> None:
+        self.check_predicted(len(predictions), len(docs))
+        for doc, resolution in zip(docs, predictions, strict=True):
+            if resolution:
+                set_mentions(doc, resolution.mentions, antecedents=resolution.antecedents)
+
+    def add_label(self, label: str) -> int:
+        """Refuse any label, since clusters are only numbered."""
+        raise ClassicError(f"{self.name} takes no labels: it numbers the clusters of each Doc.")
 
     def train(self, data: TrainingData) -> None:
         golds = [example.reference for example in data.examples()]
         if not any(len(doc.spans.get(GROUP, ())) > 1 for doc in golds):
             raise data.lacks("coreference")
-        is_supplied = self.is_parsed and data.supplies("DEP")
-        annotated = (
-            data.input_batches([], before=self.name) if is_supplied else data.gold_batches([])
-        )
-        docs = (doc for batch in annotated for doc in batch.docs)
-        inputs = {
-            _key(gold): self._texts(Batch([doc], ATTRIBUTES), [gold])
-            for doc, gold in zip(docs, golds, strict=True)
-        }
-        texts = join_texts(list(inputs.values()))
-        conventions = sorted({_has_singletons(doc) for doc in golds if doc.spans.get(GROUP)})
+        inputs = dict(zip(map(_key, golds), self._pipeline_inputs(data, golds), strict=True))
+        texts, conventions = join_texts(list(inputs.values())), sorted(_conventions(golds))
         flags = np.resize(conventions, len(texts))
-        self.start_network(data, embedded(texts, Reader(None).read(texts), flags), None)
-        self._model = Model({"settings": self.model.attrs["settings"], "conventions": conventions})
+        self.start_network(data, embedded(texts, FactReader(None).read(texts), flags))
+        self._model = CorefModel({"settings": self.saved_settings(), "conventions": conventions})
         self._inputs, self._reader = inputs, None
 
-    def learn(self, examples: list[Example], model: Model) -> float:
-        golds, loss = [eg.reference for eg in examples if GROUP in eg.reference.spans], 0.0
+    def learn(self, examples: list[Example], model: CorefModel) -> float:
+        """Learn from a bounded number of words at a time."""
+        examples = [eg for eg in examples if GROUP in eg.reference.spans]
+        golds, loss, start = [eg.reference for eg in examples], 0.0, 0
+        if self.is_streamed:
+            model.state["conventions"] = sorted({*model.state["conventions"], *_conventions(golds)})
         for docs in batches(golds, len(golds)):
-            with plain_in_spacy_command():
-                parts = [
-                    self._inputs.get(_key(doc)) or self._texts(Batch([doc], ATTRIBUTES))
-                    for doc in docs
-                ]
-            batch, texts = Batch(docs), join_texts(parts)
-            facts, flags = self._facts(texts), np.array(list(map(_has_singletons, docs)))
-            words = Words(docs, batch.words, embedded(texts, facts, flags))
-            rows, backprop = self.model.get_ref("encoder").begin_update(words)
-            own, gradient = resolver.learn(
-                self.model, facts, rows.data, marked(batch, facts, [True] * len(docs))
-            )
-            backprop(gradient)
-            loss += own
+            loss += super().learn(examples[start : start + len(docs)], model)
+            start += len(docs)
         return loss
 
-    def annotate(self, docs: Sequence[Doc], model: Model) -> None:
-        """A Doc keeps its clusters. If its spans have no labels, they are its mentions."""
-        docs = [doc for doc in docs if self.overwrite or not _is_resolved(doc)]
-        if not docs:
-            return
-        is_given = [GROUP in doc.spans and not self.overwrite for doc in docs]
-        conventions = model.state["conventions"]
+    def read_gold(self, examples: list[Example]) -> GoldBatch:
+        if not (examples := [eg for eg in examples if GROUP in eg.reference.spans]):
+            raise ClassicError(f"The examples have no coreference for {self.name} to learn from.")
+        docs = [example.reference for example in examples]
+        batch, texts = Batch(docs), join_texts(list(map(self._input, examples)))
+        facts, flags = self._facts(texts), np.array(list(map(_has_singletons, docs)))
+        words = Words(docs, batch.words, embedded(texts, facts, flags))
+        return GoldBatch(examples, words, (facts, marked(batch, facts, [True] * len(docs))))
+
+    def get_loss(self, examples: Iterable[Example], scores: Ragged) -> tuple[float, CorefGradient]:
+        """The network's output is the words' vectors, from which spans and pairs are scored."""
+        facts, gold = self.gold_for(examples, len(scores.data)).targets
+        return coref_loss(self.model, facts, scores, gold)
+
+    def whole_state(self, model: CorefModel) -> State:
+        share_knowledge(self.model, False)
+        return super().whole_state(model)
+
+    def restore(self, state: State) -> None:
+        self._inputs, self._reader = {}, None
+        super().restore(state)
+
+    def _pipeline_inputs(self, data: TrainingData, golds: list[Doc]) -> list[Texts]:
+        """The gold words with the pipeline's parse, or with the gold one if it makes none."""
+        docs: Iterable[Doc] = golds
+        if self.is_parsed and data.supplies("DEP"):
+            docs = (doc for batch in data.input_batches([], before=self.name) for doc in batch.docs)
+        pairs = zip(docs, golds, strict=True)
+        return [self._texts(Batch([doc], ATTRIBUTES), [gold]) for doc, gold in pairs]
+
+    def _input(self, example: Example) -> Texts:
+        """An example of a stream is parsed as it comes. Any other new one has its gold parse."""
+        if texts := self._inputs.get(_key(example.reference)):
+            return texts
+        if self.is_streamed:
+            data = TrainingData(lambda: [example], find_caller().nlp, self.name, is_update=True)
+            return self._pipeline_inputs(data, [example.reference])[0]
+        return self._texts(Batch([example.reference], ATTRIBUTES))
+
+    def _resolve(self, docs: list[Doc]) -> list[Resolution]:
+        """If a Doc has spans without labels, they are its mentions."""
+        conventions = self.get_model().state["conventions"]
         singletons = conventions[0] if self.singletons is None else self.singletons
-        batch = Batch(docs, ATTRIBUTES)
+        flags = np.full(len(docs), singletons if singletons in conventions else conventions[0])
+        is_given = [GROUP in doc.spans and not self.overwrite for doc in docs]
+        batch, is_fixed = Batch(docs, ATTRIBUTES), np.array(is_given)
         texts = self._texts(batch)
-        facts, flags = (
-            self._facts(texts),
-            np.full(len(docs), singletons if singletons in conventions else conventions[0]),
-        )
-        given, is_fixed = marked(batch, facts, is_given).mentions, np.array(is_given)
+        facts = self._facts(texts)
         found = joined(resolver.candidates(self.model, facts), entities(texts, facts))
-        found = joined(given, found.select(~is_fixed[facts.text[found.firsts]]))
+        found = found.select(~is_fixed[facts.text[found.firsts]])
+        found = joined(marked(batch, facts, is_given).mentions, found)
         kept = self._filter(batch, embedded(texts, facts, flags), facts, found, is_fixed)
-        write(batch, resolver.resolve(self.model, facts, *kept), is_fixed, singletons)
+        return resolutions(batch, resolver.resolve(self.model, facts, kept), is_fixed, singletons)
 
     def _texts(self, batch: Batch, speaking: Sequence[Doc] | None = None) -> Texts:
-        self.require(batch, ("POS", "DEP") * self.is_parsed)
+        if self.is_parsed:
+            self.require(batch, ("POS", "DEP"))
         return read_texts(batch, self.is_parsed, speaking)
 
     def _facts(self, texts: Texts) -> Facts:
-        self._reader = self._reader or Reader(knowledge_of(self.model))
+        self._reader = self._reader or FactReader(knowledge_of(self.model))
         return self._reader.read(texts)
 
     def _filter(
-        self, batch: Batch, sentences: Any, facts: Facts, found: Mentions, is_fixed: ndarray
-    ) -> tuple[Mentions, ndarray, Any]:
-        """The mentions among the candidates, with their logits and vectors, a run at a time."""
+        self,
+        batch: Batch,
+        sentences: Sentences,
+        facts: Facts,
+        found: Mentions,
+        is_fixed: np.ndarray,
+    ) -> KeptMentions:
+        """Find the mentions among the candidates, a run of sentences at a time."""
         ops, categories = self.model.ops, describe(facts, found).categories()
-        chosen, logits, vectors = [np.zeros(0, int)], [np.zeros(0)], []
+        is_given = is_fixed[facts.text[found.firsts]]
+        chosen, logits, vectors = [np.zeros(0, int)], [np.zeros(0)], list[Any]()
         for run, place in sentences.runs(run_size(ops, RUN_WORDS)):
             inside = np.arange(*found.firsts.searchsorted([place.start, place.stop]))
             if not len(inside):
                 continue
-            words = (
-                self.model.get_ref("encoder")
-                .predict(Words(batch.docs, batch.words[place], run))
-                .data
-            )
-            own = Mentions(*(c[inside].clip(max=place.stop - 1) - place.start for c in found))
-            scores = ops.to_numpy(
-                network.score_spans(self.model, words, own, categories[inside], False)[0]
-            )
-            is_given = is_fixed[facts.text[found.firsts[inside]]]
-            near = Facts(*(column[place] for column in facts))._replace(
-                head=facts.head[place] - place.start
-            )
-            kept = np.union1d(
-                resolver.filtered(near, own, np.where(is_given, -np.inf, scores)),
-                np.flatnonzero(is_given),
+            words = self.model.predict(Words(batch.docs, batch.words[place], run)).data
+            spans = found.select(inside).within(place)
+            kept, kept_logits, kept_vectors = resolver.keep_mentions(
+                self.model, facts.within(place), words, spans, categories[inside], is_given[inside]
             )
             chosen.append(inside[kept])
-            logits.append(np.where(is_given, np.inf, scores)[kept])
+            logits.append(kept_logits)
             if len(kept):
-                vectors.append(
-                    network.mention_vectors(
-                        self.model, words, own.select(kept), categories[inside[kept]], False
-                    )[0]
-                )
-        return (
-            found.select(np.concatenate(chosen)),
-            np.concatenate(logits),
-            ops.xp.vstack(vectors) if vectors else None,
+                vectors.append(kept_vectors)
+        mentions = found.select(np.concatenate(chosen))
+        return KeptMentions(
+            mentions, np.concatenate(logits), ops.xp.vstack(vectors) if vectors else None
         )
 
 
@@ -171,6 +216,10 @@ def _is_resolved(doc: Doc) -> bool:
 
 def _key(doc: Doc) -> bytes:
     return doc.to_array("ORTH").tobytes()
+
+
+def _conventions(golds: Iterable[Doc]) -> set[bool]:
+    return {_has_singletons(doc) for doc in golds if doc.spans.get(GROUP)}
 
 
 def _has_singletons(doc: Doc) -> bool:

@@ -10,6 +10,7 @@ score of what each holds so far (after Clark and Manning 2015). None may get bot
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from math import log
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +28,7 @@ RATE = 10.0  # the features are multiplied by this, so that their weights learn 
 _SCALES = np.append(1, np.full(len(START_WEIGHTS) - 1, RATE))
 
 
-class Choice(NamedTuple):
+class EntityChoice(NamedTuple):
     """A mention's options at the entity level: the new entity first, and then some clusters."""
 
     mention: int
@@ -47,14 +48,14 @@ class _Entity:
 
 
 def best_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
-    """Each mention's likeliest antecedent, or -1. p[:, 0] is for the new entity."""
+    """Link best-first: return each mention's likeliest antecedent, or -1 for a new entity."""
     table = np.column_stack([np.full(len(p), -1), found.antecedents])
     fixed = _repeated_names(found, is_sure)
     return np.where(fixed < 0, table[np.arange(len(p)), p.argmax(axis=1)], fixed)
 
 
 def ranked_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
-    """The same, with the antecedents of one cluster counted together, as they are in training."""
+    """Return such links with the antecedents of one cluster counted together, as in training."""
     links, roots = _repeated_names(found, is_sure).tolist(), list[int]()
     for i, (new, options) in enumerate(zip(p[:, 0].tolist(), _likeliest(found, p), strict=True)):
         if links[i] < 0 and new < 0.5:
@@ -68,12 +69,11 @@ def ranked_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
 
 def entity_links(
     found: Linkable, p: ndarray, is_sure: ndarray, weights: ndarray
-) -> tuple[ndarray, list[Choice]]:
-    own, links, choices = found.properties, _repeated_names(found, is_sure), []
-    rows = zip(
-        *(c.tolist() for c in (own.kind, own.gender, own.number, own.head, own.given_name)),
-        strict=True,
-    )
+) -> tuple[ndarray, list[EntityChoice]]:
+    """Return the links that the entity-level weights choose, and the choices that were weighed."""
+    links, choices = _repeated_names(found, is_sure), []
+    compared = attrgetter("kind", "gender", "number", "head", "given_name")(found.properties)
+    rows = zip(*(column.tolist() for column in compared), strict=True)
     entities: list[_Entity] = []
     for i, (options, row) in enumerate(zip(_likeliest(found, p), rows, strict=True)):
         kind, gender, number, head, given = row
@@ -88,7 +88,9 @@ def entity_links(
                 [log(share + 1e-9), 0, *_compare(entities[j], *row)] for j, share in totals.values()
             ]
             scaled = np.array(table) * _SCALES
-            choices.append(choice := Choice(i, [-1, *(j for j, _ in totals.values())], scaled))
+            choices.append(
+                choice := EntityChoice(i, [-1, *(j for j, _ in totals.values())], scaled)
+            )
             links[i] = choice.antecedents[int((scaled @ weights).argmax())]
         entities.append(entity := entities[links[i]] if links[i] >= 0 else _Entity())
         entity.size += 1
@@ -102,7 +104,7 @@ def entity_links(
 
 
 def clusters_of(links: ndarray) -> ndarray:
-    """For each mention, the first of its cluster."""
+    """Return for each mention the first of its cluster."""
     roots = np.where(links < 0, np.arange(len(links)), links)
     for _ in range(len(links).bit_length()):
         roots = roots[roots]
@@ -119,17 +121,18 @@ def _likeliest(found: Linkable, p: ndarray) -> Iterator[Iterable[tuple[int, floa
     """Each mention's best few antecedents, with their probabilities."""
     tops = np.argsort(-p[:, 1:], axis=1, kind="stable")[:, :CONSIDERED]
     columns = (
-        np.take_along_axis(own, tops, axis=1).tolist() for own in (found.antecedents, p[:, 1:])
+        np.take_along_axis(table, tops, axis=1).tolist() for table in (found.antecedents, p[:, 1:])
     )
     return (
-        [own for own in zip(*row, strict=True) if own[0] >= 0] for row in zip(*columns, strict=True)
+        [(j, share) for j, share in zip(*row, strict=True) if j >= 0]
+        for row in zip(*columns, strict=True)
     )
 
 
 def _compare(
     entity: _Entity, kind: int, gender: int, number: int, head: int, given: int
 ) -> list[float]:
-    sure = {own for own in entity.genders if 0 < own <= IT}
+    sure = {known for known in entity.genders if 0 < known <= IT}
     has_name = kind == NAME and bool({head, given} & entity.names)
     return [
         log(min(entity.size, 30)) / 3,

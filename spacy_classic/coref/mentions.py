@@ -28,10 +28,15 @@ class Mentions(NamedTuple):
     heads: ndarray
 
     def select(self, chosen: ndarray) -> "Mentions":
+        """Return the spans with these numbers, or where this mask is true."""
         return Mentions(*(column[chosen] for column in self))
 
+    def within(self, place: slice) -> "Mentions":
+        """Return spans that start in a stretch of words, cut off at its end and counted from it."""
+        return Mentions(*(column.clip(max=place.stop - 1) - place.start for column in self))
+
     def codes(self) -> ndarray:
-        """One number for each span, which rises with their order."""
+        """Return one number for each span, which rises with their order."""
         return (self.firsts << 32) - self.lasts
 
 
@@ -52,16 +57,18 @@ class Properties(NamedTuple):
     given_name: ndarray
 
     def categories(self) -> ndarray:
+        """Return int[mentions, properties], numbered so that no two properties share a value."""
         return np.column_stack(self[: len(SIZES)]) + np.cumsum([0, *SIZES[:-1]])
 
 
 def joined(*parts: Mentions) -> Mentions:
-    """In order. Of two with the same span, the first stays."""
+    """Return all the spans in order. Of two with the same span, the first stays."""
     everything = Mentions(*map(np.concatenate, zip(*parts, strict=True)))
     return everything.select(np.unique(everything.codes(), return_index=True)[1])
 
 
 def from_parse(facts: Facts) -> Mentions:
+    """Return the noun phrases, names and pronouns that a parse and its tags suggest."""
     words, head = np.arange(len(facts.head)), facts.head
     is_word = facts.flags & PUNCTUATION == 0
     left, right = np.where(is_word, words, len(words)), np.where(is_word, words, -1)
@@ -99,7 +106,7 @@ def from_parse(facts: Facts) -> Mentions:
         (name_start[name_ends], name_ends, name_ends),
         (words[is_pronoun],) * 3,
     ]
-    found = joined(*(Mentions(*own) for own in spans))
+    found = joined(*(Mentions(*columns) for columns in spans))
     found = found.select(
         (found.lasts - found.firsts < LONGEST)
         & (facts.sentence[found.firsts] == facts.sentence[found.lasts])
@@ -108,7 +115,7 @@ def from_parse(facts: Facts) -> Mentions:
 
 
 def all_spans(facts: Facts, longest: int) -> Mentions:
-    """Those within a sentence that have no punctuation at an edge."""
+    """Return the spans within a sentence that have no punctuation at an edge."""
     is_word = facts.flags & PUNCTUATION == 0
     firsts = np.repeat(np.flatnonzero(is_word), longest)
     lasts = firsts + np.tile(np.arange(longest)[::-1], is_word.sum())
@@ -118,7 +125,7 @@ def all_spans(facts: Facts, longest: int) -> Mentions:
 
 
 def with_heads(facts: Facts, firsts: ndarray, lasts: ndarray) -> Mentions:
-    """The head is the first noun whose own head is outside, or else by the words alone."""
+    """Give spans heads: the first noun that is governed from outside, or else by words alone."""
     n = len(facts.head)
     stops = np.append(np.flatnonzero(facts.flags & AFTER_HEAD), n)
     heads = np.minimum(
@@ -136,11 +143,12 @@ def with_heads(facts: Facts, firsts: ndarray, lasts: ndarray) -> Mentions:
 
 
 def groups_of(facts: Facts, mentions: Mentions) -> ndarray:
-    """Spans with one head are rivals, except that "Ann and Tom" is none to "Ann"."""
+    """Return a number that rivals share: spans with one head, but not "Ann and Tom" and "Ann"."""
     return 2 * mentions.heads + _is_list(facts, mentions)
 
 
 def describe(facts: Facts, mentions: Mentions) -> Properties:
+    """Return what each mention is: its kind, its agreement, its role and its words."""
     firsts, lasts, heads = mentions
     words, is_list = np.arange(len(facts.head)), _is_list(facts, mentions)
     kind = np.select(
@@ -171,7 +179,7 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
         & (facts.pronoun[firsts] == 0)
         & (firsts < heads)
     )
-    sums, weighted = (np.append(0, np.cumsum(own)) for own in (facts.form, facts.form * words))
+    sums, weighted = (np.append(0, np.cumsum(terms)) for terms in (facts.form, facts.form * words))
     total = sums[lasts + 1] - sums[start]
     string = (weighted[lasts + 1] - weighted[start] - start * total) * 1_000_003 + total
     return Properties(
@@ -191,7 +199,7 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
 
 
 def top_words(facts: Facts, mentions: Mentions) -> ndarray:
-    """The word that has the mention's own arc, which in UD is the first of a name."""
+    """Return the word that has each mention's arc, which in UD is the first of a name."""
     above = facts.head[mentions.heads]
     return np.where((above >= mentions.firsts) & (above <= mentions.lasts), above, mentions.heads)
 

@@ -14,12 +14,12 @@ METRICS = ("muc", "b3", "ceafe", "lea")
 
 
 def has_singletons(sizes: Collection[int]) -> bool:
-    """Whether clusters of these sizes follow a scheme that marks them. A few may be slips."""
+    """Say whether clusters of these sizes follow a scheme with singletons. A few may be slips."""
     return 10 * sum(size == 1 for size in sizes) > len(sizes)
 
 
 def distinct(clusters: Iterable[Iterable[Hashable]]) -> list[list[Hashable]]:
-    """A mention that is repeated stays in the first cluster that has it."""
+    """Return the clusters with each mention only in the first that has it."""
     owners: dict[Hashable, int] = {}
     for number, cluster in enumerate(clusters):
         for mention in cluster:
@@ -31,9 +31,9 @@ def distinct(clusters: Iterable[Iterable[Hashable]]) -> list[list[Hashable]]:
 
 
 def tallies(key: Clusters, response: Clusters) -> np.ndarray:
-    """[metric, recall or precision, numerator or denominator]"""
+    """Return one document's sums as [metric, recall or precision, numerator or denominator]."""
     key, response = distinct(key), distinct(response)
-    overlaps, aligned = _overlaps(key, response), _aligned(key, response)
+    overlaps, aligned = _overlaps(key, response), _ceaf_e(key, response)
     sides = ((key, overlaps, response), (response, _overlaps(response, key), key))
     return np.array(
         [[_muc(a, o), _b3(a, o), (aligned, len(a)), _lea(a, o, b)] for a, o, b in sides]
@@ -41,7 +41,7 @@ def tallies(key: Clusters, response: Clusters) -> np.ndarray:
 
 
 def scores(totals: np.ndarray) -> dict[str, float]:
-    """Precision, recall and F1 of each metric, and "conll_f": the mean F1 of the first three."""
+    """Return each metric's precision, recall and F1, and "conll_f": the first three's mean F1."""
     result: dict[str, float] = {}
     for name, (r, p) in zip(
         METRICS, (totals[..., 0] / totals[..., 1].clip(min=1e-9)).tolist(), strict=True
@@ -57,26 +57,28 @@ def _overlaps(key: Clusters, response: Clusters) -> list[Counter[int]]:
 
 
 def _muc(key: Clusters, overlaps: list[Counter[int]]) -> tuple[float, float]:
-    return sum(own.total() - len(own) for own in overlaps), sum(len(own) - 1 for own in key)
+    links = sum(found.total() - len(found) for found in overlaps)
+    return links, sum(len(cluster) - 1 for cluster in key)
 
 
 def _b3(key: Clusters, overlaps: list[Counter[int]]) -> tuple[float, float]:
     pairs = zip(key, overlaps, strict=True)
-    return sum(n * n / len(own) for own, found in pairs for n in found.values()), sum(map(len, key))
+    total = sum(n * n / len(cluster) for cluster, found in pairs for n in found.values())
+    return total, sum(map(len, key))
 
 
 def _lea(key: Clusters, overlaps: list[Counter[int]], response: Clusters) -> tuple[float, float]:
     """A singleton's one link is to itself (Moosavi and Strube 2016)."""
     total = 0.0
-    for own, found in zip(key, overlaps, strict=True):
-        if len(own) == 1:
+    for cluster, found in zip(key, overlaps, strict=True):
+        if len(cluster) == 1:
             total += any(len(response[number]) == 1 for number in found)
         else:
-            total += sum(n * (n - 1) for n in found.values()) / (len(own) - 1)
+            total += sum(n * (n - 1) for n in found.values()) / (len(cluster) - 1)
     return total, sum(map(len, key))
 
 
-def _aligned(key: Clusters, response: Clusters) -> float:
+def _ceaf_e(key: Clusters, response: Clusters) -> float:
     """The greatest total similarity of any one-to-one alignment of the clusters."""
     from scipy.sparse.csgraph import min_weight_full_bipartite_matching  # slow to import
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
+from thinc.types import ArrayXd
 
-from ..layers.rows import Array
 from . import english
 from .mentions import NAME, Mentions, Properties, top_words
 from .words import IT, LIKE_HE, ROLES, Facts
@@ -39,30 +39,31 @@ class Linkable(NamedTuple):
 class Traits(NamedTuple):
     """What `features` compares, with a number for each mention."""
 
-    place: Array
-    first: Array
-    last: Array
-    kind: Array
-    is_speaker: Array
-    head: Array
-    string: Array
-    given_name: Array
-    gender: Array
-    is_guess: Array  # whether that gender is
-    number: Array
-    role: Array
-    width: Array
-    is_saying: Array
-    frequency: Array
-    sentence: Array
-    stretch: Array
-    speaker: Array
-    top: Array
-    governor: Array
-    above_governor: Array
+    place: ArrayXd
+    first: ArrayXd
+    last: ArrayXd
+    kind: ArrayXd
+    is_speaker: ArrayXd
+    head: ArrayXd
+    string: ArrayXd
+    given_name: ArrayXd
+    gender: ArrayXd
+    is_guess: ArrayXd  # whether that gender is
+    number: ArrayXd
+    role: ArrayXd
+    width: ArrayXd
+    is_saying: ArrayXd
+    frequency: ArrayXd
+    sentence: ArrayXd
+    stretch: ArrayXd
+    speaker: ArrayXd
+    top: ArrayXd
+    governor: ArrayXd
+    above_governor: ArrayXd
 
 
-def linkable(facts: Facts, mentions: Mentions, own: Properties) -> Linkable:
+def linkable(facts: Facts, mentions: Mentions, properties: Properties) -> Linkable:
+    """Return the mentions with the candidate antecedents of each."""
     n, text = len(mentions.firsts), facts.text[mentions.firsts]
     numbers = np.arange(n)
 
@@ -79,47 +80,52 @@ def linkable(facts: Facts, mentions: Mentions, own: Properties) -> Linkable:
         order, start, end = earlier(wanted, keys, among)
         return [order[np.where(end - back >= start, end - back, -1)] for back in range(1, k + 1)]
 
-    everything, is_name = numbers >= 0, own.kind == NAME
-    order, start, end = earlier(own.head, own.head, everything)
-    voice = own.kind + 64 * (
-        own.is_quoted + 2 * (facts.speaker[mentions.heads] % 1_000_003).astype(np.int64)
+    kind, head, string, given_name = (
+        properties.kind,
+        properties.head,
+        properties.string,
+        properties.given_name,
     )
-    group = np.where(own.kind < NAME, voice, own.head)
+    everything, is_name = numbers >= 0, kind == NAME
+    order, start, end = earlier(head, head, everything)
+    speakers = (facts.speaker[mentions.heads] % 1_000_003).astype(np.int64)
+    voice = kind + 64 * (properties.is_quoted + 2 * speakers)
+    group = np.where(kind < NAME, voice, head)
     far = [
-        *latest(own.string, own.string, everything, 2),
+        *latest(string, string, everything, 2),
         *latest(group, group, everything, 3),
-        *latest(own.given_name, own.given_name, is_name, 1),
-        *latest(own.head, own.given_name, is_name, 1),
-        *latest(own.given_name, own.head, is_name, 1),
+        *latest(given_name, given_name, is_name, 1),
+        *latest(head, given_name, is_name, 1),
+        *latest(given_name, head, is_name, 1),
         order[np.where(end > start, start, -1)],
     ]
     recent, distant = numbers[:, None] - np.arange(1, RECENT + 1), -np.sort(-np.column_stack(far))
     is_new = (distant < recent[:, -1:]) & (np.diff(distant, prepend=-1) != 0)
     table = np.hstack([recent, np.where(is_new, distant, -1)]).clip(min=-1)
     table[text[table] != text[:, None]] = -1
-    speaker = facts.speaker[mentions.heads] * ((own.kind == _SPEAKERS[0]) & (own.is_quoted == 0))
+    speaker = facts.speaker[mentions.heads] * ((kind == _SPEAKERS[0]) & (properties.is_quoted == 0))
     table[_agree(speaker[table], speaker[:, None]) == 2] = -1  # one "I" is not another speaker's
-    return Linkable(mentions, own, table, far[0], top_words(facts, mentions), end - start)
+    return Linkable(mentions, properties, table, far[0], top_words(facts, mentions), end - start)
 
 
 def traits(facts: Facts, found: Linkable) -> ndarray:
     """Return int64[traits, mentions], which goes to the device in one piece."""
-    (firsts, lasts, heads), own = found.mentions, found.properties
+    (firsts, lasts, heads), properties = found.mentions, found.properties
     table = Traits(
         place=np.arange(len(firsts)),
         first=firsts,
         last=lasts,
-        kind=own.kind,
-        is_speaker=np.isin(own.kind, _SPEAKERS),
-        head=own.head,
-        string=own.string,
-        given_name=own.given_name,
-        gender=np.where(own.gender > IT, own.gender - LIKE_HE + 1, own.gender),
-        is_guess=own.gender > IT,
-        number=own.number,
-        role=own.role,
-        width=own.width,
-        is_saying=own.is_saying,
+        kind=properties.kind,
+        is_speaker=np.isin(properties.kind, _SPEAKERS),
+        head=properties.head,
+        string=properties.string,
+        given_name=properties.given_name,
+        gender=np.where(properties.gender > IT, properties.gender - LIKE_HE + 1, properties.gender),
+        is_guess=properties.gender > IT,
+        number=properties.number,
+        role=properties.role,
+        width=properties.width,
+        is_saying=properties.is_saying,
         frequency=COUNTS.searchsorted(found.frequency, side="right") - 1,
         sentence=facts.sentence[heads],
         stretch=facts.stretch[heads],
@@ -131,25 +137,25 @@ def traits(facts: Facts, found: Linkable) -> ndarray:
     return np.stack([column.astype(np.int64) for column in table])
 
 
-def features(xp: Any, table: Array, block: slice, antecedents: Array) -> Array:
-    """Return int[mentions, candidates, features], each feature with numbers of its own.
+def features(xp: Any, table: ArrayXd, block: slice, antecedents: ArrayXd) -> ArrayXd:
+    """Return int[mentions, candidates, features], each feature with its own numbers.
 
     `table` has the traits, and `antecedents` the block's candidates, with 0 for none. Both are
     arrays of `xp`, which is numpy or cupy.
     """
     i, j = Traits(*table[:, block, None]), Traits(*table.take(antecedents, axis=1))
 
-    def first_of(*conditions: Array) -> Array:
+    def first_of(*conditions: ArrayXd) -> ArrayXd:
         """The number of the first that holds, from 1, or else 0."""
         result = 0
         for number, condition in reversed(list(enumerate(conditions, 1))):
             result = xp.where(condition, number, result)
         return result
 
-    def binned(values: Array, edges: ndarray) -> Array:
+    def binned(values: ArrayXd, edges: ndarray) -> ArrayXd:
         return xp.asarray(edges).searchsorted(values, side="right") - 1
 
-    def ranks(among: Array, most: int) -> Array:
+    def ranks(among: ArrayXd, most: int) -> ArrayXd:
         return xp.minimum(among.cumsum(axis=1), most) * among
 
     same_head, same_given = i.head == j.head, i.given_name == j.given_name
@@ -195,6 +201,6 @@ def features(xp: Any, table: Array, block: slice, antecedents: Array) -> Array:
     return xp.maximum(xp.stack(columns, axis=2), 0) + xp.asarray(np.cumsum([0, *SIZES[:-1]]))
 
 
-def _agree(mine: Array, theirs: Array) -> Array:
+def _agree(mine: ArrayXd, theirs: ArrayXd) -> ArrayXd:
     """0 if either is not known, 1 if they agree, and else 2."""
     return ((mine != 0) & (theirs != 0)) * (1 + (mine != theirs))

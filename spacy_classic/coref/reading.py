@@ -10,8 +10,8 @@ from ..core.batch import Batch
 from ..core.span_groups import stored_spans
 from ..features.sentences import Sentences
 from ..features.texts import Texts
+from .losses import MarkedMentions
 from .mentions import Mentions, joined, with_heads
-from .resolver import Gold
 from .store import GROUP, SPEAKERS, get_mentions
 from .words import Facts
 
@@ -20,16 +20,15 @@ ATTRIBUTES = (*SYNTAX, "HEAD", "ENT_IOB", "SPACY", "IDX", "LENGTH")
 
 
 def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = None) -> Texts:
-    """`speaking` are Docs with the same tokens, if those have the speakers."""
+    """Return the Docs as arrays. The speakers may come from `speaking`, with the same tokens."""
     speakers = np.zeros(len(batch.is_space), np.uint64)
     for doc, at in zip(speaking or batch.docs, batch.doc_offsets, strict=False):
-        for start, end, name in (
-            stored_spans(doc, SPEAKERS)[["start", "end", "label"]].tolist()
-            if SPEAKERS in doc.spans
-            else ()
-        ):
-            speakers[at + start : at + end] = name
-    columns = {name: batch.column(name) for name in ("SPACY", "ENT_IOB", *SYNTAX * is_parsed)}
+        if SPEAKERS in doc.spans:
+            for start, end, name in stored_spans(doc, SPEAKERS)[["start", "end", "label"]].tolist():
+                speakers[at + start : at + end] = name
+    columns = {
+        name: batch.column(name) for name in ("SPACY", "ENT_IOB", *(SYNTAX if is_parsed else ()))
+    }
     columns |= {"SPEAKER": speakers[batch.words], "HEAD": batch.head_offsets()}
     return Texts(
         replace(batch.sentences(), columns=columns), batch.words.searchsorted(batch.doc_offsets)
@@ -37,8 +36,8 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
 
 
 def embedded(texts: Texts, facts: Facts, singletons: np.ndarray) -> Sentences:
-    """The words with the columns to embed. `singletons` is each text's convention."""
-    columns = {name: own for name, own in texts.sentences.columns.items() if name in ("POS", "TAG")}
+    """Return the words with the columns to embed. `singletons` is each text's convention."""
+    columns = {name: ids for name, ids in texts.sentences.columns.items() if name in ("POS", "TAG")}
     more = {"ROLE": facts.role, "QUOTED": facts.stretch % 2, "SINGLETONS": singletons[facts.text]}
     return replace(
         texts.sentences, columns=columns | {k: v.astype(np.uint64) for k, v in more.items()}
@@ -46,6 +45,7 @@ def embedded(texts: Texts, facts: Facts, singletons: np.ndarray) -> Sentences:
 
 
 def entities(texts: Texts, facts: Facts) -> Mentions:
+    """Return the named entities that lie within a sentence."""
     iob = texts.sentences.columns["ENT_IOB"]
     firsts, stops = np.flatnonzero(iob == 3), np.append(np.flatnonzero(iob != 1), len(iob))
     lasts = stops[stops.searchsorted(firsts, side="right")] - 1
@@ -53,8 +53,8 @@ def entities(texts: Texts, facts: Facts) -> Mentions:
     return with_heads(facts, firsts[inside], lasts[inside])
 
 
-def marked(batch: Batch, facts: Facts, chosen: Sequence[bool]) -> Gold:
-    """The mentions in the chosen Docs' span groups, with a number for each Doc's each label."""
+def marked(batch: Batch, facts: Facts, chosen: Sequence[bool]) -> MarkedMentions:
+    """Return the mentions in the chosen Docs' span groups, with a number for each cluster."""
     rows, numbers = [], dict[tuple[int, str], int]()
     for d, (doc, at) in enumerate(zip(batch.docs, batch.doc_offsets, strict=False)):
         for start, end, label in get_mentions(doc) if chosen[d] else ():
@@ -64,7 +64,7 @@ def marked(batch: Batch, facts: Facts, chosen: Sequence[bool]) -> Gold:
     found = with_heads(facts, firsts[firsts < ends], ends[firsts < ends] - 1)
     clusters = table[firsts < ends, 2][np.unique(found.codes(), return_index=True)[1]]
     is_partial = [
-        own and bool(doc.spans[GROUP].attrs.get("partial"))
-        for doc, own in zip(batch.docs, chosen, strict=True)
+        is_chosen and bool(doc.spans[GROUP].attrs.get("partial"))
+        for doc, is_chosen in zip(batch.docs, chosen, strict=True)
     ]
-    return Gold(joined(found), clusters, np.array(is_partial))
+    return MarkedMentions(joined(found), clusters, np.array(is_partial))

@@ -19,11 +19,15 @@ _SMALL = frozenset(f"{english.DEFINITE} {english.INDEFINITE}".split())
 
 
 def is_pronoun(span: Span) -> bool:
+    """Say whether a span is one English pronoun."""
     return len(span) == 1 and span[0].lower_ in _PRONOUNS
 
 
 def resolved_text(doc: Doc, clusters: Iterable[tuple[Sequence[Span], Span]]) -> str:
-    """Each cluster comes with its main mention. A pronoun inside its own main mention stays."""
+    """Return the text with each cluster's pronouns replaced by the main mention that it comes with.
+
+    A pronoun inside that mention stays.
+    """
     mains = {
         span.start: main
         for spans, main in clusters

@@ -20,7 +20,10 @@ Extent = tuple[int, int]
 def score_coref(
     examples: Iterable[Example], *, singletons: bool | None = None, **kwargs: Any
 ) -> dict[str, Any]:
-    """By default, singletons count if the gold marks them. Partly marked Docs are GAP's."""
+    """Return the scores of the examples' clusters. Partly marked Docs are scored as in GAP.
+
+    By default, singletons count if the gold marks them.
+    """
     pairs, gap = [], PRFScore()
     for example in (eg for eg in examples if GROUP in eg.reference.spans):
         key, response = _clusters(example.reference), _clusters(example.predicted)
@@ -29,7 +32,7 @@ def score_coref(
         else:
             pairs.append((key, response))
     if singletons is None:
-        singletons = metrics.has_singletons([len(own) for key, _ in pairs for own in key])
+        singletons = metrics.has_singletons([len(cluster) for key, _ in pairs for cluster in key])
     totals = np.zeros((len(metrics.METRICS), 2, 2))
     for pair in pairs:
         totals += metrics.tallies(*([c for c in side if singletons or len(c) > 1] for side in pair))
@@ -40,6 +43,7 @@ def score_coref(
 
 
 def make_coref_scorer(singletons: bool | None = None) -> Callable:
+    """Return the scorer that the config names `spacy_classic.CorefScorer.v1`."""
     return partial(score_coref, singletons=singletons)
 
 

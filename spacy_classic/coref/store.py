@@ -25,7 +25,7 @@ Mention = tuple[int, int, str]  # the tokens start:end, and the cluster
 
 
 def get_mentions(doc: Doc) -> list[Mention]:
-    """In order of start and then longest, on the tokens that the Doc has now."""
+    """Return the mentions on the tokens that the Doc has now, by start and then longest first."""
     rows = stored_spans(doc, GROUP)[["start", "end", "label", "id"]].tolist()
     rows.sort(key=lambda row: (row[0], -row[1]))
     texts = dict.fromkeys(id for *_, id in rows if id >> 32 == MARK)
@@ -34,6 +34,7 @@ def get_mentions(doc: Doc) -> list[Mention]:
 
 
 def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
+    """Replace the Doc's span group by one with these mentions and attrs."""
     ordered = sorted(mentions, key=lambda row: (row[0], -row[1]))
     mark = MARK << 32 | crc32(doc.to_array("ORTH").astype("<u8").tobytes())
     spans = [Span(doc, start, end, label, span_id=mark) for start, end, label in ordered]
@@ -41,12 +42,13 @@ def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
 
 
 def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
+    """Mark who speaks, from each turn's start, end and name. Turns without a name are left out."""
     if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
         doc.spans[SPEAKERS] = spans
 
 
 def follow(change: Retokenization, attrs: dict[str, Any], before: ndarray, after: ndarray) -> None:
-    """After retokenizing, the antecedents are those of the mentions that are left."""
+    """Change the attrs after retokenizing, so that they are of the mentions that are left."""
     starts, ends = change.new.starts[after["start"]], change.new.ends[after["end"] - 1]
     edges = zip(starts.tolist(), ends.tolist(), strict=True)
     moved = dict(zip(after[["start_char", "end_char"]].tolist(), edges, strict=True))

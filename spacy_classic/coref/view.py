@@ -20,7 +20,7 @@ _recent: deque[tuple[SpanGroup, tuple[int, int], "Coref"]] = deque(maxlen=1)
 
 
 class Cluster(list[Span]):
-    """Its mentions, in order."""
+    """The mentions of one entity, in order."""
 
     @cached_property
     def main(self) -> Span:
@@ -41,11 +41,15 @@ class Cluster(list[Span]):
 
 
 class Antecedent(NamedTuple):
+    """A mention that another may refer back to."""
+
     span: Span | None  # None stands for a new entity
     probability: float
 
 
 class Coref:
+    """A view of the clusters in a Doc's span group."""
+
     def __init__(self, doc: Doc) -> None:
         if GROUP not in doc.spans:
             raise ClassicError("This Doc has no coreference. Run classic_coref on it.")
@@ -53,7 +57,7 @@ class Coref:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        """In order of their first mentions."""
+        """The clusters, in order of their first mentions."""
         by_label: dict[str, Cluster] = defaultdict(Cluster)
         for start, end, label in get_mentions(self.doc):
             if label:
@@ -61,13 +65,13 @@ class Coref:
         return list(by_label.values())
 
     def cluster_of(self, part: Token | Span) -> Cluster | None:
-        """That of the smallest mention that holds a token or a span."""
+        """Return the cluster of the smallest mention that holds a token or a span."""
         start, end = (part.i, part.i + 1) if isinstance(part, Token) else (part.start, part.end)
-        holding = (own for own in self._by_token.get(start, ()) if start < end <= own[0].end)
-        return min(holding, key=lambda own: len(own[0]), default=(None, None))[1]
+        holding = (pair for pair in self._by_token.get(start, ()) if start < end <= pair[0].end)
+        return min(holding, key=lambda pair: len(pair[0]), default=(None, None))[1]
 
     def antecedents(self, part: Token | Span) -> list[Antecedent]:
-        """The likeliest few for a mention, best first."""
+        """Return the likeliest few antecedents of a mention, best first."""
         span = self.doc[part.i : part.i + 1] if isinstance(part, Token) else part
         rows, edges = (
             self.doc.spans[GROUP].attrs.get("antecedents", []),
@@ -81,11 +85,11 @@ class Coref:
         ]
 
     def resolved_text(self) -> str:
-        """The text with the pronouns of the third person replaced by their main mentions."""
+        """Return the text with the third-person pronouns replaced by their main mentions."""
         return resolved_text(self.doc, [(cluster, cluster.main) for cluster in self.clusters])
 
     def to_html(self) -> str:
-        """The text with a colour and a number for each cluster of two or more mentions."""
+        """Return the text with a colour and a number for each cluster of two or more mentions."""
         clusters, text = [cluster for cluster in self.clusters if len(cluster) > 1], self.doc.text
         marks = sorted(
             (span.start_char, -span.end_char, number, cluster.main.text)
@@ -102,7 +106,8 @@ class Coref:
 
     def __repr__(self) -> str:
         return "\n".join(
-            f"{own.main.text}: {', '.join(s.text for s in own)}" for own in self.clusters
+            f"{cluster.main.text}: {', '.join(span.text for span in cluster)}"
+            for cluster in self.clusters
         )
 
     @cached_property
@@ -116,6 +121,7 @@ class Coref:
 
 
 def colour_of(cluster: int, opacity: float = 1) -> str:
+    """Return the CSS colour of the cluster with this number."""
     return f"hsla({HUES[cluster % len(HUES)]}, 80%, 55%, {opacity})"
 
 
@@ -124,8 +130,8 @@ def _tags(marks: list[tuple[int, int, int, str]]) -> Iterator[tuple[int, str]]:
     open_ones: list[tuple[int, int]] = []
     for start, end, number, title in [*marks, (1 << 62, 0, -1, "")]:
         while open_ones and open_ones[-1][0] <= start:
-            at, own = open_ones.pop()
-            yield at, f"<sub>{own + 1}</sub></mark>"
+            at, closed = open_ones.pop()
+            yield at, f"<sub>{closed + 1}</sub></mark>"
         if number >= 0:
             open_ones.append((min([-end, *(at for at, _ in open_ones[-1:])]), number))
             style = f"background: {colour_of(number, 0.3)}; color: inherit"
@@ -133,7 +139,7 @@ def _tags(marks: list[tuple[int, int, int, str]]) -> Iterator[tuple[int, str]]:
 
 
 def get_coref(doc: Doc) -> Coref:
-    """The last one is kept while its group and tokens stay, for asking about each token."""
+    """Return a Doc's view. The last is kept while its group and tokens stay, to be asked again."""
     view, group = Coref(doc), doc.spans[GROUP]
     stamp = (len(doc), len(group))
     for old_group, old_stamp, old in tuple(_recent):

@@ -66,24 +66,31 @@ class Facts(NamedTuple):
     stretch: ndarray  # counts the quotations and what is between them. It is odd inside one
     speaker: ndarray
 
+    def within(self, place: slice) -> "Facts":
+        """Return those of some whole sentences, with the heads counted from their start."""
+        facts = Facts(*(column[place] for column in self))
+        return facts._replace(head=facts.head - place.start)
 
-class Reader:
+
+class FactReader:
+    """Finds the Facts of texts, and remembers those of each word type."""
+
     def __init__(self, knowledge: WordKnowledge | None) -> None:
         self._knowledge = knowledge
         self._words, self._labels = WordCache(self._describe), WordCache(_describe_labels)
 
     def __reduce__(self) -> tuple:
-        return Reader, (self._knowledge,)
+        return FactReader, (self._knowledge,)
 
     def read(self, texts: Texts) -> Facts:
-        """Reads the columns SPACY and SPEAKER and, where they are there, POS, TAG, DEP and HEAD."""
+        """Read the columns SPACY and SPEAKER and, where they are there, POS, TAG, DEP and HEAD."""
         sentences, n = texts.sentences, len(texts.sentences.words)
         rows, (table,) = self._words.lookup(sentences.words, sentences.strings)
         form, pronoun, case, number, gender, flags = table[rows].T
 
         def labels(name: str) -> ndarray:
-            rows, (own,) = self._labels.lookup(sentences.columns[name], sentences.strings)
-            return own[rows].T
+            rows, (described,) = self._labels.lookup(sentences.columns[name], sentences.strings)
+            return described[rows].T
 
         sentence = np.repeat(np.arange(len(sentences)), np.diff(sentences.offsets))
         head, role = np.arange(n), np.zeros(n, np.int64)
@@ -109,11 +116,13 @@ class Reader:
             guess = LIKE_HE if leaning < LEANINGS[0] else LIKE_SHE * (leaning > LEANINGS[1])
             guess = _NAMES.get(lower, guess) if word[0].isupper() else guess
             number = MANY if lower.endswith("s") and not lower.endswith("ss") else ONE
-            own = _PRONOUNS.get(lower, (0, 0, number, _GENDERED.get(lower, guess)))
-            flags = sum(1 << i for i, own in enumerate(_SETS) if (word if i > 3 else lower) in own)
+            grammar = _PRONOUNS.get(lower, (0, 0, number, _GENDERED.get(lower, guess)))
+            flags = sum(
+                1 << i for i, listed in enumerate(_SETS) if (word if i > 3 else lower) in listed
+            )
             flags |= CAPITAL * word[0].isupper() | PUNCTUATION * (not any(map(str.isalnum, word)))
             flags |= TITLE * (lower in _GENDERED)
-            table.append((crc32(lower.encode()) + 1, *own, flags))
+            table.append((crc32(lower.encode()) + 1, *grammar, flags))
         return (np.array(table, np.int64).reshape(-1, 6),)
 
 

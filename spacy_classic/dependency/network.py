@@ -17,20 +17,20 @@ then scored again as one batch on the device, for the gradient of -log p(the rig
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from thinc.api import Model
+from thinc.api import Dropout, Model, Ops
+from thinc.types import ArrayXd, Ragged
 
 from ..errors import ClassicError, plain_in_spacy_command
-from ..layers.dense import Dropout
+from ..layers.arrays import Backprop, glorot, infer_dim, set_params
 from ..layers.embed import ATTRIBUTES
+from ..layers.encoders import bilstms, check_sizes, embedding, named_chain
 from ..layers.from_docs import FromDocs
 from ..layers.lookup import add_rows, table_gradient
-from ..layers.rows import Array, Backprop, Rows, glorot, set_params
-from ..layers.stack import Stack, bilstms, check_sizes, embedding
 from ..lexical import BUNDLED
 from ._machine import NetworkMachine
 from .features import PLACE, STATE_ATTRIBUTES, Places
@@ -42,8 +42,18 @@ LARGEST = 1e12  # beyond this a score might not be finite
 MOST_VALUES = 9  # of any of those but the first two
 
 
-class States(NamedTuple):
-    table: Array
+class StateScorer(NamedTuple):
+    """A network's output for some sentences: all that it takes to score any of their states."""
+
+    table: ArrayXd
+    V: ArrayXd
+    b: ArrayXd
+    dropout: float = 0.0  # of the hidden layer
+
+
+class VisitedStates(NamedTuple):
+    """The states that a walk has met, with the actions that are legal and right in each."""
+
     keys: ndarray  # int32[states, inputs]
     legal: ndarray  # bool[states, actions]
     right: ndarray
@@ -61,10 +71,10 @@ def bilstm_parser(
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
 ) -> Model:
-    """`depth` BiLSTMs with `lstm` units in each direction, over the words and their tags."""
+    """Return a parser's network with `depth` BiLSTMs of `lstm` units over the words and tags."""
     check_sizes(width=width, lstm=lstm, depth=depth)
     embed = embedding(width, attributes, knowledge, static_vectors, columns=True)
-    return _parser([embed, *bilstms(width, lstm, depth)], 2 * lstm, hidden, inputs, system, explore)
+    return _parser([embed, *bilstms(lstm, depth), Dropout()], hidden, inputs, system, explore)
 
 
 def chen_manning_parser(
@@ -77,10 +87,10 @@ def chen_manning_parser(
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
 ) -> Model:
-    """The embeddings of the words and their tags, with no context but the inputs."""
+    """Return a parser's network that embeds the words and tags, with no context but the inputs."""
     check_sizes(width=width)
     embed = embedding(width, attributes, knowledge, static_vectors, columns=True)
-    return _parser([embed, Dropout()], width, hidden, inputs, system, explore)
+    return _parser([embed, Dropout()], hidden, inputs, system, explore)
 
 
 def tok2vec_parser(
@@ -90,23 +100,33 @@ def tok2vec_parser(
     system: str = "arc-hybrid",
     explore: float = 0.9,
 ) -> Model:
-    """Any of spaCy's tok2vec layers, or a listener to one. It reads no tags."""
-    return _parser([FromDocs(tok2vec)], None, hidden, inputs, system, explore)
+    """Return a parser's network over any tok2vec layer, or a listener to one. It reads no tags."""
+    return _parser([FromDocs(tok2vec)], hidden, inputs, system, explore)
 
 
-def machine(network: Model, table: Array, arguments: tuple) -> NetworkMachine:
-    """`table` is the network's output for the sentences in `arguments`."""
-    ops, scorer = network.ops, network.get_ref("scorer")
+def size_table(network: Model, model: Transitions) -> None:
+    """Tell a network, before it is initialized, how many values the model's inputs can have."""
+    network.layers[-2].attrs["n_values"] = _n_values(model)
+
+
+def count_words(network: Model, scorer: StateScorer) -> int:
+    """Return how many words the network's output is for."""
+    E, W = map(network.layers[-2].get_param, "EW")
+    return (len(scorer.table) - E.shape[0] * E.shape[1]) * E.shape[2] // W.shape[1]
+
+
+def machine(network: Model, scorer: StateScorer, arguments: tuple) -> NetworkMachine:
+    """Return the kernel that scores states, from the network's output for the same sentences."""
     layer = network.layers[-2]
     places, inputs = _compile(layer.attrs["inputs"])
-    arrays = [ops.to_numpy(array) for array in (table, *map(scorer.get_param, "Vb"))]
+    arrays = [network.ops.to_numpy(array) for array in (scorer.table, scorer.V, scorer.b)]
     if not all(max(array.max(), -array.min()) < LARGEST for array in arrays):
         raise ClassicError("The parser's weights have diverged. Train with a lower learn_rate.")
     return NetworkMachine(arguments, places, inputs, layer.get_param("E").shape[1], *arrays)
 
 
 def check_network(network: Model, model: Transitions) -> None:
-    """The kernel takes the shapes on trust, also those from a file."""
+    """Raise a ValueError unless the network has the shapes that the kernel takes on trust."""
     table, scorer = network.layers[-2], network.get_ref("scorer")
     _, inputs = _compile(table.attrs["inputs"])
     n, n_actions = scorer.get_param("V").shape[0], len(model.actions)
@@ -124,7 +144,6 @@ def check_network(network: Model, model: Transitions) -> None:
 
 def _parser(
     encoder: list[Model],
-    width: int | None,
     hidden: int,
     inputs: Sequence[str],
     system: str,
@@ -140,25 +159,25 @@ def _parser(
         "table",
         _table,
         init=_init_table,
-        dims={"nI": width, "nO": hidden},
+        dims={"nI": None, "nO": hidden},
         params=dict.fromkeys("EW"),
         attrs={"inputs": list(inputs)},
     )
     scorer = Model(
         "scorer",
-        _loss,
+        _scorer,
         init=_init_scorer,
-        dims={"nI": hidden},
+        dims={"nI": hidden, "nO": None},
         params=dict.fromkeys("Vb"),
         attrs={"dropout_rate": 0.0},
     )
-    network = Stack("parser", [*encoder, table], scorer=scorer)
+    network = named_chain("parser", *encoder, table, scorer=scorer)
     network.attrs.update(system=system, explore=explore)
     return network
 
 
 def _compile(texts: Sequence[str]) -> tuple[ndarray, ndarray]:
-    """The places and the inputs, as the kernel takes them."""
+    """Return the places and the inputs, as the kernel takes them."""
     places, inputs = Places(), []
     for text in texts:
         if not (match := re.fullmatch(rf"({'|'.join(READS)})\[({PLACE})\]", text)):
@@ -176,54 +195,62 @@ def _n_values(model: Transitions) -> int:
     return max(len(model.names) + 1, MOST_VALUES)
 
 
-def _init_table(layer: Model, X: object, Y: Transitions) -> None:
-    inputs, n_in, n = layer.attrs["inputs"], layer.get_dim("nI"), layer.get_dim("nO")
+def _init_table(layer: Model, X: Ragged | None = None, Y: object = None) -> None:
+    inputs, n_in, n = layer.attrs["inputs"], infer_dim(layer, "nI", X), layer.get_dim("nO")
     n_words = sum(text.startswith("word") for text in inputs)
     W = glorot(n_words * n_in, n).reshape(n_in, n_words * n)
-    set_params(layer, W=W, E=np.zeros((len(inputs), _n_values(Y), n)))
+    set_params(layer, W=W, E=np.zeros((len(inputs), layer.attrs["n_values"], n)))
 
 
-def _table(layer: Model, rows: Rows, is_train: bool) -> tuple[Array, Backprop]:
-    E, W = layer.get_param("E"), layer.get_param("W")
+def _table(layer: Model, X: Ragged, is_train: bool) -> tuple[ArrayXd, Backprop]:
+    E, W, words = layer.get_param("E"), layer.get_param("W"), X.dataXd
     n_fixed, n = E.shape[0] * E.shape[1], E.shape[2]
 
-    def backprop(d_table: Array) -> Array:
-        d_words = d_table[n_fixed:].reshape(len(rows.data), -1)
+    def backprop(d_table: ArrayXd) -> Ragged:
+        d_words = d_table[n_fixed:].reshape(len(words), W.shape[1])
         layer.inc_grad("E", d_table[:n_fixed].reshape(E.shape))
-        layer.inc_grad("W", rows.data.T @ d_words)
-        return d_words @ W.T
+        layer.inc_grad("W", words.T @ d_words)
+        return Ragged(d_words @ W.T, X.lengths)
 
-    return layer.ops.xp.vstack([E.reshape(-1, n), (rows.data @ W).reshape(-1, n)]), backprop
-
-
-def _init_scorer(layer: Model, X: object, Y: Transitions) -> None:
-    set_params(layer, V=glorot(layer.get_dim("nI"), len(Y.actions)), b=np.zeros(len(Y.actions)))
+    return layer.ops.xp.vstack([E.reshape(-1, n), (words @ W).reshape(-1, n)]), backprop
 
 
-def _loss(layer: Model, states: States, is_train: bool) -> tuple[float, Callable[[float], Array]]:
-    ops, xp, V = layer.ops, layer.ops.xp, layer.get_param("V")
+def _init_scorer(layer: Model, X: object = None, Y: ndarray | None = None) -> None:
+    n_actions = infer_dim(layer, "nO", Y)
+    set_params(layer, V=glorot(layer.get_dim("nI"), n_actions), b=np.zeros(n_actions))
+
+
+def _scorer(layer: Model, table: ArrayXd, is_train: bool) -> tuple[StateScorer, Backprop]:
+    def backprop(gradient: StateScorer) -> ArrayXd:
+        layer.inc_grad("V", gradient.V)
+        layer.inc_grad("b", gradient.b)
+        return gradient.table
+
+    dropout = layer.attrs["dropout_rate"] if is_train else 0.0
+    return StateScorer(table, layer.get_param("V"), layer.get_param("b"), dropout), backprop
+
+
+def action_loss(ops: Ops, scorer: StateScorer, states: VisitedStates) -> tuple[float, StateScorer]:
+    """Return -log p(a right action), summed over the states, and its gradient."""
+    xp, (table, V, b, dropout) = ops.xp, scorer
     keys = ops.asarray(np.ascontiguousarray(states.keys.T))
-    hidden = xp.zeros((len(states.keys), len(V)), states.table.dtype)
-    add_rows(ops, hidden, states.table, keys)
+    hidden = xp.zeros((len(states.keys), len(V)), table.dtype)
+    add_rows(ops, hidden, table, keys)
     gate = (hidden > 0).astype(hidden.dtype)
-    if is_train and layer.attrs["dropout_rate"]:
-        gate *= ops.get_dropout_mask(hidden.shape, layer.attrs["dropout_rate"])
+    if dropout:
+        gate *= ops.get_dropout_mask(hidden.shape, dropout)
     hidden *= gate
-    scores = hidden @ V + layer.get_param("b")
+    scores = hidden @ V + b
 
-    def softmax(among: ndarray) -> tuple[Array, Array]:
-        own = xp.where(ops.asarray(among), scores, -np.inf)
-        top = own.max(axis=1, keepdims=True)
-        weights = xp.exp(own - top)
+    def softmax(among: ndarray) -> tuple[ArrayXd, ArrayXd]:
+        masked = xp.where(ops.asarray(among), scores, -np.inf)
+        top = masked.max(axis=1, keepdims=True)
+        weights = xp.exp(masked - top)
         totals = weights.sum(axis=1, keepdims=True)
         return weights / totals, top + xp.log(totals)
 
     (p, log_z), (p_right, log_right) = softmax(states.legal), softmax(states.right)
-
-    def backprop(d_loss: float) -> Array:
-        d_scores = (p - p_right) * d_loss
-        layer.inc_grad("V", hidden.T @ d_scores)
-        layer.inc_grad("b", d_scores.sum(axis=0))
-        return table_gradient(ops, len(states.table), keys, (d_scores @ V.T) * gate)
-
-    return float((log_z - log_right).sum()), backprop
+    d_scores = p - p_right
+    d_table = table_gradient(ops, len(table), keys, (d_scores @ V.T) * gate)
+    gradient = StateScorer(d_table, hidden.T @ d_scores, d_scores.sum(axis=0))
+    return float((log_z - log_right).sum()), gradient

@@ -1,11 +1,12 @@
 """The base of the components that have a thinc network, which learns by updates."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy import ndarray
+from spacy.language import Language
 from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -13,18 +14,20 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 from ..core.batch import Batch
-from ..core.pipe import BasePipe
-from ..core.scoring import word_pairs
+from ..core.pipe import BasePipe, Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
 from ..features.sentences import Sentences
-from ..io import checks
+from ..io.schema import Array, check_part
 from ..io.storage import State
+from .arrays import unset_dim
 from .embed import check_embeddings
-from .rows import Words
+from .from_docs import uses_static_vectors
+from .gold import GoldBatch
+from .words import Words
 
 RUN_WORDS = 20_000  # the most that a network of our own is run on at once, unless in one sentence
-SAMPLE_DOCS = 10
+SAMPLE_TOKENS = 10  # from which the layers infer their widths
 _TRIAL: dict[str, Any] = {
     "words": ["Ann", "saw", "herself"],
     "tags": ["NNP", "VBD", "PRP"],
@@ -36,32 +39,119 @@ _TRIAL: dict[str, Any] = {
 
 
 class NeuralComponent(BasePipe[Any]):
-    """`model` is the network, as spaCy expects of a trainable pipe. A subclass defines `learn`."""
+    """A pipe with the methods of spaCy's TrainablePipe, whose `model` is the network.
+
+    A subclass defines `predict` and `set_annotations` for use, and `train`, `read_gold` and
+    `get_loss` for learning. What else it has learned, such as its labels, is `get_model()`.
+    """
 
     is_trainable = True
     architectures: ClassVar[tuple[str, ...]]  # their networks are named `network_name`
     network_name: ClassVar[str]
 
-    def __init__(self, lang: str, name: str, model: Model, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        model: Model,
+        *,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
         if not (isinstance(model, Model) and model.name == self.network_name):
-            *others, last = (f"spacy_classic.{own}.v1" for own in self.architectures)
-            raise ClassicError(f"The model of {name} must be {', '.join(others)} or {last}.")
-        super().__init__(lang, name, **kwargs)
+            *others, last = (f"spacy_classic.{kind}.v1" for kind in self.architectures)
+            choices = f"{', '.join(others)} or {last}" if others else last
+            raise ClassicError(f"The model of {name} must be {choices}.")
+        BasePipe.__init__(self, lang, name, overwrite=overwrite, scorer=scorer)
         self.model = model
+        self.is_streamed = False  # whether `initialize` saw only some of the examples, or none
+        self._inferred_dims = [
+            (layer, dim)
+            for layer in (model, *model.layers)
+            for dim in layer.dim_names
+            if not layer.has_dim(dim)
+        ]
+
+    def predict(self, docs: Sequence[Doc]) -> Any:
+        """Return the answers for some Docs, and leave the Docs as they are."""
+        raise NotImplementedError
+
+    def set_annotations(self, docs: Sequence[Doc], predictions: Any) -> None:
+        """Write on the Docs what `predict` gave for them."""
+        raise NotImplementedError
+
+    def read_gold(self, examples: list[Example]) -> GoldBatch:
+        """Return the network's input for some examples, and what `get_loss` holds its output to."""
+        raise NotImplementedError
+
+    def get_loss(self, examples: Iterable[Example], scores: Any) -> tuple[float, Any]:
+        """Return the loss and its gradient for the network's output on `read_gold(examples).words`.
+
+        It changes nothing. The callback of `model.begin_update` takes the gradient.
+        """
+        raise NotImplementedError
+
+    def annotate(self, docs: Sequence[Doc], model: Any) -> None:
+        self.set_annotations(docs, self.predict(docs))
 
     @property
     def reads_docs(self) -> bool:
         """Whether the network has a tok2vec, which reads the input Docs, and so their tokens."""
         return self.model.has_ref("tok2vec")
 
-    def learn(self, examples: list[Example], model: Any) -> float:
-        """Add the gradient for some examples, and return the loss."""
-        raise NotImplementedError
+    @property
+    def label_data(self) -> list[str] | None:
+        """The labels as `initialize` takes them, which `spacy init labels` saves."""
+        return list(self.labels)
 
-    def start_network(self, data: TrainingData, gold: Sentences, Y: object) -> None:
-        """Find the vocabulary. The weights are random until `update`."""
-        docs = [example.predicted for example in data.sample[:SAMPLE_DOCS]]
-        self.model.initialize(X=Words(docs, np.arange(0), gold), Y=Y)
+    def add_label(self, label: str) -> int:
+        """Give the network an output for a label when it is initialized. Return 1 if it is new."""
+        if not (isinstance(label, str) and label):
+            raise ClassicError(f"A label of {self.name} must be a string, and not {label!r}.")
+        if label in (*self.labels, *(self.label_data or ())):
+            return 0
+        if self._model:
+            raise ClassicError(
+                f"Cannot add the label {label!r} to {self.name}: its network is initialized. "
+                "Add all the labels to a new component, and train that."
+            )
+        return super().add_label(label)
+
+    def with_added_labels(self, labels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(labels) if self._model else super().with_added_labels(labels)
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        """Make a new network for the examples' labels, these, and those from `add_label`.
+
+        With no examples, it does so only if it has such labels and no network yet.
+        """
+        self._added_labels = list(dict.fromkeys([*self._added_labels, *(labels or ())]))
+        with plain_in_spacy_command():
+            data = TrainingData(get_examples, nlp, self.name, may_stream=True)
+            if not data.is_empty or (data.sample and self._added_labels and not self._model):
+                data.check_tokenizer()
+                self.is_streamed = data.is_streamed or data.is_empty
+                self.train(data)
+
+    def start_network(self, data: TrainingData, gold: Sentences, Y: object = None) -> None:
+        """Give the network random weights, and the vocabulary of the gold sentences."""
+        longest = max((example.predicted for example in data.sample), key=len)
+        batch = Batch([longest[:SAMPLE_TOKENS]])
+        words = Words(batch.docs, batch.words, batch.sentences(), gold, self.is_streamed)
+        self._model = None
+        self._unset_dims()
+        self.model.initialize(X=words, Y=Y)
+
+    def _unset_dims(self) -> None:
+        """The next network may have another number of labels."""
+        for layer, dim in self._inferred_dims:
+            unset_dim(layer, dim)
 
     def update(
         self,
@@ -71,33 +161,63 @@ class NeuralComponent(BasePipe[Any]):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        """Add the gradient for some examples, take a step if there is `sgd`, and add the loss."""
         model, examples = self.get_model(), list(examples)
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         if any(not token.text.isspace() for eg in examples for token in eg.predicted):
             set_dropout_rate(self.model, drop)
-            losses[self.name] += self.learn(examples, model)
+            with plain_in_spacy_command():
+                losses[self.name] += self.learn(examples, model)
             if sgd:
                 self.finish_update(sgd)
         return losses
 
+    def learn(self, examples: list[Example], model: Any) -> float:
+        """Add the gradient for some examples, and return the loss."""
+        gold = self.read_gold(examples)
+        scores, backprop = self.model.begin_update(gold.words)
+        loss, d_scores = self.get_loss(gold, scores)
+        backprop(d_scores)
+        return loss
+
+    def gold_for(self, examples: Iterable[Example], n_scored: int) -> GoldBatch:
+        """Return the examples as `read_gold` does, for scores that are of so many words."""
+        gold = examples if isinstance(examples, GoldBatch) else self.read_gold(list(examples))
+        if n_scored != len(gold.words.places):
+            raise ClassicError(
+                f"The scores are of {n_scored} words, but {self.name} learns from "
+                f"{len(gold.words.places)} here. Run its model on read_gold(examples).words."
+            )
+        return gold
+
+    def check_predicted(self, n_predicted: int, n_wanted: int) -> None:
+        """Refuse predictions that are not for as many Docs, tokens or words as there are."""
+        if n_predicted != n_wanted:
+            raise ClassicError(f"These predictions of {self.name} were made for other Docs.")
+
     def finish_update(self, sgd: Optimizer) -> None:
+        """Take a step along the gradients that have been added."""
         self.model.finish_update(sgd)
 
     def use_params(self, params: dict) -> Iterator[None]:
-        """A bare generator, which spaCy steps through itself."""
+        """Use other weights for a while. It is a bare generator, which spaCy steps through."""
         with self.model.use_params(params):
             yield
 
     def refuse_new_labels(self, batch: Batch, attribute: str, known: Iterable[str]) -> None:
-        """A network that is trained further has no output for a new label."""
+        """Refuse gold Docs that have a value for which the network has no output."""
         found = batch.column(attribute)
         if len(new := found[~np.isin(found, batch.string_ids(["", *known]))]):
-            with plain_in_spacy_command():
-                raise ClassicError(
-                    f"Cannot update {self.name}: it has no label {batch.strings[int(new[0])]!r}. "
-                    "Train it from nothing, on examples that have all the labels."
-                )
+            raise self.lacks_label(batch.strings[int(new[0])])
+
+    def lacks_label(self, label: str) -> ClassicError:
+        """Return the error for a gold label that the network was not initialized with."""
+        return ClassicError(
+            f"Cannot update {self.name}: it has no label {label!r}. Train it from nothing, on "
+            "examples that have all the labels. If they are streamed, give the labels to "
+            f"add_label, or as `labels` in [initialize.components.{self.name}]."
+        )
 
     def run_network(
         self, batch: Batch, sentences: Sentences, n_words: int = RUN_WORDS
@@ -113,7 +233,7 @@ class NeuralComponent(BasePipe[Any]):
         return self.model.attrs.get("settings")
 
     def default_model(self) -> Any:
-        """Bundled weights are copied into the network."""
+        """Copy the bundled weights into the network, if they fit it."""
         if bundled := super().default_model():
             self.restore(dict(bundled.state))
         return self._model
@@ -122,23 +242,26 @@ class NeuralComponent(BasePipe[Any]):
         return super().whole_state(model) | {"network": self.model.to_bytes()}
 
     def restore(self, state: State) -> None:
-        """A model that fails a check does not stay in use."""
-        self._model = None
+        """Take back a whole state. A model that fails a check does not stay in use."""
+        self._model, self.is_streamed = None, False
         if state:
+            self._unset_dims()
             self.model.from_bytes(state.pop("network"))
-        super().restore(state)
-        model, self._model = self._model, None
-        if model:
-            self.check_network(model)
-            self._try_network(model)
-        self._model = model
+        try:
+            super().restore(state)
+            if self._model:
+                self.check_network(self._model)
+                self._try_network(self._model)
+        except BaseException:
+            self._model = None
+            raise
 
     def check_network(self, model: Any) -> None:
-        """Raise a ValueError for what running it on a few words would not show."""
+        """Raise a ValueError for what running the network on a few words would not show."""
         for node in self.model.walk():
             for name in filter(node.has_param, node.param_names):
-                own = self.model.ops.to_numpy(node.get_param(name))
-                checks.array({name: own}, name, np.float32, *own.shape)
+                weights = self.model.ops.to_numpy(node.get_param(name))
+                check_part(name, weights, ndarray, Array(np.float32, *weights.shape))
         check_embeddings(self.model)
 
     def _try_network(self, model: Any) -> None:
@@ -146,21 +269,6 @@ class NeuralComponent(BasePipe[Any]):
 
         A tok2vec and pretrained vectors need the pipeline's own Docs, so those go untried.
         """
-        has_vectors = any(
-            node.name == "static" and node.attrs["used"] for node in self.model.walk()
-        )
-        if not (self.reads_docs or has_vectors):
+        if not (self.reads_docs or uses_static_vectors(self.model)):
             with suppress(ClassicError):  # it may want other annotation
                 self.annotate([Doc(Vocab(), **_TRIAL)], model)
-
-
-def gold_words(examples: Sequence[Example]) -> ndarray:
-    """For each word of the input Docs, the number of the gold word with its extent, or -1."""
-    numbers, first = [], 0
-    for example in examples:
-        pairs = word_pairs(example)
-        gold = sorted(token.i for _, token in pairs if token is not None)
-        number = {i: n for n, i in enumerate(gold, first)}
-        numbers += [-1 if own is None else number[own.i] for word, own in pairs if word is not None]
-        first += len(gold)
-    return np.array(numbers, int)

@@ -1,4 +1,4 @@
-"""The CRF as a loss: -log p(the gold labels | the scores), summed over a batch of sentences.
+"""The CRF layer, and its loss: -log p(the gold labels | the scores), summed over the sentences.
 
     loss = log Z(all labellings) - log Z(the labellings that agree with the gold)
 
@@ -6,51 +6,68 @@ The gradient of a log Z is the marginals, and the expected count of each transit
 these come from the compiled lattice. On a GPU they come from its twin, `posteriors`.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
 from thinc.api import Model, Ops
+from thinc.types import ArrayXd, Ragged
 
 from ..sequence.lattice import Lattice, Posteriors
-from .rows import Array, Packing, Rows, on_gpu, set_params
+from .arrays import Backprop, infer_dim, on_gpu, set_params
+from .ragged import Packing, offsets_of
 
 TINY = 1e-300
 
 
-class Labelling(NamedTuple):
-    scores: Rows
-    allowed: ndarray  # bool[words, labels]: what agrees with the gold
-    forbidden: ndarray | None = None  # bool[labels + 1, labels + 1]
+class Potentials(NamedTuple):
+    """A score for each word's each label, and for each transition. The last label is the edge."""
+
+    emissions: Ragged
+    transitions: ArrayXd  # [labels + 1, labels + 1]
 
 
-def CRF(*, learned: bool = True) -> Model[Labelling, float]:
-    """Transitions that are not `learned` stay 0, which leaves a softmax at each word."""
-    return Model("crf", forward, init=init, params={"T": None}, attrs={"learned": learned})
+def CRF(nI: int | None = None, *, learned: bool = True) -> Model[Ragged, Potentials]:
+    """Return a layer that adds transitions to the scores of nI labels, for `crf_loss`.
+
+    Transitions that are not `learned` stay 0, which leaves a softmax at each word.
+    """
+    dims, attrs = {"nI": nI}, {"learned": learned}
+    return Model("crf", _forward, init=_init, dims=dims, params={"T": None}, attrs=attrs)
 
 
-def init(model: Model, X: object = None, Y: ndarray | None = None) -> None:
-    """Y has a column for each label."""
-    assert Y is not None
-    set_params(model, T=np.zeros((Y.shape[1] + 1,) * 2))
+def _init(model: Model, X: Ragged | None = None, Y: object = None) -> None:
+    set_params(model, T=np.zeros((infer_dim(model, "nI", X) + 1,) * 2))
 
 
-def forward(
-    model: Model, batch: Labelling, is_train: bool
-) -> tuple[float, Callable[[float], Array]]:
-    ops, xp, (scores, offsets) = model.ops, model.ops.xp, batch.scores
-    table = model.get_param("T")
-    if batch.forbidden is not None:
-        table = xp.where(ops.asarray(batch.forbidden), -np.inf, table)
+def _forward(model: Model, emissions: Ragged, is_train: bool) -> tuple[Potentials, Backprop]:
+    def backprop(gradient: Potentials) -> Ragged:
+        if model.attrs["learned"]:
+            model.inc_grad("T", gradient.transitions)
+        return gradient.emissions
 
-    def contrast(allowed: ndarray) -> tuple[ndarray, ndarray, Array, Array]:
+    return Potentials(emissions, model.get_param("T")), backprop
+
+
+def crf_loss(
+    ops: Ops, potentials: Potentials, allowed: ndarray, forbidden: ndarray | None = None
+) -> tuple[float, Potentials]:
+    """Return the loss and its gradient. No sentence may be empty.
+
+    allowed[words, labels] says what agrees with the gold, and `forbidden` marks transitions.
+    """
+    xp, (emissions, table) = ops.xp, potentials
+    scores, offsets = emissions.dataXd, offsets_of(emissions)
+    if forbidden is not None:
+        table = xp.where(ops.asarray(forbidden), -np.inf, table)
+
+    def contrast(allowed: ndarray) -> tuple[ndarray, ndarray, ArrayXd, ArrayXd]:
         """Both log Z, and the gradients of the scores and the transitions."""
         masked = xp.where(ops.asarray(allowed), scores, -np.inf)
         if not on_gpu(ops):
             free, gold = (
-                Lattice(table).posteriors(np.ascontiguousarray(own, np.float32), offsets)
-                for own in (scores, masked)
+                Lattice(table).posteriors(np.ascontiguousarray(some, np.float32), offsets)
+                for some in (scores, masked)
             )
             d_table = free.transitions - gold.transitions
             return free.log_z, gold.log_z, free.marginals - gold.marginals, d_table
@@ -59,23 +76,18 @@ def forward(
         d_scores = both.marginals[: len(scores)] - both.marginals[len(scores) :]
         return both.log_z[:n], both.log_z[n:], d_scores, both.transitions
 
-    free, gold, d_scores, d_table = contrast(batch.allowed)
+    free, gold, d_scores, d_table = contrast(allowed)
     if (impossible := np.isneginf(gold)).any():  # such a sentence teaches nothing
         anything = np.repeat(impossible, np.diff(offsets))[:, None]
-        free, gold, d_scores, d_table = contrast(batch.allowed | anything)
-
-    def backprop(d_loss: float) -> Array:
-        if model.attrs["learned"]:
-            model.inc_grad("T", (d_loss * d_table).astype("float32"))
-        return d_loss * d_scores
-
-    return float((free - gold).sum()), backprop
+        free, gold, d_scores, d_table = contrast(allowed | anything)
+    gradient = Potentials(Ragged(d_scores, emissions.lengths), d_table.astype("float32"))
+    return float((free - gold).sum()), gradient
 
 
 def posteriors(
-    ops: Ops, emissions: Array, offsets: ndarray, transitions: Array, weights: ndarray
+    ops: Ops, emissions: ArrayXd, offsets: ndarray, transitions: ArrayXd, weights: ndarray
 ) -> Posteriors:
-    """`Lattice.posteriors` for a first-order chain, with all the sentences in step.
+    """Run forward-backward as `Lattice.posteriors` does, with all the sentences in step.
 
     Each sentence's transitions count by its weight. Only log Z comes back to the CPU. The forward
     and the backward pass are the first axis of `flows`, so they take their steps together. Both are

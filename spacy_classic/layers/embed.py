@@ -1,16 +1,19 @@
 """A word's vector as the sum of a learned row for each of its attributes, such as its suffix.
 
 The rows are those of the values in the training data. All other values share one row
-for each attribute, which learns from the values that dropout hides. Word knowledge adds its
-clusters as attributes, and its vectors through a learned projection.
+for each attribute, which learns from the values that dropout hides. Where that data cannot be seen
+beforehand, values are hashed to rows. Word knowledge adds its clusters as attributes, and its
+vectors through a learned projection.
 """
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from numpy import ndarray
 from thinc.api import Model
+from thinc.types import Ragged
 
 from .. import lexical
 from ..errors import ClassicError
@@ -18,10 +21,12 @@ from ..features import spelling
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
 from ..features.templates import Attributes
-from ..io import checks, storage
-from ..io.storage import State
+from ..io import storage
+from ..io.schema import Rule, check_state
+from .arrays import Backprop, glorot, set_params
 from .lookup import add_rows, table_gradient
-from .rows import Array, Backprop, Rows, Words, glorot, set_params
+from .ragged import make_ragged
+from .words import Input, as_words
 
 ATTRIBUTES = (
     *("lower", "shape", "prefix1", "prefix3", "suffix1", "suffix2", "suffix3", "suffix4"),
@@ -31,17 +36,30 @@ MAX_VALUES = 50_000  # of one attribute
 KIND = "embedding"
 
 
+class IndexState(TypedDict):
+    """For each attribute, the sorted values that have rows. If `hashed`, those are remainders."""
+
+    lang: str
+    hashed: bool
+    values: Annotated[
+        dict[str, ndarray],
+        Rule(lambda state: all(len(known) for known in state["values"].values()), "has no rows"),
+    ]
+    knowledge: Any
+
+
 def Embed(
-    width: int,
-    attributes: Sequence[str],
-    knowledge: str | None,
+    nO: int,
+    attributes: Sequence[str] = ATTRIBUTES,
+    knowledge: str | None = lexical.BUNDLED,
     *,
     columns: bool = False,
     rows: int = 0,
-) -> Model[Words, Rows]:
-    """With `columns`, it also embeds those that the training sentences have, such as TAG.
+) -> Model[Input, Ragged]:
+    """Return a layer from Docs to their sentences, with nO numbers for each word.
 
-    With `rows` it needs no vocabulary: words are hashed to so many, and other attributes to fewer.
+    With `columns`, it also embeds those that the training sentences have, such as TAG. With `rows`
+    it needs no vocabulary: words are hashed to so many, and other attributes to fewer.
     """
     if unknown := [a for a in attributes if not (spelling.attribute(a) or a in lexical.ATTRIBUTES)]:
         known = ", ".join((*spelling.ATTRIBUTE_NAMES, *lexical.ATTRIBUTES))
@@ -54,33 +72,36 @@ def Embed(
         "index": b"",
         "dropout_rate": 0.0,
     }
-    return Model(
-        "embed", forward, init=init, dims={"nO": width}, params=dict.fromkeys("EP"), attrs=attrs
-    )
+    params = dict.fromkeys("EP")
+    return Model("embed", _forward, init=_init, dims={"nO": nO}, params=params, attrs=attrs)
 
 
-def init(model: Model, X: Words | None = None, Y: object = None) -> None:
-    """X has all the training sentences."""
-    assert X is not None
-    lang, wanted = X.parts[0].vocab.lang, model.attrs["attributes"]
+def _init(model: Model, X: Input | None = None, Y: object = None) -> None:
+    if not X:
+        raise ClassicError("An Embed layer must be initialized with some Docs.")
+    words = as_words(X)
+    corpus = words.corpus or words.sentences
+    rows = model.attrs["rows"] or (MAX_VALUES if words.is_partial else 0)
+    lang, wanted = words.parts[0].vocab.lang, model.attrs["attributes"]
     knowledge = lexical.find_knowledge(model.attrs["knowledge"], lang)
     members: dict[str, list[str]] = lexical.families(knowledge) | {"vector": []}
     names = [member for name in wanted for member in members.get(name, [name])]
     if not names:
         raise ClassicError("None of the attributes to embed can be had without word knowledge.")
-    names += list(X.sentences.columns) * model.attrs["columns"]
+    if model.attrs["columns"]:
+        names += corpus.columns
     attributes = Attributes(list(dict.fromkeys(names)), lang, knowledge=knowledge)
     values = {}
-    for name, column in zip(attributes.names, attributes.values(X.sentences).T, strict=True):
-        seen, counts = np.unique(column, return_counts=True)
-        values[name] = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_VALUES]])
-        if rows := model.attrs["rows"]:
-            values[name] = np.arange(
-                rows if name in ("word", "lower") else rows // 16 + 1, dtype=np.uint32
-            )
-    state = {
+    for name, column in zip(attributes.names, attributes.values(corpus).T, strict=True):
+        if rows:
+            n_rows = rows if name in ("word", "lower") else rows // 16 + 1
+            values[name] = np.arange(n_rows, dtype=np.uint32)
+        else:
+            seen, counts = np.unique(column, return_counts=True)
+            values[name] = np.sort(seen[np.argsort(-counts, kind="stable")[:MAX_VALUES]])
+    state: IndexState = {
         "lang": lang,
-        "hashed": bool(model.attrs["rows"]),
+        "hashed": bool(rows),
         "values": values,
         "knowledge": knowledge and knowledge.for_attributes(wanted),
     }
@@ -90,28 +111,30 @@ def init(model: Model, X: Words | None = None, Y: object = None) -> None:
     set_params(model, E=table, P=glorot(index.dimensions, width))
 
 
-def forward(model: Model, words: Words, is_train: bool) -> tuple[Rows, Backprop]:
-    ops, index = model.ops, _index(model.attrs["index"])
-    ids, vectors = index.look_up(words.sentences)
+def _forward(model: Model, X: Input, is_train: bool) -> tuple[Ragged, Backprop]:
+    ops, index, sentences = model.ops, _index(model.attrs["index"]), as_words(X).sentences
+    ids, vectors = index.look_up(sentences)
     if is_train:
         hidden = np.random.random(ids.shape) < model.attrs["dropout_rate"]  # noqa: NPY002
         ids = np.where(hidden, index.others, ids)
     rows, table = ops.asarray(np.ascontiguousarray(ids.T)), model.get_param("E")
     vectors = ops.asarray(vectors)
-    out = vectors @ model.get_param("P")
-    add_rows(ops, out, table, rows)
+    Y = vectors @ model.get_param("P")
+    add_rows(ops, Y, table, rows)
 
-    def backprop(d_out: Array) -> None:
-        model.inc_grad("E", table_gradient(ops, len(table), rows, d_out))
-        model.inc_grad("P", vectors.T @ d_out)
+    def backprop(dY: Ragged) -> list:
+        model.inc_grad("E", table_gradient(ops, len(table), rows, dY.dataXd))
+        model.inc_grad("P", vectors.T @ dY.dataXd)
+        return []
 
-    return Rows(out, words.sentences.offsets), backprop
+    return make_ragged(ops, Y, sentences.offsets), backprop
 
 
 class _Index:
     """Finds the rows of words. Each attribute has its row for `others`, and then its values'."""
 
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: IndexState) -> None:
+        check_state(state, IndexState)
         self.knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
         self._attributes = Attributes(
             list(state["values"]), state["lang"], knowledge=self.knowledge
@@ -133,12 +156,12 @@ class _Index:
         return np.hstack([ids[rows], self._rows(of_token, ids.shape[1])]), vectors[rows]
 
     def _rows(self, values: ndarray, first: int) -> ndarray:
-        """Those of some attributes' values, from the attribute `first` on."""
+        """Return the rows of some attributes' values, from the attribute `first` on."""
         ids = np.tile(self.others[first : first + values.shape[1]], (len(values), 1))
-        for own, known, found in zip(ids.T, self._values[first:], values.T, strict=False):
+        for column, known, found in zip(ids.T, self._values[first:], values.T, strict=False):
             found = found % len(known) if self._hashed else found
             places = found if self._hashed else known.searchsorted(found) % len(known)
-            own += np.where(known[places] == found, places + 1, 0)
+            column += np.where(known[places] == found, places + 1, 0)
         return ids
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
@@ -154,20 +177,25 @@ def _index(data: bytes) -> _Index:
     return _Index(storage.loads(KIND, data))
 
 
+def _embeddings(network: Model) -> list[Model]:
+    return [node for node in network.walk() if node.name == "embed"]
+
+
 def check_embeddings(network: Model) -> None:
-    for layer in (node for node in network.walk() if node.name == "embed"):
-        n_rows = _index(layer.attrs["index"]).n_rows
-        checks.fits(len(layer.get_param("E")) == n_rows, "embeddings", "words")
+    """Raise a ValueError unless each Embed of a network has the rows that its index names."""
+    for layer in _embeddings(network):
+        if len(layer.get_param("E")) != _index(layer.attrs["index"]).n_rows:
+            raise ValueError("its embeddings do not fit its words")
 
 
 def knowledge_of(network: Model) -> lexical.WordKnowledge | None:
-    layer = next(node for node in network.walk() if node.name == "embed")
-    return _index(layer.attrs["index"]).knowledge
+    """Return the word knowledge of a network's first Embed."""
+    return _index(_embeddings(network)[0].attrs["index"]).knowledge
 
 
 def share_knowledge(network: Model, shared: bool) -> None:
     """Make a network's embeddings refer to the bundled word knowledge, or hold a copy of it."""
-    for layer in (node for node in network.walk() if node.name == "embed"):
+    for layer in _embeddings(network):
         state = storage.loads(KIND, layer.attrs["index"])
         knowledge = lexical.restore_knowledge(state["knowledge"], state["lang"])
         if knowledge and shared != (state["knowledge"] == lexical.BUNDLED):

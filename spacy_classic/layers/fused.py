@@ -8,7 +8,9 @@ Python, so that the tests can run them where there is no GPU.
 from functools import cache
 from typing import Any
 
-from .rows import Array, Packing
+from thinc.types import ArrayXd
+
+from .ragged import Packing
 
 # Each has its name, what it reads, what it changes, and its statements.
 _FORWARD = (
@@ -28,10 +30,10 @@ _FORWARD = (
 )
 _BACKWARD = (
     "lstm_step_back",
-    "T d_h, T through_h, T forget",
+    "T d_h, T dh_dc, T forget",
     "T d_output, T d_input, T d_forget, T d_candidate, T d_c",
     """
-    d_c = d_c + d_h * through_h;
+    d_c = d_c + d_h * dh_dc;
     d_output = d_output * d_h;
     d_input = d_input * d_c;
     d_forget = d_forget * d_c;
@@ -41,33 +43,31 @@ _BACKWARD = (
 )
 
 
-def recur(xp: Any, packing: Packing, U: Array, gates: Array, *states: Array) -> None:
-    """As `lstm.recur`."""
-    step, n = _kernel(xp.ElementwiseKernel, *_FORWARD), U.shape[1]
-    arrays = [*_each_gate(gates), *states]
-    h, memory = (xp.zeros((2, packing.n_first, n), gates.dtype) for _ in range(2))
+def recur(xp: Any, packing: Packing, U: ArrayXd, gates: ArrayXd, *states: ArrayXd) -> None:
+    """Do what `lstm.recur` does, with one product and one kernel for each step."""
+    step, (d, n, _) = _kernel(xp.ElementwiseKernel, *_FORWARD), U.shape
+    c_start, *outputs = states
+    arrays = [*_each_gate(gates), *outputs]
+    h, memory = xp.zeros((d, packing.n_first, n), gates.dtype), c_start.astype(gates.dtype)
     for now in packing.steps:
         size = now.stop - now.start
-        recurrent = xp.matmul(h[:, :size], U).reshape(2, size, 4, n)
+        recurrent = xp.matmul(h[:, :size], U).reshape(d, size, 4, n)
         o, i, f, g, c, tanh_c, h = (array[:, now] for array in arrays)
         step(*_each_gate(recurrent), o, i, f, g, memory[:, :size], c, tanh_c, h)
 
 
-def recur_back(
-    xp: Any, packing: Packing, U_T: Array, d_gates: Array, d_h: Array, through_h: Array, f: Array
-) -> None:
-    """As `lstm.recur_back`."""
-    step, n = _kernel(xp.ElementwiseKernel, *_BACKWARD), d_h.shape[2]
-    arrays = [d_h, through_h, f, *_each_gate(d_gates)]
-    d_sums = d_gates.reshape(*d_gates.shape[:2], 4 * n)
-    d_c = xp.zeros((2, packing.n_first, n), d_h.dtype)
+def recur_back(xp: Any, packing: Packing, U_T: ArrayXd, d_gates: ArrayXd, *arrays: ArrayXd) -> None:
+    """Do what `lstm.recur_back` does, with one product and one kernel for each step."""
+    step, (d_c, d_h, dh_dc, f) = _kernel(xp.ElementwiseKernel, *_BACKWARD), arrays
+    by_word = [d_h, dh_dc, f, *_each_gate(d_gates)]
+    d_sums = d_gates.reshape(*d_gates.shape[:2], U_T.shape[1])
     for t, now in reversed(list(enumerate(packing.steps))):
-        step(*(array[:, now] for array in arrays), d_c[:, : now.stop - now.start])
+        step(*(array[:, now] for array in by_word), d_c[:, : now.stop - now.start])
         if t:
             d_h[:, packing.before(t)] += xp.matmul(d_sums[:, now], U_T)
 
 
-def _each_gate(gates: Array) -> list[Array]:
+def _each_gate(gates: ArrayXd) -> list[ArrayXd]:
     return [gates[:, :, k] for k in range(4)]
 
 

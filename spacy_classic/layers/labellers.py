@@ -1,18 +1,18 @@
 """The architectures of the neural tagger and entity recogniser.
 
-Each is a stack of layers from words to a score for each label, and a CRF that gives the loss.
+Each is a chain of layers from words to a score for each label, and then a CRF's transitions.
 """
 
 from collections.abc import Sequence
 
-from thinc.api import Model
+from thinc.api import Dropout, Model
 
 from ..lexical import BUNDLED
 from .crf import CRF
-from .dense import Dense, Dropout, Window
+from .dense import Dense, Window
 from .embed import ATTRIBUTES
+from .encoders import bilstms, check_sizes, embedding, named_chain
 from .from_docs import FromDocs
-from .stack import Stack, bilstms, check_sizes, embedding
 
 
 def window_classifier(
@@ -23,11 +23,14 @@ def window_classifier(
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
 ) -> Model:
-    """One hidden layer over the words up to `reach` away (Collobert et al. 2011)."""
+    """Return a labeller with one hidden layer over the words up to `reach` away.
+
+    It follows Collobert et al. (2011).
+    """
     check_sizes(width=width, hidden=hidden, reach=reach)
     embed = embedding(width, attributes, knowledge, static_vectors)
-    encode = [Window(reach), Dense((2 * reach + 1) * width, hidden, relu=True), Dropout()]
-    return Stack("labeller", [embed, Dropout(), *encode, Dense(hidden)], crf=CRF(learned=False))
+    encode = [Window(reach), Dense(hidden, relu=True), Dropout()]
+    return named_chain("labeller", embed, Dropout(), *encode, Dense(), crf=CRF(learned=False))
 
 
 def bilstm_crf(
@@ -38,12 +41,12 @@ def bilstm_crf(
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
 ) -> Model:
-    """`depth` BiLSTMs with `hidden` units in each direction (Huang, Xu and Yu 2015)."""
+    """Return a CRF over `depth` BiLSTMs of `hidden` units each way (Huang, Xu and Yu 2015)."""
     check_sizes(width=width, hidden=hidden, depth=depth)
     embed = embedding(width, attributes, knowledge, static_vectors)
-    return Stack("labeller", [embed, *bilstms(width, hidden, depth), Dense(2 * hidden)], crf=CRF())
+    return named_chain("labeller", embed, *bilstms(hidden, depth), Dropout(), Dense(), crf=CRF())
 
 
 def tok2vec_crf(tok2vec: Model) -> Model:
-    """A CRF over any of spaCy's tok2vec layers, or a listener to one."""
-    return Stack("labeller", [FromDocs(tok2vec), Dense(None)], crf=CRF())
+    """Return a CRF over any of spaCy's tok2vec layers, or a listener to one."""
+    return named_chain("labeller", FromDocs(tok2vec), Dense(), crf=CRF())

@@ -1,29 +1,40 @@
-"""Sums of a table's rows, and their gradient.
+"""Rows taken from a table, and the table's gradient.
 
 A CPU is fastest with one set of rows at a time, and a GPU with all of them in one kernel.
 """
 
 from thinc.api import Ops
+from thinc.types import ArrayXd
 
-from .rows import Array, on_gpu
+from .arrays import Backprop, on_gpu
 
 
-def add_rows(ops: Ops, total: Array, table: Array, rows: Array) -> None:
-    """total[i] += table[rows[k, i]], for each k."""
+def take_rows(ops: Ops, table: ArrayXd, rows: ArrayXd) -> tuple[ArrayXd, Backprop]:
+    """Return table[rows], and the callback from its gradient to the table's."""
+
+    def backprop(d_taken: ArrayXd) -> ArrayXd:
+        d_rows = d_taken.reshape(rows.size, table.shape[1])
+        return table_gradient(ops, len(table), rows.reshape(1, rows.size), d_rows)
+
+    return table[rows], backprop
+
+
+def add_rows(ops: Ops, total: ArrayXd, table: ArrayXd, rows: ArrayXd) -> None:
+    """Add table[rows[k, i]] to total[i], for each k."""
     if on_gpu(ops):
         total += table[rows].sum(axis=0)
     else:
-        for own in rows:
-            total += table[own]
+        for chosen in rows:
+            total += table[chosen]
 
 
-def table_gradient(ops: Ops, n_rows: int, rows: Array, d_total: Array) -> Array:
-    """That of a table of n_rows, from that of the total."""
+def table_gradient(ops: Ops, n_rows: int, rows: ArrayXd, d_total: ArrayXd) -> ArrayXd:
+    """Return the gradient of the table of `add_rows`, which has n_rows, from that of the total."""
     d_table = ops.alloc((n_rows, d_total.shape[1]))
     if on_gpu(ops):
         ops.xp.add.at(d_table, rows, d_total)  # CupyOps.scatter_add uses a deprecated name
     else:
         d_total = ops.as_contig(d_total, dtype="float32")
-        for own in rows:
-            ops.scatter_add(d_table, ops.as_contig(own, dtype="int32"), d_total)
+        for chosen in rows:
+            ops.scatter_add(d_table, ops.as_contig(chosen, dtype="int32"), d_total)
     return d_table

@@ -1,7 +1,11 @@
 """The neural entity recogniser."""
 
+from collections.abc import Sequence
+
 from spacy.tokens import Span
 
+from ..features.sentences import Sentences
+from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
 from .bilou import Bilou, SegmentState
 from .label_scheme import EntityScheme, segment_confidence
@@ -24,6 +28,9 @@ class NeuralEntityRecognizer(NeuralLabeller):
     factory = "classic_neural_ner"
     model_class = SpanChain
     label_scheme = EntityScheme()
+
+    def with_labels(self, state: State, gold: Sentences, labels: Sequence[str]) -> State:
+        return {"types": sorted({*state.get("types", ()), *labels})}
 
     def confidence(self, span: Span) -> float:
         """Return the probability that exactly these words are an entity with the span's label."""

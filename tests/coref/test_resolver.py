@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_classic.coref import resolver
-from spacy_classic.coref.entities import Choice
+from spacy_classic.coref import losses, resolver
+from spacy_classic.coref.entities import EntityChoice
 from spacy_classic.coref.mentions import Mentions, joined
 
 
@@ -22,13 +22,13 @@ def test_of_two_spans_that_cross_the_better_is_kept(spans, random):
         if logits[k] > resolver.LEAST and not crosses:
             expected[k] = a, b
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(resolver.spans, "groups_of", lambda facts, own: own.codes())
+        patch.setattr(resolver.spans, "groups_of", lambda facts, spans: spans.codes())
         assert resolver.filtered(None, found, logits).tolist() == sorted(expected)
 
 
 def test_the_loss_of_entities_and_its_gradient():
     random = np.random.default_rng(0)
-    clusters = np.array([0, resolver.NONE, 0, resolver.UNKNOWN, 1, 0, resolver.NONE, 1])
+    clusters = np.array([0, losses.NONE, 0, losses.UNKNOWN, 1, 0, losses.NONE, 1])
     # Each mention's antecedents, and the places of the right ones among them
     cases = {
         0: ([-1], [0]),
@@ -39,15 +39,17 @@ def test_the_loss_of_entities_and_its_gradient():
         6: ([-1, 1], [0]),
         7: ([-1, 5], []),
     }
-    choices = [Choice(i, own, random.normal(size=(len(own), 3))) for i, (own, _) in cases.items()]
+    choices = [
+        EntityChoice(i, js, random.normal(size=(len(js), 3))) for i, (js, _) in cases.items()
+    ]
 
     def expected(weights):
         shares = (np.exp(choice.features @ weights) for choice in choices)
         pairs = zip(shares, cases.values(), strict=True)
-        return -sum(np.log(own[right].sum() / own.sum()) for own, (_, right) in pairs if right)
+        return -sum(np.log(p[right].sum() / p.sum()) for p, (_, right) in pairs if right)
 
     weights = random.normal(size=3)
-    loss, gradient = resolver._entity_loss(choices, clusters, weights)
+    loss, gradient = losses._entity_loss(choices, clusters, weights)
     assert loss == pytest.approx(expected(weights))
     slopes = [(expected(weights + h) - expected(weights - h)) / 2e-6 for h in 1e-6 * np.eye(3)]
     assert gradient == pytest.approx(slopes, abs=1e-6)

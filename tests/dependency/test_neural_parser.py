@@ -46,27 +46,30 @@ def test_each_system_learns_crossing_arcs_and_partial_trees(system):
 def test_the_kernel_and_the_layers_give_one_probability_and_its_gradient(nlp):
     """With the kernel's own choices as the right ones, the loss is -log p(its sequence)."""
     parser, doc = nlp.get_pipe(NAME), nlp("Tom sold the old boat in Bristol")
-    model, scorer = parser.get_model(), parser.model.get_ref("scorer")
+    model = parser.get_model()
     batch, words, _ = parser._read([doc], model, constrained=False)
-    ((table, _, _),) = parser.run_network(batch, model.inputs(words))
-    table = table / 20  # so that no action is certain
+    ((scorer, _, _),) = parser.run_network(batch, model.inputs(words))
+    table = scorer.table / 20  # so that no action is certain
     unknown = Arcs.unknown(len(doc))
 
     def machine():
-        return network.machine(parser.model, table, model.arguments(words.offsets, unknown))
+        arguments = model.arguments(words.offsets, unknown)
+        return network.machine(parser.model, scorer._replace(table=table), arguments)
 
     *_, scores, actions = Search(machine(), 2, 0.0001).parse(1)
     keys, legal, _ = Search(machine(), 1, 0).walk(1, 0)
     right = np.eye(len(model.actions), dtype=bool)[actions[0, :-1]]
     stacks = machine().replay(actions[0, :-1].tolist())[:-1]
     right = right[[bool(stack) for stack, *_ in stacks]]
-    states = network.States(table.astype(np.float64), keys, legal, right)
-    assert scorer.predict(states) == pytest.approx(-scores[0, 0], rel=1e-4)
+    states = network.VisitedStates(keys, legal, right)
 
-    scorer.attrs["dropout_rate"] = 0
-    gradient = scorer.begin_update(states._replace(table=table))[1](1.0)
+    def loss(table):
+        return network.action_loss(parser.model.ops, scorer._replace(table=table), states)
+
+    assert loss(table.astype(np.float64))[0] == pytest.approx(-scores[0, 0], rel=1e-4)
+    gradient = loss(table)[1].table
     step = np.random.default_rng(0).normal(scale=1e-7, size=table.shape)
-    above, below = (scorer.predict(states._replace(table=table + s)) for s in (step, -step))
+    above, below = (loss(table + s)[0] for s in (step, -step))
     assert (gradient * step).sum() == pytest.approx((above - below) / 2, rel=1e-3)
 
 
@@ -97,7 +100,7 @@ def test_probabilities_and_a_trace(nlp, text):
 
 def test_it_learns_from_jackknifed_tags_and_from_gold_ones_in_new_sentences(monkeypatch):
     monkeypatch.setattr("spacy_classic.tagging.taggers.JACKKNIFE_WORDS", 1)
-    nlp, seen, inputs = blank(NAME, lang="xx", model=SMALL), [], neural_parser.NeuralModel.inputs
+    nlp, seen, inputs = blank(NAME, lang="xx", model=SMALL), [], neural_parser.NeuralParserModel.inputs
     data = examples(nlp)
     nlp.initialize(lambda: data)
 
@@ -105,7 +108,7 @@ def test_it_learns_from_jackknifed_tags_and_from_gold_ones_in_new_sentences(monk
         seen[:] = sentences.spell(sentences.columns["TAG"])
         return inputs(model, sentences)
 
-    monkeypatch.setattr(neural_parser.NeuralModel, "inputs", spy)
+    monkeypatch.setattr(neural_parser.NeuralParserModel, "inputs", spy)
     nlp.update(data)
     assert 0.6 < np.mean(np.array(seen) == [t.tag_ for eg in data for t in eg.reference]) < 0.95
 
