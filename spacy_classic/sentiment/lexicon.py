@@ -24,7 +24,7 @@ MAX_VALUE = 1_000_000
 INDUCED = MODELS / "en" / KIND / MODEL_FILE
 
 
-class LexiconState(TypedDict):
+class SentimentLexiconState(TypedDict):
     """A SentimentLexicon as plain data."""
 
     terms: list[str]
@@ -66,7 +66,7 @@ class SentimentLexicon:
             self.values | other.values, self.emotions | other.emotions, if_negated
         )
 
-    def to_state(self) -> LexiconState:
+    def to_state(self) -> SentimentLexiconState:
         """Return the lexicon as plain data."""
         return {
             "terms": list(self.values),
@@ -76,7 +76,7 @@ class SentimentLexicon:
         }
 
     @classmethod
-    def from_state(cls, state: LexiconState) -> "SentimentLexicon":
+    def from_state(cls, state: SentimentLexiconState) -> "SentimentLexicon":
         """Return the lexicon of a state that has been checked."""
         values = dict(zip(state["terms"], state["values"].tolist(), strict=True))
         return cls(values, dict(state["emotions"]), frozenset(state["if_negated"]))
@@ -87,7 +87,7 @@ def bundled() -> SentimentLexicon:
     """Return the English lexicon: the rated entries, and induced ones for other words."""
     with storage.reading(INDUCED):
         state: Any = storage.load(KIND, INDUCED)
-        check_state(state, LexiconState)
+        check_state(state, SentimentLexiconState)
     return SentimentLexicon.from_state(state) | rated()
 
 

@@ -23,7 +23,7 @@ from ..features.sentences import Sentences
 from ..io.storage import State
 from . import english
 from ._rules import Weigher
-from .lexicon import LexiconState, SentimentLexicon
+from .lexicon import SentimentLexicon, SentimentLexiconState
 from .matching import CLOSES, TermMatcher, is_face, term_key
 
 # In the order of the kernel's constants
@@ -104,7 +104,7 @@ class SentimentState(TypedDict):
 
     lang: str
     settings: State
-    lexicon: LexiconState
+    lexicon: SentimentLexiconState
     roles: dict[str, str]
     factors: dict[str, float]
 

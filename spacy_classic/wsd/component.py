@@ -40,7 +40,6 @@ class Disambiguator(Component[S, SenseModel]):
 
     model_class = SenseModel
     learns_from = (GROUP,)
-    method = LeskMethod()
 
     def __init__(
         self,
@@ -53,11 +52,16 @@ class Disambiguator(Component[S, SenseModel]):
         encoding: str = "utf-8",
         wordnet: str | None = None,
         phrases: bool = True,
+        method: str = "extended",
+        prior: bool = True,
+        examples: bool = True,
         overwrite: bool = False,
         scorer: Scorer | None = None,
     ) -> None:
         """A glossary is read when it is first needed, which is never if a saved one is loaded."""
         super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self.method = LeskMethod(method, prior, examples)
+        self.method.check()
         self.glossary, self.wordnet = (
             path and str(Path(path).absolute()) for path in (glossary, wordnet)
         )

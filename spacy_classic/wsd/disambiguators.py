@@ -1,17 +1,13 @@
 """The Lesk component and the supervised one."""
 
-from collections.abc import Iterable
-
 import numpy as np
 from spacy.tokens import Token
 
-from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..io.storage import State
 from ..linear.reasons import Explanation, explain_scores
 from .component import Disambiguator
-from .lesk import LeskMethod
 from .model import LESK
 from .supervised import LeskSettings, WSDSettings, fit_classifiers
 from .targets import Candidates
@@ -21,38 +17,6 @@ class LeskDisambiguator(Disambiguator[LeskSettings]):
     """The pipe `classic_lesk`, which compares each sense's description with the context."""
 
     factory = LESK
-
-    def __init__(
-        self,
-        lang: str,
-        name: str,
-        settings: LeskSettings,
-        *,
-        method: str,
-        prior: bool,
-        examples: bool,
-        stop_words: Iterable[str] = (),
-        glossary: str | None = None,
-        encoding: str = "utf-8",
-        wordnet: str | None = None,
-        phrases: bool = True,
-        overwrite: bool = False,
-        scorer: Scorer | None = None,
-    ) -> None:
-        super().__init__(
-            lang,
-            name,
-            settings,
-            stop_words=stop_words,
-            glossary=glossary,
-            encoding=encoding,
-            wordnet=wordnet,
-            phrases=phrases,
-            overwrite=overwrite,
-            scorer=scorer,
-        )
-        self.method = LeskMethod(method, prior, examples)
-        self.method.check()
 
     def fit(self, data: TrainingData) -> State:
         return {"lesk": self.fit_lesk(data)[0].state}
