@@ -45,8 +45,8 @@ WORDS = sorted({token.text for token in spacy.blank("en")(" ".join(SENTENCES))})
 BUNDLED_SOURCES = (
     "core.pipe.bundled_model",
     "lexical.knowledge._bundled",
-    "wsd.disambiguators.bundled_model",
-    "sentiment.component.default_model",
+    "wsd.model.bundled_model",
+    "sentiment.component._english_model",
 )
 
 
