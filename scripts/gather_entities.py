@@ -13,7 +13,7 @@ from pathlib import Path
 import spacy
 
 from spacy_classic.formats.column_writer import to_columns
-from spacy_classic.formats.conllu import Row, read_conllu
+from spacy_classic.formats.conllu import ConlluRow, read_conllu
 from spacy_classic.formats.corpus import Corpus
 from spacy_classic.formats.iob import Encoding, encode
 from spacy_classic.io.files import replacing
@@ -28,7 +28,7 @@ _BRACKET = re.compile(r"\((\d+)-(\w+)[^()]*(\))?|(\d+)\)")
 _IN_A_NAME = ("flat", "compound", "amod", "nmod", "conj", "nummod", "dep")
 
 
-def mentions(words: list[Row]) -> Iterator[Segment]:
+def mentions(words: list[ConlluRow]) -> Iterator[Segment]:
     opened = defaultdict(list)
     for i, word in enumerate(words):
         marks = "".join(part for part in word.misc.split("|") if part.startswith("Entity="))
@@ -40,7 +40,7 @@ def mentions(words: list[Row]) -> Iterator[Segment]:
                 yield Segment(start, i + 1, type)
 
 
-def name(words: list[Row], mention: Segment) -> Segment | None:
+def name(words: list[ConlluRow], mention: Segment) -> Segment | None:
     """The words with capitals that hang together around the mention's head, without a title."""
     heads, inside = [int(word.head) - 1 for word in words], range(mention.start, mention.end)
     head = next(i for i in inside if heads[i] not in inside)
@@ -67,7 +67,7 @@ def name(words: list[Row], mention: Segment) -> Segment | None:
     return Segment(min(own), max(own) + 1, mention.label)
 
 
-def tags(words: list[Row]) -> list[str]:
+def tags(words: list[ConlluRow]) -> list[str]:
     names = [found for mention in mentions(words) if (found := name(words, mention))]
     taken: set[int] = set()
     entities, settled = [], set()

@@ -27,6 +27,7 @@ COMMANDS = (
 
 
 def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    """Return the command line with these commands, whose modules alone are imported."""
     app = typer.Typer(
         callback=lambda: None,
         help="The classic models of NLP, for spaCy.",
@@ -45,6 +46,7 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
 
 
 def main() -> None:
+    """Run the command in `sys.argv`, and report a user's error without a traceback."""
     # Unwind when asked to stop, so that an unfinished output file is removed.
     for stop in signal.Signals:
         if stop.name in ("SIGTERM", "SIGHUP") and signal.getsignal(stop) != signal.SIG_IGN:

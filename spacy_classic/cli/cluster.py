@@ -31,7 +31,10 @@ SchedulerOption = Annotated[
 
 @contextmanager
 def on_cluster(address: str, *, ahead: int = 0) -> Iterator[Mapper]:
-    """`ahead` is how many tasks may wait for an earlier one, if their results are small."""
+    """Give a Mapper that works on the Dask cluster at an address.
+
+    `ahead` is how many tasks may wait for an earlier one, if their results are small.
+    """
     try:
         import dask
         from distributed import Client, KilledWorker

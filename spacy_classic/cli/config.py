@@ -21,7 +21,7 @@ def config(
     )
     configs = {file.name.removesuffix(".cfg"): file for file in found}
     if name is None:
-        text = "".join(f"{own}\n" for own in sorted(configs)).encode()
+        text = "".join(f"{known}\n" for known in sorted(configs)).encode()
     elif chosen := configs.get(name.lower().removeprefix("classic_").removesuffix(".cfg")):
         text = chosen.read_bytes()
     else:

@@ -26,13 +26,14 @@ FILES = (
     *(f"{part}.exc" for part in _PARTS),
     "cntlist.rev",
 )
-CHECKSUM = (
-    "c18ff0ca8073d1d1d0df4fd2303ee12901bba080d9981ea519b8ae5dd4e2256a"  # of them all, in order
-)
+# Of them all, in order
+CHECKSUM = "c18ff0ca8073d1d1d0df4fd2303ee12901bba080d9981ea519b8ae5dd4e2256a"
 MAX_BYTES = 20_000_000  # of one
 
 
 class Resource(StrEnum):
+    """What can be downloaded."""
+
     wordnet = "wordnet"
 
 

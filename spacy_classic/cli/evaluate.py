@@ -20,7 +20,7 @@ def evaluate(
     output: OutputOption = None,
     target: Annotated[
         Path | None,
-        typer.Option(exists=True, help="The translations, if they are in a file of their own."),
+        typer.Option(exists=True, help="The translations, if they are in a file of their score."),
     ] = None,
     gold_preproc: Annotated[
         bool | None,
@@ -48,7 +48,9 @@ def evaluate(
     if gold_preproc is not None and reader["@readers"] != "spacy_classic.TableCorpus.v1":
         reader["gold_preproc"] = gold_preproc
     scores = nlp.evaluate(registry.resolve({"corpus": reader})["corpus"](nlp))
-    if all(own is None for key, own in scores.items() if not key.startswith(("token_", "speed"))):
+    if all(
+        score is None for key, score in scores.items() if not key.startswith(("token_", "speed"))
+    ):
         raise ClassicError(f"{file} has none of the annotation that {model} makes.")
     with opened(output) as written:
         written.write(f"{json.dumps(scores, indent=2, default=float)}\n".encode())

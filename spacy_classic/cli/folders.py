@@ -34,12 +34,15 @@ class Stamp(NamedTuple):
 
 
 class Task(NamedTuple):
+    """The making of one output file from one input."""
+
     source: Source
     output: Path
     recipe: str  # all that the output depends on
 
     @property
     def stamp_file(self) -> Path:
+        """The hidden file that records how the output was made."""
         return self.output.with_name(f".{self.output.name}.done")
 
     def stamp_of(self, path: Path) -> Stamp:
@@ -50,7 +53,7 @@ class Task(NamedTuple):
         return Stamp(ascii(self.source.path.as_posix()), recipe, content.hexdigest())
 
     def saved_stamp(self) -> Stamp:
-        """Fail unless the output, which must exist, was made from this task's input."""
+        """Return the stamp of the output, which must exist. Fail if another input made it."""
         text = self.stamp_file.read_text("ascii", "replace") if self.stamp_file.exists() else ""
         stamp = Stamp(*text.splitlines()[:3])
         if stamp.source != ascii(self.source.path.as_posix()):
@@ -78,7 +81,7 @@ class Task(NamedTuple):
 def write_folder(
     job: Job, sources: Sequence[Source], folder: Path, workers: AbstractContextManager[Mapper]
 ) -> None:
-    """A file that fails does not stop the others, and nor does an output that was changed."""
+    """Write an output for each source that needs one. A file that fails stops no other."""
     tasks = _tasks(job, sources, folder)
     for task in tasks:
         if task.output.exists():

@@ -31,21 +31,21 @@ TABLE = "table"  # rows with a column of texts, in any of the forms that io/tabl
 INPUT_FORMATS = [*(name for name in READERS if not BY_NAME[name].is_binary), TABLE]
 
 
-class Packed(NamedTuple):
+class PackedDoc(NamedTuple):
     """A Doc without its vocabulary, which pickling it would take along."""
 
     data: bytes
     n_characters: int
 
 
-class Entry(NamedTuple):
+class WithFields(NamedTuple):
     """A text or a Doc, with the fields of the record that it came from."""
 
-    content: str | Packed
+    content: str | PackedDoc
     fields: Fields
 
 
-Item = str | list[Sentence] | Row | Packed | Entry
+Item = str | list[Sentence] | Row | PackedDoc | WithFields
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ class Source:
     whole: bool
 
     def items(self, nlp: Language, on_header: OnHeader = None) -> Iterable[Item]:
+        """Yield the file's contents as plain data, an item for each Doc to be."""
         path, kind, encoding = self.path, self.kind, self.encoding
         if kind == TABLE:
             return read_table(path, [self.column], encoding, on_header=on_header)
@@ -75,19 +76,20 @@ class Source:
             sentences = read_conllu(path, encoding, annotation=self.keep)
             return documents(sentences) if self.whole else paragraphs(sentences)
         if kind == "jsonl" and not self.keep:
-            return starmap(Entry, with_fields(partial(read_texts, path, encoding)))
+            return starmap(WithFields, with_fields(partial(read_texts, path, encoding)))
         # A file of columns may turn out to be CoNLL-2012.
         is_unsure = kind == "columns" and suffix(path) == ".conll"
         corpus = Corpus(None, encoding, format=None if is_unsure else kind)
         return (
-            Entry(_packed(doc if self.keep else _words_alone(doc)), fields)
+            WithFields(_packed(doc if self.keep else _words_alone(doc)), fields)
             for doc, fields in with_fields(partial(corpus.read, path, nlp))
         )
 
     def to_input(self, nlp: Language, item: Item) -> str | Doc:
-        if isinstance(item, Entry):
+        """Return the text or the Doc that the pipeline is given for an item."""
+        if isinstance(item, WithFields):
             item = item.content
-        if isinstance(item, Packed):
+        if isinstance(item, PackedDoc):
             return Doc(nlp.vocab).from_bytes(item.data)
         if isinstance(item, Row):
             doc = row_doc(item, self.column, nlp.make_doc, self.path)
@@ -108,6 +110,7 @@ class Source:
 
 
 def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
+    """Name the one of INPUT_FORMATS that a file's suffix and the other options call for."""
     if path.suffix.lower() == ".spacy":
         raise ClassicError(
             f"{source_name(path)} is not text. Turn it into CoNLL-U with `spacy-classic convert`."
@@ -118,7 +121,8 @@ def input_kind(path: Path, column: str | None, *, for_table: bool) -> str:
 
 
 def fields_of(item: Item) -> Fields:
-    if isinstance(item, Entry):
+    """Return the fields of the record or the row that an item came from."""
+    if isinstance(item, WithFields):
         return item.fields
     return item.cells if isinstance(item, Row) else {}
 
@@ -129,19 +133,19 @@ def with_key_files(paths: list[Path]) -> list[Path]:
     return [*paths, *(path.with_name(path.name.removesuffix(DATA) + KEYS) for path in texts)]
 
 
-def size(item: Item) -> int:
-    """In characters, roughly."""
-    if isinstance(item, Entry):
-        return max(size(item.content), len(str(item.fields)))
-    if isinstance(item, Packed):
+def n_characters_in(item: Item) -> int:
+    """Return an item's rough size in characters."""
+    if isinstance(item, WithFields):
+        return max(n_characters_in(item.content), len(str(item.fields)))
+    if isinstance(item, PackedDoc):
         return item.n_characters
     if isinstance(item, list):
         return sum(len(row.form) + 1 for sentence in item for row in sentence.rows)
     return len(str(item))
 
 
-def _packed(doc: Doc) -> Packed:
-    return Packed(doc.to_bytes(), doc[-1].idx if len(doc) else 0)
+def _packed(doc: Doc) -> PackedDoc:
+    return PackedDoc(doc.to_bytes(), doc[-1].idx if len(doc) else 0)
 
 
 def _words_alone(doc: Doc) -> Doc:

@@ -19,7 +19,7 @@ from ..formats.score_table import scored_row
 from ..formats.writers import DocGroup
 from ..io.parallel import Mapper
 from ..io.tables import Row
-from .inputs import Item, Source, fields_of, size
+from .inputs import Item, Source, fields_of, n_characters_in
 from .output import Part, encode, header_part, write_parts
 from .pipelines import PipelineSpec, annotating, groups
 
@@ -27,6 +27,8 @@ _per_thread = threading.local()  # a memory zone is not safe across threads
 
 
 class Piece(NamedTuple):
+    """Some consecutive items of one source, which one worker annotates."""
+
     source: Source
     items: list[Item]
     number: int  # of the items before it in the output
@@ -36,12 +38,14 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
+    """A pipeline to run and the name of the format to write, which any process can be sent."""
+
     pipeline: PipelineSpec
     format: str
     id: str = field(default_factory=lambda: uuid4().hex, repr=False)
 
     def nlp(self) -> Language:
-        """Loaded once in each thread. A later job loads its own, since files may have changed."""
+        """Return the pipeline, loaded once for each thread and job, since files may change."""
         if getattr(_per_thread, "job", None) != self.id:
             _per_thread.nlp, _per_thread.job = self.pipeline.load(), self.id
         return _per_thread.nlp
@@ -54,6 +58,7 @@ class Job:
         *,
         quiet: bool = False,
     ) -> None:
+        """Annotate the sources piece by piece through a Mapper, and write them to one file."""
         write_parts(self._parts(sources, mapper), file, self.format, quiet=quiet)
 
     def _parts(self, sources: Iterable[Source], mapper: Mapper) -> Iterator[Part]:
@@ -74,7 +79,7 @@ class Job:
         number = 0
         for source in sources:
             start, header = number, list[str]()
-            for items in groups(source.items(self.nlp(), header.extend), size):
+            for items in groups(source.items(self.nlp(), header.extend), n_characters_in):
                 yield Piece(source, items, number, number == start)
                 number += len(items)
             if number == start and WRITERS[self.format].has_header:

@@ -40,7 +40,7 @@ LexiconOption = Annotated[
 
 
 def blank(lang: str) -> Language:
-    """Where the language has spaCy's rule-based tokenizer, it gets that in linear time."""
+    """Return a blank pipeline, with spaCy's rule-based tokenizer in our linear-time form."""
     try:
         stock = spacy.util.get_lang_class(lang).default_config["nlp"]["tokenizer"]["@tokenizers"]
         name = "spacy_classic.RuleTokenizer.v1" if stock == "spacy.Tokenizer.v1" else stock
@@ -67,6 +67,7 @@ class PipelineSpec:
     beam: int | None = None
 
     def load(self) -> Language:
+        """Return the pipeline, with the lexicons and the beam set."""
         if self.code:
             spacy.util.import_file("python_code", self.code)
         try:
@@ -89,7 +90,7 @@ class PipelineSpec:
         return nlp
 
     def absolute(self) -> "PipelineSpec":
-        """The same from any working folder."""
+        """Return the same description with paths that hold from any working folder."""
         is_path = self.model and Path(self.model).exists()
         return replace(
             self,
@@ -99,7 +100,7 @@ class PipelineSpec:
         )
 
     def files(self) -> list[Path]:
-        """The user's files that it is made from."""
+        """Return the user's files that the pipeline is made from."""
         places = [*self.lexicons, *filter(None, [self.code])]
         places += [self._folder()] if self.model else []
         return [path for place in places for path in files_of(place) if path.is_file()]
@@ -133,10 +134,10 @@ def annotated(nlp: Language, texts: Iterable[str]) -> Iterator[list[Doc]]:
 
 @contextmanager
 def annotating(nlp: Language, inputs: Iterable[str | Doc]) -> Iterator[list[Doc]]:
-    """The Docs are valid only inside the block, since their words may then be forgotten."""
+    """Give the annotated Docs. Their words may be forgotten once the block ends."""
     with nlp.memory_zone() if len(nlp.vocab.strings) > KEPT_STRINGS else nullcontext():
         given = list(inputs)
-        if long := [len(own) for own in given if len(own) > nlp.max_length]:
+        if long := [len(text) for text in given if len(text) > nlp.max_length]:
             raise ClassicError(
                 f"A text has {long[0]:,} characters; the limit is {nlp.max_length:,}."
             )
@@ -144,6 +145,7 @@ def annotating(nlp: Language, inputs: Iterable[str | Doc]) -> Iterator[list[Doc]
 
 
 def groups(items: Iterable[Any], size: Callable[[Any], int]) -> Iterator[list[Any]]:
+    """Yield the items in lists whose sizes come to about CHUNK_CHARACTERS."""
     group, total = [], 0
     for item in items:
         group.append(item)

@@ -23,7 +23,10 @@ AHEAD = 3  # tasks for each process
 
 @contextmanager
 def on_processes(n: int, *, ahead: int = 0) -> Iterator[Mapper]:
-    """`ahead` is how many tasks may wait for an earlier one, if their results are small."""
+    """Give a Mapper that works on n processes, which end with the block.
+
+    `ahead` is how many tasks may wait for an earlier one, if their results are small.
+    """
     with ExitStack() as stack:
         yield map if n == 1 else partial(_spread, partial(_start, stack), n, ahead or AHEAD * n)
 

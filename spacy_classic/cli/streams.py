@@ -23,6 +23,7 @@ OutputOption = Annotated[
 
 @contextmanager
 def opened(path: Path | None) -> Iterator[BinaryIO]:
+    """Give standard output, or a file that takes the path's place once it is complete."""
     # To replace the file behind /dev/stdout would lose what `>>` is meant to keep.
     if path in (None, STDIN, Path("/dev/stdout")):
         with writing("standard output"):

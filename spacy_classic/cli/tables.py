@@ -18,11 +18,12 @@ LabelColumnOption = Annotated[str | None, typer.Option(help="The column that has
 
 
 def is_table(path: Path) -> bool:
+    """Say whether a file's suffix is that of CSV, TSV, Excel or JSONL."""
     return suffix(path) in (*tables.SUFFIXES, *json_values.SUFFIXES)
 
 
 def read_texts(paths: Iterable[Path], column: str | None, encoding: str) -> Iterator[str]:
-    """The cells of a table's column, or the paragraphs of plain text."""
+    """Yield the cells of each table's column, and the paragraphs of each plain text."""
     for path in paths:
         if column or is_table(path):
             name = column or "text"

@@ -330,19 +330,19 @@ cdef class Chart:
         cdef double* mass = &pending[1]
         cdef Edges edges = Edges(NULL, 0, 0)
         cdef int64_t item = self.root, again = -1, e
-        cdef double own, share
+        cdef double arrived, share
         cdef Edge edge
         mass[self.root] = 1
         try:
             with nogil:
                 while item >= 0 and self.items[item].start < self.items[item].end:
-                    own, mass[item], edges.size = mass[item], 0, 0
-                    counts[item] += own
-                    if own > NO_MASS:
+                    arrived, mass[item], edges.size = mass[item], 0, 0
+                    counts[item] += arrived
+                    if arrived > NO_MASS:
                         self.expand(item, UNNOTICED, &edges)
                     for e in range(edges.size):
                         edge = edges.items[e]
-                        share = own * exp(-self.loss(edge))
+                        share = arrived * exp(-self.loss(edge))
                         mass[edge.left] += share
                         mass[edge.right] += share
                         if max(edge.left, edge.right) >= item:

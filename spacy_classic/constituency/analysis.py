@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Phrase(NamedTuple):
+    """A label over the words start:end."""
+
     start: int
     end: int
     label: str
@@ -19,6 +21,7 @@ class Analysis(NamedTuple):
 
     @property
     def key(self) -> tuple[str | Phrase, ...]:
+        """A hashable value that is equal for equal trees."""
         return *self.tags, *self.phrases
 
 
@@ -30,21 +33,23 @@ class Query(NamedTuple):
     required: Sequence[Phrase] = ()
 
     def piece(self, start: int, end: int) -> "Query":
+        """Return the query of the words start:end, with the required phrases inside them."""
         inside = [p for p in self.required if start <= p.start and p.end <= end]
         return Query(self.words[start:end], self.tags[start:end], shifted(inside, -start))
 
 
 def shifted(phrases: Iterable[Phrase], by: int) -> list[Phrase]:
+    """Return the phrases moved by so many words."""
     return [Phrase(start + by, end + by, label) for start, end, label in phrases]
 
 
 def in_preorder(phrases: Iterable[Phrase]) -> list[Phrase]:
-    """Phrases over the same words keep their order."""
+    """Return the phrases in pre-order. Those over the same words keep their order."""
     return sorted(phrases, key=lambda phrase: (phrase.start, -phrase.end))
 
 
 def crossing(phrases: Iterable[Phrase]) -> tuple[Phrase, Phrase] | None:
-    """Two phrases that overlap although neither holds the other, if there are any."""
+    """Return two phrases that overlap although neither holds the other, or None."""
     around: list[Phrase] = []
     for phrase in in_preorder(phrases):
         while around and around[-1].end <= phrase.start:

@@ -18,6 +18,8 @@ HeadChooser = Callable[[str, Sequence[str]], int]
 
 @dataclass(slots=True, eq=False)
 class Node:
+    """A node of a binarised tree, over the words start:end."""
+
     start: int
     end: int
     category: str  # a word's tag, or the label of the phrase whose children are joined here
@@ -29,19 +31,22 @@ class Node:
 
     @property
     def label(self) -> str:
+        """The outermost label over these words."""
         return self.chain[0] if self.chain else self.category
 
     @property
     def is_partial(self) -> bool:
+        """Whether it joins only some of a phrase's children."""
         return bool(self.children) and not self.chain
 
 
 def leftmost(label: str, children: Sequence[str]) -> int:
+    """Choose every phrase's first child as its head."""
     return 0
 
 
 def binarize(analysis: Analysis, choose_head: HeadChooser = leftmost) -> list[Node]:
-    """Return the nodes, each after its children."""
+    """Return the nodes of a tree's binary form, each after its children."""
     nodes = [Node(i, i + 1, tag, head=i) for i, tag in enumerate(analysis.tags)]
     tops = dict(enumerate(nodes))  # the nodes that have no parent yet, by their first word
     partials: dict[Node, list[Node]] = {}

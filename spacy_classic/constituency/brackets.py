@@ -24,19 +24,22 @@ _ESCAPE = re.compile("|".join(_ESCAPES), re.IGNORECASE)
 
 
 def escape(text: str) -> str:
+    """Return a word or a label with -LRB- and -RRB- for brackets, and _ for spaces."""
     return "_".join(text.replace("(", "-LRB-").replace(")", "-RRB-").split())
 
 
 def unescape(word: str) -> str:
+    """Return a word with brackets in place of -LRB- and its kin."""
     return _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word) if "-" in word else word
 
 
 def write(steps: Iterable[Step]) -> str:
+    """Return a tree's brackets on one line."""
     return "".join(map(_text, steps))[1:]
 
 
 def write_indented(steps: Iterable[Step]) -> str:
-    """A phrase of words and their tags has one line. Any other has a line for each child."""
+    """Return indented brackets. Only a phrase of words and their tags stays on one line."""
     placed = list(with_depths(steps))
     broken: set[int] = set()  # the nodes whose children have their own lines
     parents, around = [], [-1]
@@ -61,6 +64,7 @@ def _text(step: Step) -> str:
 
 
 def read_one(text: str) -> list[Step]:
+    """Return the steps of a text that has exactly one tree."""
     trees = [steps for steps, _ in read(text.split("\n"), "The tree", _has_escapes(text))]
     if len(trees) != 1:
         raise ClassicError(f"The text has {len(trees)} trees in brackets, not one.")

@@ -18,7 +18,7 @@ from . import store
 from .analysis import including
 from .component import ConstituencyParser, Sentence, on_tokens
 from .steps import to_analysis
-from .store import Stored
+from .store import StoredTree
 from .tree import Tree
 from .written import WrittenGrammar
 
@@ -28,6 +28,8 @@ MAX_NAMED = 10
 
 
 class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
+    """A chart parser for a context-free grammar in NLTK's text format, probabilistic or not."""
+
     factory = "classic_cfg_parser"
     model_class = WrittenGrammar
 
@@ -91,12 +93,13 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
         return (Tree.from_steps(steps) for steps, _ in self.get_model().parses(words))
 
     def count_parses(self, sent: Sentence) -> int | float:
-        """The exact number of trees, or math.inf if a cycle of rules makes them endless."""
+        """Return the number of trees, or math.inf if a cycle of rules makes them endless."""
         if self.unknown_words(sent):
             return 0
         return self.get_model().count(_texts(self.words_within_limit(sent)))
 
     def unknown_words(self, sent: Sentence) -> list[str]:
+        """Return the words of a sentence that the grammar lacks."""
         return self.get_model().unknown(_texts(self.words(sent)))
 
     def why_not(self, sent: Sentence) -> str | None:
@@ -118,17 +121,17 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
         return reason
 
     def nbest(self, sent: Sentence, k: int) -> list[tuple[Tree, float]]:
-        """The k likeliest trees, best first, each with the log of its rules' product."""
+        """Return the k likeliest trees, best first, each with the log of its rules' product."""
         ranked = self._probabilistic().parses(self.words_within_limit(sent))
         return [(Tree.from_steps(steps), score) for steps, score in islice(ranked, max(k, 0))]
 
     def marginals(self, sent: Sentence) -> dict[tuple[int, int, str], float]:
-        """The probability of each node (start, end, label), likeliest first: doc[start:end]."""
+        """Return the probability of each label over doc[start:end], likeliest first."""
         words = self.words_within_limit(sent)
         return on_tokens(self._probabilistic().marginals(_texts(words)), words)
 
     def log_prob(self, sent: Sentence) -> float:
-        """The log of the sum over all the sentence's trees."""
+        """Return the log of the sum of the probabilities of all the sentence's trees."""
         return self._probabilistic().log_prob(_texts(self.words_within_limit(sent)))
 
     @property
@@ -158,13 +161,13 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
             )
         return model
 
-    def _parse(self, sentence: Stored, model: WrittenGrammar) -> Stored:
+    def _parse(self, sentence: StoredTree, model: WrittenGrammar) -> StoredTree:
         words, required, record = sentence
         if record is None and len(words) <= self.max_length:
             for steps, _ in islice(model.parses(words, required), MAX_TRIED):
                 phrases = to_analysis(steps).phrases
                 if len(including(phrases, required, "")) == len(phrases):
-                    return Stored(words, phrases, {"shape": store.shape(steps)})
+                    return StoredTree(words, phrases, {"shape": store.shape(steps)})
         return sentence
 
 

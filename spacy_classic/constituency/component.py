@@ -13,7 +13,7 @@ from ..core.pipe import M, Scorer
 from ..errors import ClassicError
 from . import store
 from .analysis import Phrase
-from .store import Stored
+from .store import StoredTree
 
 LONGEST = 500  # the highest `max_length`
 
@@ -21,6 +21,8 @@ Sentence = Doc | Span | Sequence[str]
 
 
 class ConstituencyParser(Component[S, M]):
+    """The base of the pipes that put a tree on each sentence of up to `max_length` words."""
+
     learns_from = (store.GROUP,)
 
     def __init__(
@@ -38,7 +40,7 @@ class ConstituencyParser(Component[S, M]):
             raise ClassicError(f"max_length is {max_length}, but must be from 1 to {LONGEST}.")
         self.max_length = max_length
 
-    def sentences(self, doc: Doc) -> Iterator[Stored]:
+    def sentences(self, doc: Doc) -> Iterator[StoredTree]:
         """Yield what the Doc has of each sentence. Missing boundaries are set, outside phrases."""
         batch = Batch([doc])
         starts, preset = batch.starts, batch.preset_starts()
@@ -50,14 +52,16 @@ class ConstituencyParser(Component[S, M]):
             set_starts(doc, np.where(batch.token_starts(starts), 1, -1))
         for first, last in pairwise([*np.flatnonzero(starts).tolist(), len(starts)]):
             words = [doc[i] for i in batch.words[first:last].tolist()]
-            yield Stored(words, [], None) if self.overwrite else store.read(words)
+            yield StoredTree(words, [], None) if self.overwrite else store.read(words)
 
     def words(self, sent: Sentence) -> list[Token]:
+        """Return a sentence's tokens without its whitespace."""
         if isinstance(sent, str):
             raise ClassicError(f"{self.name} takes a sentence as a Span, a Doc or a list of words.")
         return store.words_of(sent if isinstance(sent, Doc | Span) else Doc(Vocab(), list(sent)))
 
     def words_within_limit(self, sent: Sentence) -> list[Token]:
+        """Return a sentence's words, or raise an error if there are over `max_length`."""
         words = self.words(sent)
         if len(words) > self.max_length:
             raise ClassicError(
@@ -70,7 +74,7 @@ class ConstituencyParser(Component[S, M]):
 def on_tokens(
     marginals: Mapping[Phrase, float], words: Sequence[Token]
 ) -> dict[tuple[int, int, str], float]:
-    """Count the Doc's tokens instead of the sentence's words, and put the likeliest first."""
+    """Return the marginals by the Doc's tokens and not the sentence's words, likeliest first."""
     return {
         (words[start].i, words[end - 1].i + 1, label): min(p, 1.0)
         for (start, end, label), p in sorted(marginals.items(), key=lambda item: -item[1])

@@ -19,15 +19,15 @@ MAX_EDGES = 500_000
 
 # A node's edges as rows (head, rule, left, right), where a missing child is -1, and how much log
 # score each loses beside the best. A leaf has none.
-Ways = Callable[[int], tuple[ndarray, ndarray]]
+IncomingEdges = Callable[[int], tuple[ndarray, ndarray]]
 
 
-def derivations(root: int, ways: Ways) -> Iterator[tuple[ndarray, float]]:
+def derivations(root: int, incoming: IncomingEdges) -> Iterator[tuple[ndarray, float]]:
     """Yield each derivation's edges in pre-order, with how much it loses beside the best."""
 
     @cache
     def best_first(node: int) -> tuple[ndarray, list[float]]:
-        edges, losses = ways(node)
+        edges, losses = incoming(node)
         order = np.argsort(losses, kind="stable")
         return edges[order], losses[order].tolist()
 

@@ -24,6 +24,7 @@ class _Box:
 
 
 def svg(steps: Iterable[Step]) -> str:
+    """Return the SVG picture of a tree."""
     boxes = _lay_out(steps)
     width, height = boxes[0].width, LEVEL * max(box.depth for box in boxes) + 2 * FONT_SIZE
     parts = []
@@ -51,14 +52,14 @@ def _lay_out(steps: Iterable[Step]) -> list[_Box]:
             around[depth:] = [box]
             boxes.append(box)
     for box in reversed(boxes):
-        own = room(box.text)
+        text_width = room(box.text)
         inner = sum(child.width for child in box.children)
-        box.width = max(own, inner)
+        box.width = max(text_width, inner)
         left = (box.width - inner) / 2
         for child in box.children:
             child.left, left = left, left + child.width
         ends = [child.left + child.x for child in box.children[:1] + box.children[-1:]]
-        box.x = min(max(sum(ends) / 2, own / 2), box.width - own / 2)
+        box.x = min(max(sum(ends) / 2, text_width / 2), box.width - text_width / 2)
     for box in boxes:
         box.left += box.parent.left if box.parent else 0
         box.x += box.left

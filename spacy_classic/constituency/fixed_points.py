@@ -17,7 +17,7 @@ PRECISION = 1e-13
 
 
 def best_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndarray:
-    """The same in log space with a maximum for the sum. Round k settles the trees of height k."""
+    """Return the log weight of each symbol's best derivation. Round k settles height k."""
     parents, left, right = rules.T
     x = np.append(terminals, 0.0)
     children = np.concatenate([left, right])
@@ -34,7 +34,7 @@ def best_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndar
 
 
 def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndarray:
-    """The least solution, by Newton's method (Etessami and Yannakakis 2009).
+    """Return the least solution x, by Newton's method (Etessami and Yannakakis 2009).
 
     Plain iteration would crawl on a grammar that only just finishes, as S -> S S | 'a' does
     with even odds.
@@ -45,11 +45,13 @@ def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> nda
     n, x = len(terminals), np.append(terminals, 1.0)
     places = np.tile(parents, 2), np.concatenate([left, right]) % (n + 1)
     for _ in range(NEWTON_STEPS):
-        gap = terminals + np.bincount(parents, p * x[left] * x[right], n) - x[:-1]
-        if (gap <= PRECISION * x[:-1]).all():
+        residual = terminals + np.bincount(parents, p * x[left] * x[right], n) - x[:-1]
+        if (residual <= PRECISION * x[:-1]).all():
             break
-        slopes = sparse.csc_array((np.concatenate([p * x[right], p * x[left]]), places), (n, n + 1))
-        step = _geometric_sum(slopes[:, :-1], gap)
+        jacobian = sparse.csc_array(
+            (np.concatenate([p * x[right], p * x[left]]), places), (n, n + 1)
+        )
+        step = _geometric_sum(jacobian[:, :-1], residual)
         if step is None or step.min() < -1e-6:  # sums of just over 1 have no solution
             break
         x[:-1] += np.maximum(step, 0)
@@ -57,7 +59,7 @@ def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> nda
 
 
 def endless_cycle(steps: ndarray, weights: ndarray, n_symbols: int) -> int | None:
-    """The first symbol of a cycle of (from, to) steps whose paths have no finite sum, if any."""
+    """Return the first symbol of a cycle of (from, to) steps with no finite sum, or None."""
     matrix = sparse.csc_array((weights, tuple(steps.T)), (n_symbols, n_symbols))
     _, parts = sparse.csgraph.connected_components(matrix, connection="strong")
     for part in np.unique(parts[steps[parts[steps[:, 0]] == parts[steps[:, 1]], 0]]):

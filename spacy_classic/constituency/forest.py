@@ -26,7 +26,7 @@ class Forest:
     leaves: ndarray
 
     def select(self, chosen: ndarray) -> "Forest":
-        """The forest of some of the edges, without the nodes that only others used."""
+        """Return the forest of some of the edges, without the nodes that only others used."""
         edges = self.edges[chosen]
         used = np.zeros(len(self.nodes) + 1, bool)
         used[edges[:, [HEAD, LEFT, RIGHT]]] = used[0] = True
@@ -36,12 +36,12 @@ class Forest:
         return Forest(self.nodes[used[:-1]], edges, self.leaves[used[:-1]])
 
     def best(self, weights: ndarray) -> ndarray | None:
-        """The edges of the derivation with the highest sum of weights, parents first."""
+        """Return the edges of the derivation with the highest sum of weights, parents first."""
         nodes, scores = inside(self.edges, weights, self.leaves, False)
         return self.edges[best(self.edges, nodes, scores)] if nodes[0] > -np.inf else None
 
     def posteriors(self, weights: ndarray) -> tuple[ndarray, float]:
-        """The probability of each edge if the weights are logs, and the log of the total."""
+        """Return each edge's posterior under these log weights, and the log of the total."""
         nodes, scores = inside(self.edges, weights, self.leaves, True)
         return posteriors(self.edges, nodes, scores), float(nodes[0])
 
@@ -52,10 +52,10 @@ class Forest:
         order = order[scores[order] > -np.inf]
         firsts = self.edges[order, HEAD].searchsorted(np.arange(len(nodes) + 1))
 
-        def ways(node: int) -> tuple[ndarray, ndarray]:
-            own = order[firsts[node] : firsts[node + 1]]
-            return self.edges[own], nodes[node] - scores[own]
+        def incoming(node: int) -> tuple[ndarray, ndarray]:
+            entering = order[firsts[node] : firsts[node + 1]]
+            return self.edges[entering], nodes[node] - scores[entering]
 
         if nodes[0] > -np.inf:
-            for edges, loss in derivations(0, ways):
+            for edges, loss in derivations(0, incoming):
                 yield edges, float(nodes[0] - loss)

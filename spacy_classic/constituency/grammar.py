@@ -27,14 +27,16 @@ MAX_BITS = 100_000  # of a number of derivations
 MAX_CYCLE = 0.9999  # sums around a likelier unary cycle would take too long, or never end
 
 
-class Semiring(NamedTuple):
-    """What differs between taking the best derivation and summing over all."""
+class UnaryWeights(NamedTuple):
+    """The unary steps and the weights of deriving nothing, in one semiring: max or sum."""
 
     unary: Table
     empty: ndarray
 
 
 class Grammar:
+    """Weighted rules in normal form, indexed for CKY."""
+
     def __init__(self, rules: ndarray, log_probs: ndarray, n_symbols: int) -> None:
         """The rules must be sorted. An edge's `rule` is an index into them."""
         parents, left, right = rules.T
@@ -51,7 +53,7 @@ class Grammar:
     def chart(
         self, tags: ndarray, emissions: ndarray, masks: Masks, *, total: bool = False
     ) -> Chart:
-        """Find each item's best log weight or, with `total`, the log of the sum.
+        """Run CKY: find each item's best log weight or, with `total`, its inside score.
 
         Word i can be each of the terminals tags[i], with the log weights emissions[i].
         """
@@ -64,20 +66,20 @@ class Grammar:
         return Chart(self._by_parent, self._by_left, unary, total, empty, *words, cells, allowed)
 
     def endless_cycle(self) -> int | None:
-        """A symbol that leads back to itself so surely that `total` must not be asked for."""
+        """Return a symbol that recurs so surely that `total` must not be asked for, or None."""
         steps, weights = self._unary_steps(self._total.empty)
         return endless_cycle(steps, np.exp(weights) / MAX_CYCLE, self.n_symbols)
 
     @cached_property
-    def _best(self) -> Semiring:
+    def _best(self) -> UnaryWeights:
         empty = best_weights(self.rules, self.log_probs, np.full(self.n_symbols, -np.inf))
-        return Semiring(Table(*self._unary_steps(empty), self.n_symbols), empty)
+        return UnaryWeights(Table(*self._unary_steps(empty), self.n_symbols), empty)
 
     @cached_property
-    def _total(self) -> Semiring:
+    def _total(self) -> UnaryWeights:
         with np.errstate(divide="ignore"):
             empty = np.log(total_weights(self.rules, self.log_probs, np.zeros(self.n_symbols)))
-        return Semiring(Table(*self._unary_steps(empty), self.n_symbols), empty)
+        return UnaryWeights(Table(*self._unary_steps(empty), self.n_symbols), empty)
 
     def _can_be_long(self) -> ndarray:
         """Which symbols lead to a rule with two children."""
@@ -104,7 +106,7 @@ def parses(chart: Chart) -> Iterator[tuple[ndarray, float]]:
 
 
 def count_parses(chart: Chart) -> int | float:
-    """The number of derivations, which is infinite if an item that is in one is part of itself."""
+    """Return the number of derivations, or infinity if an item of one is part of itself."""
     if chart.value == -np.inf:
         return 0
     counts = np.zeros(chart.root + 2, object)

@@ -27,26 +27,32 @@ _TOKEN = re.compile(
 
 
 class Symbol(NamedTuple):
+    """A nonterminal, or a quoted word."""
+
     name: str
     is_word: bool = False
 
 
-class Rule(NamedTuple):
+class Production(NamedTuple):
+    """One alternative of a rule, with the line that it was written on."""
+
     parent: Symbol
     children: tuple[Symbol, ...]
     probability: float | None
     line: int
 
 
-class Token(NamedTuple):
+class GrammarToken(NamedTuple):
+    """A piece of a grammar's text, whose kind is the name of a group of _TOKEN."""
+
     kind: str
     text: str
     line: int
 
 
-def read_grammar(lines: Iterable[str], source: str) -> tuple[Symbol, list[Rule]]:
+def read_grammar(lines: Iterable[str], source: str) -> tuple[Symbol, list[Production]]:
     """Return the start symbol and the rules. Either all have probabilities, or none has."""
-    rules: list[Rule] = []
+    rules: list[Production] = []
     start = None
     for tokens in _statements(lines, source):
         kinds, line = [token.kind for token in tokens], tokens[0].line
@@ -68,8 +74,8 @@ def read_grammar(lines: Iterable[str], source: str) -> tuple[Symbol, list[Rule]]
     return Symbol(start.text) if start else rules[0].parent, rules
 
 
-def _statements(lines: Iterable[str], source: str) -> Iterator[list[Token]]:
-    tokens: list[Token] = []
+def _statements(lines: Iterable[str], source: str) -> Iterator[list[GrammarToken]]:
+    tokens: list[GrammarToken] = []
     for number, line in enumerate([*lines, ""], 1):
         kind = None
         for match in _TOKEN.finditer(line):
@@ -77,7 +83,7 @@ def _statements(lines: Iterable[str], source: str) -> Iterator[list[Token]]:
             if kind == "other":
                 raise line_error(source, number, _unexpected(match[0]))
             if kind not in ("comment", "more"):
-                tokens.append(Token(kind, match[kind], number))
+                tokens.append(GrammarToken(kind, match[kind], number))
         if tokens and kind != "more":
             yield tokens
             tokens = []
@@ -89,12 +95,12 @@ def _unexpected(character: str) -> str:
     return f"{character!r} cannot be part of a symbol. Words go between straight quotes, ' or \"."
 
 
-def _alternatives(parent: Symbol, tokens: list[Token], source: str) -> list[Rule]:
+def _alternatives(parent: Symbol, tokens: list[GrammarToken], source: str) -> list[Production]:
     """The first token is the arrow or the bar that opens the first of them."""
-    rules: list[Rule] = []
+    rules: list[Production] = []
     for kind, text, line in tokens:
         if kind == "bar" or not rules:
-            rules.append(Rule(parent, (), None, line))
+            rules.append(Production(parent, (), None, line))
         elif len(rules[-1].children) == MAX_CHILDREN and kind in ("name", "word"):
             raise line_error(source, line, f"a right side may have up to {MAX_CHILDREN:,} symbols.")
         elif kind in ("name", "word"):
@@ -114,7 +120,7 @@ def _probability(text: str, source: str, line: int) -> float:
     raise line_error(source, line, f"[{text}] is not a probability from 0 to 1, such as [0.25].")
 
 
-def _check_probabilities(rules: list[Rule], source: str) -> None:
+def _check_probabilities(rules: list[Production], source: str) -> None:
     if all(rule.probability is None for rule in rules):
         return
     totals: dict[Symbol, float] = defaultdict(float)

@@ -12,6 +12,8 @@ from .head_rules import PENN
 
 
 class HeadFinder:
+    """A function that finds a phrase's head child by head rules, by default Penn's."""
+
     def __init__(self, rules: Mapping[str, str] | None = None) -> None:
         rules = PENN if rules is None else rules
         self._searches = {label: _parse(label, rule) for label, rule in rules.items()}

@@ -4,7 +4,7 @@
     l = count(context) / (count(context) + a d)
 
 d is the number of different outcomes that were seen in the context, and a is the smoothing, as
-in Collins (1999). Contexts and events are kept as 64-bit hashes.
+in Collins' (1999) form of Witten-Bell. Contexts and events are kept as 64-bit hashes.
 """
 
 from collections.abc import Mapping, Sequence
@@ -37,25 +37,29 @@ class ContextState(TypedDict):
 InterpolationState = dict[str, ContextState]  # by the context's columns
 
 
-class Estimator(NamedTuple):
-    """The outcome's column, and the columns of each context between spaces, shortest first."""
+class WittenBell(NamedTuple):
+    """An outcome's column, and each context's columns between spaces, shortest first."""
 
     outcome: str
     contexts: Sequence[str]
     smoothing: float
 
     def fit(self, events: Columns) -> InterpolationState:
+        """Count the events, and return the tables of each length of context."""
         levels: InterpolationState = {}
         for names in self.contexts:
             contexts, pairs = self._keys(names, events)
             pairs, firsts, counts = np.unique(pairs, return_index=True, return_counts=True)
-            contexts, own, distinct = np.unique(
+            contexts, context_of_pair, distinct = np.unique(
                 contexts[firsts], return_inverse=True, return_counts=True
             )
             reserve = self.smoothing * distinct
-            totals = np.bincount(own, counts) + reserve
+            totals = np.bincount(context_of_pair, counts) + reserve
             levels[names] = {
-                "pairs": {"keys": pairs, "values": (counts / totals[own]).astype(np.float32)},
+                "pairs": {
+                    "keys": pairs,
+                    "values": (counts / totals[context_of_pair]).astype(np.float32),
+                },
                 "contexts": {"keys": contexts, "values": (reserve / totals).astype(np.float32)},
             }
         return levels
@@ -66,10 +70,12 @@ class Estimator(NamedTuple):
 
 
 class Interpolation:
-    def __init__(self, estimator: Estimator, state: InterpolationState) -> None:
+    """A fitted q(y | context), which is called with the columns of some events."""
+
+    def __init__(self, estimator: WittenBell, state: InterpolationState) -> None:
         self._estimator = estimator
         self._levels = [
-            (names, _Table(state[names]["pairs"], 0), _Table(state[names]["contexts"], 1))
+            (names, _ByHash(state[names]["pairs"], 0), _ByHash(state[names]["contexts"], 1))
             for names in estimator.contexts
         ]
 
@@ -81,7 +87,7 @@ class Interpolation:
         return base
 
 
-class _Table:
+class _ByHash:
     def __init__(self, state: HashedValues, default: float) -> None:
         self._index = Index(len(state["keys"]))
         self._index.extend(state["keys"])

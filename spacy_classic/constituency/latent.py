@@ -21,12 +21,12 @@ from ..io.progress import progress
 from ..io.schema import Array, Rule
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .forest import HEAD, RIGHT, RULE, START, SYMBOL, Forest
-from .lexicon import Lexicon
+from .lexicon import TagLexicon
 from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
-from .refinement import Counts, Layout, Refinement, Scored, find_leaves
+from .refinement import BlockLayout, InsideOutside, RefinedCounts, Refinement, find_leaves
 from .settings import PCFGSettings
 from .skeleton import Skeleton, SkeletonState, fit_skeleton, is_sound
-from .split_merge import MERGE_ITERATIONS, SPLIT_ITERATIONS, Trainer
+from .split_merge import MERGE_ITERATIONS, SPLIT_ITERATIONS, SplitMergeTrainer
 
 PRUNER_CYCLES = 2
 TEMPERATURE = 2.0  # an ambiguity changes several edges, so their product overstates it
@@ -70,11 +70,12 @@ class LatentState(TreebankModelState):
 
 
 def fit_latent(
-    treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings, *, seed: int, title: str
+    treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings, *, seed: int, title: str
 ) -> LatentState:
+    """Train several grammars by split-merge EM from different starts, and return the state."""
     state, trees = fit_skeleton([analysis for _, analysis in treebank], lexicon.tags)
     rows = [lexicon.rows(words) for words, _ in treebank]
-    trainer = Trainer(Skeleton(state, len(lexicon.tags)), lexicon, trees, rows)
+    trainer = SplitMergeTrainer(Skeleton(state, len(lexicon.tags)), lexicon, trees, rows)
     del trees
     grammars, pruner = {}, None
     steps = settings.grammars * settings.cycles * (SPLIT_ITERATIONS + MERGE_ITERATIONS)
@@ -89,7 +90,7 @@ def fit_latent(
     return {"skeleton": state, "grammars": grammars, "pruner": pruner, "lexicon": lexicon.state}
 
 
-def _pack(counts: Counts) -> PackedCounts:
+def _pack(counts: RefinedCounts) -> PackedCounts:
     def to_bytes(array: ndarray) -> ndarray:
         steps = STEPS_PER_DOUBLING * np.log2(np.maximum(array / SMALLEST_COUNT, 0.5))
         return np.clip(np.round(steps) + 1, 0, 255).astype(np.uint8)
@@ -98,13 +99,15 @@ def _pack(counts: Counts) -> PackedCounts:
     return {"sizes": layout.sizes, "rules": to_bytes(rules), "words": to_bytes(words)}
 
 
-def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: Lexicon) -> Refinement:
+def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: TagLexicon) -> Refinement:
     values = np.append(0, SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
     rules, words = (values.astype(np.float32)[steps] for steps in (state["rules"], state["words"]))
-    return Refinement(Counts(Layout(skeleton, state["sizes"]), rules, words), lexicon)
+    return Refinement(RefinedCounts(BlockLayout(skeleton, state["sizes"]), rules, words), lexicon)
 
 
 class LatentGrammar(TreebankModel):
+    """A product of PCFGs with latent annotations, as in the Berkeley parser."""
+
     state: LatentState
 
     def __init__(self, state: LatentState) -> None:
@@ -122,7 +125,7 @@ class LatentGrammar(TreebankModel):
         return None
 
     def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
-        """The trees that `best` chooses among come first, and then those of the wider search."""
+        """Yield the trees that `best` chooses among, and then those of the wider search."""
         seen, lowest, spent = set(), np.inf, -np.inf
         for pruning in (FAST, CAREFUL):
             forest, scores = self._score(query, pruning)
@@ -155,7 +158,7 @@ class LatentGrammar(TreebankModel):
         _, scores = self._score(query, CAREFUL)
         return _mean_probability(scores) if scores else -np.inf
 
-    def _score(self, query: Query, pruning: Pruning) -> tuple[Forest, list[Scored]]:
+    def _score(self, query: Query, pruning: Pruning) -> tuple[Forest, list[InsideOutside]]:
         """Return the pruned forest, and each grammar's view of it unless it holds no tree."""
         rows = self.lexicon.rows(query.words)
         emissions = self.lexicon.emissions(rows, query.tags, margin=pruning.tags)
@@ -180,10 +183,10 @@ class LatentGrammar(TreebankModel):
         return Analysis([self.lexicon.tags[tag] for tag in tags], in_preorder(phrases))
 
 
-def _max_rule(scores: list[Scored]) -> ndarray:
+def _max_rule(scores: list[InsideOutside]) -> ndarray:
     posteriors = np.array([scored.posteriors for scored in scores], float)
     return np.log(posteriors + 1e-30).mean(axis=0) / TEMPERATURE
 
 
-def _mean_probability(scores: list[Scored]) -> float:
+def _mean_probability(scores: list[InsideOutside]) -> float:
     return float(logsumexp([scored.log_probs[0] for scored in scores], b=1 / len(scores)))

@@ -21,8 +21,8 @@ from .analysis import Analysis, Phrase, Query
 from .binary import binarize
 from .forest import HEAD, LEFT, RIGHT, START, SYMBOL, Forest
 from .heads import HeadFinder
-from .interpolation import Estimator, Interpolation, InterpolationState
-from .lexicon import Lexicon
+from .interpolation import Interpolation, InterpolationState, WittenBell
+from .lexicon import TagLexicon
 from .model import Treebank
 from .settings import PCFGSettings
 from .treebank import RuleCounts, TreebankGrammar, children, count_rules, rule_uses
@@ -30,9 +30,9 @@ from .treebank import RuleCounts, TreebankGrammar, children, count_rules, rule_u
 BEAM = 9.0  # how far below the plain grammar's best parse, in log probability, others are kept
 
 # A rule's "shape" is the rule without annotation; a "link" is its label, side and modifier.
-RULE = Estimator("rule", ["parent tag", "parent tag word"], 4)
-MODIFIER_TAG = Estimator("modifier_tag", ["modifier", "link tag", "link tag word"], 4)
-MODIFIER_WORD = Estimator(
+RULE = WittenBell("rule", ["parent tag", "parent tag word"], 4)
+MODIFIER_TAG = WittenBell("modifier_tag", ["modifier", "link tag", "link tag word"], 4)
+MODIFIER_WORD = WittenBell(
     "modifier_word", ["modifier_tag link tag", "modifier_tag link tag word"], 6
 )
 
@@ -51,17 +51,18 @@ class LexicalizedState(RuleCounts, _Factors):
 
 
 def fit_lexicalized(
-    treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings
+    treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings
 ) -> LexicalizedState:
+    """Count the rules with their head words and tags, and return the model's state."""
     heads = HeadFinder(settings.head_rules)
     uses = [list(rule_uses(binarize(analysis, heads), settings)) for _, analysis in treebank]
     state, rules = count_rules(treebank, uses, lexicon)
     found = []
-    for (words, analysis), own in zip(treebank, uses, strict=True):
+    for (words, analysis), tree_uses in zip(treebank, uses, strict=True):
         tagged = np.column_stack([lexicon.rows(words), [lexicon.tag_ids[t] for t in analysis.tags]])
         pairs = [
             (u.node.head, u.node.children[u.left_is_head].head if u.left else u.node.head)
-            for u in own
+            for u in tree_uses
         ]
         found.append(tagged[pairs])
     table = RuleTable(state)
@@ -91,7 +92,7 @@ class RuleTable:
         self.links = np.unique(links, axis=0, return_inverse=True)[1].ravel()
 
     def events(self, rules: ndarray, heads: ndarray, modifiers: ndarray) -> dict[str, ndarray]:
-        """heads and modifiers have a row (word, tag) for each use of a rule."""
+        """Return the estimators' columns. `heads` and `modifiers` have rows of (word, tag)."""
         word, tag = (heads * ~self.is_root[rules, None]).T
         return {
             "rule": rules,
@@ -105,11 +106,14 @@ class RuleTable:
         }
 
     def modifying(self, events: dict[str, ndarray]) -> dict[str, ndarray]:
+        """Return those of the events whose rule has a modifier."""
         chosen = self.has_modifier[events["rule"]]
         return {name: column[chosen] for name, column in events.items()}
 
 
 class LexicalizedGrammar(TreebankGrammar):
+    """Collins' head-driven PCFG, which rescores the plain grammar's pruned forest."""
+
     state: LexicalizedState
 
     def __init__(self, state: LexicalizedState) -> None:
@@ -177,7 +181,7 @@ def _with_heads(forest: Forest, left_is_head: ndarray, is_root: ndarray) -> tupl
     sets[0] = {0}
     sizes = np.array([*map(len, sets), 1])  # the last is for a missing child
     firsts = np.cumsum(sizes) - sizes
-    heads = np.array([head for own in sets for head in sorted(own)])
+    heads = np.array([head for leaves in sets for head in sorted(leaves)])
     owners = np.repeat(np.arange(len(sets)), sizes[:-1])
 
     copies = sizes[sources] * sizes[others]

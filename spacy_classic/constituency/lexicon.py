@@ -39,7 +39,7 @@ _ANY: Signature = (("", -1), "")
 _DIGIT = re.compile(r"\d")
 
 
-class LexiconState(TypedDict):
+class TagLexiconState(TypedDict):
     """A treebank's tagged words. `entries` has a row each of words, tags and their counts."""
 
     words: Annotated[list[str], Rule(lambda state: _are_distinct(state["words"]), "has one twice")]
@@ -59,12 +59,14 @@ def _are_distinct(names: list[str]) -> bool:
     return len(set(names)) == len(names)
 
 
-def form(word: str) -> str:
+def normalized(word: str) -> str:
+    """Return a word as the lexicon spells it: with plain quotes, and 0 for every digit."""
     return '"' if word in ("``", "''") else _DIGIT.sub("0", spelling.plain(word))
 
 
-def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> LexiconState:
-    counts = Counter((form(word), tag) for word, tag in tagged)
+def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> TagLexiconState:
+    """Count (word, tag) pairs, and return the lexicon's state."""
+    counts = Counter((normalized(word), tag) for word, tag in tagged)
     words, tags = (sorted(set(column)) for column in zip(*counts, strict=True))
     word_ids, tag_ids = ({name: i for i, name in enumerate(names)} for names in (words, tags))
     entries = sorted((word_ids[word], tag_ids[tag], n) for (word, tag), n in counts.items())
@@ -72,10 +74,10 @@ def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> L
     return {"words": words, "tags": tags, "entries": table.T, "lang": lang, "rare": rare}
 
 
-class Lexicon:
-    """Its tables have a row for each known word, and then one for each signature."""
+class TagLexicon:
+    """The tables of p(word | tag), with a row for each known word and then for each signature."""
 
-    def __init__(self, state: LexiconState) -> None:
+    def __init__(self, state: TagLexiconState) -> None:
         self.state, words, self.tags = state, state["words"], state["tags"]
         self.tag_ids = {tag: i for i, tag in enumerate(self.tags)}
         self._lang = state["lang"]
@@ -95,7 +97,7 @@ class Lexicon:
         )
         signatures = [_ANY, *(s for s, n in endings.items() if n >= SUFFIX_WORDS or not s[1])]
         self._signatures = {signature: i for i, signature in enumerate(signatures)}
-        own = np.array(list(map(self._signature, groups, words)))
+        word_signatures = np.array(list(map(self._signature, groups, words)))
 
         rare_entries = is_rare[self.entry_words]
         examples = [
@@ -105,19 +107,21 @@ class Lexicon:
         guesses = _guess_tags(examples, signatures, len(self.tags))
         joint = np.concatenate(
             [
-                (counts + WORD_SMOOTHING * guesses[own])
+                (counts + WORD_SMOOTHING * guesses[word_signatures])
                 * (totals / (totals + WORD_SMOOTHING))[:, None],
-                guesses * (np.bincount(own, totals == 1, len(signatures))[:, None] + 0.1),
+                guesses
+                * (np.bincount(word_signatures, totals == 1, len(signatures))[:, None] + 0.1),
             ]
         )
         self.probabilities = (joint / joint.sum(axis=0)).astype(np.float32)
 
-        signature_of = np.concatenate([own, np.arange(len(signatures))])
+        signature_of = np.concatenate([word_signatures, np.arange(len(signatures))])
         group_of = np.array([self._signatures[group, ""] for group, _ in signatures])[signature_of]
         self._plan_states([group_of, signature_of, np.arange(len(joint))], rare_entries)
 
     def rows(self, words: Iterable[str]) -> ndarray:
-        return np.array([self._row(form(word)) for word in words], np.int64)
+        """Return the row of each word, which for an unknown one is that of its signature."""
+        return np.array([self._row(normalized(word)) for word in words], np.int64)
 
     def emissions(self, rows: ndarray, tags: Sequence[str], *, margin: float = 0) -> ndarray:
         """Return p(word | tag) as float32[words, tags], or 0 for a tag that is ruled out.
@@ -130,10 +134,11 @@ class Lexicon:
         return result * (joint >= margin * joint.max(axis=1, keepdims=True))
 
     def likeliest_tag(self, word: str) -> str:
+        """Return the tag with the highest p(tag | word)."""
         return self.tags[(self.probabilities[self.rows([word])] * self._tag_counts).argmax()]
 
     def entries(self, rows: ndarray, tags: ndarray) -> ndarray:
-        """The number of each pair of a word and a tag that was seen in training."""
+        """Return the number of each pair of a word's row and a tag that was seen in training."""
         keys = self.entry_words.astype(np.int64) * len(self.tags) + self.entry_tags
         return keys.searchsorted(rows * len(self.tags) + tags)
 
@@ -155,15 +160,15 @@ class Lexicon:
         tags, members, size = [np.arange(n_tags)], [(self.entry_tags, every)], n_tags
         for keys in keys_by_level:
             counted = every if keys is keys_by_level[-1] else every[rare_entries]
-            words, own_tags = self.entry_words[counted], self.entry_tags[counted]
-            pairs, firsts = np.unique(keys[words] * n_tags + own_tags, return_index=True)
+            words, counted_tags = self.entry_words[counted], self.entry_tags[counted]
+            pairs, firsts = np.unique(keys[words] * n_tags + counted_tags, return_index=True)
             level = slice(size, size := size + len(pairs))
-            self._levels.append((level, self.contexts[words[firsts], own_tags[firsts]]))
+            self._levels.append((level, self.contexts[words[firsts], counted_tags[firsts]]))
             numbers = np.zeros((keys.max() + 1, n_tags), np.int32)
             numbers.flat[pairs] = np.arange(level.start, level.stop)
             self.contexts = np.maximum(self.contexts, numbers[keys])
-            tags.append(own_tags[firsts])
-            members.append((self.contexts[words, own_tags], counted))
+            tags.append(counted_tags[firsts])
+            members.append((self.contexts[words, counted_tags], counted))
         self._context_tags = np.concatenate(tags)
         contexts, entries = np.concatenate(members, axis=1)
         self._gather = csr_array((np.ones(len(entries), np.float32), (contexts, entries)))

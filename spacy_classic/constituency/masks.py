@@ -18,11 +18,12 @@ class Masks(NamedTuple):
 
 
 def open_masks(n_words: int, n_choices: int) -> Masks:
+    """Return masks that allow every choice in every cell."""
     return Masks(np.zeros(n_words * (n_words + 1) // 2, np.int32), np.ones((1, n_choices), bool))
 
 
 def masks_for(required: Sequence[Phrase], n_words: int, chains: Sequence[Sequence[str]]) -> Masks:
-    """A cell chooses among symbols or rules, each of which stands for a chain of labels.
+    """Return the masks that require these phrases. Each choice stands for a chain of labels.
 
     Where no chain has the labels that are asked for, any phrase will do.
     """
@@ -40,6 +41,7 @@ def masks_for(required: Sequence[Phrase], n_words: int, chains: Sequence[Sequenc
 
 
 def close_crossing(cells: ndarray, phrases: Sequence[Phrase], n_words: int) -> None:
+    """Mark the cells that would cross one of these phrases as empty, in place."""
     if phrases:
         last, back = np.tril_indices(n_words)
         starts, ends = last - back, last + 1

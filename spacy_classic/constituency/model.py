@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 
 from ..core.model import Model
 from .analysis import Analysis, Phrase, Query
-from .lexicon import Lexicon, LexiconState
+from .lexicon import TagLexicon, TagLexiconState
 
 Treebank = Sequence[tuple[Sequence[str], Analysis]]  # each sentence's words and its tree
 
@@ -23,20 +23,24 @@ class TreebankModelState(TypedDict):
     """What every kind of treebank parser saves. The component adds the settings."""
 
     settings: NotRequired[SavedSettings]
-    lexicon: LexiconState
+    lexicon: TagLexiconState
 
 
 class TreebankModel(Model, ABC):
-    """Each method goes by the query's tags and required phrases. A query has at least one word."""
+    """The base of the trained parsers, which obey a query's tags and required phrases.
+
+    A query has at least one word.
+    """
 
     state: TreebankModelState
     labels: Sequence[Sequence[str]]  # the phrases that each symbol or rule stands for
 
     def __init__(self, state: TreebankModelState) -> None:
         super().__init__(state)
-        self.lexicon = Lexicon(state["lexicon"])
+        self.lexicon = TagLexicon(state["lexicon"])
 
     def best(self, query: Query) -> Analysis | None:
+        """Return the parser's choice of a tree, or None if there is no parse."""
         return next((analysis for analysis, _ in self.ranked(query)), None)
 
     @abstractmethod
@@ -45,15 +49,15 @@ class TreebankModel(Model, ABC):
 
     @abstractmethod
     def marginals(self, query: Query) -> dict[Phrase, float]:
-        """How often each phrase is in a parse, on average."""
+        """Return how often each phrase is in a parse, on average."""
 
     @abstractmethod
     def log_prob(self, query: Query) -> float:
-        """The log of the sum of p(words, tree) over the trees."""
+        """Return the log of the sum of p(words, tree) over the trees."""
 
 
 def sum_phrases(parts: Iterable[tuple[int, int, Sequence[str], float]]) -> dict[Phrase, float]:
-    """Add up (start, end, labels, expected count)."""
+    """Return each phrase's total from parts of (start, end, labels, expected count)."""
     counts: dict[Phrase, float] = defaultdict(float)
     for start, end, labels, count in parts:
         for label in labels if count else ():

@@ -18,11 +18,11 @@ from .component import ConstituencyParser, Sentence, on_tokens
 from .heads import HeadFinder
 from .latent import LatentGrammar, fit_latent
 from .lexicalized import LexicalizedGrammar, fit_lexicalized
-from .lexicon import Lexicon, fit_lexicon
+from .lexicon import TagLexicon, fit_lexicon
 from .model import TreebankModel
 from .settings import PCFGSettings
 from .steps import to_steps
-from .store import GROUP, Stored
+from .store import GROUP, StoredTree
 from .tree import Tree
 from .treebank import TreebankGrammar, fit_treebank
 
@@ -45,6 +45,8 @@ def _load(state: State) -> TreebankModel:
 
 
 class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
+    """A parser that learns a plain, lexicalised or latent PCFG from a treebank."""
+
     factory = "classic_pcfg_parser"
     model_class = staticmethod(_load)
 
@@ -73,7 +75,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         if not any(analysis.phrases for _, analysis in treebank):
             raise data.lacks(f'constituency trees (doc.spans["{GROUP}"], or a file of brackets)')
         tagged = (pair for words, (tags, _) in treebank for pair in zip(words, tags, strict=True))
-        lexicon = Lexicon(fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare))
+        lexicon = TagLexicon(fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare))
         if self.settings.kind == "latent":
             return dict(
                 fit_latent(treebank, lexicon, self.settings, seed=data.seed, title=self.name)
@@ -96,7 +98,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
     def nbest(
         self, sent: Sentence, k: int, *, constrained: bool = False
     ) -> list[tuple[Tree, float]]:
-        """The k best trees, best first, each with the log probability of the tree with its words.
+        """Return the k best trees, best first, each with log p(words, tree).
 
         With `constrained`, only those that have the tags and the phrases that are on the Doc.
         """
@@ -104,18 +106,18 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         words, query = self._query(sent, constrained)
         heads = HeadFinder(model.state["settings"]["head_rules"])
         ranked = islice(model.ranked(query), max(k, 0)) if words else ()
-        trees = ((pieces.meeting(query, analysis), score) for analysis, score in ranked)
+        trees = ((pieces.with_constraints(query, analysis), score) for analysis, score in ranked)
         return [(Tree.from_steps(to_steps(words, tree), heads), score) for tree, score in trees]
 
     def marginals(
         self, sent: Sentence, *, constrained: bool = False
     ) -> dict[tuple[int, int, str], float]:
-        """The probability of each phrase (start, end, label), likeliest first: doc[start:end]."""
+        """Return the probability of each label over doc[start:end], likeliest first."""
         words, query = self._query(sent, constrained)
         return on_tokens(self.get_model().marginals(query), words) if words else {}
 
     def log_prob(self, sent: Sentence, *, constrained: bool = False) -> float:
-        """log p(words), or with `constrained`, log p(words, the tags and phrases on the Doc)."""
+        """Return log p(words), or with `constrained`, that with the Doc's tags and phrases."""
         words, query = self._query(sent, constrained)
         return self.get_model().log_prob(query) if words else float("-inf")
 
@@ -124,7 +126,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         given = store.read(words).analysis if constrained else Analysis([""] * len(words), [])
         return words, Query([word.text for word in words], *given)
 
-    def _parse(self, sentence: Stored, model: TreebankModel) -> Stored:
+    def _parse(self, sentence: StoredTree, model: TreebankModel) -> StoredTree:
         if sentence.record is not None:
             return sentence
         words = sentence.words
@@ -133,7 +135,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
         for word, tag in zip(words, tags, strict=True):
             word.tag_ = tag
-        return Stored(words, phrases, {"in_pieces": True} if in_pieces else {})
+        return StoredTree(words, phrases, {"in_pieces": True} if in_pieces else {})
 
 
 def _trees(doc: Doc) -> Iterator[tuple[list[str], Analysis]]:

@@ -16,10 +16,10 @@ def parse(model: TreebankModel, query: Query, max_length: int) -> tuple[Analysis
     n = len(query.words)
     whole = _relaxing(model, query) if n <= max_length else None
     analysis = whole or _in_pieces(model, query, min(max_length, PIECE_WORDS))
-    return meeting(query, analysis), whole is None
+    return with_constraints(query, analysis), whole is None
 
 
-def meeting(query: Query, analysis: Analysis) -> Analysis:
+def with_constraints(query: Query, analysis: Analysis) -> Analysis:
     """Put on a tree those of the query's tags and labels that the grammar could not give it."""
     tags = [given or found for given, found in zip(query.tags, analysis.tags, strict=True)]
     return Analysis(tags, including(analysis.phrases, query.required, GLUE))
@@ -29,7 +29,11 @@ def _relaxing(model: TreebankModel, query: Query) -> Analysis | None:
     """If the grammar has no tree with these tags or labels, take one that they can be put on."""
     untagged = query._replace(tags=[""] * len(query.tags))
     unlabelled = untagged._replace(required=[p._replace(label="") for p in query.required])
-    tries = [query, *[untagged] * any(query.tags), *[unlabelled] * bool(query.required)]
+    tries = [query]
+    if any(query.tags):
+        tries.append(untagged)
+    if query.required:
+        tries.append(unlabelled)
     return next(filter(None, map(model.best, tries)), None)
 
 

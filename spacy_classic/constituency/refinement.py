@@ -13,7 +13,7 @@ from numpy import ndarray
 
 from ._latent import inside_outside
 from .forest import START, SYMBOL, Forest
-from .lexicon import Lexicon
+from .lexicon import TagLexicon
 from .skeleton import Skeleton
 
 MAX_STATES = 64
@@ -21,7 +21,7 @@ SMOOTHING = 0.01  # the share of a state's probabilities that is the mean of its
 FLOOR = 1e-6  # the share that is the skeleton's, so that none of its trees is impossible
 
 
-class Layout:
+class BlockLayout:
     """Where each rule's block is, when the symbols have these numbers of states."""
 
     def __init__(self, skeleton: Skeleton, sizes: ndarray) -> None:
@@ -38,10 +38,8 @@ class Layout:
         self.size = 0
         for symbol, rules in skeleton.groups():
             ends = np.cumsum(lengths[rules])
-            self.blocks[rules, 0], self.blocks[rules, 1] = (
-                self.size + ends - lengths[rules],
-                ends[-1],
-            )
+            self.blocks[rules, 0] = self.size + ends - lengths[rules]
+            self.blocks[rules, 1] = ends[-1]
             place = slice(self.size, self.size + int(sizes[symbol] * ends[-1]))
             self._matrices.append((place, int(sizes[symbol])))
             self.size = place.stop
@@ -53,6 +51,7 @@ class Layout:
         self.even_rows = np.split(even, np.cumsum(widths)[:-1])
 
     def matrices(self, flat: ndarray) -> Iterator[ndarray]:
+        """Yield a view of each symbol's matrix in a flat array."""
         return (flat[place].reshape(rows, -1) for place, rows in self._matrices)
 
     def rule_blocks(self, flat: ndarray) -> Iterator[ndarray]:
@@ -60,14 +59,14 @@ class Layout:
         for matrix, (_, rules) in zip(self.matrices(flat), self.skeleton.groups(), strict=True):
             column = 0
             for nx, ny, nz in self.shapes[rules].tolist():
-                own = matrix[:, column : (column := column + ny * _padded(nz))]
-                yield own.reshape(nx, ny, -1)[:, :, :nz]
+                block = matrix[:, column : (column := column + ny * _padded(nz))]
+                yield block.reshape(nx, ny, -1)[:, :, :nz]
 
 
-class Counts(NamedTuple):
+class RefinedCounts(NamedTuple):
     """How often each refined rule is used, and words[entry of the lexicon, state of its tag]."""
 
-    layout: Layout
+    layout: BlockLayout
     rules: ndarray
     words: ndarray
 
@@ -80,14 +79,14 @@ class Leaves(NamedTuple):
     log_probs: ndarray
 
 
-def find_leaves(forest: Forest, rows: ndarray, lexicon: Lexicon) -> Leaves:
-    """rows has the lexicon's row for each word."""
+def find_leaves(forest: Forest, rows: ndarray, lexicon: TagLexicon) -> Leaves:
+    """Return a forest's tags as Leaves, given the lexicon's row for each word."""
     nodes = np.flatnonzero(forest.leaves)
     place = rows[forest.nodes[nodes, START]], forest.nodes[nodes, SYMBOL]
     return Leaves(nodes, lexicon.contexts[place], np.log(lexicon.probabilities[place]))
 
 
-class Scored(NamedTuple):
+class InsideOutside(NamedTuple):
     """What inside-outside finds. inside * outside is the posterior of each state of each node."""
 
     inside: ndarray
@@ -97,8 +96,9 @@ class Scored(NamedTuple):
 
 
 class Refinement:
-    def __init__(self, counts: Counts, lexicon: Lexicon) -> None:
-        """Estimate smoothed probabilities."""
+    """The smoothed probabilities of a grammar with latent states, from expected counts."""
+
+    def __init__(self, counts: RefinedCounts, lexicon: TagLexicon) -> None:
         self.layout = layout = counts.layout
         shapes = (layout.size,), (len(lexicon.entry_tags), layout.width)
         if (counts.rules.shape, counts.words.shape) != shapes:
@@ -107,11 +107,9 @@ class Refinement:
         for matrix, even in zip(layout.matrices(self.weights), layout.even_rows, strict=True):
             totals = matrix.sum(axis=1, keepdims=True) + 1e-20
             mean = (1 - FLOOR) * matrix.sum(axis=0) / totals.sum() + FLOOR * even
-            own = (
-                (1 - SMOOTHING) * totals / (totals + 1e-6)
-            )  # a state that is never used gets the mean
-            matrix *= own / totals
-            matrix += (1 - own) * mean
+            kept = (1 - SMOOTHING) * totals / (totals + 1e-6)  # an unused state gets the mean
+            matrix *= kept / totals
+            matrix += (1 - kept) * mean
         self._ratios = lexicon.state_ratios(counts.words)
 
     def score(
@@ -122,8 +120,8 @@ class Refinement:
         n_roots: int = 1,
         negligible: float = 0.0,
         gradient: ndarray | None = None,
-    ) -> Scored:
-        """Run inside-outside. _latent.pyx explains the arguments."""
+    ) -> InsideOutside:
+        """Run inside-outside on a forest. _latent.pyx explains the arguments."""
         inside = np.zeros((len(forest.nodes), self.layout.width), np.float32)
         scales = np.full(len(inside), -np.inf)
         inside[leaves.nodes], scales[leaves.nodes] = self._ratios[leaves.contexts], leaves.log_probs
@@ -137,7 +135,7 @@ class Refinement:
             negligible,
             gradient,
         )
-        return Scored(inside, outside, posteriors, scales[:n_roots])
+        return InsideOutside(inside, outside, posteriors, scales[:n_roots])
 
 
 def _padded(n: Any) -> Any:

@@ -17,6 +17,8 @@ UNNOTICED_LEAK = 1e-4
 
 
 class Sampler:
+    """A source of random sentences from a grammar's rules."""
+
     def __init__(self, rules: ndarray, weights: ndarray, words: dict[int, str]) -> None:
         """The rules are as in grammar.py. Each symbol's weights are scaled to sum to one."""
         self._rules, self._words = rules, words
@@ -38,6 +40,7 @@ class Sampler:
         return float(1 - finishing) if finishing < 1 - UNNOTICED_LEAK else 0.0
 
     def sample(self, rng: random.Random, max_length: int) -> list[str]:
+        """Return the words of a random sentence among those of up to `max_length` words."""
         shortest = self._fewest_words[self._root]
         if shortest == np.inf:
             raise ClassicError(

@@ -26,14 +26,16 @@ KEY = f"spans_{GROUP}"
 
 
 def score_brackets(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+    """Return the PARSEVAL scores of the examples' trees, which are None without gold ones."""
     overall, short = PRFScore(), PRFScore()
     by_label: dict[str, PRFScore] = defaultdict(PRFScore)
     sentences = exact = crossing = 0
     for example in examples:
         for gold, found, n_words in _sentences(example):
+            totals = (overall, short) if n_words <= SHORT else (overall,)
             for phrase in gold | found:
                 right = min(gold[phrase], found[phrase])
-                for score in (overall, by_label[phrase.label], *[short] * (n_words <= SHORT)):
+                for score in (*totals, by_label[phrase.label]):
                     score.tp += right
                     score.fp += found[phrase] - right
                     score.fn += gold[phrase] - right
@@ -53,6 +55,7 @@ def score_brackets(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
 
 
 def make_bracket_scorer() -> Callable:
+    """Return `score_brackets`, for spaCy's registry of scorers."""
     return score_brackets
 
 

@@ -12,7 +12,8 @@ MAX_CYCLES = 6
 
 @dataclass(frozen=True)
 class PCFGSettings(Settings):
-    """
+    """How a treebank parser is trained.
+
     rare: words seen at most this often teach the model of unknown words.
     parent_annotation, markov_order: whether a symbol knows the phrase around it, and how many
         siblings a partial phrase remembers. For the kinds `treebank` and `lexicalized`.

@@ -59,9 +59,10 @@ def fit_skeleton(
     partials: set[str] = set()
     for node in (node for tree in trees for node in binarize(tree)):
         labels.update(node.chain)
-        partials.update([node.category] * node.is_partial)
+        if node.is_partial:
+            partials.add(node.category)
     names = [("tag", tags), ("phrase", sorted(labels)), ("partial", sorted(partials))]
-    symbols = {s: i for i, s in enumerate((kind, name) for kind, own in names for name in own)}
+    symbols = {s: i for i, s in enumerate((kind, name) for kind, group in names for name in group)}
     seen: dict[LabelledRule, int] = {}
     forests = [_derivation(binarize(tree), symbols, seen) for tree in trees]
     rules = sorted(seen, key=lambda rule: (rule[0], rule[1] >= 0, rule))
@@ -96,7 +97,7 @@ def _derivation(
     for node, number in numbers.items():
         nodes += [(node.start, node.end, top(node)), (node.start, node.end, bottom(node))]
         leaves += [False, not node.children]
-        stays = len(node.chain) <= bool(node.children)
+        stays = len(node.chain) <= (1 if node.children else 0)
         add(number, (top(node), -1, -1 if stays else bottom(node), node.chain), -1, number + 1)
         if node.children:
             left, right = node.children
@@ -107,6 +108,8 @@ def _derivation(
 
 
 class Skeleton:
+    """The unsplit grammar, which prunes a sentence's chart to a forest."""
+
     def __init__(self, state: SkeletonState, n_tags: int) -> None:
         self.rules, self.chains = np.ascontiguousarray(state["rules"]), state["chains"]
         self.n_tags, self.root = n_tags, int(self.rules[-1, 0])
@@ -116,13 +119,13 @@ class Skeleton:
         self._grammar = CoarseGrammar(self.rules, self.weights, n_tags)
 
     def groups(self) -> Iterable[tuple[int, range]]:
-        """Each symbol with the rules that it chooses among, for each layer that has any."""
+        """Yield each symbol with the rules that it chooses among, for each layer that has any."""
         for group, (first, last) in enumerate(pairwise(self._firsts.tolist())):
             if first < last:
                 yield group // 2, range(first, last)
 
     def forest(self, emissions: ndarray, required: Sequence[Phrase], threshold: float) -> Forest:
-        """The edges with a posterior above the threshold. emissions[i, t] is p(word i | tag t)."""
+        """Return the edges with a posterior above the threshold, given p(word i | tag t)."""
         if emissions.shape[1] != self.n_tags or not len(emissions):
             raise ValueError("the emissions do not match the tags")
         masks = masks_for(required, len(emissions), self.chains)

@@ -12,8 +12,8 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from .forest import END, HEAD, LEFT, RIGHT, RULE, START, SYMBOL, Forest
-from .lexicon import Lexicon
-from .refinement import Counts, Layout, Leaves, Refinement, Scored, find_leaves
+from .lexicon import TagLexicon
+from .refinement import BlockLayout, InsideOutside, Leaves, RefinedCounts, Refinement, find_leaves
 from .skeleton import Skeleton
 
 SPLIT_ITERATIONS = 30
@@ -21,10 +21,10 @@ MERGE_ITERATIONS = 15
 MERGED_SHARE = 0.5
 NOISE = 0.05
 NEGLIGIBLE = 1e-5  # a state with a lower posterior at a node is not counted there
-GROVE_TREES = 100
+BATCH_TREES = 100
 
 
-class Grove(NamedTuple):
+class TreeBatch(NamedTuple):
     """Some trees as one forest whose first nodes are their roots."""
 
     forest: Forest
@@ -32,21 +32,25 @@ class Grove(NamedTuple):
     leaves: Leaves
 
 
-class Trainer:
+class SplitMergeTrainer:
+    """EM over the latent states of a treebank's known trees."""
+
     def __init__(
         self,
         skeleton: Skeleton,
-        lexicon: Lexicon,
+        lexicon: TagLexicon,
         trees: Sequence[Forest],
         rows: Sequence[ndarray],
     ) -> None:
         """rows has the lexicon's rows for the words of each tree."""
         self._skeleton, self._lexicon = skeleton, lexicon
-        self._groves, entries = [], []
-        for i in range(0, len(trees), GROVE_TREES):
-            own = slice(i, i + GROVE_TREES)
-            forest, words = _joined(trees[own]), np.concatenate(rows[own])
-            self._groves.append(Grove(forest, len(trees[own]), find_leaves(forest, words, lexicon)))
+        self._batches, entries = [], []
+        for i in range(0, len(trees), BATCH_TREES):
+            taken = slice(i, i + BATCH_TREES)
+            forest, words = _joined(trees[taken]), np.concatenate(rows[taken])
+            self._batches.append(
+                TreeBatch(forest, len(trees[taken]), find_leaves(forest, words, lexicon))
+            )
             leaves = forest.nodes[forest.leaves]
             entries.append(lexicon.entries(words[leaves[:, START]], leaves[:, SYMBOL]))
         joined = np.concatenate(entries)
@@ -54,43 +58,54 @@ class Trainer:
             (np.ones(len(joined), np.float32), (joined, np.arange(len(joined))))
         )
 
-    def unsplit(self) -> Counts:
-        layout = Layout(self._skeleton, np.ones(self._skeleton.root + 1, np.int64))
+    def unsplit(self) -> RefinedCounts:
+        """Return the treebank's counts with one state for each symbol."""
+        layout = BlockLayout(self._skeleton, np.ones(self._skeleton.root + 1, np.int64))
         words = np.zeros((self._entry_words.shape[0], layout.width), np.float32)
         words[:, 0] = 1
-        return self.em_step(Counts(layout, np.concatenate(layout.even_rows), words))[0]
+        return self.em_step(RefinedCounts(layout, np.concatenate(layout.even_rows), words))[0]
 
-    def cycle(self, counts: Counts, rng: np.random.Generator, tick: Callable[[], object]) -> Counts:
+    def cycle(
+        self, counts: RefinedCounts, rng: np.random.Generator, tick: Callable[[], object]
+    ) -> RefinedCounts:
+        """Return the counts after one split and one merge. `tick` is called at each EM step."""
         counts = self._split(counts, rng)
         for i in range(SPLIT_ITERATIONS + MERGE_ITERATIONS):
             counts, _ = self.em_step(self._merge(counts) if i == SPLIT_ITERATIONS else counts)
             tick()
         return counts
 
-    def em_step(self, counts: Counts) -> tuple[Counts, float]:
+    def em_step(self, counts: RefinedCounts) -> tuple[RefinedCounts, float]:
         """Return the expected counts under the grammar that these give, and its log likelihood."""
-        grammar = Refinement(counts, self._lexicon)
+        return self.e_step(self.m_step(counts))
+
+    def m_step(self, counts: RefinedCounts) -> Refinement:
+        """Return the grammar whose probabilities are these counts, normalised and smoothed."""
+        return Refinement(counts, self._lexicon)
+
+    def e_step(self, grammar: Refinement) -> tuple[RefinedCounts, float]:
+        """Return the counts that inside-outside expects on the trees, and their log likelihood."""
         gradient = np.zeros_like(grammar.weights)
         states, likelihood = [], 0.0
-        for grove, scored in self._score(grammar, gradient):
-            states.append(scored.inside[grove.leaves.nodes] * scored.outside[grove.leaves.nodes])
+        for batch, scored in self._score(grammar, gradient):
+            states.append(scored.inside[batch.leaves.nodes] * scored.outside[batch.leaves.nodes])
             likelihood += scored.log_probs.sum()
         gradient *= grammar.weights
-        return Counts(counts.layout, gradient, self._entry_words @ np.vstack(states)), likelihood
+        return RefinedCounts(
+            grammar.layout, gradient, self._entry_words @ np.vstack(states)
+        ), likelihood
 
     def _score(
         self, grammar: Refinement, gradient: ndarray | None = None
-    ) -> Iterator[tuple[Grove, Scored]]:
-        for grove in self._groves:
-            forest, n_trees, leaves = grove
-            yield (
-                grove,
-                grammar.score(
-                    forest, leaves, n_roots=n_trees, negligible=NEGLIGIBLE, gradient=gradient
-                ),
+    ) -> Iterator[tuple[TreeBatch, InsideOutside]]:
+        for batch in self._batches:
+            forest, n_trees, leaves = batch
+            scored = grammar.score(
+                forest, leaves, n_roots=n_trees, negligible=NEGLIGIBLE, gradient=gradient
             )
+            yield batch, scored
 
-    def _split(self, counts: Counts, rng: np.random.Generator) -> Counts:
+    def _split(self, counts: RefinedCounts, rng: np.random.Generator) -> RefinedCounts:
         sources = [np.arange(2 * n) // 2 for n in counts.layout.sizes[:-1]] + [np.zeros(1, int)]
 
         def halve(array: ndarray, symbol: int, axis: int) -> ndarray:
@@ -101,7 +116,7 @@ class Trainer:
             array *= 1 + NOISE * (2 * rng.random(array.shape, np.float32) - 1)
         return split
 
-    def _merge(self, counts: Counts) -> Counts:
+    def _merge(self, counts: RefinedCounts) -> RefinedCounts:
         sizes = counts.layout.sizes
         losses = self._merge_losses(counts)
         real = np.arange(losses.shape[1]) < sizes[:, None] // 2
@@ -116,19 +131,19 @@ class Trainer:
 
         return self._transform(counts, np.array(list(map(len, firsts))), add)
 
-    def _merge_losses(self, counts: Counts) -> ndarray:
+    def _merge_losses(self, counts: RefinedCounts) -> ndarray:
         """[symbol, pair]: the log likelihood lost if the pair were merged at one node at a time."""
-        grammar = Refinement(counts, self._lexicon)
+        grammar = self.m_step(counts)
         totals = np.full((len(counts.layout.sizes), counts.layout.width), 1e-9)
-        for grove, (inside, outside, _, _) in self._score(grammar):
-            np.add.at(totals, grove.forest.nodes[:, SYMBOL], inside * outside)
+        for batch, (inside, outside, _, _) in self._score(grammar):
+            np.add.at(totals, batch.forest.nodes[:, SYMBOL], inside * outside)
         shares = totals / np.repeat(_pair_sums(totals), 2, axis=1)
         losses = np.zeros_like(_pair_sums(totals))
-        for grove, (inside, outside, _, _) in self._score(grammar):
-            edges = grove.forest.edges
+        for batch, (inside, outside, _, _) in self._score(grammar):
+            edges = batch.forest.edges
             distinct = np.ones(len(inside), bool)
             distinct[edges[self._skeleton.rules[edges[:, RULE], 2] < 0, RIGHT]] = False
-            symbols = grove.forest.nodes[distinct, SYMBOL]
+            symbols = batch.forest.nodes[distinct, SYMBOL]
             inside, outside = inside[distinct], outside[distinct]
             merged = _pair_sums(inside * shares[symbols]) * _pair_sums(outside)
             ratios = 1 + merged - _pair_sums(inside * outside)
@@ -136,10 +151,10 @@ class Trainer:
         return losses
 
     def _transform(
-        self, counts: Counts, sizes: ndarray, change: Callable[[ndarray, int, int], ndarray]
-    ) -> Counts:
+        self, counts: RefinedCounts, sizes: ndarray, change: Callable[[ndarray, int, int], ndarray]
+    ) -> RefinedCounts:
         """Apply change(array, symbol, axis) wherever an axis runs over a symbol's states."""
-        old, new = counts.layout, Layout(self._skeleton, sizes)
+        old, new = counts.layout, BlockLayout(self._skeleton, sizes)
         rules = np.zeros(new.size, np.float32)
         blocks = zip(old.rule_blocks(counts.rules), new.rule_blocks(rules), strict=True)
         for symbols, (block, target) in zip(self._skeleton.rules.tolist(), blocks, strict=True):
@@ -148,9 +163,9 @@ class Trainer:
             target[:] = block
         words = np.zeros((len(counts.words), new.width), np.float32)
         for tag in range(self._skeleton.n_tags):
-            own = self._lexicon.entry_tags == tag
-            words[own, : sizes[tag]] = change(counts.words[own, : old.sizes[tag]], tag, 1)
-        return Counts(new, rules, words)
+            has_tag = self._lexicon.entry_tags == tag
+            words[has_tag, : sizes[tag]] = change(counts.words[has_tag, : old.sizes[tag]], tag, 1)
+        return RefinedCounts(new, rules, words)
 
 
 def _pair_sums(array: ndarray) -> ndarray:

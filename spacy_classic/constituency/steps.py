@@ -12,6 +12,8 @@ _ROOT_LABELS = ("", "ROOT", "TOP", "S1", "VROOT")
 
 @dataclass(frozen=True, slots=True)
 class Open:
+    """The step that opens a node with this label."""
+
     label: str
 
 
@@ -20,16 +22,17 @@ Step = Any  # an Open, CLOSE, or else a word
 
 
 def is_word(step: Step) -> bool:
+    """Say whether a step is a word, and no bracket."""
     return step is not CLOSE and not isinstance(step, Open)
 
 
 def is_root(step: Step) -> bool:
-    """Whether this opens the node that treebanks put around each tree."""
+    """Say whether a step opens the node that treebanks put around each tree."""
     return isinstance(step, Open) and step.label.upper() in _ROOT_LABELS
 
 
 def to_steps(words: Sequence[Any], analysis: Analysis) -> list[Step]:
-    """There is a root only if nothing else covers the sentence. A word without a tag is bare."""
+    """Return a tree's steps, with a root only if no phrase covers it. Untagged words are bare."""
     tags, phrases = analysis
     covered = phrases[0][:2] == (0, len(words)) if phrases else len(words) == 1 and tags[0]
     waiting = [*reversed(phrases), *([] if covered else [Phrase(0, len(words), ROOT_LABEL)])]
@@ -47,7 +50,10 @@ def to_steps(words: Sequence[Any], analysis: Analysis) -> list[Step]:
 
 
 def to_analysis(steps: Sequence[Step]) -> Analysis:
-    """A node over one bare word is its tag. Empty nodes are left out, and so is a top "ROOT"."""
+    """Return a tree's tags and phrases, without its empty nodes or a top "ROOT".
+
+    A node over one bare word is its tag.
+    """
     tags: list[str] = []
     phrases: list[Phrase] = []
     opened: list[int] = []
@@ -75,7 +81,7 @@ def without_root(steps: Sequence[Step]) -> list[Step]:
 
 
 def with_depths(steps: Iterable[Step]) -> Iterator[tuple[Step, int]]:
-    """Each step with the number of nodes around it."""
+    """Yield each step with the number of nodes around it."""
     depth = 0
     for step in steps:
         depth -= step is CLOSE

@@ -9,7 +9,7 @@ group's attrs["trees"] has a record for each finished tree, under its first word
                 bracket, 0 for each word, and 1 for each closing bracket
 
 Phrases without such a record are requirements for a parser. attrs["head_rules"] holds the rules of
-a parser that was trained with its own.
+a parser that was trained with rules of the user's.
 """
 
 from bisect import bisect_left
@@ -34,7 +34,7 @@ Record = dict[str, Any]
 _WORD, _CLOSE = 0, 1
 
 
-class Stored(NamedTuple):
+class StoredTree(NamedTuple):
     """What a Doc has of one sentence. Phrases count its words, which are not whitespace."""
 
     words: Sequence[Token]
@@ -43,10 +43,12 @@ class Stored(NamedTuple):
 
     @property
     def analysis(self) -> Analysis:
+        """The words' tags and the phrases."""
         return Analysis([word.tag_ for word in self.words], self.phrases)
 
     @property
     def shaped(self) -> list[Step] | None:
+        """The tree's steps if its record has a shape, and otherwise None."""
         if not self.record or "shape" not in self.record:
             return None
         words = iter(self.words)
@@ -57,17 +59,19 @@ class Stored(NamedTuple):
 
 
 def shape(steps: Iterable[Step]) -> list[str | int]:
+    """Return a tree's steps as a record's shape has them."""
     return [s.label if isinstance(s, Open) else _CLOSE if s is CLOSE else _WORD for s in steps]
 
 
 def words_of(sent: Doc | Span) -> list[Token]:
+    """Return the tokens that are not whitespace."""
     return [token for token in sent if not token.text.isspace()]
 
 
-def read(words: Sequence[Token]) -> Stored:
+def read(words: Sequence[Token]) -> StoredTree:
     """Read the sentence of these words, in time that does not grow with the Doc."""
     if not words or GROUP not in words[0].doc.spans:
-        return Stored(words, [], None)
+        return StoredTree(words, [], None)
     group, places = words[0].doc.spans[GROUP], [word.i for word in words]
     phrases = [
         Phrase(bisect_left(places, span.start), bisect_left(places, span.end), span.label_)
@@ -79,17 +83,17 @@ def read(words: Sequence[Token]) -> Stored:
         raise ClassicError(f"The constituents {first!r} and {second!r} cross, so no tree has both.")
     record = group.attrs.get("trees", {}).get(str(words[0].idx))
     finished = record and list(record["size"]) == [len(words), len(phrases)]
-    return Stored(words, phrases, record if finished else None)
+    return StoredTree(words, phrases, record if finished else None)
 
 
-def read_all(doc: Doc) -> Iterator[Stored]:
-    """A Doc without sentence boundaries is one sentence. One without the group has none."""
+def read_all(doc: Doc) -> Iterator[StoredTree]:
+    """Yield each sentence of a Doc that has the group. Without boundaries it is one."""
     if GROUP in doc.spans:
         sents = doc.sents if doc.has_annotation("SENT_START") else [doc[:]]
         yield from (read(words) for words in map(words_of, sents) if words)
 
 
-def write(doc: Doc, sentences: Sequence[Stored], *, keep: bool = False, **attrs: Any) -> None:
+def write(doc: Doc, sentences: Sequence[StoredTree], *, keep: bool = False, **attrs: Any) -> None:
     """Store these sentences, which are in order. With `keep`, the Doc's other trees stay."""
     if not keep or GROUP not in doc.spans:
         doc.spans[GROUP] = SpanGroup(doc, name=GROUP)
@@ -101,7 +105,7 @@ def write(doc: Doc, sentences: Sequence[Stored], *, keep: bool = False, **attrs:
     ]
     if not len(group):
         group.extend(spans)
-    elif sentences and (index := _index_of(group)).reach[-1] <= sentences[0].words[0].i:
+    elif sentences and (index := _index_of(group)).furthest_ends[-1] <= sentences[0].words[0].i:
         index.extend(spans)
     else:
         spans = _replaced(group, spans, sentences)
@@ -114,7 +118,7 @@ def write(doc: Doc, sentences: Sequence[Stored], *, keep: bool = False, **attrs:
             records[str(words[0].idx)] = record | {"size": [len(words), len(phrases)]}
 
 
-def _replaced(old: SpanGroup, new: list[Span], sentences: Sequence[Stored]) -> list[Span]:
+def _replaced(old: SpanGroup, new: list[Span], sentences: Sequence[StoredTree]) -> list[Span]:
     """The old spans outside these sentences, and the new ones. A user's span keeps its ids."""
     rewritten = bytearray(len(old.doc))
     for words, _, _ in sentences:
@@ -126,11 +130,11 @@ def _replaced(old: SpanGroup, new: list[Span], sentences: Sequence[Stored]) -> l
 
 
 def extents(doc: Doc) -> list[tuple[int, int]]:
-    """Each phrase's first word and the token after its last."""
+    """Return each phrase's first word and the token after its last."""
     return _index_of(doc.spans[GROUP]).extents if GROUP in doc.spans else []
 
 
-class _Index:
+class _SpanOrder:
     """The order of a group's spans by their first word, which users need not have kept."""
 
     def __init__(self, group: SpanGroup) -> None:
@@ -138,7 +142,9 @@ class _Index:
         self.extents = list(map(_extent, _checked(group)))
         self.order = sorted(range(len(group)), key=lambda i: self.extents[i][0])
         self.starts = [self.extents[i][0] for i in self.order]
-        self.reach = list(accumulate((self.extents[i][1] for i in self.order), max, initial=0))
+        self.furthest_ends = list(
+            accumulate((self.extents[i][1] for i in self.order), max, initial=0)
+        )
 
     def extend(self, spans: list[Span]) -> None:
         """Add spans in pre-order that come after all the others."""
@@ -147,14 +153,12 @@ class _Index:
             self.order.append(len(self.extents))
             self.extents.append((span.start, span.end))
             self.starts.append(span.start)
-            self.reach.append(max(self.reach[-1], span.end))
+            self.furthest_ends.append(max(self.furthest_ends[-1], span.end))
 
     def holds(self, group: SpanGroup, places: Sequence[int]) -> bool:
         """Whether it is still right for the group, as far as these spans and the last one show."""
-        if group is not self.group or (len(group), len(group.doc)) != (
-            len(self.order),
-            self.n_tokens,
-        ):
+        sizes = len(self.order), self.n_tokens
+        if group is not self.group or (len(group), len(group.doc)) != sizes:
             return False
         places = [*places, *range(len(group))[-1:]]
         return [_extent(group[i]) for i in places] == [self.extents[i] for i in places]
@@ -163,25 +167,25 @@ class _Index:
         return slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
 
 
-_indexes: WeakKeyDictionary[Doc, _Index] = WeakKeyDictionary()
+_indexes: WeakKeyDictionary[Doc, _SpanOrder] = WeakKeyDictionary()
 
 
-def _index_of(group: SpanGroup, start: int = 0, end: int = 0) -> _Index:
+def _index_of(group: SpanGroup, start: int = 0, end: int = 0) -> _SpanOrder:
     index = _indexes.get(group.doc)
     if not index or not index.holds(group, index.order[index.between(start, end)]):
-        index = _indexes[group.doc] = _Index(group)
+        index = _indexes[group.doc] = _SpanOrder(group)
     return index
 
 
 def _spans_between(group: SpanGroup, start: int, end: int) -> list[Span]:
     index = _index_of(group, start, end)
-    own = index.between(start, end)
-    if index.reach[own.start] > start or index.reach[own.stop] > end:
+    inside = index.between(start, end)
+    if index.furthest_ends[inside.start] > start or index.furthest_ends[inside.stop] > end:
         raise ClassicError(
             f"A constituent crosses a boundary of the sentence {group.doc[start:end].text[:60]!r}. "
             "Set the sentences first, or parse again with overwrite=True."
         )
-    return [group[i] for i in index.order[own]]
+    return [group[i] for i in index.order[inside]]
 
 
 def _checked(group: SpanGroup) -> SpanGroup:
@@ -204,7 +208,7 @@ def _extent(span: Span) -> tuple[int, int]:
 
 
 def follow(change: Retokenization, attrs: dict[str, Any], before: ndarray, after: ndarray) -> None:
-    """After retokenizing, a tree that was finished still is, over the words that are left."""
+    """Update the records after retokenizing, so that a finished tree stays finished."""
     old, new = change.old, change.new
     old_words, new_words = np.flatnonzero(old.is_word), np.flatnonzero(new.is_word)
     sources, old_starts = change.sources[new_words], old.starts[old_words]

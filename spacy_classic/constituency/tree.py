@@ -32,7 +32,7 @@ class Tree:
 
     @classmethod
     def from_nltk(cls, tree: Any) -> "Tree":
-        """A leaf that is a (word, tag) pair, as NLTK's chunkers give, becomes a tagged word."""
+        """Convert an nltk.Tree. A (word, tag) leaf, as its chunkers give, is a tagged word."""
 
         def steps() -> Iterator[Step]:
             waiting = [tree]
@@ -50,6 +50,7 @@ class Tree:
 
     @classmethod
     def from_steps(cls, steps: Iterable[Step], heads: HeadFinder = PENN_HEADS) -> "Tree":
+        """Build a tree from what `steps` yields, with these rules for its heads."""
         labels: list[str] = []
         children: list[list[Any]] = [[]]
         for step in steps:
@@ -69,10 +70,11 @@ class Tree:
         return (Open(node.label) if isinstance(node, Tree) else node for node in self._walk())
 
     def subtrees(self) -> Iterator["Tree"]:
-        """This tree and all those in it, in pre-order."""
+        """Yield this tree and all those in it, in pre-order."""
         return (node for node in self._walk() if isinstance(node, Tree))
 
     def leaves(self) -> list[Word]:
+        """Return the words, in order."""
         return [node for node in self._walk() if isinstance(node, Token | str)]
 
     @property
@@ -101,14 +103,15 @@ class Tree:
         return node
 
     def pretty(self) -> str:
-        """The brackets on indented lines."""
+        """Return the brackets on indented lines."""
         return brackets.write_indented(self.steps())
 
     def to_svg(self) -> str:
+        """Return an SVG picture of the tree."""
         return drawing.svg(self.steps())
 
     def to_nltk(self) -> Any:
-        """Brackets in words are escaped, since NLTK prints its leaves as they are."""
+        """Return an nltk.Tree, with brackets in words escaped, since NLTK prints them bare."""
         from nltk import Tree as NLTKTree
 
         open_trees: list[Any] = [[]]

@@ -22,7 +22,7 @@ from .analysis import Analysis, Phrase, Query, in_preorder
 from .binary import ROOT, Node, binarize
 from .forest import LEFT, RIGHT
 from .grammar import Grammar, expected_items, parses
-from .lexicon import Lexicon
+from .lexicon import TagLexicon
 from .masks import masks_for
 from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
 from .settings import PCFGSettings
@@ -30,20 +30,22 @@ from .settings import PCFGSettings
 TAG, PHRASE, PARTIAL, CHAIN, TOP = range(5)
 
 
-class Symbol(NamedTuple):
+class AnnotatedSymbol(NamedTuple):
+    """A symbol of the grammar, with its parent annotation and its Markov history."""
+
     kind: int
     labels: tuple[str, ...]  # a chain's labels, or else the one tag or label
     parent: str = ROOT
     context: tuple[str, ...] = ()  # a partial phrase's siblings, or what is under a chain
 
 
-class Use(NamedTuple):
+class RuleUse(NamedTuple):
     """One use of a rule in a tree. A unary rule has no left child."""
 
     node: Node
-    parent: Symbol
-    left: Symbol | None
-    right: Symbol
+    parent: AnnotatedSymbol
+    left: AnnotatedSymbol | None
+    right: AnnotatedSymbol
     left_is_head: bool = False
 
 
@@ -77,47 +79,55 @@ class RuleCounts(TreebankModelState):
     tagged: Annotated[ndarray, Array(np.int64, 3, None, low=0)]
 
 
-def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[Use]:
+def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[RuleUse]:
+    """Yield the rules that derive a binarised tree."""
+
     def around(label: str) -> str:
         return label if settings.parent_annotation else ROOT
 
-    def bottom(node: Node) -> Symbol:
+    def bottom(node: Node) -> AnnotatedSymbol:
         if node.is_partial:
             siblings = node.outside[: settings.markov_order]
-            return Symbol(PARTIAL, (node.category,), around(node.parent), siblings)
+            return AnnotatedSymbol(PARTIAL, (node.category,), around(node.parent), siblings)
         above = (node.parent, *node.chain)[-2 if node.children else -1]
-        return Symbol(PHRASE if node.children else TAG, (node.category,), around(above))
+        return AnnotatedSymbol(PHRASE if node.children else TAG, (node.category,), around(above))
 
-    def top(node: Node) -> Symbol:
-        if len(node.chain) <= bool(node.children):
+    def top(node: Node) -> AnnotatedSymbol:
+        if len(node.chain) <= (1 if node.children else 0):
             return bottom(node)
-        return Symbol(CHAIN, node.chain, around(node.parent), ("phrase",) * bool(node.children))
+        under = ("phrase",) if node.children else ()
+        return AnnotatedSymbol(CHAIN, node.chain, around(node.parent), under)
 
-    yield Use(tree[-1], Symbol(TOP, ()), None, top(tree[-1]))
+    yield RuleUse(tree[-1], AnnotatedSymbol(TOP, ()), None, top(tree[-1]))
     for node in tree:
         if top(node) != bottom(node):
-            yield Use(node, top(node), None, bottom(node))
+            yield RuleUse(node, top(node), None, bottom(node))
         if node.children:
             left, right = node.children
-            yield Use(node, bottom(node), top(left), top(right), left.head == node.head)
+            yield RuleUse(node, bottom(node), top(left), top(right), left.head == node.head)
 
 
-def fit_treebank(treebank: Treebank, lexicon: Lexicon, settings: PCFGSettings) -> RuleCounts:
+def fit_treebank(treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings) -> RuleCounts:
+    """Count the rules of a treebank, and return the grammar's state."""
     uses = [list(rule_uses(binarize(analysis), settings)) for _, analysis in treebank]
     return count_rules(treebank, uses, lexicon)[0]
 
 
 def count_rules(
-    treebank: Treebank, uses: Sequence[list[Use]], lexicon: Lexicon
+    treebank: Treebank, uses: Sequence[list[RuleUse]], lexicon: TagLexicon
 ) -> tuple[RuleCounts, ndarray]:
     """Return the grammar's state, and the number of the rule of each use."""
-    symbols = sorted({s for own in uses for use in own for s in use[1:4] if s is not None})
-    ids: dict[Symbol | None, int] = {None: -1} | {symbol: i for i, symbol in enumerate(symbols)}
-    table = [(ids[a], ids[b], ids[c], side) for own in uses for _, a, b, c, side in own]
+    symbols = sorted(
+        {s for tree_uses in uses for use in tree_uses for s in use[1:4] if s is not None}
+    )
+    ids: dict[AnnotatedSymbol | None, int] = {None: -1} | {
+        symbol: i for i, symbol in enumerate(symbols)
+    }
+    table = [(ids[a], ids[b], ids[c], side) for tree_uses in uses for _, a, b, c, side in tree_uses]
     rules, numbers, counts = np.unique(table, axis=0, return_inverse=True, return_counts=True)
     tagged: Counter[tuple[str, int]] = Counter()
-    for (words, _), own in zip(treebank, uses, strict=True):
-        for node, _, left, right, _ in own:
+    for (words, _), tree_uses in zip(treebank, uses, strict=True):
+        for node, _, left, right, _ in tree_uses:
             for position, child in ((node.start, left), (node.end - 1, right)):
                 if child and child.kind == TAG:
                     tagged[words[position], ids[child]] += 1
@@ -133,6 +143,8 @@ def count_rules(
 
 
 class TreebankGrammar(TreebankModel):
+    """A PCFG with the treebank's relative frequencies, parsed exactly by CKY."""
+
     state: RuleCounts
 
     def __init__(self, state: RuleCounts) -> None:
@@ -142,9 +154,13 @@ class TreebankGrammar(TreebankModel):
         self.grammar = Grammar(rules[:, :3], log_probs, len(symbols))
         self.tags = np.array([self.lexicon.tag_ids[s[1][0]] for s in symbols if s[0] == TAG])
         # The phrases over a symbol's words, and those of them that no child of it stands for.
-        self._chains = [labels * (kind in (PHRASE, CHAIN)) for kind, labels, _ in symbols]
+        self._chains = [labels if kind in (PHRASE, CHAIN) else [] for kind, labels, _ in symbols]
         self.labels = [
-            [label for label in chain[: len(chain) - (kind == CHAIN) * under] if label != ROOT]
+            [
+                label
+                for label in (chain[:-under] if kind == CHAIN and under else chain)
+                if label != ROOT
+            ]
             for chain, (kind, _, under) in zip(self._chains, symbols, strict=True)
         ]
         # The annotated versions of a tag are its states in the lexicon.
@@ -167,29 +183,32 @@ class TreebankGrammar(TreebankModel):
         return self.chart(query, total=True).value
 
     def chart(self, query: Query, *, total: bool = False) -> Chart:
+        """Return a query's CKY chart, of best log probabilities or with `total` of sums."""
         emissions = self.emissions(self.lexicon.rows(query.words), query.tags)
         tags = np.broadcast_to(np.arange(len(self.tags)), emissions.shape)
         masks = masks_for(query.required, len(tags), self._chains)
         return self.grammar.chart(tags, emissions, masks, total=total)
 
     def emissions(self, rows: ndarray, tags: Sequence[str]) -> ndarray:
-        """log p(word | symbol) for the symbols that are tags."""
+        """Return log p(word | symbol) for the symbols that are tags."""
         ratios = self._ratios[self.lexicon.contexts[rows][:, self.tags], self._states]
         with np.errstate(divide="ignore"):
             return np.log(self.lexicon.emissions(rows, tags)[:, self.tags] * ratios, dtype=float)
 
     def analysis(self, items: ndarray) -> Analysis:
-        """From the start, end and symbol of a derivation's items, each before those inside it."""
+        """Return the tree of a derivation's (start, end, symbol) items, outer ones first."""
         phrases = [Phrase(i, j, label) for i, j, a in items.tolist() for label in self.labels[a]]
         tagged = sorted(items[items[:, 2] < len(self.tags)].tolist())
         tags = [self.lexicon.tags[self.tags[symbol]] for _, _, symbol in tagged]
         return Analysis(tags, in_preorder(phrases))
 
     def phrase_counts(self, items: ndarray, counts: ndarray) -> dict[Phrase, float]:
+        """Return the expected count of each phrase, from those of the items."""
         pairs = zip(items.tolist(), counts.tolist(), strict=True)
         return sum_phrases((i, j, self.labels[symbol], n) for (i, j, symbol), n in pairs)
 
 
 def children(edges: ndarray) -> ndarray:
+    """Return the nodes that are a child in these edges."""
     nodes = edges[:, [LEFT, RIGHT]].ravel()
     return nodes[nodes >= 0]

@@ -10,7 +10,7 @@ from ..errors import line_error
 from . import brackets, store
 from .analysis import Phrase
 from .steps import CLOSE, Open, Step, is_word, to_analysis, without_root
-from .store import Stored
+from .store import StoredTree
 
 TRACE = "-NONE-"
 
@@ -37,7 +37,7 @@ def treebank_docs(lines: Iterable[str], source: str, vocab: Vocab) -> Iterator[D
                 vocab, words, tags=list(tags), sent_starts=[i == 0 for i in range(len(words))]
             )
             bare = [Phrase(start, end, _category(label)) for start, end, label in phrases]
-            store.write(doc, [Stored(list(doc), bare, {})])
+            store.write(doc, [StoredTree(list(doc), bare, {})])
             yield doc
 
 

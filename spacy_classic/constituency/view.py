@@ -10,12 +10,12 @@ from . import brackets, store
 from .brackets import escape
 from .heads import PENN_HEADS, HeadFinder
 from .steps import Step, is_word, to_analysis, to_steps, without_root
-from .store import GROUP, Stored
+from .store import GROUP, StoredTree
 from .tree import Tree
 
 
 def get_tree(span: Span) -> Tree | None:
-    """The highest node over exactly these words, or that with the span's label if there is one."""
+    """Return the node over exactly these words with the span's label, or else the highest."""
     if not (words := store.words_of(span)):
         return None
     stored = store.read(store.words_of(_sentence(words[0])))
@@ -36,7 +36,7 @@ def set_tree(sent: Span, tree: Any) -> None:
     if not words or words != store.words_of(_sentence(words[0])):
         raise ClassicError(f"A tree can be set only on a whole sentence, not on {sent.text!r}.")
     if tree is None:
-        store.write(sent.doc, [Stored(words, [], None)], keep=True)
+        store.write(sent.doc, [StoredTree(words, [], None)], keep=True)
         return
     if not isinstance(tree, Tree):
         tree = Tree.from_brackets(tree) if isinstance(tree, str) else Tree.from_nltk(tree)
@@ -50,13 +50,13 @@ def set_tree(sent: Span, tree: Any) -> None:
     analysis = to_analysis(steps)
     is_plain = all(analysis.tags) and to_steps(leaves, analysis) == steps
     record = {} if is_plain else {"shape": store.shape(steps)}
-    store.write(sent.doc, [Stored(words, analysis.phrases, record)], keep=True)
+    store.write(sent.doc, [StoredTree(words, analysis.phrases, record)], keep=True)
     for word, tag in zip(words, analysis.tags, strict=True) if is_plain else ():
         word.tag_ = tag
 
 
 def bracket_lines(doc: Doc) -> list[str]:
-    """One line for each sentence. That of a sentence without a tree is empty."""
+    """Return a line of brackets for each sentence, which is empty if it has no tree."""
     if GROUP not in doc.spans:
         raise ClassicError(
             "There are no constituency trees to write. The pipeline needs classic_pcfg_parser or "
@@ -65,7 +65,7 @@ def bracket_lines(doc: Doc) -> list[str]:
     return [brackets.write(_steps(sentence)) + "\n" for sentence in store.read_all(doc)]
 
 
-def _steps(sentence: Stored) -> list[Step]:
+def _steps(sentence: StoredTree) -> list[Step]:
     if not sentence.phrases and sentence.record is None:
         return []
     steps = sentence.shaped

@@ -35,7 +35,7 @@ class WrittenGrammarState(TypedDict):
 
 
 class WrittenGrammar(Model):
-    """The state is the grammar's text. The user's symbols are numbered first, then the prefixes."""
+    """A grammar's text in normal form. Its symbols are numbered first, then the prefixes."""
 
     state: WrittenGrammarState
 
@@ -71,12 +71,14 @@ class WrittenGrammar(Model):
 
     @cached_property
     def sampler(self) -> Sampler:
+        """The source of its random sentences."""
         table, p = self._all_rules
         if not self.has_probabilities:
             table, p = self._grammar.rules, np.ones(len(self._grammar.rules))
         return Sampler(table, p, {i: word for word, i in self._words.items()})
 
     def unknown(self, words: Sequence[str]) -> list[str]:
+        """Return those of the words that no rule has, each once."""
         return [word for word in dict.fromkeys(words) if word not in self._words]
 
     def parses(
@@ -110,12 +112,15 @@ class WrittenGrammar(Model):
         return Grammar(table, np.full(len(table), -1.0), table[-1, 0] + 1)
 
     def count(self, words: Sequence[str]) -> int | float:
+        """Return the number of trees over these words, which may be infinite."""
         return count_parses(chart) if (chart := self._chart(words)) else 0
 
     def log_prob(self, words: Sequence[str]) -> float:
+        """Return the log of the sum of the probabilities of the words' trees."""
         return chart.value if (chart := self._chart(words, total=True)) else -np.inf
 
     def marginals(self, words: Sequence[str]) -> dict[Phrase, float]:
+        """Return how often each node is in a parse of these words, on average."""
         if not (chart := self._chart(words, total=True)):
             return {}
         items, counts = expected_items(chart)

@@ -31,18 +31,19 @@ _COMMENT = re.compile(r"#+( |$)")
 
 
 @dataclass(frozen=True)
-class Layout:
-    """`roles` has one of ROLES for each column. `word_ids` is the ID column of CoNLL-U Plus."""
+class ColumnLayout:
+    """A file's separator, each column's role from ROLES, and the ID column of CoNLL-U Plus."""
 
     separator: str
     roles: tuple[str, ...]
     word_ids: int | None = None
 
     def split(self, line: str) -> list[str]:
+        """Return the cells of a line, or none if it is blank."""
         return _split(line, self.separator)
 
     def fault(self, cells: Sequence[str]) -> str | None:
-        """What is wrong with a row, if anything."""
+        """Return what is wrong with a row, or None."""
         # Universal NER numbers its words, and leaves out the columns after an O.
         is_cut = cells[-1] == "O" and {self.roles[0], *self.roles[len(cells) :]} == {"_"}
         if len(cells) != len(self.roles) and not (is_cut and len(cells) < len(self.roles)):
@@ -61,11 +62,12 @@ class Layout:
         return None
 
     def is_word(self, cells: Sequence[str]) -> bool:
+        """Say whether a row is a word, and no multiword token or empty node."""
         ids = [] if self.word_ids is None else cells[self.word_ids : self.word_ids + 1]
         return not any(map(_NO_WORD.fullmatch, ids))
 
     def is_comment(self, line: str) -> bool:
-        """A word may start with #, so a comment is a line that does and is not shaped as a row."""
+        """Say whether a line starts with #, as a word may, and is not shaped as a row."""
         if not line.lstrip().startswith("#"):
             return False
         cells = self.split(line)
@@ -77,7 +79,7 @@ class Layout:
 
 def find_layout(
     lines: Sequence[str], columns: str | None, layer: Layer | None
-) -> tuple[Layout, int] | None:
+) -> tuple[ColumnLayout, int] | None:
     """Return the layout and the number of lines before the data. None if this is no column file.
 
     `columns` names the roles, between commas. `layer` is what a lone column of spans holds.
@@ -87,7 +89,7 @@ def find_layout(
         if (names := declared_columns(line)) is not None:
             roles = named or _declared_roles(names, lines[skipped:], layer)
             word_ids = names.index("ID") if "ID" in names else None
-            return Layout("\t", tuple(roles), word_ids), skipped
+            return ColumnLayout("\t", tuple(roles), word_ids), skipped
     headers = {
         separator: (i, cells)
         for separator in _SEPARATORS
@@ -104,15 +106,16 @@ def find_layout(
         if width < 2 or 2 * widths[width] < len(rows):
             continue
         if named:
-            return Layout(separator, tuple(named)), skipped
+            return ColumnLayout(separator, tuple(named)), skipped
         regular = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
         if guessed := _guess_roles(regular, header, layer):
             extra = max(widths) - width if guessed[0] == "_" and "O" in regular[-1] else 0
-            return Layout(separator, (*guessed, *"_" * extra)), skipped
+            return ColumnLayout(separator, (*guessed, *"_" * extra)), skipped
     return None
 
 
 def is_document_mark(cells: Sequence[str]) -> bool:
+    """Say whether a row is the -DOCSTART- between two documents."""
     return cells[0].upper().startswith(DOCUMENT)
 
 

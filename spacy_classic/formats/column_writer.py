@@ -22,10 +22,12 @@ class Cells(NamedTuple):
 
 
 def to_columns(docs: Iterable[Doc], encoding: iob.Encoding) -> str:
+    """Return the text of a column file of these Docs."""
     return "".join(column_text(to_cells(doc, encoding) for doc in docs))
 
 
 def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
+    """Return a Doc's words with their tags, and their span tags in this encoding."""
     batch = Batch([doc])
     words, starts = [doc[i] for i in batch.words.tolist()], batch.starts.copy()
     columns = {
@@ -43,7 +45,7 @@ def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
 
 
 def column_text(docs: Iterable[Cells]) -> Iterator[str]:
-    """Each Doc's text. From the first with several sentences on, each has a mark before it."""
+    """Yield each Doc's text, after a -DOCSTART- once any Doc has had several sentences."""
     roles: list[str] = []
     marks_documents = False
     for words, columns, ends in (cells for cells in docs if cells.words):
@@ -59,8 +61,8 @@ def column_text(docs: Iterable[Cells]) -> Iterator[str]:
         mark = "\t".join([DOCUMENT, *"O" * len(roles)]) + "\n\n"
         table = [words, *(columns.get(role) or [UNLABELLED[0]] * len(words) for role in roles)]
         rows = zip(zip(*table, strict=True), ends, strict=True)
-        lines = ("\t".join(row) + "\n" * (1 + end) for row, end in rows)
-        yield mark * marks_documents + "".join(lines)
+        lines = ("\t".join(row) + ("\n\n" if end else "\n") for row, end in rows)
+        yield (mark if marks_documents else "") + "".join(lines)
 
 
 def _on_words(
@@ -69,6 +71,5 @@ def _on_words(
     """Count words instead of tokens."""
     before = [0, *np.cumsum(~batch.is_space).tolist()]
     moved = (s._replace(start=before[s.start], end=before[s.end]) for s in segments)
-    return [s for s in moved if s.start < s.end], [
-        before[i] for i in unknown if before[i] < before[i + 1]
-    ]
+    unknown_words = [before[i] for i in unknown if before[i] < before[i + 1]]
+    return [s for s in moved if s.start < s.end], unknown_words

@@ -13,7 +13,7 @@ from ..errors import ClassicError, line_error
 from ..io.files import source_name, whole_lines
 from ..spans import Layer, set_segments
 from . import iob
-from .column_layout import Layout, find_layout, is_document_mark
+from .column_layout import ColumnLayout, find_layout, is_document_mark
 
 SAMPLE_LINES = 5000  # these show the layout
 MAX_LINE = 1_000_000
@@ -59,15 +59,17 @@ def read_columns(
         yield _to_doc(vocab, document, layout, spellings)
 
 
-def _sentences(lines: Iterator[tuple[int, str]], layout: Layout, name: str) -> Iterator[Rows]:
+def _sentences(lines: Iterator[tuple[int, str]], layout: ColumnLayout, name: str) -> Iterator[Rows]:
     """No rows stand for the start of a document."""
     rows: Rows = []
     ids = layout.roles.index("sentence") if "sentence" in layout.roles else None
     for number, line in chain(lines, [(0, "")]):
         cells = layout.split(line)
         if not cells or is_document_mark(cells):
-            yield from [rows] if rows else []
-            yield from [[]] if cells else []
+            if rows:
+                yield rows
+            if cells:
+                yield []
             rows = []
         elif not layout.is_comment(line) and layout.is_word(cells):
             if fault := layout.fault(cells):
@@ -78,11 +80,13 @@ def _sentences(lines: Iterator[tuple[int, str]], layout: Layout, name: str) -> I
             rows.append(cells)
 
 
-def _to_doc(vocab: Vocab, sentences: list[Rows], layout: Layout, spellings: dict[str, str]) -> Doc:
+def _to_doc(
+    vocab: Vocab, sentences: list[Rows], layout: ColumnLayout, spellings: dict[str, str]
+) -> Doc:
     """`spellings` has the first spelling of each type, which stands for those in another case."""
     table = dict(zip(layout.roles, zip(*chain(*sentences), strict=False), strict=False))
     tags, pos = (
-        [cell * (cell != "_") for cell in table[role]] if role in table else None
+        ["" if cell == "_" else cell for cell in table[role]] if role in table else None
         for role in ("tag", "pos")
     )
     doc = Doc(vocab, list(table["word"]), tags=tags, pos=pos and [cell.upper() for cell in pos])

@@ -30,24 +30,28 @@ _UNFILLED = ("", "-", "_")
 _MENTIONS = re.compile(r"[-_]|(?=.*[()])[\d()|]+")
 
 
-class Row(NamedTuple):
+class Conll2012Row(NamedTuple):
+    """The number and the cells of one word's line."""
+
     line: int
     fields: list[str]
 
     @property
     def word(self) -> str:
+        """The word, without the treebank's escapes."""
         word = self.fields[3 if len(self.fields) > 4 else -2]
         return _ESCAPED.get(word, word) or "_"
 
     @property
     def speaker(self) -> str:
+        """Who says the word, or "" if that is not given."""
         return self.fields[9] if len(self.fields) > 11 and self.fields[9] not in _UNFILLED else ""
 
 
 def read_conll2012(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[Doc]:
-    """A document with no blank line inside has no sentence boundaries."""
+    """Yield a Doc for each document. One without a blank line has no sentence boundaries."""
     name, title = source_name(path), ""
-    rows: list[Row] = []
+    rows: list[Conll2012Row] = []
     starts = {0}
     lines = chain(whole_lines(path, encoding, limit=MAX_LINE), ["#end document"])
     for number, line in enumerate(lines, 1):
@@ -62,11 +66,11 @@ def read_conll2012(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterato
             if len(fields) < 2:
                 cause = "a row needs a word, and then its mentions or a dash."
                 raise line_error(name, number, cause)
-            rows.append(Row(number, fields))
+            rows.append(Conll2012Row(number, fields))
 
 
 def to_conll2012(doc: Doc, name: str, part: int) -> str:
-    """With the word's tag, its lemma and its speaker, and a dash or a star in the other columns."""
+    """Return a Doc's text, with its tags, lemmas, speakers and mentions. The rest is - or *."""
     if GROUP not in doc.spans:
         raise ClassicError("There is no coreference to write as CoNLL-2012.")
     batch, name = Batch([doc]), "_".join(name.split())
@@ -76,29 +80,15 @@ def to_conll2012(doc: Doc, name: str, part: int) -> str:
     mentions = [(i, j, str(numbers[label])) for i, j, label in mentions_on_words(batch)]
     marks = to_brackets(mentions, len(batch.words), "|")
     lines, at = [f"#begin document ({name}); part {part:03}"], 0
-    for w, (i, is_start) in enumerate(
-        zip(batch.words.tolist(), batch.starts.tolist(), strict=True)
-    ):
-        at = w if is_start else at
-        lines += [""] * (is_start and w > 0)
+    starts = batch.starts.tolist()
+    for w, i in enumerate(batch.words.tolist()):
+        if starts[w] and w > 0:
+            lines.append("")
+            at = w
         token = doc[i]
-        word, tag, lemma = (
-            "_".join(text.split()) or "-" for text in (token.text, token.tag_, token.lemma_)
-        )
-        fields = (
-            name,
-            part,
-            w - at,
-            word,
-            tag,
-            "*",
-            lemma,
-            "-",
-            "-",
-            "_".join(speakers[w].split()) or "-",
-            "*",
-            marks[w] or "-",
-        )
+        texts = token.text, token.tag_, token.lemma_, speakers[w]
+        word, tag, lemma, speaker = ("_".join(text.split()) or "-" for text in texts)
+        fields = name, part, w - at, word, tag, "*", lemma, "-", "-", speaker, "*", marks[w] or "-"
         lines.append("\t".join(map(str, fields)))
     return "\n".join([*lines, "", "#end document", ""])
 
@@ -119,16 +109,16 @@ def speakers_of_words(batch: Batch) -> list[str]:
     return [names.get(i, "") for i in batch.words.tolist()]
 
 
-def _without_padding(rows: list[Row]) -> list[Row]:
+def _without_padding(rows: list[Conll2012Row]) -> list[Conll2012Row]:
     """An empty last cell means no mention, unless every row has one after its mentions."""
     if any(row.fields[-1] for row in rows):
         return rows
-    cut = [Row(line, "\t".join(fields).rstrip().split("\t")) for line, fields in rows]
+    cut = [Conll2012Row(line, "\t".join(fields).rstrip().split("\t")) for line, fields in rows]
     is_padded = all(len(fields) > 1 and _MENTIONS.fullmatch(fields[-1]) for _, fields in cut)
     return cut if is_padded else rows
 
 
-def _doc(vocab: Vocab, rows: list[Row], starts: set[int], title: str, source: str) -> Doc:
+def _doc(vocab: Vocab, rows: list[Conll2012Row], starts: set[int], title: str, source: str) -> Doc:
     flags = [i in starts for i in range(len(rows))] if len(starts) > 1 else None
     doc = Doc(vocab, [row.word for row in rows], sent_starts=flags)  # type: ignore[arg-type]
     brackets = Brackets(source)

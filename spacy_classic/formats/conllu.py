@@ -24,7 +24,9 @@ _ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=\s*(\S+)")
 _FEATURES = re.compile(r"_|[^|=]+=[^|=]+(\|[^|=]+=[^|=]+)*")
 
 
-class Row(NamedTuple):
+class ConlluRow(NamedTuple):
+    """The ten columns of a word, a multiword token or an empty node."""
+
     id: str
     form: str
     lemma: str = "_"
@@ -38,6 +40,7 @@ class Row(NamedTuple):
 
     @property
     def is_word(self) -> bool:
+        """Whether this is a word, and no multiword token or empty node."""
         return self.id.isdigit()
 
     @property
@@ -48,23 +51,26 @@ class Row(NamedTuple):
 
     @property
     def space_after(self) -> bool:
+        """Whether a space follows, by MISC."""
         return "SpaceAfter=No" not in self.misc.split("|")
 
 
 @dataclass
 class Sentence:
-    """Comments keep their "#". Rows are words, multiword tokens and empty nodes, in order."""
+    """A sentence's comments, which keep their "#", and all its rows in order."""
 
     comments: list[str] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ConlluRow] = field(default_factory=list)
     line: int = field(default=0, compare=False)  # of its first row, if it was read from a file
     entity_fields: str = field(default="", compare=False)  # the file's latest global.Entity
 
     @property
-    def words(self) -> list[Row]:
+    def words(self) -> list[ConlluRow]:
+        """The rows that are words."""
         return [row for row in self.rows if row.is_word]
 
     def has_comment(self, key: str) -> bool:
+        """Say whether a comment has this key, which is a regular expression."""
         return any(re.match(rf"#\s*{key}\s*(=|id\b|$)", comment) for comment in self.comments)
 
     def __str__(self) -> str:
@@ -112,7 +118,7 @@ def read_conllu(
             if fault := _row_fault(fields, len(word_lines) + 1, range_end):
                 raise line_error(name, number, fault)
             fields[3] = fields[3].upper()
-            row, sentence.line = Row(*fields), sentence.line or number
+            row, sentence.line = ConlluRow(*fields), sentence.line or number
             if annotation or row.is_word or row.range:
                 sentence.rows.append(row)
             if row.is_word:
@@ -140,9 +146,9 @@ def _at_line(name: str, number: int) -> Iterator[None]:
 
 
 def _row_fault(fields: list[str], next_id: int, range_end: int) -> str | None:
-    if len(fields) != len(Row._fields):
+    if len(fields) != len(ConlluRow._fields):
         return f"expected 10 columns separated by tabs, but found {len(fields)}."
-    row = Row(*fields)
+    row = ConlluRow(*fields)
     if not row.form.strip():
         return "the FORM column is empty."
     if _EMPTY_NODE.fullmatch(row.id):
@@ -163,7 +169,7 @@ def _row_fault(fields: list[str], next_id: int, range_end: int) -> str | None:
     return None
 
 
-def _tree_fault(words: list[Row]) -> tuple[int, str] | None:
+def _tree_fault(words: list[ConlluRow]) -> tuple[int, str] | None:
     """Return the id of the word at fault, and the cause."""
     heads = {i: int(word.head) for i, word in enumerate(words, 1) if word.head != "_"}
     for i, head in heads.items():

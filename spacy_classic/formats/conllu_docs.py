@@ -12,7 +12,7 @@ from spacy.tokens import Doc, SpanGroup
 from spacy.vocab import Vocab
 
 from ..core.batch import set_starts
-from .conllu import Row, Sentence
+from .conllu import ConlluRow, Sentence
 
 GROUP = "conllu"
 MAX_SENTENCES = 50
@@ -21,7 +21,7 @@ MAX_SENTENCES = 50
 def paragraphs(
     sentences: Iterable[Sentence], limit: int = MAX_SENTENCES
 ) -> Iterator[list[Sentence]]:
-    """Start a new group at each `newpar` or `newdoc`, and after `limit` sentences."""
+    """Yield groups of up to `limit` sentences, with a new one at each `newpar` or `newdoc`."""
     group: list[Sentence] = []
     for sentence in sentences:
         if group and (len(group) >= limit or sentence.has_comment("new(?:par|doc)")):
@@ -33,18 +33,20 @@ def paragraphs(
 
 
 def documents(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
-    """Start a new group only at each `newdoc`."""
+    """Yield groups of sentences, with a new one only at each `newdoc`."""
     group: list[Sentence] = []
     for sentence in sentences:
         if group and sentence.has_comment("newdoc"):
             yield group
             group = []
         group.append(sentence)
-    yield from [group] * bool(group)
+    if group:
+        yield group
 
 
 def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
-    words: list[Row] = []
+    """Return one Doc of these sentences, with all their annotation."""
+    words: list[ConlluRow] = []
     spaces: list[bool] = []
     heads: list[int] = []
     starts = []
@@ -83,12 +85,12 @@ def to_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
 
 
 def kept_sentences(doc: Doc) -> dict[int, Sentence]:
-    """What `to_doc` kept of each sentence, by the offset of its first character."""
+    """Return what `to_doc` kept of each sentence, by the offset of its first character."""
     attrs = doc.spans[GROUP].attrs if GROUP in doc.spans else {}
     return {
         record["start"]: Sentence(
             list(record["comments"]),
-            [Row(*row.split("\t")) for row in record["rows"]],
+            [ConlluRow(*row.split("\t")) for row in record["rows"]],
             entity_fields=attrs.get("entity_fields", ""),
         )
         for record in attrs.get("sentences", [])
@@ -96,9 +98,9 @@ def kept_sentences(doc: Doc) -> dict[int, Sentence]:
 
 
 def _record(sentence: Sentence, start: int) -> dict[str, Any]:
-    def rest(word: Row) -> Row:
+    def rest(word: ConlluRow) -> ConlluRow:
         deprel = word.deprel if word.head == "_" else "_"  # a Doc has no relation without a head
-        return Row(word.id, word.form, deprel=deprel, deps=word.deps, misc=word.misc)
+        return ConlluRow(word.id, word.form, deprel=deprel, deps=word.deps, misc=word.misc)
 
     rows = (rest(row) if row.is_word else row for row in sentence.rows)
     return {"start": start, "comments": sentence.comments, "rows": list(map("\t".join, rows))}
@@ -115,7 +117,7 @@ def _spaces(sentence: Sentence) -> list[bool]:
     return spaces
 
 
-def _relation(word: Row) -> str:
+def _relation(word: ConlluRow) -> str:
     if word.head == "_":
         return ""
     return "ROOT" if int(word.head) == 0 else word.deprel

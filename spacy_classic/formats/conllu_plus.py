@@ -19,6 +19,7 @@ def declared_columns(line: str) -> tuple[str, ...] | None:
 
 
 def check_columns(names: Sequence[str]) -> None:
+    """Raise an error unless the names of `global.columns` are distinct and include FORM."""
     if "FORM" not in names or len(set(names)) < len(names):
         raise ClassicError("global.columns must name FORM, and no column twice.")
 

@@ -13,7 +13,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
-from .conllu import Row, Sentence
+from .conllu import ConlluRow, Sentence
 from .conllu_docs import kept_sentences
 
 _COLUMNS = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP")
@@ -24,22 +24,24 @@ Draft = list[str]  # a line break and a sentence's text, cut where its id is to 
 
 
 def to_conllu(*docs: Doc) -> str:
+    """Return these Docs as CoNLL-U, with their sentences numbered from 1."""
     return numbered(drafts(to_sentences(docs)), count(1))
 
 
 def drafts(sentences: Iterable[Sentence]) -> list[Draft]:
+    """Return each sentence's text, cut where `numbered` is to put its id."""
     return [f"\n{sentence}".split(f"\n{_ID}\n", 1) for sentence in sentences]
 
 
 def numbered(drafts: Iterable[Draft], numbers: Iterator[int]) -> str:
-    """Every sentence takes the next number, which is its id unless it came with one."""
+    """Join drafts. Each takes the next number, which is its id unless it came with one."""
     return "".join(f"\n{_ID}{next(numbers)}\n".join(draft)[1:] for draft in drafts)
 
 
 def to_sentences(
     docs: Sequence[Doc], *, opens: str | None = None, starts: np.ndarray | None = None
 ) -> list[Sentence]:
-    """New ids are left empty.
+    """Return the sentences of these Docs, with their new ids left empty.
 
     opens: the name of the document, if these Docs are its first.
     starts: which words start a sentence, if the Docs and the rules are not to decide.
@@ -69,7 +71,7 @@ def to_sentences(
     return result
 
 
-def _rows(batch: Batch, starts: np.ndarray, spelled: dict[int, str]) -> list[Row]:
+def _rows(batch: Batch, starts: np.ndarray, spelled: dict[int, str]) -> list[ConlluRow]:
     """A word without a relation, or whose head is in another sentence, gets no head."""
     *columns, relations = (list(map(spelled.get, batch.column(k).tolist())) for k in _COLUMNS)
     sentence, places = np.cumsum(starts) - 1, np.arange(len(batch.words))
@@ -81,7 +83,7 @@ def _rows(batch: Batch, starts: np.ndarray, spelled: dict[int, str]) -> list[Row
     names = np.array([*map(str, range(ids.max(initial=0) + 1)), "_"], object)
     head_ids = names[np.where(has_head, ids[heads] * ~is_root, -1)]
     table = (names[ids], *columns, head_ids, relations, repeat("_"), map(_misc, _gaps(batch)))
-    return list(map(Row._make, zip(*table, strict=False)))
+    return list(map(ConlluRow._make, zip(*table, strict=False)))
 
 
 def _field(text: str) -> str:
@@ -90,7 +92,7 @@ def _field(text: str) -> str:
 
 def _gaps(batch: Batch) -> list[str]:
     """The whitespace after each word. A Doc or a paragraph counts as ending in a space."""
-    spaces = [" " * space for space in batch.tokens["SPACY"].tolist()]
+    spaces = [" " if space else "" for space in batch.tokens["SPACY"].tolist()]
     gaps = [spaces[i] for i in batch.words.tolist()]
     whitespace = np.flatnonzero(batch.is_space)
     for i, word in zip(whitespace.tolist(), batch.words.searchsorted(whitespace) - 1, strict=True):
@@ -109,7 +111,7 @@ def _misc(gap: str) -> str:
     return "SpacesAfter=" + "".join(_ESCAPES.get(char, rf"\u{ord(char):04X}") for char in gap)
 
 
-def _restore(words: list[Row], kept: Sentence | None) -> Sentence | None:
+def _restore(words: list[ConlluRow], kept: Sentence | None) -> Sentence | None:
     if kept is None or [_field(row.form) for row in kept.words] != [row.form for row in words]:
         return None
     rows = list(kept.rows)
@@ -128,5 +130,5 @@ def _text(sentence: Sentence) -> str:
             covered = row.range[-1]
         elif not row.is_word or int(row.id) <= covered:
             continue
-        parts.append(row.form + " " * (row.misc == "_" or row.space_after))
+        parts.append(f"{row.form} " if row.misc == "_" or row.space_after else row.form)
     return "".join(parts).rstrip()

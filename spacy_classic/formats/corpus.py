@@ -81,6 +81,7 @@ class Corpus:
                 yield doc
 
     def example(self, nlp: Language, gold: Doc) -> Example:
+        """Pair a gold Doc with the one that the pipeline is given."""
         return Example(self._input(nlp, gold), gold)
 
     @property

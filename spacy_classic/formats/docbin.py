@@ -26,6 +26,7 @@ _CONSTANT_FIELDS = ("version", "attrs")
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    """Yield the Docs of a .spacy file, or raise an error that says why it cannot be read."""
     try:
         yield from DocBin().from_disk(path).get_docs(vocab)
     except OSError as error:
@@ -35,6 +36,7 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def docbin_part(docs: Iterable[Doc]) -> bytes:
+    """Return the bytes of a DocBin of these Docs, for `join_docbins`."""
     return DocBin(docs=docs).to_bytes()
 
 

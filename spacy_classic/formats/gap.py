@@ -18,7 +18,7 @@ _TRUTHS = {"true": True, "false": False}
 
 
 def read_gap(path: Path, tokenize: Callable[[str], Doc], encoding: str = "utf-8") -> Iterator[Doc]:
-    """Each Doc is marked as partial, with the characters of its pronoun."""
+    """Yield a Doc for each row, marked as partial with the characters of its pronoun."""
     for row in read_table(path, COLUMNS, encoding):
         doc, mentions = row_doc(row, "Text", tokenize, path), []
         edges = [_edges(row, part, path) for part in PARTS]

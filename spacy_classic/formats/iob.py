@@ -16,6 +16,8 @@ _SYNONYMS = {"E": "L", "S": "U", "M": "I"}
 
 
 class Encoding(StrEnum):
+    """The ways in which span tags are written."""
+
     iob1 = "iob1"
     iob2 = "iob2"
     biluo = "biluo"
@@ -23,7 +25,7 @@ class Encoding(StrEnum):
 
 @lru_cache(2000)
 def split_tag(tag: str) -> tuple[str, str] | None:
-    """One of B, I, L, U, O or ? for unlabelled, and the type. None if this is no span tag."""
+    """Return a span tag's prefix (B, I, L, U, O, or ? for unlabelled) and type, or None."""
     if tag in UNLABELLED:
         return "?", ""
     if tag in ("O", "o"):
@@ -36,7 +38,7 @@ def split_tag(tag: str) -> tuple[str, str] | None:
 
 
 def decode(tags: Sequence[tuple[str, str]]) -> tuple[list[Segment], list[int]]:
-    """The segments of a sentence in any encoding, as conlleval reads them, and the unlabelled."""
+    """Return a sentence's segments, as conlleval reads any encoding, and its unlabelled words."""
     segments: list[Segment] = []
     unknown, open_type = [], ""
     for i, (prefix, type) in enumerate(tags):
@@ -56,6 +58,7 @@ def decode(tags: Sequence[tuple[str, str]]) -> tuple[list[Segment], list[int]]:
 def encode(
     n_words: int, segments: Sequence[Segment], unknown: Iterable[int], encoding: Encoding
 ) -> list[str]:
+    """Return each word's tag, given the segments and the words that are unlabelled."""
     tags = ["O"] * n_words
     for i in unknown:
         tags[i] = UNLABELLED[0]

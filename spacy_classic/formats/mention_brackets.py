@@ -26,7 +26,7 @@ class Bracket(NamedTuple):
 
 
 class Brackets:
-    """Reads those of one document, word by word."""
+    """A reader of one document's mention brackets, word by word."""
 
     def __init__(self, source: str) -> None:
         self._source = source
@@ -50,7 +50,7 @@ class Brackets:
                 self._brackets[i] = self._brackets[i]._replace(end=word + 1)
 
     def finish(self) -> list[Bracket]:
-        """Return them in the order in which they open."""
+        """Return the pairs in the order in which they open. Fail if one is still open."""
         for start, end, name, _, line in self._brackets:
             if start == end:
                 raise line_error(self._source, line, f"the mention of {name} is never closed.")
@@ -74,7 +74,7 @@ def to_brackets(mentions: Iterable[Mention], n_words: int, separator: str) -> li
 
 
 def first_owners(mentions: list[Mention]) -> list[Mention]:
-    """A span that is marked twice stays in the cluster that appears first."""
+    """Return the mentions, keeping one that is marked twice in the cluster that is first."""
     order = {label: i for i, label in enumerate(dict.fromkeys(label for *_, label in mentions))}
     latest_first = sorted(mentions, key=lambda mention: -order[mention[2]])
     return list({mention[:2]: mention for mention in latest_first}.values())

@@ -35,15 +35,20 @@ class Stretch(NamedTuple):
     label: str
 
 
-class Record(NamedTuple):
+class OffsetRecord(NamedTuple):
+    """A text with its labelled spans, as an annotation tool exported it."""
+
     text: str
     spans: list[Stretch]
     unknown: list[Stretch]  # what nobody labelled
     tokens: list[Stretch]  # if the tool kept its own
 
 
-def to_record(value: Any, group: str) -> Record | None:
-    """None for a text that its annotator rejected or skipped. `group` names spaCy's span group."""
+def to_record(value: Any, group: str) -> OffsetRecord | None:
+    """Return a JSON value's text and spans, or None if it was rejected or skipped.
+
+    `group` names the span group to read from a Doc's JSON.
+    """
     text, fields = _text_and_fields(value)
     if is_declined(fields):
         return None
@@ -54,7 +59,7 @@ def to_record(value: Any, group: str) -> Record | None:
         unknown = [Stretch(0, len(text), "?")]
     tokens = fields.get("tokens")
     has_offsets = isinstance(tokens, list) and all(isinstance(token, dict) for token in tokens)
-    return Record(
+    return OffsetRecord(
         text,
         [_stretch(item, text) for item in accepted],
         unknown,
@@ -78,7 +83,7 @@ def is_quotation(quoted: str, text: str) -> bool:
 
 
 def read_texts(path: Path, encoding: str, on_record: OnRecord = None) -> Iterator[str]:
-    """The text of every record, whatever else it has."""
+    """Yield the text of every record, whatever else it has."""
     for number, value in read_values(path, encoding):
         if on_record:
             on_record(value)
@@ -151,7 +156,7 @@ def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
         start, end = (fields.get(key, fields.get(f"{key}_offset")) for key in ("start", "end"))
         label = label or next((fields[k] for k in ("label", "labels", "type") if k in fields), None)
         quoted = fields.get("text")
-    elif isinstance(item, list) and len(item) >= 3 - bool(label):
+    elif isinstance(item, list) and len(item) >= (2 if label else 3):
         start, end, label = *item[:2], label or item[2]
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
     shown = json.dumps(item, ensure_ascii=False)[:100]

@@ -14,7 +14,7 @@ from ..errors import ClassicError, line_error
 from ..io.files import source_name
 from ..io.json_values import read_values
 from ..spans import Layer, Segment, get_segments, has_layer, set_segments
-from .offset_records import OnRecord, Record, Stretch, to_record
+from .offset_records import OffsetRecord, OnRecord, Stretch, to_record
 
 
 class Misaligned(StrEnum):
@@ -53,8 +53,10 @@ def read_offsets(
             report(str(line_error(name, number, note)))
         if on_record:
             on_record(value)
-        skipped += doc is None
-        yield from [] if doc is None else [doc]
+        if doc is None:
+            skipped += 1
+        else:
+            yield doc
     if skipped:
         report(f"{name}: left out {skipped:,} texts that were rejected, skipped or not annotated.")
     if not types:
@@ -62,7 +64,7 @@ def read_offsets(
 
 
 def to_offsets(doc: Doc) -> dict[str, Any]:
-    """The record of a Doc's entities, or of its chunks if it has only those."""
+    """Return the record of a Doc's entities, or of its chunks if it has only those."""
     layer = next((layer for layer in Layer if has_layer(doc, layer)), None)
     if layer is None and len(doc):
         raise ClassicError("There are no entities or chunks to write as offsets.")
@@ -75,7 +77,7 @@ def to_offsets(doc: Doc) -> dict[str, Any]:
 
 
 def unlabelled(doc: Doc, layer: Layer = Layer.entities) -> dict[str, list[list[int]]]:
-    """The field that keeps a partly labelled Doc's gaps, if it is one."""
+    """Return the field that keeps a partly labelled Doc's gaps, or none if it has no gaps."""
     unknown = get_segments(doc, layer)[1] if has_layer(doc, layer) else []
     runs = ([i for _, i in run] for _, run in groupby(enumerate(unknown), lambda p: p[1] - p[0]))
     stretches = [[doc[run[0]].idx, doc[run[0] : run[-1] + 1].end_char] for run in runs]
@@ -83,23 +85,24 @@ def unlabelled(doc: Doc, layer: Layer = Layer.entities) -> dict[str, list[list[i
 
 
 def record_doc(
-    record: Record,
+    record: OffsetRecord,
     tokenize: Callable[[str], Doc],
     layer: Layer,
     misaligned: Misaligned,
     notes: list[str],
 ) -> Doc:
+    """Return a record's Doc with its spans on tokens. What was changed is added to `notes`."""
     text, doc = record.text, tokenize(record.text)
     spans = sorted({_trimmed(span, text) for span in record.spans})
     _refuse_overlaps(spans, text, "overlap. A word can be in one span only")
     tokens = [(token.idx, token.idx + len(token)) for token in doc]
     starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
     # The annotator saw the tool's tokens, so a span that ends with one of those is no slip.
-    own = {offset for token in record.tokens for offset in token[:2]}
-    cuts, wide = set(), []
+    tool_edges = {offset for token in record.tokens for offset in token[:2]}
+    cuts, aligned = set(), []
     for span in spans:
         whole = _whole_tokens(span, tokens)
-        if ({span.start} - starts | {span.end} - ends) - own:
+        if ({span.start} - starts | {span.end} - ends) - tool_edges:
             fault = (
                 f"the {span.label} span {text[span.start : span.end]!r} at {span.start}-{span.end} "
                 f"cuts through a token of {text[whole.start : whole.end]!r}."
@@ -114,9 +117,9 @@ def record_doc(
             splits = misaligned == Misaligned.split
             notes.append(f"{fault} {'The token was split' if splits else 'It was expanded'}.")
             span = span if splits else whole
-        wide.append(span)
+        aligned.append(span)
         cuts |= {span.start, span.end}
-    _refuse_overlaps(wide, text, "share a token, so cannot both be expanded")
+    _refuse_overlaps(aligned, text, "share a token, so cannot both be expanded")
     if cuts - starts - ends:
         tokens = [
             piece
@@ -126,7 +129,7 @@ def record_doc(
         following = [*(start for start, _ in tokens[1:]), len(text)]
         spaces = [end < after for (_, end), after in zip(tokens, following, strict=True)]
         doc = Doc(doc.vocab, [text[start:end] for start, end in tokens], spaces)
-    segments = [Segment(*_covering(span, tokens), span.label) for span in wide]
+    segments = [Segment(*_covering(span, tokens), span.label) for span in aligned]
     labelled = {i for start, end, *_ in segments for i in range(start, end)}
     unknown = {i for stretch in record.unknown for i in range(*_covering(stretch, tokens))}
     set_segments(doc, layer, segments, sorted(unknown - labelled))
@@ -135,10 +138,12 @@ def record_doc(
 
 def _trimmed(span: Stretch, text: str) -> Stretch:
     """A selection with the mouse often takes a space along."""
-    own = text[span.start : span.end]
-    if own.isspace():
+    selected = text[span.start : span.end]
+    if selected.isspace():
         raise ClassicError(f"the {span.label} span at {span.start}-{span.end} is only whitespace.")
-    return Stretch(span.end - len(own.lstrip()), span.start + len(own.rstrip()), span.label)
+    return Stretch(
+        span.end - len(selected.lstrip()), span.start + len(selected.rstrip()), span.label
+    )
 
 
 def _refuse_overlaps(spans: list[Stretch], text: str, cause: str) -> None:

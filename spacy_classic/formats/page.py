@@ -45,11 +45,11 @@ def whole_page(sections: Iterable[str]) -> Iterator[str]:
 
 
 def section(doc: Doc, title: str | None = None) -> str:
-    """The part of the page for one Doc."""
+    """Return the part of the page for one Doc."""
     facts = {
         "Sentiment": has_sentiment(doc) and str(get_sentiment(doc)).partition("\n")[0],
         "Categories": ", ".join(
-            f"{label} {p:.2f}" for label, p in sorted(doc.cats.items(), key=lambda own: -own[1])
+            f"{label} {p:.2f}" for label, p in sorted(doc.cats.items(), key=lambda item: -item[1])
         ),
         "Perplexity": (perplexity := get_perplexity(doc)) and f"{perplexity:,.1f}",
         "Translation": get_translation(doc),
@@ -96,15 +96,15 @@ def _tiers(doc: Doc, words: np.ndarray, cuts: np.ndarray) -> dict[int, dict[str,
 def _marks(doc: Doc) -> Iterator[Mark]:
     yield from (("chunks", span, span.label_, GREY, "") for span in doc.spans.get("chunks", ()))
     yield from (("entities", span, span.label_, BLUE, "") for span in doc.ents)
-    for own in get_sentiment(doc).evidence if has_sentiment(doc) else ():
-        colour = f"rgb({COLOURS[label_of(own.weight)]})"
-        note = ", ".join([f"value {own.value:+g}", *own.rules])
-        yield "sentiment", own.span, f"{own.weight:+.1f}", colour, note
+    for term in get_sentiment(doc).evidence if has_sentiment(doc) else ():
+        colour = f"rgb({COLOURS[label_of(term.weight)]})"
+        note = ", ".join([f"value {term.value:+g}", *term.rules])
+        yield "sentiment", term.span, f"{term.weight:+.1f}", colour, note
     for span in doc.spans.get("aspects", ()):
         colour = f"rgb({COLOURS[span.label_]})" if span.label_ in COLOURS else VIOLET
         yield "aspects", span, span.label_, colour, ""
     clusters = get_coref(doc).clusters if COREF in doc.spans else []
-    for number, cluster in enumerate(own for own in clusters if len(own) > 1):
+    for number, cluster in enumerate(found for found in clusters if len(found) > 1):
         for span in cluster:
             yield "coreference", span, str(number + 1), colour_of(number), cluster.main.text
 

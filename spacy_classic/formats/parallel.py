@@ -16,12 +16,10 @@ MAX_LINE = 10_000_000  # characters
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 
-Words = list[str]
-
 
 def read_pairs(
     path: Path, target: Path | None = None, encoding: str = "utf-8"
-) -> Iterator[tuple[Words, Words]]:
+) -> Iterator[tuple[list[str], list[str]]]:
     """Yield a pair for every line. Both sides of a blank line are empty."""
     if target is None:
         for _, fields in read_fields(path, encoding, most=2):
@@ -53,7 +51,8 @@ def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, 
         yield number, fields
 
 
-def split_words(text: str) -> Words:
+def split_words(text: str) -> list[str]:
+    """Return the words between spaces and tabs."""
     return list(filter(None, text.replace("\t", " ").split(" ")))
 
 

@@ -48,7 +48,7 @@ class ParallelCorpus(Corpus):
 
 
 def tuning_corpus(path: str | None, target: str | None = None, encoding: str = "utf-8") -> Callable:
-    """The same reader for `[initialize]`, where spaCy would turn a dataclass into a dict."""
+    """Return the reader as a function for `[initialize]`, where a dataclass becomes a dict."""
     return ParallelCorpus(path, encoding, target=target).__call__
 
 

@@ -20,7 +20,7 @@ class TablePart(NamedTuple):
 
 
 def join_tables(parts: Iterable[TablePart], delimiter: str) -> Iterator[str]:
-    """The first rows give the header. With no rows at all, it is that of the empty sources."""
+    """Yield a table's text, whose header is that of the first rows or else of empty sources."""
     header: list[str] = []
     of_empty_sources: Fields = {}
     for source, records, is_header in parts:
@@ -42,7 +42,7 @@ def join_tables(parts: Iterable[TablePart], delimiter: str) -> Iterator[str]:
 
 
 def scored_row(doc: Doc, fields: Fields) -> Fields:
-    """A Doc's row with its scores, which are empty if its text is. No column is written over."""
+    """Return a Doc's cells and then its scores, which are empty if its text is."""
     cells, scores = fields or {"text": doc.text}, dict[str, Any]()
     if has_sentiment(doc):
         sentiment = get_sentiment(doc)

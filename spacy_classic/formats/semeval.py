@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..errors import ClassicError
 from ..io.files import source_name
 from ..spans import Layer
-from .offset_records import Record, Stretch, is_quotation, to_offset
+from .offset_records import OffsetRecord, Stretch, is_quotation, to_offset
 from .offsets import Misaligned, record_doc
 from .xml import read_elements
 
@@ -17,16 +17,17 @@ from .xml import read_elements
 def read_semeval(
     path: Path, tokenize: Callable[[str], Doc], encoding: str = "utf-8"
 ) -> Iterator[Doc]:
-    """A token that an aspect cuts is split. Of aspects that overlap, the first stays."""
+    """Yield each sentence's Doc. Aspects split tokens; of two that overlap, the first stays."""
     for number, sentence in enumerate(read_elements(path, "sentence", encoding), 1):
         text, spans = sentence.findtext("text") or "", list[Stretch]()
         try:
             terms = (e for e in sentence.iter() if e.tag in ("aspectTerm", "Opinion"))
             found = [_stretch(term, text) for term in terms if not _is_implicit(term)]
             for span in sorted(found, key=lambda span: (span.start, -span.end)):
-                spans += [span] * (not spans or spans[-1].end <= span.start)
+                if not spans or spans[-1].end <= span.start:
+                    spans.append(span)
             yield record_doc(
-                Record(text, spans, [], []), tokenize, Layer.aspects, Misaligned.split, []
+                OffsetRecord(text, spans, [], []), tokenize, Layer.aspects, Misaligned.split, []
             )
         except ClassicError as error:
             raise ClassicError(f"{source_name(path)}, sentence {number}: {error}") from None

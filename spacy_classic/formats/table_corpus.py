@@ -61,7 +61,7 @@ class TableCorpus:
     def docs(
         self, path: Path, nlp: Language, on_record: OnRecord = None, on_header: OnHeader = None
     ) -> Iterator[Doc]:
-        """Every Doc has all the file's labels, or none if its cell is empty.
+        """Yield each row's Doc, with all the file's labels as `cats`, or none for an empty cell.
 
         Labels that differ only in case are one: in lower case, if the file has that spelling.
         """
@@ -116,6 +116,7 @@ class TableCorpus:
 
 
 def row_doc(row: Row, column: str, make_doc: Callable[[str], Doc], path: Path) -> Doc:
+    """Return the Doc of a row's text, or raise an error with its line if that is too long."""
     try:
         return make_doc(row.text(column))
     except ValueError:

@@ -29,6 +29,7 @@ class Bar(NamedTuple):
 
 
 def picture(words: Sequence[Token], tiers: Mapping[str, Sequence[Bar]]) -> str:
+    """Return the SVG of a sentence's words, arcs and tags, with a named row for each tier."""
     labels = _labels(words)
     edges = _edges(words, labels, [bar for bars in tiers.values() for bar in bars])
     if _is_right_to_left(words):
@@ -44,7 +45,8 @@ def picture(words: Sequence[Token], tiers: Mapping[str, Sequence[Bar]]) -> str:
         parts += (svg.text(cell, x, y, _FAINT) for cell, x in zip(cells, middles, strict=True))
     for name, bars in tiers.items():
         levels = _levels([(bar.start, bar.end) for bar in bars], len(words))
-        parts += [_name(name, y + ROW)] * bool(bars)
+        if bars:
+            parts.append(_name(name, y + ROW))
         for bar, level in zip(bars, levels, strict=True):
             left, right = sorted((edges[bar.start], edges[bar.end]))
             parts += _bar(bar, left, right, y + ROW * level)
@@ -81,7 +83,7 @@ def _edges(words: Sequence[Token], labels: dict[str, list[str]], bars: list[Bar]
 def _levels(stretches: Sequence[tuple[int, int]], length: int) -> list[int]:
     """From 1. Each stretch lies beyond the shorter ones that it overlaps."""
     taken, levels = np.zeros(length, int), [0] * len(stretches)
-    for k, (start, end) in sorted(enumerate(stretches), key=lambda own: own[1][1] - own[1][0]):
+    for k, (start, end) in sorted(enumerate(stretches), key=lambda item: item[1][1] - item[1][0]):
         taken[start:end] = levels[k] = 1 + int(taken[start:end].max())
     return levels
 
@@ -95,7 +97,7 @@ def _arcs(words: Sequence[Token], middles: Sequence[float]) -> tuple[list[str], 
         if word.dep and word.head.i != word.i and word.head.i in places
     ]
     levels = _levels([(min(arc), max(arc)) for arc in arcs], len(words))
-    base, parts = RISE * max(levels, default=0) + ROW * bool(arcs), []
+    base, parts = RISE * max(levels, default=0) + (ROW if arcs else 0), []
     for (child, head), level in zip(arcs, levels, strict=True):
         to, top = middles[child], base - RISE * level - 4
         turn = 5 if to > middles[head] else -5

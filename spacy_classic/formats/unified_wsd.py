@@ -19,7 +19,7 @@ def read_unified(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[
     """Yield each text, with its lemmas, UPOS and senses. Further right keys are in `kb_id_`."""
     key_file = path.with_name(path.name.removesuffix(DATA) + KEYS)
     rows = filter(None, map(str.split, whole_lines(key_file, encoding, limit=10_000)))
-    keys = {id: own for id, *own in rows}
+    keys = {id: sense_keys for id, *sense_keys in rows}
     for text in read_elements(path, "text", encoding):
         tokens = [(token, i == 0) for sentence in text for i, token in enumerate(sentence)]
         tags = (token.get("pos", "X") for token, _ in tokens)
@@ -35,6 +35,7 @@ def read_unified(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[
             raise ClassicError(f"{key_file} has no key for the instance {missing[0]}.")
         senses = ((i, keys[str(id)]) for i, id in ids.items())
         doc.spans["senses"] = [
-            Span(doc, i, i + 1, own[0], kb_id=" ".join(own[1:])) for i, own in senses
+            Span(doc, i, i + 1, sense_keys[0], kb_id=" ".join(sense_keys[1:]))
+            for i, sense_keys in senses
         ]
         yield doc

@@ -13,7 +13,7 @@ MAX_PIECES = 10  # in which no element ends
 
 
 def read_elements(path: Path, tag: str, encoding: str = "utf-8") -> Iterator[Element]:
-    """Each is valid only until the next is asked for."""
+    """Yield the elements with this tag, each valid only until the next is asked for."""
     parser: XMLPullParser = XMLPullParser(["end"])
     idle, since = 0, 1
     try:

@@ -18,12 +18,12 @@ STDIN = Path("-")
 
 
 def source_name(path: Path) -> str:
-    """Fit to write out, also if the name on disk is not UTF-8."""
+    """Return a path as messages name it, in text that can be written even if it is not UTF-8."""
     return "standard input" if path == STDIN else str(path).encode(errors="replace").decode()
 
 
 def suffix(path: Path) -> str:
-    """In lower case, and before any ".gz"."""
+    """Return a file's suffix in lower case, from before any ".gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
@@ -57,7 +57,7 @@ def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) ->
 
 
 def whole_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
-    """As `read_lines`, but a line of `limit` characters is an error."""
+    """Yield lines as `read_lines` does, but raise an error for one of `limit` characters."""
     for number, line in enumerate(read_lines(path, encoding, limit=limit, exact=exact), 1):
         if len(line) >= limit - 1:
             raise line_error(
@@ -75,7 +75,7 @@ def _open(path: Path, encoding: str, newline: str | None) -> TextIO:
 
 @contextmanager
 def writing(name: str | Path) -> Iterator[None]:
-    """Name the file for which there is no room."""
+    """Turn a lack of room inside the block into an error that names the file."""
     try:
         yield
     except OSError as error:
@@ -150,7 +150,7 @@ def _locked(draft: Path, writer: BinaryIO | None = None) -> Iterator[None]:
 
 @contextmanager
 def replacing_text(path: Path) -> Iterator[BinaryIO]:
-    """As `replacing`, for what `read_lines` could read back: a file named *.gz is packed."""
+    """Write a file as `replacing` does, and pack it if its name ends in .gz."""
     with replacing(path) as file:
         if path.suffix.lower() != ".gz":
             yield file

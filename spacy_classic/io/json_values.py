@@ -21,7 +21,7 @@ _DECODER = json.JSONDecoder(parse_int=lambda text: int(text) if len(text) < 300 
 
 
 def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
-    """Yield each value with its line."""
+    """Yield each JSON value of a file with the number of its line."""
     name, lines = source_name(path), whole_lines(path, encoding, limit=MAX_LINE)
     number = 0
     try:
@@ -40,14 +40,14 @@ def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
 
 
 def has_surrogate(value: Any) -> bool:
-    """JSON can spell half of a surrogate pair, which is no character and cannot be stored."""
+    """Say whether a JSON value has half of a surrogate pair, which cannot be stored."""
     waiting = [value]
     while waiting:
-        if isinstance(own := waiting.pop(), str):
-            if not own.isascii() and _SURROGATE.search(own):
+        if isinstance(item := waiting.pop(), str):
+            if not item.isascii() and _SURROGATE.search(item):
                 return True
-        elif isinstance(own, list | dict):
-            waiting += [*own, *own.values()] if isinstance(own, dict) else own
+        elif isinstance(item, list | dict):
+            waiting += [*item, *item.values()] if isinstance(item, dict) else item
     return False
 
 

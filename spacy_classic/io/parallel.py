@@ -11,11 +11,12 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 def on_threads(n: int) -> Mapper:
+    """Return a Mapper that works on n threads."""
     return map if n == 1 else partial(_on_threads, n)
 
 
 def in_order(futures: Iterable, ahead: Callable[[], int], result: Callable) -> Iterator[Any]:
-    """Take only so many futures ahead of the next result, so that results do not pile up."""
+    """Yield each future's result in order, taking only `ahead()` futures beyond the next."""
     running: deque = deque()
     for future in futures:
         running.append(future)

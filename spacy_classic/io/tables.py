@@ -33,17 +33,19 @@ _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 class Row(NamedTuple):
-    """`cells` has the file's columns, in order. A cell of JSONL may be any value."""
+    """A row's line, and its cells under the file's column names. JSONL's may be any value."""
 
     line: int
     cells: dict[str, Any]
 
     def get(self, column: str) -> Any:
+        """Return the cell of a column that is named in any letter case, or None."""
         if column in self.cells:
             return self.cells[column]
         return next((cell for name, cell in self.cells.items() if _same(name, column)), None)
 
     def text(self, column: str) -> str:
+        """Return the cell of a column as text, which is empty if there is none."""
         return cell_text(self.get(column))
 
 
@@ -62,8 +64,7 @@ def read_table(
     """Yield the rows of a file that has these columns. `on_header` gets the names in a header."""
     if is_workbook(path):
         yield from _workbook_rows(path, columns, on_header)
-        return
-    if suffix(path) in json_values.SUFFIXES:
+    elif suffix(path) in json_values.SUFFIXES:
         yield from _json_rows(path, columns, encoding)
     else:
         yield from _delimited_rows(path, columns, encoding, on_header)
@@ -98,11 +99,12 @@ def cell_text(cell: Any) -> str:
 
 
 def is_workbook(path: Path) -> bool:
+    """Say whether a file is named as an Excel workbook."""
     return suffix(path) in workbooks.SUFFIXES
 
 
 def to_number(text: str) -> float:
-    """With a decimal point or comma. Raises ValueError, also where a comma may mark thousands."""
+    """Read a number with a decimal point or comma. One such as 1,000 is a ValueError."""
     text = text.strip().replace("−", "-")
     is_number = _NUMBER.fullmatch(text) and not _THOUSANDS.fullmatch(text)
     if not (is_number and isfinite(number := float(text.replace(",", ".")))):
@@ -111,7 +113,7 @@ def to_number(text: str) -> float:
 
 
 def distinct(names: Iterable[str]) -> list[str]:
-    """A name that comes again gets a number."""
+    """Return the names with a number after each that has come before, in any letter case."""
     result: dict[str, str] = {}
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
     for name in names:
@@ -123,7 +125,7 @@ def distinct(names: Iterable[str]) -> list[str]:
 
 
 def table_text(rows: Iterable[Iterable[Any]], delimiter: str = ",") -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Return rows as CSV or TSV, with an apostrophe before what would run as a formula."""
 
     def safe(cell: Any) -> Any:
         if isinstance(cell, list | dict | bool):

@@ -48,6 +48,7 @@ def open_sheets(path: Path) -> Iterator[dict[str, Iterator[SheetRow]]]:
 
 
 def several_sheets(path: Path, titles: list[str]) -> ClassicError:
+    """Return the error for a workbook in which any of these sheets could be meant."""
     return ClassicError(
         f"{source_name(path)} has more than one sheet that could be meant: "
         f"{', '.join(map(repr, titles[:10]))}. Hide or delete all but one."

@@ -94,7 +94,9 @@ def test_annotate(cluster, tmp_path, monkeypatch):
 
 def test_align(cluster, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    pairs = [own.split(" ||| ") for own in (DEMO / "corpus.en-fr").read_text("utf-8").splitlines()]
+    pairs = [
+        line.split(" ||| ") for line in (DEMO / "corpus.en-fr").read_text("utf-8").splitlines()
+    ]
     chosen = (zip(*random.Random(i).sample(pairs, 5), strict=True) for i in range(8000))
     lines = (f"{' '.join(source)} ||| {' '.join(target)}\n" for source, target in chosen)
     (tmp_path / "corpus").write_text("".join(lines), "utf-8")

@@ -108,7 +108,7 @@ def test_evaluate_keeps_its_gold_and_needs_some(tmp_path):
 def test_gold_coreference_is_kept_and_drawn():
     gold = DEMO / "coref.conllu"
     kept, converted = (
-        invoke(*own, gold, "-f", "corefud") for own in (["annotate", "--keep"], ["convert"])
+        invoke(*command, gold, "-f", "corefud") for command in (["annotate", "--keep"], ["convert"])
     )
     assert [column(kept, 9), column(kept, 1)] == [column(converted, 9), column(converted, 1)]
     assert "<h2>Coreference" in invoke("convert", gold, "-f", "html")

@@ -91,7 +91,7 @@ WRITERS = [
 ]
 
 
-@pytest.mark.parametrize("arguments", WRITERS, ids=lambda own: own[0])
+@pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: arguments[0])
 def test_a_file_that_cannot_grow(arguments, tmp_path):
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200))
@@ -104,7 +104,7 @@ def test_a_file_that_cannot_grow(arguments, tmp_path):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-@pytest.mark.parametrize("arguments", WRITERS, ids=lambda own: own[0])
+@pytest.mark.parametrize("arguments", WRITERS, ids=lambda arguments: arguments[0])
 def test_a_full_disk_behind_standard_output(arguments):
     with Path("/dev/full").open("wb") as full, started(*arguments, stdout=full) as process:
         errors = process.communicate(timeout=120)[1].decode()

@@ -10,21 +10,21 @@ import pytest
 from spacy_classic.constituency import lexicon as lexicon_module
 from spacy_classic.constituency import refinement
 from spacy_classic.constituency.analysis import Analysis, Phrase
-from spacy_classic.constituency.lexicon import Lexicon, fit_lexicon
+from spacy_classic.constituency.lexicon import TagLexicon, fit_lexicon
 from spacy_classic.constituency.refinement import Refinement, find_leaves
 from spacy_classic.constituency.skeleton import Skeleton, fit_skeleton
-from spacy_classic.constituency.split_merge import Trainer
+from spacy_classic.constituency.split_merge import SplitMergeTrainer
 from trees import random_treebank
 
 
 def learner(seed):
     treebank = random_treebank(seed, 8)
     tagged = [pair for words, tree in treebank for pair in zip(words, tree.tags, strict=True)]
-    lexicon = Lexicon(fit_lexicon(tagged, lang="xx", rare=5))
+    lexicon = TagLexicon(fit_lexicon(tagged, lang="xx", rare=5))
     state, forests = fit_skeleton([tree for _, tree in treebank], lexicon.tags)
     skeleton = Skeleton(state, len(lexicon.tags))
     rows = [lexicon.rows(words) for words, _ in treebank]
-    return lexicon, skeleton, Trainer(skeleton, lexicon, forests, rows)
+    return lexicon, skeleton, SplitMergeTrainer(skeleton, lexicon, forests, rows)
 
 
 def enumerate_derivations(skeleton, blocks, emit, n):
@@ -65,8 +65,8 @@ def test_inside_outside_and_n_best_equal_enumeration(seed):
     ratios, sizes = lexicon.state_ratios(counts.words), counts.layout.sizes
 
     def emit(i, tag):
-        own = ratios[lexicon.contexts[rows[i], tag], : sizes[tag]]
-        return lexicon.probabilities[rows[i], tag] * own.astype(float)
+        state_ratios = ratios[lexicon.contexts[rows[i], tag], : sizes[tag]]
+        return lexicon.probabilities[rows[i], tag] * state_ratios.astype(float)
 
     blocks = list(counts.layout.rule_blocks(grammar.weights))
     found = enumerate_derivations(skeleton, blocks, emit, 3)

@@ -43,9 +43,9 @@ def test_a_span_has_the_node_over_its_words(doc):
 
 def test_any_tree_survives_the_doc(doc):
     for words, analysis in random_treebank(0, 200):
-        tree, own = Tree.from_steps(to_steps(words, analysis)), Doc(doc.vocab, words)
-        own[:]._.tree = tree
-        assert own[:]._.tree == tree == Tree.from_brackets(tree.pretty())
+        tree, copy = Tree.from_steps(to_steps(words, analysis)), Doc(doc.vocab, words)
+        copy[:]._.tree = tree
+        assert copy[:]._.tree == tree == Tree.from_brackets(tree.pretty())
         assert list(map(str, Tree.from_nltk(tree.to_nltk()).subtrees())) == list(
             map(str, tree.subtrees())
         )

@@ -69,8 +69,8 @@ def test_everything_equals_enumeration(seed):
     parser, doc_of = parser_of(
         "\n".join(
             f"{parent} -> {' '.join(repr(s) if s.islower() else s for s in side)} [{p!r}]"
-            for parent, own in rules.items()
-            for side, p in own
+            for parent, alternatives in rules.items()
+            for side, p in alternatives
         )
     )
     for words in (w for n in range(4) for w in product("ab", repeat=n)):

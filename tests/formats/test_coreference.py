@@ -14,17 +14,23 @@ GAP += '1\t"Ann Lee" met Sue and her dog\ther\t22\tAnn Lee\t1\tFALSE\tSue\t14\tT
 
 
 def clusters(docs):
-    return [[[(s.start, s.end) for s in own] for own in doc._.coref.clusters] for doc in docs]
+    return [
+        [[(s.start, s.end) for s in cluster] for cluster in doc._.coref.clusters] for doc in docs
+    ]
 
 
 @given(st.sets(st.tuples(st.integers(0, 6), st.integers(1, 3), st.sampled_from("12"))))
 def test_brackets_give_back_mentions_that_do_not_cross(rows):
-    own = sorted({(i, i + n, y) for i, n, y in rows}, key=lambda m: (m[0], -m[1]))
-    own = [m for m in own if not any(a < m[0] < b - 1 < m[1] - 1 and y == m[2] for a, b, y in own)]
+    mentions = sorted({(i, i + n, y) for i, n, y in rows}, key=lambda m: (m[0], -m[1]))
+    mentions = [
+        m
+        for m in mentions
+        if not any(a < m[0] < b - 1 < m[1] - 1 and y == m[2] for a, b, y in mentions)
+    ]
     brackets = Brackets("x")
-    for i, text in enumerate(to_brackets(own, 9, "")):
+    for i, text in enumerate(to_brackets(mentions, 9, "")):
         brackets.read(text, i, i)
-    assert sorted(bracket[:3] for bracket in brackets.finish()) == sorted(own)
+    assert sorted(bracket[:3] for bracket in brackets.finish()) == sorted(mentions)
 
 
 def test_conversion_there_and_back(tmp_path):
@@ -58,7 +64,7 @@ def test_corefuds_fields_empty_nodes_and_speakers(tmp_path):
         ("2", "b", "e1)"),
     ]
     (tmp_path / "t.conllu").write_text(
-        "# speaker = Ann\n" + "".join(row.format(*own) for own in rows)
+        "# speaker = Ann\n" + "".join(row.format(*cells) for cells in rows)
     )
     (doc,) = read_docs(tmp_path / "t.conllu", coref=True)
     assert (mentions(doc), doc.spans["speakers"][0].label_) == ([(0, 2, "e1"), (0, 1, "e2")], "Ann")

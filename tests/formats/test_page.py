@@ -42,7 +42,7 @@ def test_the_page_shows_every_layer_and_needs_no_other_file(tmp_path):
 @pytest.mark.parametrize("text", ["", " \n ", "Hi", "שלום עולם", "so " * 3000])
 def test_a_doc_without_annotation(text):
     texts = Parsed(page.section(spacy.blank("he")(text))).texts
-    assert [own for own in texts if own in text.split()][-len(text.split()) :] == text.split()
+    assert [drawn for drawn in texts if drawn in text.split()][-len(text.split()) :] == text.split()
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")

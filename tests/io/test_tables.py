@@ -62,7 +62,7 @@ def test_faults(name, text, message, tmp_path):
 @given(st.lists(st.text("=+-@ \t\r\n,;\"'1a"), min_size=2, max_size=4))
 def test_no_cell_is_a_formula_and_none_is_lost(cells):
     (written,) = csv.reader(StringIO(table_text([cells]), newline=""))
-    for cell, own in zip(cells, written, strict=True):
-        assert own in (cell, f"'{cell}")
-        if own.lstrip().startswith(("=", "+", "-", "@")):
-            assert float(own.replace(",", ".")) is not None
+    for cell, saved in zip(cells, written, strict=True):
+        assert saved in (cell, f"'{cell}")
+        if saved.lstrip().startswith(("=", "+", "-", "@")):
+            assert float(saved.replace(",", ".")) is not None

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from itertools import chain
 
-from ..conllu import Row, Sentence
+from ..conllu import ConlluRow, Sentence
 
 _FUNCTION_WORDS = frozenset(["ADP", "AUX", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"])
 
 
-class HeadFinder:
+class MentionHeads:
     """Finds heads among the nodes of a document: its words and empty nodes, numbered from 0."""
 
     def __init__(self, sentences: Sequence[Sentence], is_stop: Callable[[str], bool]) -> None:
         self._is_stop = is_stop
-        self._rows: list[Row] = []
+        self._rows: list[ConlluRow] = []
         self._parents: list[int | None] = []
         for sentence in sentences:
             rows = [row for row in sentence.rows if not row.range]

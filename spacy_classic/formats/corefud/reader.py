@@ -30,7 +30,7 @@ _ID_FIELDS = ("eid", "GRP")
 
 
 class NodeMention(NamedTuple):
-    """Each part is a range of nodes. `fields` has its brackets' other fields, by their names."""
+    """An entity's mention as ranges of nodes, with its brackets' other fields by their names."""
 
     entity: str
     parts: list[range]
@@ -44,13 +44,13 @@ def read_corefud(path: Path, vocab: Vocab, encoding: str = "utf-8") -> Iterator[
 
 
 def has_mentions(path: Path, encoding: str) -> bool:
-    """Of a CoNLL-U file. What can be read only once is not looked into."""
+    """Say whether a .conllu file marks any mention. A pipe is not looked into."""
     lines = read_lines(path, encoding, limit=100_000) if suffix(path) == ".conllu" else ()
     return path.is_file() and any(_MENTION.search(line) for line in lines)
 
 
 def to_coref_doc(vocab: Vocab, sentences: list[Sentence], source: str) -> Doc:
-    """A document without mentions is one whose coreference is not known."""
+    """Return a document's Doc. If it marks no mention, its coreference is not known."""
     rows = (row for sentence in sentences for row in sentence.rows)
     is_marked = any(_MENTION.search(f"|{row.misc}") for row in rows)
     return _doc(vocab, sentences, source) if is_marked else to_doc(vocab, sentences)

@@ -19,7 +19,7 @@ from ..conll2012 import mentions_on_words, speakers_of_words
 from ..conllu import Sentence
 from ..conllu_writer import to_sentences
 from ..mention_brackets import first_owners, to_brackets
-from .heads import HeadFinder
+from .heads import MentionHeads
 from .reader import KEY, SPEAKER, NodeMention, marked_mentions, word_mentions
 
 FIELDS = "eid-etype-head-other"
@@ -34,7 +34,7 @@ _TYPES = re.compile(
 
 
 def to_corefud(doc: Doc, source: str, number: int) -> list[Sentence]:
-    """The Doc is the document with this number, which keeps its clusters apart from the others'."""
+    """Return a Doc's sentences. The document's number keeps its clusters apart from others'."""
     if GROUP not in doc.spans:
         raise ClassicError("There is no coreference to write as CorefUD.")
     batch, title = Batch([doc]), f"{source}-{number}"
@@ -47,7 +47,7 @@ def to_corefud(doc: Doc, source: str, number: int) -> list[Sentence]:
 
     entities = dict.fromkeys(mention.entity for mention in mentions)
     ids = {entity: f"e{n}" for entity, n in zip(entities, count((number - 1) * CLUSTERS + 1))}
-    heads = HeadFinder(sentences, lambda word: doc.vocab[word].is_stop)
+    heads = MentionHeads(sentences, lambda word: doc.vocab[word].is_stop)
     n_nodes = sum(map(_count_nodes, sentences))
     marks = iter(to_brackets(_labelled_parts(mentions, ids, heads), n_nodes, ""))
     for sentence in sentences:
@@ -126,7 +126,7 @@ def _distinct(mentions: list[NodeMention]) -> list[NodeMention]:
 
 
 def _labelled_parts(
-    mentions: list[NodeMention], ids: Mapping[str, str], heads: HeadFinder
+    mentions: list[NodeMention], ids: Mapping[str, str], heads: MentionHeads
 ) -> Iterator[Mention]:
     """An entity has the first valid type of its mentions. Any other goes into `other`."""
     types: dict[str, str] = {}
