@@ -24,8 +24,8 @@ class Kernels:
         def kernel(*args, **kwargs):
             if name == "gather_add":
                 args = args[0], args[1].astype("int32")
-            arrays = (own for own in (*args, *kwargs.values()) if isinstance(own, cupy.ndarray))
-            assert all(own.flags.c_contiguous for own in arrays), name
+            arrays = (arg for arg in (*args, *kwargs.values()) if isinstance(arg, cupy.ndarray))
+            assert all(array.flags.c_contiguous for array in arrays), name
             return launch(getattr(NumpyOps(), name), *args, **kwargs)
 
         return kernel

@@ -165,14 +165,14 @@ class ElementwiseKernel:
     """Runs statements that are both C and Python, on arrays of one type and shape."""
 
     def __init__(self, reads, changes, statements, name):
-        self._reads, self._changes = (re.findall(r"T (\w+)", own) for own in (reads, changes))
+        self._reads, self._changes = (re.findall(r"T (\w+)", text) for text in (reads, changes))
         lines = statements.split("\n")[1:-1]
-        assert all(re.fullmatch(rf" +({'|'.join(self._changes)}) = [^;]+;", own) for own in lines)
+        assert all(re.fullmatch(rf" +({'|'.join(self._changes)}) = [^;]+;", line) for line in lines)
         assert not {"i", "n"} & {*self._reads, *self._changes}, "cupy keeps these names"
         self._code = compile(dedent(statements).replace(" = ", "[...] = "), name, "exec")
 
     def __call__(self, *arrays):
-        assert len({(own.dtype, own.shape) for own in arrays}) == 1
+        assert len({(data.dtype, data.shape) for data in arrays}) == 1
         launch(self._run, *arrays)
 
     def _run(self, *arrays):
@@ -201,13 +201,13 @@ def split(data, places):
 
 
 def get_array_module(*arrays):
-    return cupy if any(isinstance(own, ndarray) for own in arrays) else np
+    return cupy if any(isinstance(data, ndarray) for data in arrays) else np
 
 
 cupy = SimpleNamespace(
     **{name: _listed(getattr(np, name), keywords) for name, keywords in FUNCTIONS.items()},
     **{name: _listed(getattr(np, name), "out dtype") for name in UFUNCS.split()},
-    **{own.__name__: own for own in (ndarray, array, asarray, empty, split, get_array_module)},
+    **{item.__name__: item for item in (ndarray, array, asarray, empty, split, get_array_module)},
     ElementwiseKernel=ElementwiseKernel,
     empty_like=lambda data: empty(data.shape, data.dtype),
     load=lambda path: array(np.load(path)),

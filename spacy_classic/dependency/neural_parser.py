@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy import ndarray
@@ -116,7 +116,7 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         for doc in docs:
             give_rules(doc)
 
-    def annotate(self, docs: Sequence[Doc], model: NeuralParserModel) -> None:
+    def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
         if model.tagger:  # so that `predict` needs no copies
             self.tagged(docs, model)
         super().annotate(docs, model)
@@ -141,15 +141,13 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         columns = [
             name for name in gold.columns if name != "MORPH" or not is_plain(with_fields(gold))
         ]
-        model = self.model_class(
-            self._transitions(arcs, relations, gold.offsets)
-            | {
-                "lang": self.lang,
-                "columns": columns,
-                "tag_scheme": tag_scheme(data, tags.get("TAG"), tagger),
-                "tagger": tagger and tagger.to_bytes(),
-            }
-        )
+        state: Any = self._transitions(arcs, relations, gold.offsets) | {
+            "lang": self.lang,
+            "columns": columns,
+            "tag_scheme": tag_scheme(data, tags.get("TAG"), tagger),
+            "tagger": tagger and tagger.to_bytes(),
+        }
+        model = NeuralParserModel(state)
         network.size_table(self.model, model)
         self.start_network(data, model.inputs(gold), np.zeros((0, len(model.actions))))
         self._model, self._jackknifed = model, {}

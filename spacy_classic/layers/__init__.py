@@ -2,7 +2,7 @@
 
 from .attention import SpanAttention, SpannedVectors, attend
 from .component import NeuralComponent
-from .crf import CRF, Potentials, crf_loss
+from .crf import CRFTransitions, Potentials, crf_loss
 from .dense import Dense, Window
 from .embed import Embed
 from .from_docs import AsTok2Vec, FromDocs, WithStaticVectors
@@ -13,10 +13,10 @@ from .pooling import MaxPool
 from .words import Words
 
 __all__ = [
-    "CRF",
     "LSTM",
     "AsTok2Vec",
     "BiLSTM",
+    "CRFTransitions",
     "Dense",
     "Embed",
     "FromDocs",

@@ -62,7 +62,7 @@ class NeuralComponent(BasePipe[Any]):
             *others, last = (f"spacy_classic.{kind}.v1" for kind in self.architectures)
             choices = f"{', '.join(others)} or {last}" if others else last
             raise ClassicError(f"The model of {name} must be {choices}.")
-        BasePipe.__init__(self, lang, name, overwrite=overwrite, scorer=scorer)
+        super().__init__(lang, name, overwrite=overwrite, scorer=scorer)
         self.model = model
         self.is_streamed = False  # whether `initialize` saw only some of the examples, or none
         self._inferred_dims = [

@@ -27,7 +27,7 @@ class Potentials(NamedTuple):
     transitions: ArrayXd  # [labels + 1, labels + 1]
 
 
-def CRF(nI: int | None = None, *, learned: bool = True) -> Model[Ragged, Potentials]:
+def CRFTransitions(nI: int | None = None, *, learned: bool = True) -> Model[Ragged, Potentials]:
     """Return a layer that adds transitions to the scores of nI labels, for `crf_loss`.
 
     Transitions that are not `learned` stay 0, which leaves a softmax at each word.

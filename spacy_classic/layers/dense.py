@@ -1,5 +1,7 @@
 """Layers that treat each word by itself, or with a fixed window of its sentence."""
 
+from typing import TypeAlias
+
 import numpy as np
 from thinc.api import Model
 from thinc.types import ArrayXd, Ragged
@@ -7,7 +9,7 @@ from thinc.types import ArrayXd, Ragged
 from .arrays import Backprop, glorot, infer_dim, set_params
 from .ragged import offsets_of
 
-Vectors = ArrayXd | Ragged
+Vectors: TypeAlias = ArrayXd | Ragged
 
 
 def Dense(nO: int | None = None, nI: int | None = None, *, relu: bool = False) -> Model:

@@ -130,7 +130,7 @@ def _forward(model: Model, X: Input, is_train: bool) -> tuple[Ragged, Backprop]:
     return make_ragged(ops, Y, sentences.offsets), backprop
 
 
-class _Index:
+class _RowIndex:
     """Finds the rows of words. Each attribute has its row for `others`, and then its values'."""
 
     def __init__(self, state: IndexState) -> None:
@@ -172,9 +172,9 @@ class _Index:
 
 
 @lru_cache(8)
-def _index(data: bytes) -> _Index:
+def _index(data: bytes) -> _RowIndex:
     """thinc saves and copies a layer's attrs, so they hold the index as its file."""
-    return _Index(storage.loads(KIND, data))
+    return _RowIndex(storage.loads(KIND, data))
 
 
 def _embeddings(network: Model) -> list[Model]:

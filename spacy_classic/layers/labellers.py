@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from thinc.api import Dropout, Model
 
 from ..lexical import BUNDLED
-from .crf import CRF
+from .crf import CRFTransitions
 from .dense import Dense, Window
 from .embed import ATTRIBUTES
 from .encoders import bilstms, check_sizes, embedding, named_chain
@@ -30,7 +30,9 @@ def window_classifier(
     check_sizes(width=width, hidden=hidden, reach=reach)
     embed = embedding(width, attributes, knowledge, static_vectors)
     encode = [Window(reach), Dense(hidden, relu=True), Dropout()]
-    return named_chain("labeller", embed, Dropout(), *encode, Dense(), crf=CRF(learned=False))
+    return named_chain(
+        "labeller", embed, Dropout(), *encode, Dense(), crf=CRFTransitions(learned=False)
+    )
 
 
 def bilstm_crf(
@@ -44,9 +46,11 @@ def bilstm_crf(
     """Return a CRF over `depth` BiLSTMs of `hidden` units each way (Huang, Xu and Yu 2015)."""
     check_sizes(width=width, hidden=hidden, depth=depth)
     embed = embedding(width, attributes, knowledge, static_vectors)
-    return named_chain("labeller", embed, *bilstms(hidden, depth), Dropout(), Dense(), crf=CRF())
+    return named_chain(
+        "labeller", embed, *bilstms(hidden, depth), Dropout(), Dense(), crf=CRFTransitions()
+    )
 
 
 def tok2vec_crf(tok2vec: Model) -> Model:
     """Return a CRF over any of spaCy's tok2vec layers, or a listener to one."""
-    return named_chain("labeller", FromDocs(tok2vec), Dense(), crf=CRF())
+    return named_chain("labeller", FromDocs(tok2vec), Dense(), crf=CRFTransitions())

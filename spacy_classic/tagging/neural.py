@@ -46,7 +46,7 @@ class TagChain(NeuralChain):
     def learn_morphology(self, gold: Sentences, lang: str) -> None:
         """Take steps on some sentences' TAG, POS and MORPH."""
         if gold.columns["MORPH"].any():
-            self._tuner = self._tuner or MorphologyTuner(self.state["morphology"], lang)
+            self._tuner = self._tuner or MorphologyTuner(self.current_state()["morphology"], lang)
             self._tuner.learn(gold)
             vars(self).pop("morphology", None)
 
@@ -92,7 +92,7 @@ class NeuralTagger(NeuralLabeller):
         return list(map("/".join, self._model.tagset.labels) if self._model else self._added_labels)
 
     def with_labels(self, state: State, gold: Sentences, labels: Sequence[str]) -> State:
-        only_pos = gold.columns["POS"].any() and not gold.columns["TAG"].any()
+        only_pos = bool(gold.columns["POS"].any()) and not gold.columns["TAG"].any()
         tagset = Tagset.of(gold, {"": [_read_label(label, only_pos) for label in labels]})
         return {"labels": list(map(list, tagset.labels)), "morphology": state.get("morphology")}
 

@@ -38,7 +38,7 @@ def test_the_bundled_weights(nlp):
     assert doc._.coref.resolved_text().endswith("Mary was not happy with Mary's loan.")
     best, *rest = doc._.coref.antecedents(doc[10])
     assert (best.span.text, best.probability > 0.5) == ("Mary", True)
-    assert best.probability + sum(own.probability for own in rest) < 1.01
+    assert best.probability + sum(other.probability for other in rest) < 1.01
     assert texts(nlp("Hurry up!")) == []
 
 
@@ -76,7 +76,7 @@ def test_given_mentions_are_linked_and_given_clusters_stay(nlp):
 def test_a_name_keeps_its_cluster_however_far_apart(nlp):
     doc = nlp(f"Hester Quill smiled. {STORY * 14}" * 3)
     assert len(doc) > 5000
-    assert [own.count("Hester Quill") for own in texts(doc) if "Hester Quill" in own] == [3]
+    assert [names.count("Hester Quill") for names in texts(doc) if "Hester Quill" in names] == [3]
 
 
 def test_speakers_tell_one_i_from_another(nlp):
@@ -93,8 +93,10 @@ def test_each_architecture_overfits_and_reloads(architecture, tmp_path):
     nlp = small(architecture, 80)
     assert nlp.evaluate(examples(nlp))["coref_conll_f"] > 0.85
     nlp.to_disk(tmp_path)
-    own = [STORY, "", "\n", "Hi"]
-    assert list(map(mentions, spacy.load(tmp_path).pipe(own))) == [mentions(nlp(t)) for t in own]
+    samples = [STORY, "", "\n", "Hi"]
+    assert list(map(mentions, spacy.load(tmp_path).pipe(samples))) == [
+        mentions(nlp(t)) for t in samples
+    ]
 
 
 def test_no_entity_is_both_he_and_she():
@@ -103,7 +105,9 @@ def test_no_entity_is_both_he_and_she():
     doc.spans["coref"] = [doc[i : i + 1] for i in range(len(doc))]
     found = list(map(set, texts(nlp(doc))))
     assert max(map(len, found)) > 1
-    assert all(own <= {"he", "him", "his"} or own <= {"she", "her", "herself"} for own in found)
+    assert all(
+        words <= {"he", "him", "his"} or words <= {"she", "her", "herself"} for words in found
+    )
 
 
 def gradients(pipe):
@@ -132,8 +136,8 @@ def test_the_gradient_of_the_whole_loss(architecture, monkeypatch):
 
 def test_joined_docs_keep_their_clusters_apart(nlp):
     doc = Doc.from_docs([nlp("Mary came. She sat down."), nlp("Tom left. He ran.")])
-    for own in (doc, Doc(doc.vocab).from_bytes(doc.to_bytes())):
-        assert texts(own) == [["Mary", "She"], ["Tom", "He"]]
+    for copy in (doc, Doc(doc.vocab).from_bytes(doc.to_bytes())):
+        assert texts(copy) == [["Mary", "She"], ["Tom", "He"]]
 
 
 def test_resolving_keeps_agreement_and_a_names_own_case(nlp):

@@ -37,7 +37,7 @@ def test_lea_on_the_example_of_its_paper():
 @given(*[st.lists(st.integers(0, 4), min_size=8, max_size=8)] * 2)
 def test_ceaf_takes_the_best_alignment(first, second):
     key, response = (
-        [{i for i in range(8) if own[i] == c} for c in range(4)] for own in (first, second)
+        [{i for i in range(8) if side[i] == c} for c in range(4)] for side in (first, second)
     )
     best = max(
         sum(2 * len(a & b) / (len(a) + len(b) or 1) for a, b in zip(key, order, strict=True))

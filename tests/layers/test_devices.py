@@ -112,7 +112,7 @@ def test_a_device_gives_the_losses_gradients_and_labels_of_the_cpu(network, devi
         fix_random_seed(0)
         loss = nlp.update(examples(nlp), sgd=False)[network[0]]
         models = [pipe.model for _, pipe in nlp.pipeline if pipe.is_trainable]
-        nodes = [(node, name) for own in models for node in own.walk() for name in node.grad_names]
+        nodes = [(node, name) for m in models for node in m.walk() for name in node.grad_names]
         gradients = [node.ops.to_numpy(node.get_grad(name)) for node, name in nodes]
         return loss, labels(nlp.pipe(TEXTS)), gradients
 

@@ -28,10 +28,10 @@ from fake_cupy import calls
 from helpers import blank, examples, train
 from spacy_classic import ClassicError, layers
 from spacy_classic.layers import (
-    CRF,
     LSTM,
     AsTok2Vec,
     BiLSTM,
+    CRFTransitions,
     Dense,
     Embed,
     LSTMState,
@@ -342,7 +342,7 @@ def test_a_window_stops_at_its_sentence():
 
 @pytest.mark.parametrize("forbidden", [None, SCHEME.forbidden], ids=["free", "bilou"])
 def test_the_gradient_of_the_crf(ops, forbidden, random):
-    layer = CRF(5).initialize()
+    layer = CRFTransitions(5).initialize()
     table, scores = (random.normal(size=shape).astype(np.float32) for shape in [(6, 6), (N, 5)])
     allowed = random.random((N, 5)) < 0.4
     allowed[:, 0] = True
