@@ -50,6 +50,10 @@ class LabelScheme(ABC):
         """Return which words start a sentence, which preset labels may bear on."""
         return batch.starts
 
+    def without_preset(self, batch: Batch, labels: ndarray) -> ndarray:
+        """Return the labels of a constrained path, less any that must not be written again."""
+        return labels
+
     @abstractmethod
     def write(
         self, batch: Batch, sentences: Sentences, labels: ndarray, model: Any, *, overwrite: bool

@@ -62,6 +62,8 @@ class Labeller(BasePipe[M]):
         sentences = self.sentences(batch, model, scheme.starts(batch, constrained=constrained))
         preset = scheme.preset(batch, sentences, model) if constrained else None
         labels = model.decode(sentences, preset, self.beam)
+        if constrained:
+            labels = scheme.without_preset(batch, labels)
         scheme.write(batch, sentences, labels, model, overwrite=self.overwrite)
 
     def batch(self, parts: Sequence[Part], model: M) -> Batch:

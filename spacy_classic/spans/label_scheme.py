@@ -72,11 +72,13 @@ class SegmentScheme(LabelScheme):
         inside = word_marks(batch, self.layer).iob == INSIDE
         return batch.starts & ~inside | (np.arange(len(batch.words)) == 0)
 
+    def without_preset(self, batch: Batch, labels: ndarray) -> ndarray:
+        """A preset segment stays as it is, so its words are O."""
+        return np.where(np.isin(word_marks(batch, self.layer).iob, (BEGIN, INSIDE)), 0, labels)
+
     def write(
         self, batch: Batch, sentences: Sentences, labels: ndarray, model: Any, *, overwrite: bool
     ) -> None:
-        if not overwrite and self.has_preset(batch):
-            labels[np.isin(word_marks(batch, self.layer).iob, (BEGIN, INSIDE))] = 0
         firsts, lasts, types = model.bilou.segments(labels)
         starts, ends = batch.words[firsts], batch.words[lasts] + 1
         ids = batch.string_ids(model.bilou.types)[types]

@@ -26,7 +26,7 @@ FLOOR = 1e-6  # the count of every transition, so that none becomes impossible
 FEW_PASSES, MANY_PASSES = 2, 20  # with tagged words to start from, and without
 
 
-class ExpectedCounts(NamedTuple):
+class HMMCounts(NamedTuple):
     """What an E-step finds in the text."""
 
     log_likelihood: float
@@ -90,13 +90,13 @@ class BaumWelch:
             self._lattice = Lattice(np.vstack([table, table[self.pairs[:, 1]]]), self.pairs)
             self._transition_prior = np.zeros(1)
 
-    def passes(self) -> Iterator[ExpectedCounts]:
+    def passes(self) -> Iterator[HMMCounts]:
         """Yield the counts of each E-step, and take an M-step before the next."""
         while True:
             yield (expected := self.e_step())
             self.m_step(expected)
 
-    def e_step(self) -> ExpectedCounts:
+    def e_step(self) -> HMMCounts:
         """Run forward-backward on the text, and return the expected counts."""
         log_likelihood, transitions = 0.0, np.zeros(self._lattice.transitions.shape)
         emissions = np.zeros(self._emissions.shape, np.float32)
@@ -106,9 +106,9 @@ class BaumWelch:
             log_likelihood += float(posteriors.log_z.sum())
             transitions += posteriors.transitions
             np.add.at(emissions, rows, posteriors.marginals)
-        return ExpectedCounts(log_likelihood, transitions, emissions)
+        return HMMCounts(log_likelihood, transitions, emissions)
 
-    def m_step(self, expected: ExpectedCounts) -> None:
+    def m_step(self, expected: HMMCounts) -> None:
         """Set the probabilities to the expected counts and those of tagged words, normalised."""
         counts = self._transition_prior + self.weight * expected.transitions + FLOOR
         self._lattice = Lattice(np.log(counts / counts.sum(axis=1, keepdims=True)), self.pairs)

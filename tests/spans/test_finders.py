@@ -226,3 +226,9 @@ def test_the_chunker_refuses_another_tag_scheme():
     nlp = blank("classic_chunker")
     with pytest.raises(ClassicError, match="another scheme"):
         nlp(Doc(nlp.vocab, list("abcd"), tags=["ART", "NE1", "VVFIN", "APPR"], pos=["X"] * 4))
+
+
+def test_marginals_of_entities_take_no_attribute():
+    nlp = blank("classic_ner")
+    with pytest.raises(ClassicError, match="attribute is for taggers"):
+        nlp.get_pipe("classic_ner").marginals(nlp("Anna left."), attribute="pos")
