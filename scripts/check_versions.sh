@@ -41,4 +41,5 @@ python -m pip install --quiet --constraint bounds.txt ".[test]"
 python --version && python -m pip list --format freeze | grep -iE '^(numpy|scipy|spacy|thinc|typer)=='
 
 # Old releases of typer and spaCy import what click has since deprecated.
-pytest -n auto -m "not slow" -W error -W "ignore:'click.:DeprecationWarning" "$@"
+pytest -n auto -m "not slow" -W error -W "ignore:'click.:DeprecationWarning" \
+    -W "ignore:Importing 'parser.split_arg_string':DeprecationWarning" "$@"

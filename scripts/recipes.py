@@ -116,7 +116,7 @@ def _bundled(*names: str) -> dict[str, str | None]:
 
 
 def _on_ewt(title: str, pipes: dict[str, str | None], scores: dict[str, str]) -> Recipe:
-    return Recipe(title, "components", pipes, TREEBANK, EWT, scores)
+    return Recipe(title, "tagging", pipes, TREEBANK, EWT, scores)
 
 
 RECIPES = {

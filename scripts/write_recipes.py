@@ -12,9 +12,7 @@ from jinja2 import Template
 from recipes import RECIPES, Benchmark, Recipe
 
 ROOT = Path(__file__).resolve().parents[1]
-FIRST = (
-    "  # Each of these trains the config of its name, and scores it on the corpus it names.\n"
-)
+FIRST = "  # Each of these trains the config of its name, and scores it on the corpus it names.\n"
 LAST = "  # Up to here, scripts/write_recipes.py writes them.\n"
 
 

@@ -96,6 +96,7 @@ class BasePipe(Pipe, Generic[M]):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        """Annotate a stream of Docs, in batches."""
         for docs in batches(stream, batch_size):
             try:
                 self.annotate(docs, self.get_model())
@@ -180,6 +181,7 @@ class BasePipe(Pipe, Generic[M]):
                 )
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        """Return the model file, with all the weights that are in use."""
         return storage.dumps(self.factory, self.saved_state())
 
     def saved_state(self) -> State:
@@ -196,14 +198,17 @@ class BasePipe(Pipe, Generic[M]):
         self._model = self.model_class(state) if state else None
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        """Take the model that `to_bytes` gave."""
         with storage.reading(self.name):
             self.restore(storage.loads(self.factory, data))
         return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        """Save the model file in a folder."""
         storage.save(self.factory, self.saved_state(), Path(path) / MODEL_FILE)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        """Take the model that `to_disk` saved in a folder."""
         file = Path(path) / MODEL_FILE
         with storage.reading(file):
             self.restore(storage.load(self.factory, file))

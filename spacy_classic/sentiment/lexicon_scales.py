@@ -81,10 +81,16 @@ def _scale(numbers: list[float], name: str, table: LexiconTable) -> tuple[int, i
 
 
 def _looks_unsigned(numbers: list[float], terms: Sequence[str]) -> bool:
-    """Say whether numbers are like probabilities, or rank bad English words below good ones."""
-    if 0 < min(filter(None, numbers)) < 0.5 < max(numbers) <= 1:
+    """Say whether numbers are like counts, class numbers, stars or probabilities.
+
+    They also are if they rank bad English words below good ones.
+    """
+    found, top = set(numbers), max(numbers)
+    is_classes = found in ({0, 1}, {0, 1, 2}, {0, 4}, {0, 2, 4})
+    is_stars = top == MAX_STRENGTH and min(numbers) <= 1 and all(n % 1 == 0 for n in found)
+    if top > MAX_STRENGTH or is_classes or is_stars or 0 < min(found - {0}) < 0.5 < top <= 1:
         return True
     rated = [(vader().values.get(t.lower(), 0), n) for t, n in zip(terms, numbers, strict=True)]
     bad = [number for value, number in rated if value <= -CLEAR and number]
     good = [number for value, number in rated if value >= CLEAR]
-    return bool(bad and good) and (fmean(bad) < fmean(good) or max(bad) > MAX_STRENGTH)
+    return bool(bad and good and fmean(bad) < fmean(good))

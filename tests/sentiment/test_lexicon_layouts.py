@@ -127,3 +127,17 @@ def test_a_translated_lexicon_gives_the_pipelines_language(tmp_path):
 def test_what_is_ambiguous_is_refused_with_its_cause(name, text, message, tmp_path):
     with pytest.raises(ClassicError, match=message):
         read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "horrid,40\nnasty,31",
+        "word,sentiment\nlaggy,0\nsnappy,1",
+        "word,polarity\nlaggy,0\nusable,2\nsnappy,4",
+        "wort,score\nlahm,1\nflott,5\nbrauchbar,3",
+    ],
+)
+def test_counts_classes_and_stars_are_not_taken_for_values(text, tmp_path):
+    with pytest.raises(ClassicError, match="every term would be positive or neutral"):
+        read(tmp_path, "words.csv", text)
