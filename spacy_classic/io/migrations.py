@@ -20,6 +20,7 @@ HEADER = struct.Struct(f"<16s{2 + len(ARRAYS)}Q")
 
 
 def is_ngram_file(path: Path) -> bool:
+    """Say whether a file starts as a binary n-gram file does."""
     if not path.is_file():  # a pipe can be read only once
         return False
     with path.open("rb") as file:
@@ -34,6 +35,7 @@ def with_files_beside(version: int, kind: str, state: dict[str, Any], path: Path
 
 
 def read_ngram_file(path: Path) -> dict[str, Any]:
+    """Return the arrays of a binary n-gram file, mapped into memory."""
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     if len(data) < HEADER.size:
         raise ValueError("it is cut short")
