@@ -62,6 +62,35 @@ def test_one_example_overturns_what_the_model_is_sure_of():
     assert entities(nlp("I live in London.")) == [("London", "LOC")]
 
 
+def test_a_second_new_type_leaves_the_first_alone():
+    nlp, text = blank("classic_ner"), "She takes aspirin for fever."
+    teach(nlp, [example(nlp, "She takes aspirin.", entities=[(10, 17, "DRUG")])])
+    teach(nlp, [example(nlp, text, entities=[(22, 27, "SYMPTOM")])])
+    assert entities(nlp(text)) == [("aspirin", "DRUG"), ("fever", "SYMPTOM")]
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_unmarked_names_stay_in_any_order_of_the_examples(step):
+    nlp, text = blank("classic_ner"), "Maria Lopez flew from Madrid to Tokyo."
+    names = entities(nlp(text))
+    data = [
+        example(nlp, text, entities=[]),
+        example(nlp, "I ate ramen.", entities=[(6, 11, "FOOD")]),
+    ]
+    for one in data[::step] * 5:
+        nlp.update([one])
+    assert (len(names), entities(nlp(text))) == (3, names)
+    assert entities(nlp("I ate ramen.")) == [("ramen", "FOOD")]
+
+
+def test_heads_without_relations_teach_the_parser():
+    nlp, text = blank("classic_dep_parser"), "I saw the man with a telescope."
+    heads = [token.head.i for token in nlp(text)]
+    heads[6] = 4 - heads[6]  # from the verb to the noun, or back
+    teach(nlp, [example(nlp, text, heads=heads)])
+    assert [token.head.i for token in nlp(text)] == heads
+
+
 def test_an_entity_is_unlearned():
     nlp, text = blank("classic_ner"), "We played Paris twice."
     assert entities(nlp(text))

@@ -1,6 +1,6 @@
 """The base of the components whose model is fitted all at once, and may then be fine-tuned."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from random import Random
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -47,7 +47,7 @@ class Component(BasePipe[M], Generic[S, M]):
         self.settings = settings
         self._forget_training()
 
-    def fit(self, data: TrainingData) -> State:
+    def fit(self, data: TrainingData) -> Mapping[str, Any]:
         """Return the state of a new model."""
         raise NotImplementedError
 
@@ -66,7 +66,7 @@ class Component(BasePipe[M], Generic[S, M]):
         self._forget_training()
 
     def train(self, data: TrainingData) -> None:
-        self._model = self.model_class(self.fit(data) | {"settings": self.saved_settings()})
+        self._model = self.model_class({**self.fit(data), "settings": self.saved_settings()})
         self.note_fitted(data)
 
     def note_fitted(self, data: TrainingData) -> None:

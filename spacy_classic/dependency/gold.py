@@ -31,9 +31,13 @@ def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
 def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs, list[str]]:
     """Return the gold sentences, their arcs, and the known relations followed by any new."""
     gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
-    found = set(gold.spell(np.unique(gold.columns["DEP"][gold.columns["HEAD"] != 0])))
-    relations = [*known, *sorted(found - {"", NO_RELATION, *known})]
     strings = data.sample[0].reference.vocab.strings
+    deps, has_head = gold.columns["DEP"], gold.columns["HEAD"] != 0
+    deps[has_head & (deps == 0)] = strings.add(NO_RELATION)
+    relations = [
+        *known,
+        *sorted(set(gold.spell(np.unique(deps[has_head]))) - {NO_RELATION, *known}),
+    ]
     return gold, _arcs(gold, np.array(list(map(strings.add, relations)), np.uint64)), relations
 
 

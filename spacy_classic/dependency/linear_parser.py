@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+from spacy.tokens import Doc
+
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
@@ -64,6 +66,10 @@ class DependencyParser(Parser, Component[ParserSettings, Any]):
         )
         scheme = tag_scheme(data, inputs.get("TAG"), tagger)
         return {**state, "tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
+
+    def has_gold(self, doc: Doc) -> bool:
+        """Heads without relations teach it too."""
+        return super().has_gold(doc) or bool(doc.to_array("HEAD").any())
 
     def tune(self, data: TrainingData, tuner: ParserTuner) -> float:
         model: Any = tuner.start

@@ -1,11 +1,14 @@
 """Fine-tuning the CRF over segments, with new types.
 
-People who add a type seldom mark the old ones too. Taken at their word, they would teach the
-model that names are no entities. So as long as the examples mark only types that fine-tuning has
-added, a word outside them is known only to be outside those.
+People who add a type seldom mark the older ones too. Taken at their word, they would teach the
+model that names are no entities. So once a model has an added type, an unmarked word is known to be
+outside only the newest type and those that the examples have marked since. For the other types,
+what the model found before this fine-tuning is taken as right.
 """
 
 from collections.abc import Sequence
+
+import numpy as np
 
 from ..features.sentences import Sentences
 from ..linear.weights import label_parts
@@ -20,11 +23,11 @@ class SpanTuner(WindowTuner[SpanCRF]):
 
     def __init__(self, start: SpanCRF) -> None:
         super().__init__(start)
-        self._marked: set[str] = set()
+        self._teacher = start
+        self._marked = set(start.added_types[-1:])
 
     def add_types(self, marked: Sequence[str]) -> None:
         """Take note of the types in some examples, and give the model those that it lacks."""
-        self._marked.update(marked)
         types = self.start.bilou.types
         if new := [name for name in marked if name not in types]:
             bilou = Bilou([*types, *new])
@@ -34,11 +37,23 @@ class SpanTuner(WindowTuner[SpanCRF]):
                 "forbidden": bilou.forbidden,
             }
             self.add_labels(label_parts(bilou.parts), changes)
+            self._marked = set()
+        self._marked.update(marked)
 
     def learn(self, sentences: Sentences, gold: Constraints) -> float:
-        bilou, added = self.start.bilou, self.start.added_types
-        if self._marked and self._marked <= set(added):
-            allowed = gold.allowed.copy()
-            allowed[bilou.type_of_row == -1] = bilou.type_of < len(bilou.types) - len(added)
-            gold = Constraints(gold.rows, allowed)
+        if self.start.added_types:
+            gold = self._with_unmarked_types(sentences, gold)
         return super().learn(sentences, gold)
+
+    def _with_unmarked_types(self, sentences: Sentences, gold: Constraints) -> Constraints:
+        """Give unmarked words the teacher's segments, and leave the rest open to those types."""
+        bilou, found = self.start.bilou, self._teacher.decode(sentences)
+        is_unmarked = np.array([*(name not in self._marked for name in bilou.types), True])
+        outside = bilou.type_of_row[gold.rows] == -1
+        only = len(gold.allowed) + found  # a row for each label, after those that there are
+        rows, allowed = gold.rows.copy(), gold.allowed.copy()
+        for first, last, number in zip(*bilou.segments(found), strict=True):
+            if is_unmarked[number] and outside[first : last + 1].all():
+                rows[first : last + 1] = only[first : last + 1]
+        allowed[bilou.type_of_row == -1] = is_unmarked[bilou.type_of]
+        return Constraints(rows, np.vstack([allowed, np.eye(len(bilou.labels), dtype=bool)]))

@@ -100,7 +100,11 @@ def test_probabilities_and_a_trace(nlp, text):
 
 def test_it_learns_from_jackknifed_tags_and_from_gold_ones_in_new_sentences(monkeypatch):
     monkeypatch.setattr("spacy_classic.tagging.taggers.JACKKNIFE_WORDS", 1)
-    nlp, seen, inputs = blank(NAME, lang="xx", model=SMALL), [], neural_parser.NeuralParserModel.inputs
+    nlp, seen, inputs = (
+        blank(NAME, lang="xx", model=SMALL),
+        [],
+        neural_parser.NeuralParserModel.inputs,
+    )
     data = examples(nlp)
     nlp.initialize(lambda: data)
 
