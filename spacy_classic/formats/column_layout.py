@@ -196,7 +196,7 @@ def _span_roles(
         return [(spans[0], layer)]
     chunks = [i for i in spans if _holds_phrases(columns[i])]
     others = sorted(set(spans) - set(chunks))
-    if len(others) > 1 and not chunks:
+    if len(others) > 1 and not (chunks and layer == Layer.chunks):
         raise ClassicError(
             f"Columns {others[0] + 1} and {others[1] + 1} both hold spans. Say which to read "
             "with --columns or the reader's `columns`, such as word,entities,_"

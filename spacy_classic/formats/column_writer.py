@@ -35,7 +35,11 @@ def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
         for name in ("TAG", "POS")
         if doc.has_annotation(name)
     }
-    for layer in (layer for layer in reversed(Layer) if has_layer(doc, layer)):
+    # A reader could not tell a column of aspects or senses from that of the entities.
+    layers = [layer for layer in Layer if has_layer(doc, layer)]
+    for layer in [layer for layer in (Layer.chunks, Layer.entities) if layer in layers] or layers[
+        :1
+    ]:
         segments, unknown = _on_words(batch, *get_segments(doc, layer))
         columns[layer.value] = iob.encode(len(words), segments, unknown, encoding)
         for start, end, *_ in segments:

@@ -4,10 +4,11 @@ Whitespace tokens become `SpacesAfter` and `newpar`. A sentence that was read fr
 back the rest of what it came with, provided that its words are still the same.
 """
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count, pairwise, repeat
+from itertools import accumulate, count, pairwise, repeat
 
 import numpy as np
 from spacy.tokens import Doc
@@ -19,6 +20,7 @@ from .conllu_docs import kept_sentences
 _COLUMNS = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ID = "# sent_id = "
+_ABOUT_OTHER_WORDS = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Bridge=", "SplitAnte=")
 
 Draft = list[str]  # a line break and a sentence's text, cut where its id is to go
 
@@ -112,8 +114,10 @@ def _misc(gap: str) -> str:
 
 
 def _restore(words: list[ConlluRow], kept: Sentence | None) -> Sentence | None:
-    if kept is None or [_field(row.form) for row in kept.words] != [row.form for row in words]:
+    if kept is None:
         return None
+    if [_field(row.form) for row in kept.words] != [row.form for row in words]:
+        return _retokenized(words, kept)
     rows = list(kept.rows)
     for i, old in enumerate(rows):
         if old.is_word:
@@ -121,6 +125,29 @@ def _restore(words: list[ConlluRow], kept: Sentence | None) -> Sentence | None:
             deprel = old.deprel if new.deprel == "_" else new.deprel
             rows[i] = new._replace(form=old.form, deprel=deprel, deps=old.deps, misc=old.misc)
     return replace(kept, rows=rows)
+
+
+def _retokenized(words: list[ConlluRow], kept: Sentence) -> Sentence | None:
+    """Keep the comments of a sentence with the same letters, and MISC where a word is the same.
+
+    Multiword tokens, empty nodes, DEPS and mentions count the old words, so they are left out.
+    """
+
+    def extents(rows: list[ConlluRow]) -> tuple[str, list[tuple[int, int]]]:
+        forms = ["".join(_field(row.form).split()) for row in rows]
+        return "".join(forms), list(pairwise(accumulate(map(len, forms), initial=0)))
+
+    (letters, places), (old_letters, old_places) = extents(words), extents(kept.words)
+    if letters != old_letters:
+        return None
+    old, rows = dict(zip(old_places, kept.words, strict=True)), []
+    for word, place in zip(words, places, strict=True):
+        fields = old[place].misc.split("|") if place in old else []
+        fields = [field for field in fields if not field.startswith(_ABOUT_OTHER_WORDS)]
+        misc = "|".join(field for field in (*fields, word.misc) if field != "_")
+        rows.append(word._replace(misc=misc or "_"))
+    comments = [line for line in kept.comments if not re.match(r"#\s*text\s*=", line)]
+    return replace(kept, comments=comments, rows=rows)
 
 
 def _text(sentence: Sentence) -> str:

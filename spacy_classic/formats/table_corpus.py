@@ -125,12 +125,8 @@ def row_doc(row: Row, column: str, make_doc: Callable[[str], Doc], path: Path) -
 
 
 def _label(item: Any) -> str:
-    """Text stays as it is written, since 250.0 and 250.00 may be two codes.
-
-    A JSON number has no spelling, so 1.0 is the label 1.
-    """
-    is_whole = isinstance(item, float) and item.is_integer()
-    return normalize("NFC", " ".join(cell_text(int(item) if is_whole else item).split()))
+    """A label stays as it is written, since 250.0 and 250.00 may be two codes."""
+    return normalize("NFC", " ".join(cell_text(getattr(item, "spelling", item)).split()))
 
 
 def _truth(cell: Any, name: str, row: Row, path: Path) -> float:

@@ -16,8 +16,26 @@ MAX_LINE = 500_000_000  # characters; a whole export may be one line
 LIST_OF_RECORDS = re.compile(r"\s*\[\s*(\{|\[|\]|$)")
 _BETWEEN = re.compile(r"[\s,]*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class SpelledNumber(float):
+    """A real number that keeps its spelling, since as labels 401.1 and 401.10 are two."""
+
+    spelling: str
+
+
+def _real_number(text: str) -> float:
+    if repr(number := float(text)) == text:
+        return number
+    spelled = SpelledNumber(number)
+    spelled.spelling = text
+    return spelled
+
+
 # A whole number that is too long for `int` to read is a real one, as 1e999 is.
-_DECODER = json.JSONDecoder(parse_int=lambda text: int(text) if len(text) < 300 else float(text))
+_DECODER = json.JSONDecoder(
+    parse_float=_real_number, parse_int=lambda text: int(text) if len(text) < 300 else float(text)
+)
 
 
 def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:

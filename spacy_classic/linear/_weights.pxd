@@ -38,7 +38,7 @@ cdef class Learner(Weights):
     cdef public int rule
     cdef public float rate, l1, l2
     cdef double clock
-    cdef bint is_resumed  # then a row's new cells are as slow to move as its first
+    cdef float[::1] inertia  # of each output, after `resume`
     cdef float[::1] output_gradient
     cdef int32_t[::1] active
     cdef double[::1] gradient
@@ -46,6 +46,7 @@ cdef class Learner(Weights):
     cdef int64_t n_touched, touched_capacity
 
     cdef int64_t append(self, Row* row, int output) except -1 nogil
+    cdef float inherited(self, const Row* row, int output) noexcept nogil
     cdef void move(self, int64_t cell) noexcept nogil
     cdef void step(self) noexcept nogil
     cdef int note_row(self, uint32_t key, int n_active) except -1 nogil

@@ -200,7 +200,7 @@ cdef class Learner(Weights):
         super().__init__(parts)
         self.output_gradient = np.zeros(self.n_outputs, np.float32)
         self.active = np.zeros(self.n_outputs + 1, np.int32)
-        self.gradient = np.zeros(0)
+        self.gradient, self.inertia = np.zeros(0), np.zeros(0, np.float32)
 
     def __dealloc__(self):
         free(self.history)
@@ -220,8 +220,8 @@ cdef class Learner(Weights):
                 capacity = self.n_outputs
             start = self.allocate(capacity)
             memset(self.history + start, 0, capacity * sizeof(History))
-            for i in range(capacity if self.is_resumed and row.size else 0):
-                self.history[start + i].squares = self.history[row.start].squares
+            for i in range(capacity if dense and row.size else 0):
+                self.history[start + i].squares = self.inherited(row, i)
             for i in range(row.size):
                 self.move(row.start + i)  # now, since `touched` points at its old place
                 cell = start + (self.outputs[row.start + i] if dense else i)
@@ -235,8 +235,16 @@ cdef class Learner(Weights):
                 return start + output
         cell = row.start + row.size
         self.outputs[cell] = output
+        self.history[cell].squares = self.inherited(row, output) if row.size else 0
         row.size += 1
         return cell
+
+    cdef float inherited(self, const Row* row, int output) noexcept nogil:
+        """The squares that a row's new cell starts with. After `resume`, they follow its first."""
+        if not self.inertia.shape[0]:
+            return 0
+        cdef float ratio = self.inertia[output] / self.inertia[self.outputs[row.start]]
+        return self.history[row.start].squares * ratio * ratio
 
     cdef void move(self, int64_t cell) noexcept nogil:
         """Follow a cell's pending gradient."""
@@ -320,20 +328,23 @@ cdef class Learner(Weights):
                 self.note(&keys[t, 0], keys.shape[1], &gradient[t, 0])
             self.step()
 
-    def resume(self, float rate, const uint32_t[::1] keys, const float[::1] roots):
+    def resume(
+        self, float rate, const uint32_t[::1] keys, const float[::1] roots, float[::1] inertia
+    ):
         """Go on by ADAGRAD, without a penalty, from the rows of these keys, which `fill` has set.
 
-        Each row's weights move as if their squared gradients had summed to its root squared.
+        A weight moves as if its squared gradients had summed to the square of its row's root times
+        its output's inertia.
         """
         cdef int64_t i, cell
         cdef Row* row
-        self.rule, self.rate, self.l1, self.l2, self.is_resumed = ADAGRAD, rate, 0, 0, True
+        cdef float root
+        self.rule, self.rate, self.l1, self.l2, self.inertia = ADAGRAD, rate, 0, 0, inertia
         for i in range(keys.shape[0]):
             row = find(self, keys[i])
             for cell in range(row.start, row.start + row.size):
-                self.history[cell] = History(
-                    0, -self.values[cell] * (1 + roots[i]) / rate, roots[i] * roots[i], 0
-                )
+                root = roots[i] * inertia[self.outputs[cell]]
+                self.history[cell] = History(0, -self.values[cell] * (1 + root) / rate, root**2, 0)
 
     def cells(self, bint averaged):
         """Return the key, output and weight of every cell, as three arrays.

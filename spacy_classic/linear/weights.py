@@ -13,6 +13,7 @@ from ._weights import Learner, Weights
 MAX_OUTPUTS = 30_000
 LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
 STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
+NEW_INERTIA = 0.04  # the share of that which holds for the weights of a new label
 
 W = TypeVar("W", bound=Weights)
 
@@ -74,16 +75,28 @@ def unpack(state: Mapping[str, Any], parts: ndarray) -> Weights:
     return _filled(Weights(parts), state)
 
 
-def resume(state: Mapping[str, Any], parts: ndarray, rate: float) -> Learner:
+def resume(
+    state: Mapping[str, Any],
+    parts: ndarray,
+    rate: float,
+    n_old: int | None = None,
+    old_inertia: float = 1,
+) -> Learner:
     """Return a learner that starts from these weights, and forgets little of what they know.
 
     A model forgets through its common features, which every new example shares with all that it
     knew. So those get the small steps that AdaGrad would have come to give them, and rare ones do
     the learning. A saved model has no counts, but a common feature has weights for many outputs.
+
+    The labels from `n_old` on are new. What only they score has nothing to forget, and moves
+    faster. What the others score moves `old_inertia` times slower.
     """
     learner = _filled(Learner(parts), state)
     shares = state["sizes"] / np.float32(state["sizes"].max(initial=1))
-    learner.resume(rate, np.cumsum(state["key_gaps"], dtype=np.uint32), STIFFNESS * shares**1.5)
+    inertia = np.full(learner.n_outputs, NEW_INERTIA, np.float32)
+    inertia[parts[:, :n_old]] = old_inertia
+    keys = np.cumsum(state["key_gaps"], dtype=np.uint32)
+    learner.resume(rate, keys, STIFFNESS * shares**1.5, inertia)
     return learner
 
 

@@ -30,7 +30,10 @@ M = TypeVar("M", bound=WindowModel)
 class WindowTuner(Tuner[M]):
     """Teaches a fitted CRF or MEMM further sentences."""
 
+    old_inertia = 1.0
+
     def __init__(self, start: M) -> None:
+        self._n_old = start.lattice.n_labels
         super().__init__(start)
         self._random = np.random.default_rng(0)
         self._seen: deque[Sentences] = deque(maxlen=REMEMBERED)
@@ -38,7 +41,9 @@ class WindowTuner(Tuner[M]):
     def restart(self, start: M) -> None:
         super().restart(start)
         state = start.state
-        self._emissions = resume(state["emissions"], state["parts"], SETTINGS.rate)
+        self._emissions = resume(
+            state["emissions"], state["parts"], SETTINGS.rate, self._n_old, self.old_inertia
+        )
         self._transitions = resume(state["transitions"], start.transition_parts, SETTINGS.rate)
 
     def add_labels(self, parts: ndarray, changes: Mapping[str, object]) -> None:

@@ -17,6 +17,8 @@ from ..sequence.window_tuning import WindowTuner
 from .bilou import Bilou
 from .crf import SpanCRF
 
+KEEPING_INERTIA = 10  # of the old types' weights, while the examples mark only new types
+
 
 class SpanTuner(WindowTuner[SpanCRF]):
     """Teaches a fitted CRF further segments, and new types."""
@@ -28,6 +30,8 @@ class SpanTuner(WindowTuner[SpanCRF]):
 
     def add_types(self, marked: Sequence[str]) -> None:
         """Take note of the types in some examples, and give the model those that it lacks."""
+        if not self._marked and set(marked) - set(self.start.bilou.types) and self._is_first_pass():
+            self.restart(self._teacher)  # the examples so far only lacked the new type
         types = self.start.bilou.types
         if new := [name for name in marked if name not in types]:
             bilou = Bilou([*types, *new])
@@ -39,14 +43,22 @@ class SpanTuner(WindowTuner[SpanCRF]):
             self.add_labels(label_parts(bilou.parts), changes)
             self._marked = set()
         self._marked.update(marked)
+        is_only_new = self._marked and self._marked.isdisjoint(self._teacher.bilou.types)
+        if (inertia := KEEPING_INERTIA if is_only_new else 1) != self.old_inertia:
+            self.old_inertia = inertia
+            self.restart(self.model)
 
     def learn(self, sentences: Sentences, gold: Constraints) -> float:
         if self.start.added_types:
             gold = self._with_unmarked_types(sentences, gold)
         return super().learn(sentences, gold)
 
+    def _is_first_pass(self) -> bool:
+        seen = [one.words.tobytes() for batch in self._seen for one, _ in batch.runs(1)]
+        return len(seen) < 2 * len(set(seen))
+
     def _with_unmarked_types(self, sentences: Sentences, gold: Constraints) -> Constraints:
-        """Give unmarked words the teacher's segments, and leave the rest open to those types."""
+        """Give unmarked words the teacher's segments, and leave them open to types it lacks."""
         bilou, found = self.start.bilou, self._teacher.decode(sentences)
         is_unmarked = np.array([*(name not in self._marked for name in bilou.types), True])
         outside = bilou.type_of_row[gold.rows] == -1
@@ -55,5 +67,6 @@ class SpanTuner(WindowTuner[SpanCRF]):
         for first, last, number in zip(*bilou.segments(found), strict=True):
             if is_unmarked[number] and outside[first : last + 1].all():
                 rows[first : last + 1] = only[first : last + 1]
+        is_unmarked[: len(self._teacher.bilou.types)] = False
         allowed[bilou.type_of_row == -1] = is_unmarked[bilou.type_of]
         return Constraints(rows, np.vstack([allowed, np.eye(len(bilou.labels), dtype=bool)]))

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import spacy_classic
 from helpers import ROOT, asset, chunks, entities, read_docs, run
 from spacy_classic import ClassicError
 from spacy_classic.formats.column_writer import to_columns
@@ -183,3 +184,12 @@ def test_the_commands_read_and_write_columns(tmp_path):
 def test_heads_offsets_and_unfilled_columns_are_no_tags(rows, tags, tmp_path):
     (tmp_path / "t.conll").write_text(rows)
     assert [token.tag_ for token in read_docs(tmp_path / "t.conll")[0]] == tags
+
+
+def test_what_the_whole_pipeline_writes_is_read_back_as_its_entities(tmp_path):
+    doc = spacy_classic.load(exclude="classic_pcfg_parser")("Anna loves the food in Rome.")
+    (tmp_path / "a.iob2").write_text(to_columns([doc], Encoding.iob2))
+    assert entities(read_docs(tmp_path / "a.iob2")[0]) == [("Anna", "PER"), ("Rome", "LOC")]
+    (tmp_path / "b.iob2").write_text("Rome NNP B-rome%1 B-NP B-LOC\n")
+    with pytest.raises(ClassicError, match="Columns 3 and 5 both hold spans"):
+        read_docs(tmp_path / "b.iob2")

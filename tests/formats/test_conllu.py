@@ -112,6 +112,18 @@ def test_after_retokenizing_kept_lines_never_point_at_other_words(read):
     assert "6.1" not in text
 
 
+def test_after_retokenizing_the_comments_and_other_words_fields_stay(read):
+    rows = ["1\tNew", "2\tYork", "3\tsleeps"]
+    (doc,) = read(
+        "# sent_id = s77\n# note\n" + "".join(r + "\t_" * 7 + "\tGloss=x\n" for r in rows)
+    )
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:2])
+    lines = to_conllu(doc).splitlines()
+    assert lines[:3] == ["# sent_id = s77", "# note", "# text = New York sleeps"]
+    assert [line.split("\t")[9] for line in lines[3:5]] == ["_", "Gloss=x"]
+
+
 @pytest.mark.parametrize(
     "text",
     [STORY, "\n  Odd\u00a0 spaces\there.\r\n\r\n#1 _ | cafe\u0301\u2028end\x0c.\n"],

@@ -29,9 +29,10 @@ def test_an_accent_is_the_same_however_it_is_encoded(tmp_path):
 
 
 def test_json_has_numbers_and_missing_values(tmp_path):
-    cells = ["1", "1.0", '"1.0"', "NaN", '["x", null]']
+    cells = ["1", "1.0", "1.00", "NaN", '["x", null]']
     text = "".join(f'{{"text": "a", "label": {cell}}}\n' for cell in cells)
-    assert list(map(chosen, docs(tmp_path, "t.jsonl", text))) == [["1"], ["1"], ["1.0"], [], ["x"]]
+    labels = list(map(chosen, docs(tmp_path, "t.jsonl", text)))
+    assert labels == [["1"], ["1.0"], ["1.00"], [], ["x"]]
     with pytest.raises(ClassicError, match="line 1: two of its labels differ only in letter case"):
         docs(tmp_path, "t.jsonl", '{"text": "a", "label": {"US": 1, "us": 0}}')
 
