@@ -140,7 +140,7 @@ class AlignmentModel(Model):
             generated = 1 - model.direction
             starts = shard.starts[:, generated]
             classes = encoded[generated].levels[0].take(shard.sides[generated])
-            trust = np.append(0, self._languages[generated].log_trust[classes].cumsum())
+            trust = np.append([0], self._languages[generated].log_trust[classes].cumsum())
             evidence += log_probs[:, model.direction] + np.diff(trust[starts])
             n_words += np.diff(starts) - 1
         return evidence, n_words

@@ -179,7 +179,7 @@ def untrained_model(
     name: str, direction: int, settings: AlignerSettings, text: Shard
 ) -> PositionModel:
     """Return one direction of the model with this name, as EM on this text starts it."""
-    jumps = np.append(0.25 * 0.6 ** abs(JUMPS[:-1] - 1), 0.001)
+    jumps = np.append(0.25 * 0.6 ** abs(JUMPS[:-1] - 1), [0.001])
     state = PositionState(
         model=name,
         direction=direction,

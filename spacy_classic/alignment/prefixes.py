@@ -63,7 +63,7 @@ class PrefixClasses:
             classes[-1] = len(prefixes)
         self.sizes = [len(prefixes) + 1 for prefixes, _ in self._levels]
         self.n_tokens = int(state["counts"][1:].sum())
-        counts = np.append(state["counts"], UNSEEN)
+        counts = np.append(state["counts"], [UNSEEN])
         self._ranks = np.argsort(np.argsort(-counts, kind="stable")).astype(np.int32)
         totals = [np.bincount(classes, np.maximum(counts, UNSEEN)) for classes in self.classes]
         # p(the first level's class), and for each level p(its class | that of the level before).

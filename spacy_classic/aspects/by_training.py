@@ -27,7 +27,10 @@ def fit_aspects(data: TrainingData, settings: Any, lang: str) -> TrainedState:
         parts.append(sentences.with_columns(iob=iob, type=types))
     gold = concatenate(parts)
     iob = gold.columns["iob"]
-    starts, stops = np.flatnonzero(iob == BEGIN), np.append(np.flatnonzero(iob != INSIDE), len(iob))
+    starts, stops = (
+        np.flatnonzero(iob == BEGIN),
+        np.append(np.flatnonzero(iob != INSIDE), [len(iob)]),
+    )
     ends, labels = stops[stops.searchsorted(starts, side="right")], gold.columns["type"][starts]
     if not len(starts):
         raise data.lacks("aspects in their span groups")

@@ -19,7 +19,7 @@ PRECISION = 1e-13
 def best_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> ndarray:
     """Return the log weight of each symbol's best derivation. Round k settles height k."""
     parents, left, right = rules.T
-    x = np.append(terminals, 0.0)
+    x = np.append(terminals, [0.0])
     children = np.concatenate([left, right])
     order = np.argsort(children, kind="stable")
     firsts, users = children[order].searchsorted(np.arange(len(x))), order % max(len(rules), 1)
@@ -39,10 +39,10 @@ def total_weights(rules: ndarray, log_probs: ndarray, terminals: ndarray) -> nda
     Plain iteration would crawl on a grammar that only just finishes, as S -> S S | 'a' does
     with even odds.
     """
-    best = np.append(best_weights(rules, log_probs, np.where(terminals > 0, 0.0, -np.inf)), 0.0)
+    best = np.append(best_weights(rules, log_probs, np.where(terminals > 0, 0.0, -np.inf)), [0.0])
     useful = log_probs + best[rules[:, 1]] + best[rules[:, 2]] > -np.inf
     (parents, left, right), p = rules[useful].T, np.exp(log_probs[useful])
-    n, x = len(terminals), np.append(terminals, 1.0)
+    n, x = len(terminals), np.append(terminals, [1.0])
     places = np.tile(parents, 2), np.concatenate([left, right]) % (n + 1)
     for _ in range(NEWTON_STEPS):
         residual = terminals + np.bincount(parents, p * x[left] * x[right], n) - x[:-1]

@@ -91,7 +91,7 @@ class Grammar:
     def _unary_steps(self, empty: ndarray) -> tuple[ndarray, ndarray]:
         """Return (child, parent) pairs with their weights."""
         parents, left, right = self.rules.T
-        nothing = np.append(empty, 0.0)
+        nothing = np.append(empty, [0.0])
         steps = np.concatenate([np.column_stack([child, parents]) for child in (right, left)])
         weights = np.concatenate([self.log_probs + nothing[other] for other in (left, right)])
         real = (steps[:, 0] >= 0) & (steps[:, 1] < self.n_symbols - 1) & (weights > -np.inf)

@@ -91,7 +91,7 @@ class _ByHash:
     def __init__(self, state: HashedValues, default: float) -> None:
         self._index = Index(len(state["keys"]))
         self._index.extend(state["keys"])
-        self._values = np.append(state["values"], default)
+        self._values = np.append(state["values"], [default])
 
     def __getitem__(self, keys: ndarray) -> ndarray:
         return self._values[self._index.find(keys)]

@@ -100,7 +100,7 @@ def _pack(counts: RefinedCounts) -> PackedCounts:
 
 
 def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: TagLexicon) -> Refinement:
-    values = np.append(0, SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
+    values = np.append([0], SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
     rules, words = (values.astype(np.float32)[steps] for steps in (state["rules"], state["words"]))
     return Refinement(RefinedCounts(BlockLayout(skeleton, state["sizes"]), rules, words), lexicon)
 

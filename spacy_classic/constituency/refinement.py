@@ -29,7 +29,7 @@ class BlockLayout:
             raise ValueError("its states do not fit its symbols")
         self.skeleton, self.sizes = skeleton, sizes
         self.width = _padded(int(sizes.max()))
-        self.shapes = np.append(sizes, 1)[skeleton.rules]
+        self.shapes = np.append(sizes, [1])[skeleton.rules]
         nx, ny, nz = self.shapes.T
         lengths = ny * _padded(nz)
         self.blocks = np.zeros((len(nx), 5), np.int64)

@@ -186,7 +186,7 @@ def _joined(trees: Sequence[Forest]) -> Forest:
     keys = (all_edges[:, RULE], all_edges[:, LEFT] >= 0, -widths, ~is_root[heads])
     all_edges = all_edges[np.lexsort(keys)]
     order = np.argsort(~is_root, kind="stable")
-    numbers = np.append(np.argsort(order), -1)
+    numbers = np.append(np.argsort(order), [-1])
     all_edges[:, [HEAD, LEFT, RIGHT]] = numbers[all_edges[:, [HEAD, LEFT, RIGHT]]]
     leaves = np.concatenate([tree.leaves for tree in trees])
     return Forest(all_nodes[order], all_edges.astype(np.int32), leaves[order])

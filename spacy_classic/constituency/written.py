@@ -58,7 +58,7 @@ class WrittenGrammar(Model):
         self._is_word = np.isin(np.arange(table[-1, 0] + 1), list(self._words.values()))
         # Without probabilities every node costs the same, so that the smallest tree is the best.
         costs = np.log(np.minimum(p, 1)) if self.has_probabilities else -1.0 * (p == 0)
-        best = np.append(best_weights(table, costs, np.where(self._is_word, 0, -np.inf)), 0)
+        best = np.append(best_weights(table, costs, np.where(self._is_word, 0, -np.inf)), [0])
         useful = best[table[:, 1]] + best[table[:, 2]] > -np.inf
         useful[-1] = True
         self._grammar = Grammar(table[useful], costs[useful], len(self._is_word))

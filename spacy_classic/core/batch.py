@@ -114,7 +114,7 @@ class Batch:
         cuts = np.flatnonzero(self.starts if starts is None else starts)
         columns = {name: self.column(name) for name in self.attributes}
         return Sentences(
-            self.column("ORTH"), np.append(cuts, len(self.words)), self.strings, columns
+            self.column("ORTH"), np.append(cuts, [len(self.words)]), self.strings, columns
         )
 
     def texts(self) -> Texts:

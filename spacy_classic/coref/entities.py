@@ -25,7 +25,7 @@ CONSIDERED = 8  # antecedents
 # gender, number, name and class of pronoun; has the name
 START_WEIGHTS = (1.0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 RATE = 10.0  # the features are multiplied by this, so that their weights learn faster
-_SCALES = np.append(1, np.full(len(START_WEIGHTS) - 1, RATE))
+_SCALES = np.append([1], np.full(len(START_WEIGHTS) - 1, RATE))
 
 
 class EntityChoice(NamedTuple):

@@ -185,4 +185,4 @@ def _looked_up(wanted: ndarray, keys: ndarray, values: ndarray, default: int) ->
     """As in a dict, the last value of a key counts."""
     order = np.argsort(keys, kind="stable")
     start, end = (keys[order].searchsorted(wanted, side) for side in ("left", "right"))
-    return np.append(values[order], default)[np.where(start < end, end - 1, -1)]
+    return np.append(values[order], [default])[np.where(start < end, end - 1, -1)]

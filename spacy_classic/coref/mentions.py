@@ -127,7 +127,7 @@ def all_spans(facts: Facts, longest: int) -> Mentions:
 def with_heads(facts: Facts, firsts: ndarray, lasts: ndarray) -> Mentions:
     """Give spans heads: the first noun that is governed from outside, or else by words alone."""
     n = len(facts.head)
-    stops = np.append(np.flatnonzero(facts.flags & AFTER_HEAD), n)
+    stops = np.append(np.flatnonzero(facts.flags & AFTER_HEAD), [n])
     heads = np.minimum(
         stops[stops.searchsorted(firsts, side="right").clip(max=len(stops) - 1)] - 1, lasts
     )
@@ -161,7 +161,7 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
         [facts.pronoun[heads], NAME, THE, A],
         BARE,
     )
-    names = np.append(words[facts.is_name], len(words))
+    names = np.append(words[facts.is_name], [len(words)])
     first_name = np.minimum(names[names.searchsorted(firsts)], heads)
     has_title = facts.flags[first_name] & TITLE > 0
     given = np.minimum(first_name + has_title, heads)
@@ -179,7 +179,9 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
         & (facts.pronoun[firsts] == 0)
         & (firsts < heads)
     )
-    sums, weighted = (np.append(0, np.cumsum(terms)) for terms in (facts.form, facts.form * words))
+    sums, weighted = (
+        np.append([0], np.cumsum(terms)) for terms in (facts.form, facts.form * words)
+    )
     total = sums[lasts + 1] - sums[start]
     string = (weighted[lasts + 1] - weighted[start] - start * total) * 1_000_003 + total
     return Properties(
@@ -191,7 +193,7 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
         WIDTHS.searchsorted(lasts - firsts + 1, side="right") - 1,
         facts.stretch[heads] % 2,
         is_saying.astype(np.int64),
-        (facts.sentence[firsts] != np.append(-1, facts.sentence)[firsts]).astype(np.int64),
+        (facts.sentence[firsts] != np.append([-1], facts.sentence)[firsts]).astype(np.int64),
         string,
         facts.form[heads],
         facts.form[given],
@@ -206,7 +208,7 @@ def top_words(facts: Facts, mentions: Mentions) -> ndarray:
 
 def _name_ends(facts: Facts, mentions: Mentions) -> ndarray:
     """The head of a name is its last word, whatever the scheme of the parse."""
-    stops = np.append(np.flatnonzero(~facts.is_name), len(facts.head))
+    stops = np.append(np.flatnonzero(~facts.is_name), [len(facts.head)])
     ends = np.minimum(stops[stops.searchsorted(mentions.heads)] - 1, mentions.lasts)
     return np.maximum(ends, mentions.heads)
 

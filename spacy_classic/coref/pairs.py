@@ -74,7 +74,7 @@ def linkable(facts: Facts, mentions: Mentions, properties: Properties) -> Linkab
         )
         codes = np.sort((ranks[n:] * n + numbers)[among])
         start, end = codes.searchsorted([ranks[:n] * n, ranks[:n] * n + numbers])
-        return np.append(codes % max(n, 1), -1), start, end
+        return np.append(codes % max(n, 1), [-1]), start, end
 
     def latest(wanted: ndarray, keys: ndarray, among: ndarray, k: int) -> list[ndarray]:
         order, start, end = earlier(wanted, keys, among)

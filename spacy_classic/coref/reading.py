@@ -47,7 +47,7 @@ def embedded(texts: Texts, facts: Facts, singletons: np.ndarray) -> Sentences:
 def entities(texts: Texts, facts: Facts) -> Mentions:
     """Return the named entities that lie within a sentence."""
     iob = texts.sentences.columns["ENT_IOB"]
-    firsts, stops = np.flatnonzero(iob == 3), np.append(np.flatnonzero(iob != 1), len(iob))
+    firsts, stops = np.flatnonzero(iob == 3), np.append(np.flatnonzero(iob != 1), [len(iob)])
     lasts = stops[stops.searchsorted(firsts, side="right")] - 1
     inside = facts.sentence[firsts] == facts.sentence[lasts]
     return with_heads(facts, firsts[inside], lasts[inside])

@@ -39,7 +39,7 @@ def token_arcs(batch: Batch, heads: ndarray, deps: ndarray) -> tuple[ndarray, nd
     first = np.maximum.accumulate(positions * starts)
     before = np.maximum.accumulate(np.where(batch.is_space, -1, positions))
     after = np.minimum.accumulate(np.where(batch.is_space, n, positions)[::-1])[::-1]
-    has_after = np.append(first, n)[after] == first
+    has_after = np.append(first, [n])[after] == first
     token_heads = np.where(before >= first, before, np.where(has_after, after, first))
     token_heads[batch.words] = batch.words[heads]
     token_deps = batch.string_ids([WHITESPACE, ROOT]).take(token_heads == positions)

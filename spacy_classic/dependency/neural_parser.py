@@ -276,8 +276,8 @@ def _on_input_words(
     """Carry the sentences and arcs over. `matches` has each input word's gold word, or -1."""
     found = np.full(len(gold.heads) + 1, -1)
     found[matches[matches >= 0]] = np.flatnonzero(matches >= 0)
-    heads = found[np.append(gold.heads, -1)[matches]]
-    relations = np.where(heads < 0, -1, np.append(gold.relations, -1)[matches])
+    heads = found[np.append(gold.heads, [-1])[matches]]
+    relations = np.where(heads < 0, -1, np.append(gold.relations, [-1])[matches])
     sentence = np.maximum.accumulate(offsets.searchsorted(matches, side="right"))
     starts = (np.diff(sentence, prepend=-1) > 0) | (np.diff(batch.doc_of_word, prepend=-1) > 0)
     return batch.sentences(starts), Arcs(heads, relations)

@@ -28,4 +28,4 @@ class Texts:
         """Return the texts with these indices, which must rise."""
         kept = np.isin(self.of_word[self.sentences.offsets[:-1]], chosen)
         sentences, _ = self.sentences.select(np.flatnonzero(kept))
-        return Texts(sentences, np.append(0, np.cumsum(np.diff(self.offsets)[chosen])))
+        return Texts(sentences, np.append([0], np.cumsum(np.diff(self.offsets)[chosen])))

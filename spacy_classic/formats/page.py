@@ -66,7 +66,7 @@ def _macros() -> Any:
 
 def _cards(doc: Doc) -> Iterator[Card]:
     batch = Batch([doc])
-    cuts = np.append(np.flatnonzero(batch.starts), len(batch.words))
+    cuts = np.append(np.flatnonzero(batch.starts), [len(batch.words)])
     tiers = _tiers(doc, batch.words, cuts)
     for k in range(len(cuts) - 1):
         words = [doc[i] for i in batch.words[cuts[k] : cuts[k + 1]].tolist()]

@@ -54,7 +54,7 @@ class Packing:
         lengths = np.diff(offsets)
         order = np.argsort(-lengths, kind="stable")
         sizes = np.cumsum(np.bincount(lengths)[::-1])[::-1][1:]
-        starts = np.append(0, np.cumsum(sizes))
+        starts = np.append([0], np.cumsum(sizes))
         self.steps = [slice(start, end) for start, end in pairwise(starts.tolist())]
         time = np.repeat(np.arange(len(sizes)), sizes)
         sentence = order[np.arange(len(time)) - starts[time]]

@@ -125,7 +125,7 @@ def _platt_scaling(
     from scipy import optimize  # slow to import, and rarely needed
 
     inputs = np.column_stack([measures, np.ones(len(Y))])
-    strength = np.append(4, np.full(inputs.shape[1] * Y.shape[1], 20))  # for few examples
+    strength = np.append([4], np.full(inputs.shape[1] * Y.shape[1], 20))  # for few examples
 
     def loss(point: ndarray) -> tuple[float, ndarray]:
         scaled = np.exp(point[0]) * scores

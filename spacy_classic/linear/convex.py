@@ -55,7 +55,7 @@ def minimize(
     """Return the W and b that minimise loss(X W + b) + l1 |W| + l2 / 2 |W|^2."""
     ones = np.full((X.shape[0], 1), float(bias))
     X = sparse.hstack([X, ones], format="csr", dtype=np.float64)
-    penalised = np.append(np.ones(X.shape[1] - 1), 0.01)[:, None]  # a bias needs a little, too
+    penalised = np.append(np.ones(X.shape[1] - 1), [0.01])[:, None]  # a bias needs a little, too
     solve = _fista if l1 else _newton_cg
     W = solve(X, loss, np.zeros((X.shape[1], n_labels)), l1 * penalised, l2 * penalised)
     return W[:-1], W[-1]

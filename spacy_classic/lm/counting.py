@@ -42,7 +42,7 @@ def read_corpus(
         parts.append(encode(group, vocabulary, grow=words is None))
         _check_size(size := size + len(parts[-1]), settings)
     ids = np.concatenate(parts)
-    corpus = IdCorpus(vocabulary, ids, np.append(np.flatnonzero(ids == BOS), len(ids)))
+    corpus = IdCorpus(vocabulary, ids, np.append(np.flatnonzero(ids == BOS), [len(ids)]))
     if np.isin(ids, (BOS, EOS)).all():
         raise ClassicError("Cannot train a language model: the text has no words.")
     if words is None and settings.min_count > 1:

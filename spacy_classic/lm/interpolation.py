@@ -45,11 +45,14 @@ def _estimates(text: ndarray, held: ndarray, n_words: int, order: int) -> tuple[
     estimates, groups = np.zeros((order, len(held))), np.zeros((order, len(held)), np.intp)
     contexts = np.zeros(len(held), np.int64)
     for n, level in enumerate(count_ngrams(text, n_words, order)):
-        keys = np.append(level.contexts.astype(np.int64) * n_words + level.words, 2**62)
+        keys = np.append(level.contexts.astype(np.int64) * n_words + level.words, [2**62])
         wanted = contexts * n_words + held
         found = keys.searchsorted(wanted)
         found[keys[found] != wanted] = -1
-        total = np.append(totals(level, level.counts), 0)[contexts]
-        estimates[n], groups[n] = np.append(level.counts, 0)[found] / total.clip(1), buckets(total)
+        total = np.append(totals(level, level.counts), [0])[contexts]
+        estimates[n], groups[n] = (
+            np.append(level.counts, [0])[found] / total.clip(1),
+            buckets(total),
+        )
         contexts = np.roll(found, 1)
     return estimates[:, held != BOS], groups[:, held != BOS]

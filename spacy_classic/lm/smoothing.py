@@ -31,7 +31,7 @@ def kneser_ney(level: NgramCounts) -> Shares:
         discounts = r - (r + 1) * n[0] / (n[0] + 2 * n[1]) * n[1:] / n[:3]
     if not (n.all() and (discounts > 0).all()):
         discounts = np.array(SMALL_DISCOUNTS)
-    return counts - np.append(0, discounts)[counts.clip(max=3)], totals(level, counts)
+    return counts - np.append([0], discounts)[counts.clip(max=3)], totals(level, counts)
 
 
 def absolute_discounting(level: NgramCounts, discount: float | None) -> Shares:

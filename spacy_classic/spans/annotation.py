@@ -55,7 +55,7 @@ def get_segments(doc: Doc, layer: Layer) -> tuple[list[Segment], list[int]]:
     """Return a Doc's entities or chunks in order, and the tokens that are unlabelled."""
     iob, types = doc_marks(doc, layer)
     starts = np.flatnonzero((iob == BEGIN) & (types != 0))
-    stops = np.append(np.flatnonzero(iob != INSIDE), len(doc))
+    stops = np.append(np.flatnonzero(iob != INSIDE), [len(doc)])
     ends = stops[stops.searchsorted(starts, side="right")]
     labels = (doc.vocab.strings[label] for label in types[starts].tolist())
     may_start, may_end = _open_edges(doc, layer)

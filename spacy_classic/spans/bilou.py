@@ -49,8 +49,8 @@ class Bilou:
         place = np.where(self.type_of < 0, -1, np.arange(-1, n - 1) % 4)
         self.begins, self.ends = np.isin(place, (B, U)), np.isin(place, (L, U))
         # What is open after each label or the start, and what each label or the end continues.
-        open_after = np.append(np.where(self.ends, -1, self.type_of), -1)
-        continues = np.append(np.where(self.begins, -1, self.type_of), -1)
+        open_after = np.append(np.where(self.ends, -1, self.type_of), [-1])
+        continues = np.append(np.where(self.begins, -1, self.type_of), [-1])
         self.forbidden = open_after[:, None] != continues
         # A row of constraints for each label with each choice of open edges, and last one for any.
         rows = [
@@ -61,7 +61,7 @@ class Bilou:
             for open_start in (False, True)
         ]
         self._allowed = np.vstack([*rows, np.ones(n, bool)])
-        self.type_of_row = np.append(np.tile(self.type_of, 4), OPEN)
+        self.type_of_row = np.append(np.tile(self.type_of, 4), [OPEN])
 
     @property
     def parts(self) -> list[tuple[str, ...]]:

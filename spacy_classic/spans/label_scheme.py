@@ -142,7 +142,7 @@ class EntityScheme(SegmentScheme):
         kept = (old_iob % 2 == 1) & (not overwrite)  # B and I are odd
         iob, new_types = np.where(kept, old_iob, np.uint64(OUTSIDE)), old_types * kept
         # A preset entity of nothing but whitespace is hidden from the model, and may be in the way.
-        before = np.append(0, np.cumsum(kept))
+        before = np.append([0], np.cumsum(kept))
         free = before[starts] == before[ends]
         mark(Marks(iob, new_types), starts[free], ends[free], types[free])
         links = dict.fromkeys(LINKS if overwrite else (), np.zeros_like(iob))

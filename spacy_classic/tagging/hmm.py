@@ -246,7 +246,7 @@ def _transitions(
     n_labels = len(label_counts)
     trigrams, counts = state["trigrams"], state["trigram_counts"]
     if settings.order == 1:
-        unigram = np.append(np.log(label_counts / label_counts.sum()), 0)  # no end is predicted
+        unigram = np.append(np.log(label_counts / label_counts.sum()), [0])  # no end is predicted
         return Lattice(np.tile(unigram, (n_labels + 1, 1))), np.zeros(n_labels + 1)
 
     def interpolate(counts: ndarray, shorter: ndarray) -> ndarray:

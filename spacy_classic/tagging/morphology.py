@@ -59,7 +59,7 @@ class Morphology(Model):
         self._barred = np.where(state["candidates"], np.float32(0), np.float32(-np.inf))
         # Each has one more entry, which is the answer for what it does not have.
         lone = np.where(state["candidates"].sum(axis=1) == 1, self._barred.argmax(axis=1), -1)
-        self._lone, self._answers = np.append(lone, -1), np.append(state["answers"], -1)
+        self._lone, self._answers = np.append(lone, [-1]), np.append(state["answers"], [-1])
 
     def predict(self, sentences: Sentences) -> ndarray:
         """Return the number of each word's analysis, or -1 where its tags were never seen."""

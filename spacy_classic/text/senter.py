@@ -33,7 +33,7 @@ class Senter(Component[SenterSettings, SenterModel]):
         if (starts == 1).sum() == len(paragraphs):  # one sentence a Doc: read them as running text
             if len(paragraphs) < 2:
                 raise data.lacks("second sentence")
-            cuts = np.append(paragraphs.offsets[:-1:JOINED_SENTENCES], len(starts))
+            cuts = np.append(paragraphs.offsets[:-1:JOINED_SENTENCES], [len(starts)])
             paragraphs = replace(paragraphs, offsets=cuts)
         state = fit_senter(
             paragraphs, starts, self.settings, lang=self.lang, seed=data.seed, title=self.name

@@ -83,7 +83,7 @@ class TranslationModel(Model):
         return PhraseOptions(
             np.append(spans, [term[:2] for term in more]).astype(np.int32).reshape(-1, 2),
             features,
-            np.append(0, sizes.cumsum()).astype(np.int32),
+            np.append([0], sizes.cumsum()).astype(np.int32),
             self._targets[targets].tolist() + added,
             np.append(self._target_lm_ids[targets], self._lm_ids(added)),
         )

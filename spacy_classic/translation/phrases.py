@@ -75,7 +75,7 @@ def learn_table(
     return {
         "keys": keys[sources[rows]],
         "features": features[rows],
-        "firsts": np.append(0, sizes.cumsum()),
+        "firsts": np.append([0], sizes.cumsum()),
         "targets": target[ranges(places, sizes)].astype(np.int32),
     }
 
@@ -104,4 +104,4 @@ def _lexical_weights(given: ndarray, generated: ndarray, links: ndarray) -> ndar
     )
     sums = np.bincount(places, counts[pairs] / np.bincount(words)[words], len(generated))
     means = sums / np.bincount(places, minlength=len(generated)).clip(1)
-    return np.append(0, np.log10(np.where(generated == GAP, 1, means)).cumsum())
+    return np.append([0], np.log10(np.where(generated == GAP, 1, means)).cumsum())

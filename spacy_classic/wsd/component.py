@@ -107,7 +107,7 @@ class Disambiguator(Component[S, SenseModel]):
         starts = batch.tokens["IDX"].astype(np.int64)
         ends = starts + batch.tokens["LENGTH"].astype(np.int64)
         if any(kept):
-            taken = np.append(0, np.cumsum(_covered(kept, starts, batch.doc_offsets)))
+            taken = np.append([0], np.cumsum(_covered(kept, starts, batch.doc_offsets)))
             free = taken[firsts] == taken[lasts + 1]
             targets, firsts, lasts = targets.select(free), firsts[free], lasts[free]
         senses, scores = self._best(model, texts, targets)

@@ -83,7 +83,7 @@ def _signatures(lesk: Lesk, data: SenseExamples) -> SignaturesState:
     start, before, after, end = context.bounds.T[:, :, None]
     steps = np.arange(EXAMPLE_WINDOW)
     places = np.hstack([before - 1 - steps, after + steps])
-    terms = np.append(context.terms, -1)[np.where((places >= start) & (places < end), places, -1)]
+    terms = np.append(context.terms, [-1])[np.where((places >= start) & (places < end), places, -1)]
     concepts = np.broadcast_to(lesk.inventory.concepts[data.senses, None], terms.shape)
     shape = lesk.inventory.bags.shape
     return learn_signatures(concepts[terms >= 0], terms[terms >= 0], shape, len(data.senses))

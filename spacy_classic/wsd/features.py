@@ -147,7 +147,7 @@ class SenseFeatures:
         first, before, after, last = context.bounds.T
         near = np.vstack([before - 1 - np.arange(BAG)[:, None], after + np.arange(BAG)[:, None]])
         near = np.where((near >= first) & (near < last), near, -1)
-        places["bag"] = np.append(context.places, -1)[near]
+        places["bag"] = np.append(context.places, [-1])[near]
         return places
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:

@@ -114,7 +114,7 @@ class Inventory(Model):
         self.lang, self.lemmas = state["lang"], state["lemmas"]
         self.irregular = state["irregular"] if self.is_wordnet else {}
         self.parts, self.counts = state["parts"], state["counts"].astype(np.int32)
-        self.offsets = np.append(0, np.cumsum(state["sizes"], dtype=np.int64))
+        self.offsets = np.append([0], np.cumsum(state["sizes"], dtype=np.int64))
         self.concepts, self.terms = state["concepts"], state["terms"]
         self.bags = from_rows(state["bags"], len(self.terms))
         links = from_rows(state["links"], self.bags.shape[0])
@@ -226,7 +226,7 @@ def to_rows(rows: Iterable[Iterable[int]]) -> RowsState:
 
 def from_rows(state: RowsState, width: int) -> sparse.csr_array:
     """Return the sets as the rows of a matrix of ones. Only here can their members be checked."""
-    starts = np.append(0, np.cumsum(state["sizes"], dtype=np.int64))
+    starts = np.append([0], np.cumsum(state["sizes"], dtype=np.int64))
     totals = np.cumsum(np.append(np.uint32(0), state["gaps"]), dtype=np.uint32)  # they may wrap
     columns = totals[1:] - np.repeat(totals[starts[:-1]], state["sizes"])
     check_part("gaps", columns, ndarray, Array(np.uint32, None, below=width))

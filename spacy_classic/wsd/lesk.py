@@ -169,13 +169,13 @@ class Lesk(Model):
         """The terms that the words of the context bring, and where each word's start."""
         if method.name != "original":
             is_term = context.terms >= 0
-            return context.terms[is_term], np.append(0, np.cumsum(is_term, dtype=np.int64))
+            return context.terms[is_term], np.append([0], np.cumsum(is_term, dtype=np.int64))
         entries = self.finder.single_entries(texts.sentences)[context.places]
         known = np.flatnonzero(entries >= 0)
         senses = Candidates.of(entries[known], self.inventory)
         bags = self.inventory.bags[self.inventory.concepts[senses.senses]]
         sizes = np.bincount(known[senses.owners], np.diff(bags.indptr), len(entries))
-        return bags.indices.astype(np.int32), np.append(0, np.cumsum(sizes)).astype(np.int64)
+        return bags.indices.astype(np.int32), np.append([0], np.cumsum(sizes)).astype(np.int64)
 
     def shared_words(
         self, texts: Texts, target: Targets, candidates: Candidates, method: LeskMethod

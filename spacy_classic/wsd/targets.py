@@ -44,7 +44,7 @@ class Candidates(NamedTuple):
     def of(cls, entries: ndarray, inventory: Inventory) -> "Candidates":
         """Return all the senses of the targets that have these entries."""
         sizes = inventory.offsets[entries + 1] - inventory.offsets[entries]
-        offsets, owners = np.append(0, np.cumsum(sizes)), np.repeat(np.arange(len(sizes)), sizes)
+        offsets, owners = np.append([0], np.cumsum(sizes)), np.repeat(np.arange(len(sizes)), sizes)
         ranks = np.arange(len(owners)) - offsets[owners]
         return cls(inventory.offsets[entries][owners] + ranks, owners, ranks, offsets)
 
