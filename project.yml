@@ -295,18 +295,18 @@ commands:
     help: Universal NER
     script:
       - ${vars.train} configs/ner.cfg -o training/ner --vars.ignore OTH
-        --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
+        --paths.train ${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2 --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
       - ${vars.evaluate} training/ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/ner/scores.json
-    deps: ["configs/ner.cfg", "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
+    deps: ["configs/ner.cfg", "${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
     outputs: [training/ner/model-best, training/ner/scores.json]
 
   - name: neural_ner
     help: Universal NER
     script:
       - ${vars.train} configs/neural_ner.cfg -o training/neural_ner --vars.ignore OTH --gpu-id ${vars.gpu_id}
-        --paths.train ${vars.uner_train} --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
+        --paths.train ${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2 --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
       - ${vars.evaluate} training/neural_ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/neural_ner/scores.json
-    deps: ["configs/neural_ner.cfg", "${vars.uner_train}", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
+    deps: ["configs/neural_ner.cfg", "${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
     outputs: [training/neural_ner/model-best, training/neural_ner/scores.json]
 
   - name: chunker

@@ -84,7 +84,7 @@ TABLE = replace(RATINGS, options=RATINGS.options | {"separator": None})
 EWT = Benchmark.of("UD English-EWT", "${vars.ewt}-*.conllu")
 UNER = replace(
     Benchmark.of("Universal NER", "${vars.uner}/en_ewt-ud-*.iob2", options="--vars.ignore OTH"),
-    train="${vars.uner_train}",
+    train="${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2",
 )
 GUM = Benchmark.of("GUM's trees", "${vars.trees}/gum/*.ptb")
 SST = Benchmark.of("SST-2", "${vars.made}/sst2-*.csv")

@@ -34,7 +34,7 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     from . import __version__
 
     config = bundled_config(name)
-    pipes = list(config["components"])
+    pipes = list(config["nlp"]["pipeline"])
     overrides = util.dict_to_dot(kwargs.pop("config", {}), for_overrides=True)
     for setting, value in overrides.items():
         *sections, key = setting.split(".")

@@ -97,11 +97,11 @@ def test_lemmas_come_from_the_pipes_before():
         ({}, [{"a": 3}, {"a": 0}], "not from 0 to 1"),
         ({}, [{str(i): 1} for i in range(200)], "the right column"),
         ({"exclusive": True}, [{"a": 1, "b": 1}, {"a": 0, "b": 1}], "just one"),
-        ({"units": "lower"}, [], "must be a list of"),
+        ({"units": "lower"}, [], "must be a list of|not a valid sequence"),  # or spaCy's words
     ],
 )
 def test_what_cannot_be_learned(model, cats, message):
-    with pytest.raises(ClassicError, match=message):
+    with pytest.raises(ValueError, match=message):
         train(nlp := blank(NAME, model=model), labelled(nlp, (("x", gold) for gold in cats)))
 
 

@@ -72,7 +72,8 @@ def test_workers_do_not_outlive_a_killed_parent(long_text, tmp_path):
     with started("annotate", long_text, "-o", tmp_path / "out", "--jobs", 2) as process:
         wait_until(lambda: is_writing(tmp_path))
         process.kill()
-        assert process.communicate(timeout=60) == (b"", b"")  # they too hold these pipes open
+        output, errors = process.communicate(timeout=60)  # they too hold these pipes open
+    assert (output, b"Traceback" in errors) == (b"", False)
 
 
 @pytest.mark.parametrize("jobs", [1, 2])

@@ -13,6 +13,9 @@ import answers
 import spacy_classic
 from spacy_classic.lexical import load_knowledge
 
+# spaCy warns of a pipeline that a later release of it saved.
+pytestmark = pytest.mark.filterwarnings(r"ignore:\[W095\]")
+
 HERE = Path(__file__).parent
 PIPELINES = sorted(path.stem for path in HERE.glob("*.zip") if "." not in path.stem)
 

@@ -30,6 +30,7 @@ def problem(n=400, labels=3):
         ({"algorithm": "svm", "l2": 2}, LinearSVC(C=0.5, intercept_scaling=10, tol=1e-8)),
     ],
 )
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # its successor is not in older releases
 def test_the_optimum(settings, peer, monkeypatch):
     monkeypatch.setattr(convex, "TOLERANCE", 1e-7)
     X, y, Y = problem()
