@@ -13,12 +13,14 @@ class ClassicError(ValueError):
 
 
 def line_error(source: str | Path, line: int, cause: str) -> ClassicError:
+    """Return the error for a fault on one line of a file."""
     if len(cause) > 2 * SHOWN:  # it quotes a huge value
         cause = f"{cause[:SHOWN]} ... {cause[-SHOWN:]}"
     return ClassicError(f"{source}, line {line}: {cause}")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    """Raise a ClassicError unless a setting has one of these values."""
     if value not in tuple(choices):
         raise ClassicError(f"{name} is {value!r}, but must be one of {', '.join(choices)}.")
 

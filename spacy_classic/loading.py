@@ -14,6 +14,7 @@ _SPACY_NAMES = {"tagger": "crf_tagger", "morphologizer": "crf_tagger", "parser":
 
 
 def bundled_config(name: str) -> Any:
+    """Return the config of a bundled pipeline."""
     from spacy import util
 
     from .io.storage import MODELS

@@ -74,6 +74,8 @@ GROUPS: dict[str, tuple[Place, str | None]] = {
 
 
 class FollowingRetokenizer(Retokenizer):
+    """spaCy's retokenizer, which then moves our span groups onto the new tokens."""
+
     def __init__(self, doc: Doc) -> None:
         super().__init__(doc)
         self._doc = doc

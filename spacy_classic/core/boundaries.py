@@ -40,6 +40,7 @@ _kinds = WordCache(lambda tokens: (np.array([_kind(token) for token in tokens], 
 
 
 def token_kinds(tokens: ndarray, strings: Strings) -> ndarray:
+    """Return the kind of each token, such as STOP or SPACE, from its string id."""
     rows, (table,) = _kinds.lookup(tokens, strings)
     return table.take(rows)
 

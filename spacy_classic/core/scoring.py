@@ -27,6 +27,7 @@ def word_pairs(example: Example) -> list[tuple[Token | None, Token | None]]:
 
 
 def count(score: PRFScore, *, predicted: bool, gold: bool, correct: bool) -> None:
+    """Add one word or span to the true and false positives and negatives."""
     score.tp += correct
     score.fp += predicted and not correct
     score.fn += gold and not correct

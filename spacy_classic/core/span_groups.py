@@ -83,9 +83,11 @@ def stored_spans(doc: Doc, name: str) -> ndarray:
 
 
 def to_spans(doc: Doc, records: ndarray) -> list[Span]:
+    """Return the Spans of some records."""
     fields = records[["start", "end", "label", "kb_id", "id"]].tolist()
     return [Span(doc, start, end, y, kb_id=kb, span_id=id) for start, end, y, kb, id in fields]
 
 
 def ordered_spans(doc: Doc, name: str) -> list[Span]:
+    """Return a group's Spans in the order of their first tokens."""
     return to_spans(doc, stored_spans(doc, name))

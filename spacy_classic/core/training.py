@@ -191,6 +191,7 @@ class TrainingData:
 
 
 def join_texts(parts: Sequence[Texts]) -> Texts:
+    """Return the texts of several batches, end to end."""
     lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
     return Texts(concatenate([part.sentences for part in parts]), np.cumsum(lengths))
 

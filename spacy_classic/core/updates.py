@@ -12,11 +12,14 @@ from spacy.language import Language
 
 
 class Caller(NamedTuple):
+    """The pipeline that is being updated, if any, and whether `spacy train` is doing it."""
+
     nlp: Language | None
     is_training_loop: bool
 
 
 def find_caller() -> Caller:
+    """Return who has called the `update` that calls this."""
     nlp, frame = None, inspect.currentframe()
     while frame := frame and frame.f_back:
         if frame.f_code is Language.update.__code__:

@@ -54,11 +54,13 @@ _DAMAGE = (
 
 
 def save(kind: str, state: Any, path: Path) -> None:
+    """Write a state to a model file, which replaces any other only once it is whole."""
     with replacing(path) as file:
         _write(kind, state, file)
 
 
 def dumps(kind: str, state: Any) -> bytes:
+    """Return the bytes of a state's model file."""
     _write(kind, state, file := BytesIO())
     return file.getvalue()
 
