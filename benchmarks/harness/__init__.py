@@ -1,0 +1,1 @@
+"""What every suite shares: how to measure, and how a measurement reaches the manual."""
