@@ -1,10 +1,10 @@
 """The text on which English systems are timed: passages of many genres, each used once."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from harness.measure import in_new_process
 
@@ -13,6 +13,9 @@ from . import find, scratch
 PASSAGE_WORDS = 1000
 WARM_UP_WORDS = 20_000
 MOST_WORDS = 500_000  # that `passages` can give
+# Only chunkers read the tags, and CoNLL-2000 lacks these of EWT's.
+CONLL_TAGS = {"-LRB-": "(", "-RRB-": ")", "HYPH": ":", "NFP": "SYM", "AFX": "JJ", "LS": "CD"}
+CONLL_TAGS |= dict.fromkeys(["ADD", "GW", "XX"], "NN")
 
 
 class Sentence(NamedTuple):
@@ -106,8 +109,17 @@ def _annotate(path: Path) -> None:
     lines, wanted = [], WARM_UP_WORDS + MOST_WORDS + 10 * PASSAGE_WORDS
     for passage in _raw_passages():
         spans = [sentence for doc in nlp.pipe(passage) for sentence in doc.sents]
-        rows = ([(t.text, bool(t.whitespace_), t.tag_, t.pos_, t.lemma_) for t in s] for s in spans)
-        lines.append(json.dumps([list(zip(*tokens, strict=True)) for tokens in rows]))
+        lines.append(json.dumps(list(map(_as_lists, spans))))
         if (wanted := wanted - sum(map(len, spans))) <= 0:
             break
     path.write_text("\n".join(lines), "utf-8")
+
+
+def _as_lists(tokens: Sequence[Any]) -> Sentence:
+    return Sentence(
+        [token.text for token in tokens],
+        [bool(token.whitespace_) for token in tokens],
+        [CONLL_TAGS.get(token.tag_, token.tag_) for token in tokens],
+        [token.pos_ for token in tokens],
+        [token.lemma_ for token in tokens],
+    )

@@ -59,8 +59,8 @@ def is_cost(heading: str) -> bool:
 
 
 def is_lower_better(heading: str) -> bool:
-    """Say whether a heading is that of a time, a size or an error rate."""
-    return heading == "AER" or (is_cost(heading) and not heading.endswith("/s"))
+    """Say whether a heading is that of a time, a size, an error rate or a perplexity."""
+    return heading in ("AER", "Perplexity") or (is_cost(heading) and not heading.endswith("/s"))
 
 
 def save(name: str, result: Result, folder: Path = FOLDER) -> None:

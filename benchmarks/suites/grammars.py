@@ -19,7 +19,7 @@ VITERBI_LENGTHS = (4, 5, 10, 15)  # the sentence of the first length warms the p
 Words = list[str]
 
 
-@table(peers=["nltk"], beside=["Parsing, s", "NLTK"], decimals=6)
+@table(peers=["nltk"], beside=["Parsing, s", "NLTK"], decimals=4)
 def viterbi() -> Iterator[Row]:
     """The best parses under the PCFG that NLTK induces from GUM's training trees."""
     grammar, (warm_up, *timed) = _induced_grammar()
@@ -98,7 +98,7 @@ def _nltk_count(text: str) -> Callable[[Words], int]:
 
 def _induced_grammar() -> tuple[nltk.PCFG, list[Words]]:
     """Return the grammar, and the first test sentence of each length whose words it knows."""
-    nlp = blank({})
+    nlp = blank({PARSER: {}})
     train, test = (
         list(Corpus(None).docs(find(f"training/treebanks/gum/{split}.ptb"), nlp))
         for split in ("train", "test")
