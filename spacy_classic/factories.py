@@ -79,6 +79,7 @@ def _make_parser(class_name: str, nlp: Language, **settings: Any) -> Pipe:
 def make_senter(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the sentence splitter."""
     return _make("text:Senter", **locals())
 
 
@@ -96,6 +97,7 @@ def make_hmm_tagger(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the HMM tagger."""
     return _make("tagging:HMMTagger", **locals())
 
 
@@ -113,6 +115,7 @@ def make_memm_tagger(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the MEMM tagger."""
     return _make("tagging:MEMMTagger", **locals())
 
 
@@ -124,6 +127,7 @@ def make_memm_tagger(
 def make_crf_tagger(
     nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the CRF tagger."""
     return _make("tagging:CRFTagger", **locals())
 
 
@@ -135,6 +139,7 @@ def make_crf_tagger(
 def make_neural_tagger(
     nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the neural tagger."""
     return _make("tagging:NeuralTagger", **locals())
 
 
@@ -142,6 +147,7 @@ def make_neural_tagger(
 def make_ner(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the CRF entity recogniser."""
     return _make("spans:EntityRecognizer", **locals())
 
 
@@ -151,6 +157,7 @@ def make_ner(
 def make_neural_ner(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the neural entity recogniser."""
     return _make("spans:NeuralEntityRecognizer", **locals())
 
 
@@ -168,6 +175,7 @@ def make_neural_ner(
 def make_chunker(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the CRF chunker."""
     return _make("spans:Chunker", **locals())
 
 
@@ -181,6 +189,7 @@ def make_chunker(
 def make_lemmatizer(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the lemmatizer."""
     return _make("text:Lemmatizer", **locals())
 
 
@@ -192,6 +201,7 @@ def make_lemmatizer(
 def make_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the linear dependency parser."""
     return _make_parser("DependencyParser", **locals())
 
 
@@ -203,6 +213,7 @@ def make_dep_parser(
 def make_neural_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the neural dependency parser."""
     return _make_parser("NeuralDependencyParser", **locals())
 
 
@@ -221,6 +232,7 @@ def make_pcfg_parser(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the treebank parser."""
     return _make("constituency:PCFGParser", **locals())
 
 
@@ -245,6 +257,7 @@ def make_cfg_parser(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the parser of a written grammar."""
     return _make("constituency:CFGParser", **locals())
 
 
@@ -274,7 +287,8 @@ def make_sentiment(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
-    return _make("sentiment:SentimentScorer", **locals())
+    """Return the lexicon-based sentiment pipe."""
+    return _make("sentiment:SentimentAnalyser", **locals())
 
 
 @Language.factory(
@@ -297,6 +311,7 @@ def make_aspects(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the finder of aspects."""
     return _make("aspects:AspectFinder", **locals())
 
 
@@ -314,6 +329,7 @@ def make_aspects(
 def make_textcat(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the linear text classifier."""
     return _make("classification:TextCategorizer", **locals())
 
 
@@ -338,6 +354,7 @@ def make_lesk(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the Lesk disambiguator."""
     return _make("wsd:LeskDisambiguator", **locals(), stop_words=nlp.Defaults.stop_words)
 
 
@@ -355,6 +372,7 @@ def make_wsd(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the supervised disambiguator."""
     return _make("wsd:SupervisedDisambiguator", **locals(), stop_words=nlp.Defaults.stop_words)
 
 
@@ -376,6 +394,7 @@ def make_coref(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the coreference resolver."""
     return _make("coref:Coreference", **locals())
 
 
@@ -398,6 +417,7 @@ def make_aligner(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the word aligner."""
     return _make("alignment.component:Aligner", **locals())
 
 
@@ -410,6 +430,7 @@ def make_aligner(
 def make_ngram_lm(
     nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
+    """Return the n-gram language model."""
     return _make("lm.component:NgramLM", **locals())
 
 
@@ -428,4 +449,5 @@ def make_translator(
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
+    """Return the phrase-based translator."""
     return _make("translation:Translator", **locals())

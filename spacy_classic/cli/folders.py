@@ -6,7 +6,6 @@ is replaced only if it still has the bytes that its stamp records, so nobody's w
 
 import hashlib
 import os
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -68,9 +67,8 @@ class Task(NamedTuple):
         if not self.output.exists():
             return False
         saved, now = self.saved_stamp(), self.stamp_of(self.output)
-        is_current = saved.recipe in (_recipe_hash(r, self.output) for r in _spellings(self.recipe))
-        if saved.content == now.content or (not saved.content and is_current):
-            return is_current
+        if saved.content == now.content:
+            return saved.recipe == now.recipe
         raise ClassicError(
             f"{self.output} {'has' if saved.content else 'may have'} been changed since it was "
             f"made from {self.source.name}, so it stays as it is. To have it made again, move or "
@@ -132,13 +130,6 @@ def _tasks(job: Job, sources: Sequence[Source], folder: Path) -> list[Task]:
 
 def _recipe_hash(recipe: str, output: Path) -> str:
     return hashlib.sha256(ascii((recipe, output.stat().st_size)).encode()).hexdigest()
-
-
-def _spellings(recipe: str) -> list[str]:
-    """Return a recipe, and the ways in which stamps of format 1 spell it."""
-    named = re.sub(r"format='(\w+)'", r"format=<Format.\1: '\1'>", recipe)
-    kinds = (rf"kind=<{prefix}Format.\1: '\1'>" for prefix in ("Input", "Corpus"))
-    return [recipe, *(re.sub(r"kind='(\w+)'", kind, named) for kind in kinds)]
 
 
 def _version(path: Path) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from spacy.tokens import Doc
 from ..dependency import Parser, check_beam
 from ..errors import ClassicError
 from ..loading import bundled_config, load
-from ..sentiment import SentimentScorer
+from ..sentiment import SentimentAnalyser
 from .saved import files_of
 
 CHUNK_CHARACTERS = 50_000
@@ -81,7 +81,7 @@ class PipelineSpec:
             raise ClassicError(f"There is no pipe {min(unknown)!r}, only {', '.join(known)}.")
         if self.lexicons:
             paths = [str(path.absolute()) for path in self.lexicons]
-            for scorer in _pipes(nlp, SentimentScorer, "--lexicon", "no sentiment is scored"):
+            for scorer in _pipes(nlp, SentimentAnalyser, "--lexicon", "no sentiment is scored"):
                 scorer.extend(paths, self.encoding)
         if self.beam:
             check_beam(self.beam)

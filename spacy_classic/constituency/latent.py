@@ -63,7 +63,10 @@ class LatentState(TreebankModelState):
 
     skeleton: Annotated[
         SkeletonState,
-        Rule(lambda state: is_sound(state["skeleton"], len(state["lexicon"]["tags"]))),
+        Rule(
+            lambda state: is_sound(state["skeleton"], len(state["lexicon"]["tags"])),
+            "has rules that do not fit its symbols",
+        ),
     ]
     grammars: Annotated[dict[str, PackedCounts], Rule(lambda state: state["grammars"], "is empty")]
     pruner: PackedCounts | None

@@ -74,7 +74,11 @@ class RuleCounts(TreebankModelState):
     """
 
     symbols: Annotated[list[tuple[int, list[str], int]], Rule(_are_in_order, "is out of order")]
-    rules: Annotated[ndarray, Array(np.int32, None, 4, low=-1, below="symbols"), Rule(_are_sound)]
+    rules: Annotated[
+        ndarray,
+        Array(np.int32, None, 4, low=-1, below="symbols"),
+        Rule(_are_sound, "has rules that do not fit its symbols"),
+    ]
     counts: Annotated[ndarray, Array(np.int64, "rules", low=1)]
     tagged: Annotated[ndarray, Array(np.int64, 3, None, low=0)]
 

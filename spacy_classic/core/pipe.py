@@ -85,10 +85,11 @@ class BasePipe(Pipe, Generic[M]):
             if bundled_model(self.factory, self.model_class, self.lang)
             else f"no weights are bundled for it in the language {self.lang!r}"
         )
+        then = " and `nlp.update`" if self.is_trainable else ""
         raise ClassicError(
             f"{self.name} is not trained, and {reason}. Train it with `spacy train "
             f"configs/{name}.cfg` (`spacy-classic config {name}` prints that file), or with "
-            f"`nlp.initialize(lambda: examples)`{' and `nlp.update`' * self.is_trainable}."
+            f"`nlp.initialize(lambda: examples)`{then}."
         )
 
     def __call__(self, doc: Doc) -> Doc:
@@ -160,8 +161,7 @@ class BasePipe(Pipe, Generic[M]):
                         f"{self.name} needs {name} on the tokens. Add a pipe that sets it: "
                         f"nlp.add_pipe({_SET_BY[name]!r}, before={self.name!r}). "
                         f"Or leave out {self.name} too."
-                        + " Its `morphology` must be true."
-                        * (name == "MORPH")
+                        + (" Its `morphology` must be true." if name == "MORPH" else "")
                     )
 
     def require_scheme(self, batch: Batch, scheme: Sequence[str]) -> None:

@@ -48,8 +48,8 @@ def write_arpa(state: NgramState, file: BinaryIO) -> None:
     file.write(b"\\data\\\n" + b"".join(b"ngram %d=%d\n" % pair for pair in enumerate(counts, 1)))
     for n, count in enumerate(counts, 1):
         file.write(b"\n\\%d-grams:\n" % n)
-        weights = ["prob", "backoff"][: 1 + (n < len(counts))]
-        line = b"%.8g\t" + b" ".join([b"%s"] * n) + b"\t%.8g" * (n < len(counts)) + b"\n"
+        weights = ["prob", "backoff"] if n < len(counts) else ["prob"]
+        line = b"%.8g\t" + b" ".join([b"%s"] * n) + (b"\t%.8g\n" if n < len(counts) else b"\n")
         for first in progress(range(start, start := start + count, CHUNK), desc=f"{n}-grams"):
             nodes = np.arange(first, min(first + CHUNK, start), dtype=np.int32)
             prob, *backoff = (np.nan_to_num(rows[w][nodes], neginf=ZERO).tolist() for w in weights)

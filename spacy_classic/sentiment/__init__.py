@@ -1,6 +1,6 @@
 """Sentiment from a lexicon and rules, and the making of lexicons."""
 
-from .component import SentimentScorer, lexicon_state
+from .component import SentimentAnalyser, lexicon_state
 from .fitting import fit_lexicon
 from .gold import rated_texts, rating
 from .induction import (
@@ -22,9 +22,9 @@ __all__ = [
     "SEEDS",
     "Evidence",
     "Sentiment",
+    "SentimentAnalyser",
     "SentimentLexicon",
     "SentimentModel",
-    "SentimentScorer",
     "SentimentSettings",
     "SentimentState",
     "fit_lexicon",

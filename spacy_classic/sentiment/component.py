@@ -25,7 +25,7 @@ from .rules import SentimentModel, SentimentSettings, SentimentState, sentiment_
 from .view import GROUP, LABELS, has_sentiment
 
 
-class SentimentScorer(Component[SentimentSettings, SentimentModel]):
+class SentimentAnalyser(Component[SentimentSettings, SentimentModel]):
     """The pipe `classic_sentiment`, which stores the evidence behind `doc._.sentiment`."""
 
     factory = "classic_sentiment"

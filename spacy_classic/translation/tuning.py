@@ -56,8 +56,8 @@ def _line_searches(pools: list[Pool], weights: ndarray, random: np.random.Genera
     for line in range(LINES):
         along = np.eye(len(weights))[line // 2 % len(weights)]
         direction = scales * (random.normal(0, 0.5, len(weights)) if line % 2 else along)
-        scores, slopes = (features @ np.float32(v) for v in (weights, direction))
-        choices = ((scores + step * slopes).argmax(axis=1) for step in STEPS.tolist())
+        scores, derivatives = (features @ np.float32(v) for v in (weights, direction))
+        choices = ((scores + step * derivatives).argmax(axis=1) for step in STEPS.tolist())
         values = bleu(np.array([counts[sentences, best].sum(axis=0) for best in choices]))
         values = np.convolve(values, SMOOTHING, "same")
         if values.max() > values[len(STEPS) // 2] + 1e-9:

@@ -1,6 +1,5 @@
 """`annotate` on several processes, and into a folder."""
 
-import hashlib
 import os
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from importlib import import_module
 import pytest
 
 from helpers import DEMO, STORY, invoke, run
-from spacy_classic import ClassicError, __version__
+from spacy_classic import ClassicError
 from spacy_classic.cli.jobs import Job
 from spacy_classic.formats.catalogue import WRITERS
 
@@ -110,29 +109,8 @@ def test_a_stamp_without_a_hash_of_the_output_never_lets_it_be_replaced(texts, t
     invoke(*arguments)
     stamp = tmp_path / "out" / ".one.conllu.done"
     stamp.write_text(stamp.read_text().rpartition("\n")[0])
-    invoke(*arguments)
     with pytest.raises(ClassicError, match="may have been changed"):
-        invoke(*arguments, "--beam", 1)
-
-
-def test_a_stamp_of_format_1_shows_that_an_output_is_complete(texts, tmp_path):
-    arguments = "annotate", texts[0], "--output-dir", tmp_path / "out"
-    invoke(*arguments)
-    path, status = texts[0].resolve(), texts[0].stat()
-    recipe = (
-        f"{__version__} Job(pipeline=PipelineSpec(model=None, pipes=('classic_senter', "
-        "'classic_crf_tagger', 'classic_lemmatizer', 'classic_dep_parser'), exclude=(), code=None, "
-        "lexicons=(), encoding='utf-8', beam=None), format=<Format.conllu: 'conllu'>) [] "
-        f"Source(path={path!r}, name={str(texts[0])!r}, kind=<InputFormat.text: 'text'>, "
-        "column='text', encoding='utf-8', keep=False, whole=False) "
-        f"{(status.st_size, status.st_mtime_ns)}"
-    )
-    output = tmp_path / "out" / "one.conllu"
-    digest = hashlib.sha256(ascii((recipe, output.stat().st_size)).encode()).hexdigest()
-    output.with_name(".one.conllu.done").write_text(f"{path.as_posix()!a}\n{digest}")
-    os.utime(output, (0, 0))
-    invoke(*arguments)
-    assert output.stat().st_mtime == 0
+        invoke(*arguments)
 
 
 def test_a_bad_file_does_not_stop_the_others(texts, tmp_path):

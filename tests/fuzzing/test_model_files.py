@@ -88,7 +88,7 @@ def test_the_root_of_a_latent_grammar_has_no_binary_rule(subjects):
     subject = subjects("classic_pcfg_parser")
     rules = subject.state["skeleton"]["rules"].copy()
     rules[-1, 1] = 0
-    with pytest.raises(ClassicError, match="its rules do not fit its symbols"):
+    with pytest.raises(ClassicError, match="rules that do not fit its symbols"):
         subject.load(subject.state | {"skeleton": subject.state["skeleton"] | {"rules": rules}})
 
 
@@ -96,7 +96,7 @@ def test_a_treebank_grammar_has_no_unary_cycle(subjects):
     subject = subjects("treebank")
     rules = subject.state["rules"].copy()
     rules[0, 1:3] = -1, rules[0, 0]
-    with pytest.raises(ClassicError, match="its rules do not fit its symbols"):
+    with pytest.raises(ClassicError, match="rules that do not fit its symbols"):
         subject.load(subject.state | {"rules": rules})
 
 
