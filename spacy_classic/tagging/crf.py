@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 from ..features.sentences import Sentences
 from ..features.templates import Lexicons
 from ..lexical import restore_knowledge
-from ..linear.weights import label_parts
 from ..sequence.crf import CRF, CRFState, fit_crf
 from ..sequence.lattice import Constraints
 from ..sequence.settings import LabellerSettings, LabellerState
@@ -83,6 +82,6 @@ def tagging_problem(
         return {"tags": usual_labels(((word, names[y], n) for word, y, n in counts), USUAL, lang)}
 
     templates, knowledge, saved = settings.resolved(lang)
-    gold, parts = tagset.constraints(sentences), label_parts(tagset.labels)
+    gold, parts = tagset.constraints(sentences), tagset.parts()
     problem = Problem(sentences, gold, parts, templates, lang, learn_lexicons, knowledge)
     return problem, {"labels": tagset.to_state(), "knowledge": saved}

@@ -3,6 +3,7 @@
 One pass over the pairs sets both attributes, and they never contradict each other.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
@@ -12,7 +13,14 @@ from numpy import ndarray
 from ..errors import ClassicError
 from ..features.sentences import Sentences, distinct_rows
 from ..io.schema import Rule
+from ..linear.weights import label_parts
 from ..sequence.lattice import MAX_LABELS, Constraints
+
+FEW_TAGS = 80  # with no more fine tags, each is common enough to be learned by itself
+MAX_PARTS = 20
+POS_REPEATS = 4
+
+_BETWEEN, _FIELD = re.compile(r"\w[|+:;,._]\w"), re.compile(r"[^|+:;,._]+")
 
 
 class Tag(NamedTuple):
@@ -57,6 +65,25 @@ class Tagset:
     def to_state(self) -> list[list[str]]:
         """Return the labels as a state has them."""
         return [list(label) for label in self.labels]
+
+    def parts(self, n_parts: int | None = None) -> ndarray:
+        """Return the parts through which labels share weights, as `label_parts` does.
+
+        They are the two halves. If there are many fine tags, they are also those tags' fields, as
+        in "n-s---fn-" or "N|Sg|Nom", and the part of speech again so that the fields do not drown
+        it. `n_parts` is for labels that are added to a model.
+        """
+        fields = [_FIELD.findall(y.tag) if _BETWEEN.search(y.tag) else y.tag for y in self.labels]
+        if n_parts is None:
+            is_many = len(set(self._tags)) > FEW_TAGS
+            n_parts = min(2 + POS_REPEATS + max(map(len, fields)), MAX_PARTS) if is_many else 2
+        rows = (
+            [*label, *[label.pos] * POS_REPEATS, *its_fields, *[""] * n_parts][:n_parts]
+            for label, its_fields in zip(self.labels, fields, strict=True)
+        )
+        parts = label_parts(list(rows))
+        parts[2 : 2 + POS_REPEATS] = parts[1]
+        return parts
 
     def constraints(self, sentences: Sentences) -> Constraints:
         """Return the labels that agree with each word's TAG and POS, as far as any does."""

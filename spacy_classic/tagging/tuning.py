@@ -8,7 +8,6 @@ import numpy as np
 
 from ..features.sentences import Sentences
 from ..io.storage import State
-from ..linear.weights import label_parts
 from ..sequence.window_tuning import WindowTuner
 from .morphology_tuning import MorphologyTuner
 from .tagset import Tag, Tagset, distinct_tags
@@ -55,4 +54,6 @@ class TagTuner(WindowTuner[Any]):
                 known |= {label, Tag(label.tag, ""), Tag("", label.pos)}
         if new:
             tagset = Tagset([*labels, *new])
-            self.add_labels(label_parts(tagset.labels), {"labels": tagset.to_state()})
+            self.add_labels(
+                tagset.parts(len(self.start.state["parts"])), {"labels": tagset.to_state()}
+            )
