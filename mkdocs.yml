@@ -23,6 +23,7 @@ nav:
       - moving.md
       - extending.md
   - Tasks:
+      - tokenization.md
       - tagging.md
       - entities.md
       - dependencies.md

@@ -5,6 +5,7 @@ description: >-
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
 # compiled, and not the source folder. A script that imports another runs without it.
+# spaCy joins a line that ends with a variable to a next one that starts with a variable.
 vars:
   train: python -P -m spacy train
   evaluate: python -P -m spacy_classic evaluate
@@ -504,29 +505,35 @@ commands:
     no_skip: true
 
   - name: train-english
-    help: Train the English senter, taggers, lemmatizer and dependency parser on EWT and GUM's free genres
+    help: Train the English tokenizer, senter, taggers, lemmatizer and dependency parser on EWT and GUM's free genres
     script:
+      - python -P scripts/contract_auxiliaries.py
+      - python -P scripts/gather_sentences.py
+      - ${vars.train} configs/senter.cfg -o training/en/senter --paths.text assets/english-text
+        --paths.train ${vars.trees}/english/sentences.conllu --paths.dev ${vars.trees}/english/dev.conllu
       - ${vars.train} configs/pipeline.cfg -o training/en/pipeline
-        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_crf_tagger.model.knowledge ${vars.words}
         --components.classic_dep_parser.model.knowledge ${vars.words}
+        --paths.train ${vars.trees}/english/contracted.conllu --paths.dev ${vars.trees}/english/dev.conllu
+        --initialize.tokenizer.text assets/english-text
+        --initialize.components.classic_lemmatizer.wordnet assets/wordnet-3.0
       - ${vars.train} configs/hmm_tagger.cfg -o training/en/hmm_tagger
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
       - ${vars.train} configs/memm_tagger.cfg -o training/en/memm_tagger
-        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
         --components.classic_memm_tagger.model.knowledge ${vars.words}
+        --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
     no_skip: true  # the weights depend on the code too
 
   - name: train-spans
     help: Train the English entity recogniser, and the chunker on chunks derived from trees
     script:
       - ${vars.train} configs/ner.cfg -o training/en/ner
+        --components.classic_ner.model.knowledge ${vars.words}
         --paths.train training/entities/english-train.iob2
         --paths.dev training/entities/english-dev.iob2
-        --components.classic_ner.model.knowledge ${vars.words}
       - ${vars.train} configs/chunker.cfg -o training/en/chunker
-        --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
         --components.classic_chunker.model.knowledge ${vars.words}
+        --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
     no_skip: true
 
   - name: train-trees

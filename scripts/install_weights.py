@@ -18,7 +18,10 @@ from spacy_classic.lexical import BUNDLED
 
 def main(trained: Path, folder: Path) -> None:
     patterns = (f"{place}/{storage.MODEL_FILE}" for place in ("word_knowledge", "*/model-best/*"))
-    for source in (path for pattern in patterns for path in trained.glob(pattern)):
+    with replacing(folder / "classic_tokenizer" / storage.MODEL_FILE) as file:
+        file.write((trained / "pipeline" / "model-best" / "tokenizer").read_bytes())
+    # In order, so that the senter that was trained alone replaces the pipeline's.
+    for source in (path for pattern in patterns for path in sorted(trained.glob(pattern))):
         kind, config = source.parent.name, source.parents[1] / "config.cfg"
         if config.exists() and kind in load_config(config)["training"]["frozen_components"]:
             continue

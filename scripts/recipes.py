@@ -63,6 +63,7 @@ class Recipe:
     paths: dict[str, str | None] = field(default_factory=dict)
     settings: dict[str, str] = field(default_factory=dict)
     sections: str = ""
+    tokenizer: str = "RuleTokenizer"
 
 
 def _files(suffix: str) -> str:
@@ -102,6 +103,7 @@ _ARCS = {"UAS": "dep_uas", "LAS": "dep_las"}
 _BRACKETS = {"F1": "spans_constituents_f"}
 _TAGGER: dict[str, str | None] = {"classic_crf_tagger": "CRFTagger"}
 _TARGET = "The translations, if they are in a file of their own."
+_PLAIN_TEXT = "A file or a folder of plain text, which teaches more words and abbreviations."
 _INVENTORY: dict[str, Any] = {
     "reader": SENSES,
     "benchmark": SEMCOR,
@@ -115,12 +117,25 @@ def _bundled(*names: str) -> dict[str, str | None]:
     return dict.fromkeys(f"classic_{name}" for name in names)
 
 
+def _reading_text(*names: str) -> str:
+    """The sections that give `--paths.text` to the tokenizer and to pipes."""
+    blocks = [f"[initialize.components.{name}]" for name in names if name != "tokenizer"]
+    first = "[initialize.tokenizer]\ntext = ${paths.text}\n\n" if "tokenizer" in names else ""
+    rest = "".join(f"\n{block}\ntext = ${{paths.text}}\n" for block in blocks)
+    return f"[initialize]\n\n{first}[initialize.components]\n{rest}"
+
+
 def _on_ewt(title: str, pipes: dict[str, str | None], scores: dict[str, str]) -> Recipe:
     return Recipe(title, "tagging", pipes, TREEBANK, EWT, scores)
 
 
 RECIPES = {
-    "senter": _on_ewt("A sentence splitter.", {"classic_senter": "Senter"}, {"F1": "sents_f"}),
+    "senter": replace(
+        _on_ewt("A sentence splitter.", {"classic_senter": "Senter"}, {"F1": "sents_f"}),
+        page="tokenization",
+        paths={"text": _PLAIN_TEXT},
+        sections=_reading_text("classic_senter"),
+    ),
     "hmm_tagger": _on_ewt("An HMM tagger.", {"classic_hmm_tagger": "HMMTagger"}, _TAGS),
     "memm_tagger": _on_ewt("A MEMM tagger.", {"classic_memm_tagger": "MEMMTagger"}, _TAGS),
     "crf_tagger": _on_ewt("A CRF tagger.", _TAGGER, _TAGS),
@@ -133,10 +148,14 @@ RECIPES = {
         _TAGS,
         Updates(5000),
     ),
-    "lemmatizer": _on_ewt(
-        "A lemmatizer, after the tagger that it needs.",
-        _TAGGER | {"classic_lemmatizer": "Lemmatizer"},
-        {"accuracy": "lemma_acc"},
+    "lemmatizer": replace(
+        _on_ewt(
+            "A lemmatizer, after the tagger that it needs.",
+            _TAGGER | {"classic_lemmatizer": "Lemmatizer"},
+            {"accuracy": "lemma_acc"},
+        ),
+        paths={"text": _PLAIN_TEXT},
+        sections=_reading_text("classic_lemmatizer"),
     ),
     "dep_parser": Recipe(
         "A dependency parser, after the tagger that it needs.",
@@ -156,12 +175,16 @@ RECIPES = {
         Updates(6000, eval_frequency=300, patience=1500, learn_rate=0.002),
     ),
     "pipeline": Recipe(
-        "Sentences, tags, lemmas and dependencies: the recipe of the bundled English weights.",
+        "Tokens, sentences, tags, lemmas and dependencies, as in the bundled English weights.",
         "components",
         {"classic_senter": "Senter"}
         | _TAGGER
         | {"classic_lemmatizer": "Lemmatizer", "classic_dep_parser": "DepParser"},
         TREEBANK,
+        paths={"text": _PLAIN_TEXT},
+        sections=_reading_text("tokenizer", "classic_senter", "classic_lemmatizer")
+        + "# It is left out for a treebank without lemmas.\noptional = true\n",
+        tokenizer="Tokenizer",
     ),
     "ner": Recipe(
         "A CRF entity recogniser.",

@@ -87,7 +87,7 @@ def override_spacy() -> None:
 
 def _is_ours(doc: Any) -> bool:
     """Another program may have groups with our names. It neither calls us nor has our attrs."""
-    if _registered:
+    if _registered or "multiword_tokens" in doc.spans:
         return True
     return any(name in doc.spans and key in doc.spans[name].attrs for name, key in _SIGNS.items())
 

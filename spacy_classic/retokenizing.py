@@ -57,6 +57,12 @@ def _exact(change: Retokenization, spans: ndarray) -> ndarray:
     return spans[(starts == spans["start_char"]) & (ends == spans["end_char"])]
 
 
+def _several(change: Retokenization, spans: ndarray) -> ndarray:
+    """A multiword token is one only while it has several words, and nothing else is in them."""
+    spans = _exact(change, spans)
+    return spans[spans["end"] - spans["start"] > 1]
+
+
 # For each group: how its spans move, and the module whose `follow` moves what its attrs hold.
 GROUPS: dict[str, tuple[Place, str | None]] = {
     "alignment": (_covering, "alignment.view"),
@@ -64,6 +70,7 @@ GROUPS: dict[str, tuple[Place, str | None]] = {
     "chunks": (_by_head, "spans.annotation"),
     "constituents": (_by_head, "constituency.store"),
     "coref": (_by_head, "coref.store"),
+    "multiword_tokens": (_several, None),
     "open_edges": (_covering, "spans.annotation"),
     "senses": (_exact, "spans.annotation"),
     "sentiment": (_covering, None),

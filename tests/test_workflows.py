@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 import spacy
 import srsly
+from weasel.util import load_project_config
 
 import spacy_classic
 from helpers import DEMO, ROOT, STORY, annotations, assert_valid_conllu, run, trained
@@ -99,3 +100,10 @@ def test_the_configs_and_their_steps_are_those_of_the_recipes(monkeypatch):
     files = import_module("write_recipes").files()
     assert {path: path.read_text("utf-8") for path in files} == files
     assert set(ROOT.glob("configs/*.cfg")) < files.keys()
+
+
+def test_filling_in_the_variables_joins_no_two_lines():
+    written, filled = srsly.read_yaml(ROOT / "project.yml"), load_project_config(ROOT)
+    for key in ("script", "deps", "outputs"):
+        sizes = ([len(step.get(key, ())) for step in p["commands"]] for p in (written, filled))
+        assert next(sizes) == next(sizes)

@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from harness.results import Row
+from spacy_classic.core.batch import set_starts
+from spacy_classic.core.words import words_alone
 from spacy_classic.dependency.scorer import score_arcs
 from spacy_classic.formats.conllu import read_conllu
 from spacy_classic.formats.conllu_docs import to_doc
@@ -47,8 +49,7 @@ def gold_sentences(nlp: Language, path: Path | None = None) -> list[Doc]:
 
 def unannotated(gold: Doc) -> Doc:
     """Return a sentence with nothing but its words and spaces."""
-    words, spaces = [t.text for t in gold], [bool(t.whitespace_) for t in gold]
-    return Doc(gold.vocab, words, spaces, sent_starts=[t.i == 0 for t in gold])
+    return set_starts(words_alone(gold), gold.to_array("SENT_START"))
 
 
 def on_gold_words(nlp: Language, path: Path | None = None) -> Row:

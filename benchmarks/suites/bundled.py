@@ -4,19 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 
 import srsly
-from spacy.language import Language
-from spacy.tokens import Doc
-from spacy.training import Example
 
 import spacy_classic
-from corpora import EWT, find, treebank
-from corpora.treebanks import on_gold_words, scores
+from corpora import EWT, find
+from corpora.raw_text import from_raw_text
+from corpora.treebanks import on_gold_words
 from harness.results import Row
 from harness.tables import table
 from pipelines import GREEDY, assess, blank
-from spacy_classic.formats.conllu import read_conllu
-from spacy_classic.formats.conllu_docs import paragraphs, to_doc
-from spacy_classic.text.scorer import score_sentences
 
 PIPES = ["classic_senter", "classic_crf_tagger", "classic_lemmatizer", "classic_dep_parser"]
 load = partial(spacy_classic.load, enable=PIPES)
@@ -36,10 +31,10 @@ def gold_words() -> Iterator[Row]:
         yield {"Bundled": name} | assess(loader, score)
 
 
-@table()
+@table(peers=["udtools"])
 def raw_text() -> Iterator[Row]:
     """The pipeline on EWT's test set as one text, with a blank line at each paragraph."""
-    yield {"Bundled": "Pipeline, from raw text"} | assess(load, _on_raw_text)
+    yield {"Bundled": "Pipeline, from raw text"} | assess(load, partial(from_raw_text, corpus=EWT))
 
 
 @table()
@@ -53,11 +48,3 @@ def golden_rules() -> Iterator[Row]:
         if rule["lang"] == "en"
     ]
     yield {"Bundled": "Sentence splitter", "Golden rules": len(passed), "Passed": sum(passed)}
-
-
-def _on_raw_text(nlp: Language) -> Row:
-    groups = paragraphs(read_conllu(treebank(EWT, "test")), limit=10**9)
-    gold = [to_doc(nlp.vocab, group) for group in groups]
-    text = "\n\n".join(doc.text.strip() for doc in gold)
-    examples = [Example(nlp(text), Doc.from_docs(gold, exclude=["spans"]))]
-    return {"Sentences": 100 * score_sentences(examples)["sents_f"]} | scores(examples)

@@ -81,6 +81,6 @@ def _gold_docs(data: Treebank, split: str) -> Iterator[Doc]:
     path = treebank(data.corpus, "train" if data is LATIN else split)
     vocab = Vocab()
     for sentence in read_conllu(path):
-        gold = to_doc(vocab, [sentence])
+        gold = to_doc(vocab, [sentence], spelled_out=True)
         gold.has_unknown_spaces = True  # so that spaCy is given the gold words, as we are
         yield gold

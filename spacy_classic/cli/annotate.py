@@ -12,7 +12,7 @@ from ..io import json_values, tables
 from ..io.files import STDIN, source_name, suffix
 from .cluster import SchedulerOption, on_cluster
 from .folders import write_folder
-from .inputs import INPUT_FORMATS, TABLE, Source, input_kind, with_key_files
+from .inputs import INPUT_FORMATS, LINES, TABLE, Source, input_kind, with_key_files
 from .jobs import Job
 from .output import FormatOption, format_option, output_format
 from .pipelines import CodeOption, LexiconOption, ModelOption, PipelineSpec
@@ -47,6 +47,9 @@ def annotate(
         str | None,
         format_option(INPUT_FORMATS, help="By default the suffix decides, or else it is text."),
     ] = None,
+    lines: Annotated[
+        bool, typer.Option("--lines", help="Take each line of plain text as a text of its own.")
+    ] = False,
     text_column: TextColumnOption = None,
     lexicon: LexiconOption = None,
     keep: Annotated[
@@ -72,6 +75,9 @@ def annotate(
     files = files or [STDIN]
     for_table = WRITERS[output_format(output, format)].is_table
     kinds = [input_format or input_kind(path, text_column, for_table=for_table) for path in files]
+    if lines and "text" not in kinds:
+        raise ClassicError("--lines has no use here, since no input is plain text.")
+    kinds = [LINES if lines and kind == "text" else kind for kind in kinds]
     format = output_format(output, format, _table_format(files[0]) if kinds[0] == TABLE else None)
     pipes, whole = WRITERS[format].pipes, WRITERS[format].whole_texts
     sources = [

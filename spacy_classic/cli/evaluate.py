@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from spacy.util import registry
 
+from ..core.scoring import score_tokens
 from ..errors import ClassicError
 from ..formats.catalogue import corpus_files
 from .inputs import with_key_files
@@ -47,10 +48,10 @@ def evaluate(
         reader["encoding"] = encoding
     if gold_preproc is not None and reader["@readers"] != "spacy_classic.TableCorpus.v1":
         reader["gold_preproc"] = gold_preproc
-    scores = nlp.evaluate(registry.resolve({"corpus": reader})["corpus"](nlp))
-    if all(
-        score is None for key, score in scores.items() if not key.startswith(("token_", "speed"))
-    ):
+    examples = list(registry.resolve({"corpus": reader})["corpus"](nlp))
+    of_tokens = score_tokens(examples)
+    scores = of_tokens | nlp.evaluate(examples) | of_tokens
+    if nlp.pipeline and all(scores[key] is None for key in scores.keys() - {*of_tokens, "speed"}):
         raise ClassicError(f"{file} has none of the annotation that {model} makes.")
     with opened(output) as written:
         written.write(f"{json.dumps(scores, indent=2, default=float)}\n".encode())

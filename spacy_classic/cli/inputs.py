@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 from ..classification import set_columns
 from ..core.batch import set_starts
+from ..core.words import form
 from ..errors import ClassicError
 from ..formats.catalogue import BY_NAME, READ_AS, READERS
 from ..formats.conllu import Sentence, read_conllu
@@ -24,10 +25,11 @@ from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
 from ..formats.unified_wsd import DATA, KEYS
 from ..io import tables
-from ..io.files import source_name, suffix
+from ..io.files import source_name, suffix, whole_lines
 from ..io.tables import OnHeader, Row, read_table
 
 TABLE = "table"  # rows with a column of texts, in any of the forms that io/tables.py reads
+LINES = "lines"  # plain text with a text on each line
 INPUT_FORMATS = [*(name for name in READERS if not BY_NAME[name].is_binary), TABLE]
 
 
@@ -70,6 +72,8 @@ class Source:
         path, kind, encoding = self.path, self.kind, self.encoding
         if kind == TABLE:
             return read_table(path, [self.column], encoding, on_header=on_header)
+        if kind == LINES:
+            return filter(None, map(str.strip, whole_lines(path, encoding, limit=nlp.max_length)))
         if kind == "text":
             return self._text(nlp.max_length) if self.whole else read_paragraphs(path, encoding)
         if kind == "conllu":
@@ -149,4 +153,4 @@ def _packed(doc: Doc) -> PackedDoc:
 
 
 def _words_alone(doc: Doc) -> Doc:
-    return set_starts(Doc(doc.vocab, [token.text for token in doc]), doc.to_array("SENT_START"))
+    return set_starts(Doc(doc.vocab, list(map(form, doc))), doc.to_array("SENT_START"))

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from ..io.files import read_lines
+from ..io.files import files_in, read_lines
 from ..io.progress import progress
 from ..lexical import learn_knowledge
 from .pipelines import LangOption, blank
@@ -42,12 +42,7 @@ def words(
 
     Lines that hold nothing but an XML tag, as in an extract of Wikipedia, are skipped.
     """
-    paths = [
-        path
-        for given in files
-        for path in (sorted(given.rglob("[!.]*")) if given.is_dir() else [given])
-        if not path.is_dir()
-    ]
+    paths = [path for given in files for path in files_in(given)]
     refuse_to_replace(output, paths)
     tokenizer = None if pretokenized else blank(lang).tokenizer
 

@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Token
 from ..core.model import Settings
 from ..core.pipe import Scorer
 from ..core.training import TrainingData
+from ..core.words import form
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.files import read_lines
 from . import store
@@ -172,7 +173,7 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
 
 
 def _texts(words: Sequence[Token]) -> list[str]:
-    return [word.text for word in words]
+    return list(map(form, words))
 
 
 def _reason(covering: list[str], start: str) -> str:

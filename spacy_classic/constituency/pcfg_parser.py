@@ -10,6 +10,7 @@ from spacy.tokens import Doc, Token
 from ..core.batch import Batch
 from ..core.pipe import Scorer
 from ..core.training import TrainingData
+from ..core.words import form, is_word
 from ..errors import check_choice
 from ..io.storage import State
 from . import pieces, store
@@ -92,7 +93,7 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
             attrs = {} if rules is None else {"head_rules": rules}
             store.write(doc, parsed, keep=not self.overwrite, **attrs)
             for token in doc:
-                if not token.tag and token.text.isspace():
+                if not token.tag and not is_word(token):
                     token.tag_ = WHITESPACE_TAG
 
     def nbest(
@@ -124,14 +125,14 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
     def _query(self, sent: Sentence, constrained: bool) -> tuple[list[Token], Query]:
         words = self.words_within_limit(sent)
         given = store.read(words).analysis if constrained else Analysis([""] * len(words), [])
-        return words, Query([word.text for word in words], *given)
+        return words, Query(list(map(form, words)), *given)
 
     def _parse(self, sentence: StoredTree, model: TreebankModel) -> StoredTree:
         if sentence.record is not None:
             return sentence
         words = sentence.words
         preset = ["" if self.overwrite else word.tag_ for word in words]
-        query = Query([word.text for word in words], preset, sentence.phrases)
+        query = Query(list(map(form, words)), preset, sentence.phrases)
         (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
         for word, tag in zip(words, tags, strict=True):
             word.tag_ = tag
@@ -142,4 +143,4 @@ def _trees(doc: Doc) -> Iterator[tuple[list[str], Analysis]]:
     for sentence in store.read_all(doc):
         if sentence.phrases or sentence.record is not None:
             tags = [word.tag_ or UNTAGGED for word in sentence.words]
-            yield [word.text for word in sentence.words], Analysis(tags, sentence.phrases)
+            yield list(map(form, sentence.words)), Analysis(tags, sentence.phrases)

@@ -11,9 +11,9 @@ from itertools import accumulate
 from typing import Any
 
 from spacy.scorer import PRFScore
-from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core.scoring import letter_offsets
 from . import store
 from .analysis import Phrase
 from .store import GROUP
@@ -64,7 +64,7 @@ def _sentences(example: Example) -> Iterable[tuple[Counter[Phrase], Counter[Phra
     reference = example.reference
     counted = [t.tag_ not in PUNCTUATION for t in reference for _ in "".join(t.text.split())]
     places = list(accumulate(counted, initial=0))
-    gold_starts, starts = _first_characters(reference), _first_characters(example.predicted)
+    gold_starts, starts = letter_offsets(reference), letter_offsets(example.predicted)
 
     def placed(start: int, end: int, label: str) -> list[Phrase]:
         start, end = (places[min(character, len(counted))] for character in (start, end))
@@ -79,11 +79,6 @@ def _sentences(example: Example) -> Iterable[tuple[Counter[Phrase], Counter[Phra
             gold = Counter(p for i, j, label in phrases for p in placed(edges[i], edges[j], label))
             found = Counter(p for i in range(edges[0], edges[-1]) for p in predicted.get(i, ()))
             yield gold, found, len(words)
-
-
-def _first_characters(doc: Doc) -> list[int]:
-    """Where each token starts in the text without its whitespace, and last where that ends."""
-    return list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
 
 
 def _cross(a: Phrase, b: Phrase) -> bool:

@@ -23,6 +23,7 @@ from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..core.span_groups import Retokenization, saved_spans
+from ..core.words import is_word
 from ..errors import ClassicError
 from .analysis import Analysis, Phrase, crossing, in_preorder
 from .steps import CLOSE, Open, Step
@@ -65,7 +66,7 @@ def shape(steps: Iterable[Step]) -> list[str | int]:
 
 def words_of(sent: Doc | Span) -> list[Token]:
     """Return the tokens that are not whitespace."""
-    return [token for token in sent if not token.text.isspace()]
+    return list(filter(is_word, sent))
 
 
 def read(words: Sequence[Token]) -> StoredTree:
@@ -200,9 +201,9 @@ def _checked(group: SpanGroup) -> SpanGroup:
 
 def _extent(span: Span) -> tuple[int, int]:
     start, end = span.start, span.end
-    while start < end and span.doc[start].text.isspace():
+    while start < end and not is_word(span.doc[start]):
         start += 1
-    while start < end and span.doc[end - 1].text.isspace():
+    while start < end and not is_word(span.doc[end - 1]):
         end -= 1
     return start, end
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..core.words import form
 from ..errors import ClassicError
 from . import brackets, store
 from .brackets import escape
@@ -42,10 +43,10 @@ def set_tree(sent: Span, tree: Any) -> None:
         tree = Tree.from_brackets(tree) if isinstance(tree, str) else Tree.from_nltk(tree)
     steps = without_root(list(tree.steps()))
     leaves = [step for step in steps if is_word(step)]
-    if [escape(str(leaf)) for leaf in leaves] != [escape(word.text) for word in words]:
+    if [escape(str(leaf)) for leaf in leaves] != [escape(form(word)) for word in words]:
         raise ClassicError(
             f"The tree's words are {list(map(str, leaves))}, but the sentence's are "
-            f"{[word.text for word in words]}."
+            f"{[form(word) for word in words]}."
         )
     analysis = to_analysis(steps)
     is_plain = all(analysis.tags) and to_steps(leaves, analysis) == steps

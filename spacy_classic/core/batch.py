@@ -1,5 +1,6 @@
 """From Docs to flat arrays, and back."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -8,13 +9,16 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from spacy.attrs import IDS
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
+from ..features import spelling
 from ..features.sentences import Sentences
 from ..features.texts import Texts
-from . import boundaries
+from . import boundaries, lines
+from .words import fused_forms
 
 MAX_BATCH_TOKENS = 50_000
+MARKER_WORDS = 5  # an item's number, with its brackets and the next word, has no more
 
 
 def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
@@ -45,6 +49,7 @@ class Batch:
 
     Models see only words, the tokens that are not whitespace. `words` has their positions among
     the tokens, and the properties below have an entry for each word unless they say otherwise.
+    ORTH is each token's form, as words.py tells, and `spellings` its text.
     """
 
     def __init__(self, docs: Sequence[Any], attributes: Iterable[str] = ()) -> None:
@@ -57,7 +62,15 @@ class Batch:
         table = np.concatenate([doc.to_array(ids) for doc in self.docs])
         self.tokens = dict(zip(names, table.T, strict=True))
         self.doc_offsets = list(accumulate(map(len, docs), initial=0))
-        self._kinds = boundaries.token_kinds(self.tokens["ORTH"], self.strings)
+        self.spellings = self.tokens["ORTH"]
+        self.tokens["ORTH"] = forms = self.spellings.copy()
+        for doc, first in zip(docs, self.doc_offsets, strict=False):
+            for i, form in fused_forms(doc).items():
+                forms[first + i] = form
+        self._kinds, hidden = boundaries.token_kinds(forms, self.strings)
+        if hidden.any():
+            texts = (self.strings[id] for id in forms[hidden].tolist())
+            forms[hidden] = self.string_ids(map(spelling.visible, texts))
         self.is_space = self._kinds >= boundaries.SPACE
         self.words = np.flatnonzero(~self.is_space)
 
@@ -85,8 +98,35 @@ class Batch:
     @cached_property
     def paragraph_starts(self) -> ndarray:
         """Which words open a Doc or follow a blank line."""
-        line_breaks = np.maximum(self._kinds - boundaries.SPACE, 0)
-        return self._since_last_word(line_breaks + 2 * self._doc_starts) >= 2
+        return self._line_breaks >= 2
+
+    @cached_property
+    def layout(self) -> ndarray:
+        """1 where the layout starts a sentence, -1 where it forbids that, or else 0.
+
+        A paragraph, an item and a line that is not wrapped prose start one, and take in their
+        bullet or number.
+        """
+        layout = (self.paragraph_starts | (self.kinds == boundaries.BULLET)).astype(np.int8)
+        breaks = np.flatnonzero(self._line_breaks)
+        firsts = np.append(np.flatnonzero(self.paragraph_starts[breaks]), [len(breaks)])
+        cuts = [*breaks.tolist(), len(layout)]
+        for i in np.flatnonzero(np.diff(firsts) > 1):
+            places = cuts[firsts[i] : firsts[i + 1] + 1]
+            texts = ["".join(self._spaced(*line)).strip() for line in pairwise(places)]
+            layout[places[1:-1]] |= lines.Layout(texts, self._is_stop_word).starts()
+        for start in np.flatnonzero(layout > 0).tolist():
+            words = self._spaced(start, min(start + MARKER_WORDS, len(layout)))
+            if marker := lines.MARKER.match("".join(words)):
+                size = bisect_left(list(accumulate(map(len, words))), marker.end()) + 1
+                item = layout[start + 1 : start + size + 1]
+                item[item == 0] = -1
+        return layout
+
+    @cached_property
+    def kinds(self) -> ndarray:
+        """The kind of each word, such as `boundaries.STOP`."""
+        return self._kinds[self.words]
 
     def preset_starts(self, *, overwrite: bool = False) -> ndarray:
         """1 where a sentence is known to start, -1 where it is known not to, or else 0."""
@@ -99,8 +139,7 @@ class Batch:
         preset = self.preset_starts()
         if preset.all():
             return preset > 0
-        spaced = self.column("SPACY").astype(bool)
-        ruled = boundaries.sentence_starts(self._kinds[self.words], spaced, self.paragraph_starts)
+        ruled = boundaries.sentence_starts(self.kinds, self._is_spaced, self.layout)
         return np.where(preset == 0, ruled, preset > 0)
 
     def token_starts(self, starts: ndarray, *, overwrite: bool = False) -> ndarray:
@@ -120,12 +159,22 @@ class Batch:
     def texts(self) -> Texts:
         """For informal text: a line that starts with no small letter also starts a sentence."""
         after_break = self._since_last_word(self._kinds > boundaries.SPACE) > 0
-        starts = self.starts | after_break & (self._kinds[self.words] == boundaries.WORD)
+        starts = self.starts | after_break & (self.kinds == boundaries.WORD)
         return Texts(self.sentences(starts), self.words.searchsorted(self.doc_offsets))
 
     def string_ids(self, strings: Iterable[str]) -> ndarray:
         """Ids are never kept between batches, since a memory zone may free their strings."""
         return np.array([self.strings.add(string) for string in strings], np.uint64)
+
+    def spans(self, starts: ndarray, ends: ndarray, labels: ndarray) -> list[list[Span]]:
+        """Return each Doc's Spans, from places among all the tokens, in order, and labels' ids."""
+        cuts = starts.searchsorted(self.doc_offsets)
+        shifts = np.repeat(self.doc_offsets[:-1], np.diff(cuts))
+        columns = [column.tolist() for column in (starts - shifts, ends - shifts, labels)]
+        return [
+            list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
+            for doc, (i, j) in zip(self.docs, pairwise(cuts.tolist()), strict=True)
+        ]
 
     def write(self, **columns: ndarray) -> None:
         """Set attributes on every token of the Docs."""
@@ -140,6 +189,27 @@ class Batch:
         starts = np.zeros(len(self.is_space) + 1, bool)
         starts[self.doc_offsets] = True
         return starts[:-1]
+
+    @cached_property
+    def _line_breaks(self) -> ndarray:
+        """How many come before each word. A Doc's first has two."""
+        line_breaks = np.maximum(self._kinds - boundaries.SPACE, 0)
+        return self._since_last_word(line_breaks + 2 * self._doc_starts)
+
+    @cached_property
+    def _is_spaced(self) -> ndarray:
+        return self.column("SPACY").astype(bool)
+
+    def _spaced(self, start: int, end: int) -> list[str]:
+        """These words, each with any space after it."""
+        ids, gaps = self.tokens["ORTH"][self.words[start:end]], self._is_spaced[start:end]
+        return [
+            self.strings[id] + " " * gap
+            for id, gap in zip(ids.tolist(), gaps.tolist(), strict=True)
+        ]
+
+    def _is_stop_word(self, word: str) -> bool:
+        return self.docs[0].vocab[word].is_stop
 
     def _given_starts(self, overwrite: bool) -> ndarray:
         return np.where(

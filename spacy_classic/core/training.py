@@ -15,6 +15,7 @@ from ..features.sentences import Sentences, concatenate
 from ..features.texts import Texts
 from .batch import Batch, batches, set_starts
 from .scoring import word_pairs
+from .words import words_alone
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
 STREAMED_EXAMPLES = 100
@@ -48,7 +49,8 @@ class TrainingData:
                 f"Cannot train {name}: the examples can be read only once. Put them in a list."
             )
         self.sample = list(islice(examples, SAMPLE))
-        training = nlp.config.interpolate()["training"] if nlp and not is_update else {}
+        self.config = nlp.config.interpolate() if nlp and not is_update else {}
+        training = self.config.get("training", {})
         self.is_streamed = (
             training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES
         )
@@ -71,15 +73,19 @@ class TrainingData:
         return doc.text.split() == ["x", "y", "z"] and not annotated
 
     def check_tokenizer(self) -> None:
-        pairs = [pair for example in self.sample for pair in word_pairs(example)]
-        total = sum(gold is not None for _, gold in pairs)
-        found = sum(gold is not None and word is not None for word, gold in pairs)
-        if 2 * found < total:
+        """Examples that were made before the tokenizer was trained are cut again."""
+        found = _share_found(self.sample)
+        if found < 0.5 and self._nlp:
+            cut = self._nlp.tokenizer
+            found = _share_found(
+                Example(cut(eg.reference.text), eg.reference) for eg in self.sample
+            )
+        if found < 0.5:
             raise ClassicError(
-                f"Cannot train {self.name}: the tokenizer finds only {found / total:.0%} of the "
-                "gold tokens. Set [nlp.tokenizer] to one for this language or, for text that "
-                "comes with spaces between its words, pass "
-                "--nlp.tokenizer.@tokenizers spacy_classic.Pretokenized.v1"
+                f"Cannot train {self.name}: the tokenizer finds only {found:.0%} of the gold "
+                "tokens. To learn one from them, pass --nlp.tokenizer.@tokenizers "
+                "spacy_classic.Tokenizer.v1. For text that comes with spaces between its words, "
+                "pass --nlp.tokenizer.@tokenizers spacy_classic.Pretokenized.v1"
             )
 
     def gold(self, attributes: Sequence[str]) -> Sentences:
@@ -148,8 +154,7 @@ class TrainingData:
         if np.array_equal(example.predicted.to_array("ORTH"), gold.to_array("ORTH")):
             doc = example.predicted.copy()
         else:
-            spaces = [bool(token.whitespace_) for token in gold]
-            doc = Doc(gold.vocab, [token.text for token in gold], spaces)
+            doc = words_alone(gold, [bool(token.whitespace_) for token in gold])
         set_starts(doc, gold.to_array("SENT_START"))
         for name in filter(gold.has_annotation, given):
             doc.from_array([name], gold.to_array(name))
@@ -188,6 +193,12 @@ class TrainingData:
         if self._nlp is None or name not in self._nlp.component_names:
             return []
         return self._nlp.components[: self._nlp.component_names.index(name)]
+
+
+def _share_found(examples: Iterable[Example]) -> float:
+    pairs = (pair for example in examples for pair in word_pairs(example))
+    found = [word is not None for word, gold in pairs if gold is not None]
+    return sum(found) / len(found) if found else 1.0
 
 
 def join_texts(parts: Sequence[Texts]) -> Texts:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core.scoring import letter_offsets
 from . import metrics
 from .store import GROUP, get_mentions
 
@@ -47,13 +47,8 @@ def make_coref_scorer(singletons: bool | None = None) -> Callable:
     return partial(score_coref, singletons=singletons)
 
 
-def _offsets(doc: Doc) -> list[int]:
-    """Of the tokens, in the text without its whitespace."""
-    return list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
-
-
 def _clusters(doc: Doc) -> list[list[Extent]]:
-    at, clusters = _offsets(doc), defaultdict(list)
+    at, clusters = letter_offsets(doc), defaultdict(list)
     for start, end, label in get_mentions(doc) if GROUP in doc.spans else ():
         clusters[label].append((at[start], at[end]))
     return list(clusters.values())
@@ -64,7 +59,7 @@ def _gap(gold: Doc, key: list[list[Extent]], response: list[list[Extent]]) -> PR
     (first, last), score = gold.spans[GROUP].attrs["partial"], PRFScore()
     anaphor = gold.char_span(first, last, alignment_mode="expand")
     assert anaphor is not None
-    pronoun = tuple(_offsets(gold)[i] for i in (anaphor.start, anaphor.end))
+    pronoun = tuple(letter_offsets(gold)[i] for i in (anaphor.start, anaphor.end))
     found = next((cluster for cluster in response if pronoun in cluster), [])
     for cluster in key:
         for start, end in (name for name in cluster if name != pronoun):

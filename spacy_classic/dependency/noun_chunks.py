@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span, Token
 from spacy.vocab import Vocab
 
 from ..core.relations import MARK, evidence_of_ud, is_for_other_relations
+from ..core.words import is_word
 
 _NOUNS = ("NOUN", "PROPN", "PRON")
 _BEFORE = ("det", "amod", "compound", "nummod", "nmod:poss", "nmod:desc", "clf", "flat", "goeswith")
@@ -79,7 +80,7 @@ def _chunks(part: Doc | Span) -> Chunks:
             chunks.append((start, end))
     label = part.doc.vocab.strings.add("NP")
     for start, end in chunks:
-        words = [token.i for token in part.doc[start:end] if not token.is_space]
+        words = [token.i for token in part.doc[start:end] if is_word(token)]
         yield from [(words[0], words[-1] + 1, label)] if words else ()
 
 

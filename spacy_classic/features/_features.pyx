@@ -71,10 +71,6 @@ def sum_window(
 cdef class Index:
     """Numbers up to `capacity` distinct 64-bit ids in the order of their arrival."""
 
-    cdef uint64_t[::1] ids
-    cdef int32_t[::1] numbers
-    cdef readonly int size, capacity
-
     def __init__(self, int capacity):
         slots = 2 << int(capacity).bit_length()
         self.ids = np.zeros(slots, np.uint64)
@@ -87,6 +83,10 @@ cdef class Index:
         while self.numbers[i] >= 0 and self.ids[i] != id:
             i = (i + 1) & mask
         return i
+
+    cdef int32_t number(self, uint64_t id) noexcept nogil:
+        """The number of one id, or -1."""
+        return self.numbers[self.slot(id)]
 
     def find(self, const uint64_t[:] ids):
         """Return the number of each id as int32, or -1."""

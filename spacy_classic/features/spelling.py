@@ -14,6 +14,17 @@ _DOTTED_I_LANGUAGES = ("tr", "az")
 _RUN = re.compile(r"(\D)\1{2,}")
 _LAUGHTER = re.compile(r"a?(ha){3,}h?|(he){3,}h?")
 _DIGIT = re.compile(r"\d")
+# Soft hyphens, zero-width spaces, byte-order marks and marks of direction. The two joiners belong
+# to the spelling after an emoji, or a letter of a script from Hebrew on.
+INVISIBLE = re.compile(
+    "[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u200c\u200d]"
+    "(?<![^\x00-\u058f\u2000-\u206f\ufeff][\u200c\u200d])"
+)
+
+
+def visible(word: str) -> str:
+    """Return the word without its invisible characters, unless it has no others."""
+    return word if word.isascii() else INVISIBLE.sub("", word) or word
 
 
 def plain(word: str) -> str:

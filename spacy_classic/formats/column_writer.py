@@ -7,6 +7,7 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
+from ..core.words import form
 from ..errors import ClassicError
 from ..spans import Layer, Segment, get_segments, has_layer
 from . import iob
@@ -45,7 +46,7 @@ def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
         for start, end, *_ in segments:
             starts[start + 1 : end] = False  # a blank line would cut the segment in two
     ends = [*starts[1:].tolist(), True]
-    return Cells([" ".join(word.text.split()) for word in words], columns, ends)
+    return Cells([" ".join(form(word).split()) for word in words], columns, ends)
 
 
 def column_text(docs: Iterable[Cells]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..core.batch import Batch
+from ..core.words import form
 from ..coref import GROUP, Mention, get_mentions, set_mentions, set_speakers
 from ..errors import ClassicError, line_error
 from ..io.files import source_name, whole_lines
@@ -86,7 +87,7 @@ def to_conll2012(doc: Doc, name: str, part: int) -> str:
             lines.append("")
             at = w
         token = doc[i]
-        texts = token.text, token.tag_, token.lemma_, speakers[w]
+        texts = form(token), token.tag_, token.lemma_, speakers[w]
         word, tag, lemma, speaker = ("_".join(text.split()) or "-" for text in texts)
         fields = name, part, w - at, word, tag, "*", lemma, "-", "-", speaker, "*", marks[w] or "-"
         lines.append("\t".join(map(str, fields)))

@@ -69,6 +69,18 @@ class Sentence:
         """The rows that are words."""
         return [row for row in self.rows if row.is_word]
 
+    @property
+    def tokens(self) -> list[ConlluRow]:
+        """The rows that spell the text: the multiword tokens, and the words outside them."""
+        tokens, covered = [], 0
+        for row in self.rows:
+            if "-" in row.id:
+                covered = row.range[-1]
+            elif not row.is_word or int(row.id) <= covered:
+                continue
+            tokens.append(row)
+        return tokens
+
     def has_comment(self, key: str) -> bool:
         """Say whether a comment has this key, which is a regular expression."""
         return any(re.match(rf"#\s*{key}\s*(=|id\b|$)", comment) for comment in self.comments)

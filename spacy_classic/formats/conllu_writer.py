@@ -11,13 +11,14 @@ from dataclasses import replace
 from itertools import accumulate, count, pairwise, repeat
 
 import numpy as np
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
+from ..core.words import multiword_spans
 from .conllu import ConlluRow, Sentence
 from .conllu_docs import kept_sentences
 
-_COLUMNS = ("ORTH", "LEMMA", "POS", "TAG", "MORPH", "DEP")
+_COLUMNS = ("LEMMA", "POS", "TAG", "MORPH", "DEP")
 _ESCAPES = {" ": r"\s", "\t": r"\t", "\n": r"\n", "\r": r"\r"}
 _ID = "# sent_id = "
 _ABOUT_OTHER_WORDS = ("SpaceAfter=", "SpacesAfter=", "Entity=", "Bridge=", "SplitAnte=")
@@ -50,11 +51,14 @@ def to_sentences(
     """
     batch = Batch(docs, [*_COLUMNS, "HEAD", "IDX"])
     starts = batch.starts if starts is None else starts
-    ids = {id for name in _COLUMNS for id in batch.column(name).tolist()}
+    multiwords = _multiwords(batch)
+    columns = [_forms(batch, multiwords), *map(batch.column, _COLUMNS)]
+    ids = {id for column in columns for id in column.tolist()}
     spelled = {id: _field(batch.strings[id]) for id in ids}
     for id in set(batch.column("MORPH").tolist()):  # spaCy sorts capitals first; UD does not
         spelled[id] = "|".join(sorted(spelled[id].split("|"), key=str.lower))
-    rows, offsets = _rows(batch, starts, spelled), batch.column("IDX").tolist()
+    rows = _rows(batch, starts, [list(map(spelled.__getitem__, c.tolist())) for c in columns])
+    offsets = batch.column("IDX").tolist()
     kept = [kept_sentences(doc) for doc in docs]
 
     result: list[Sentence] = []
@@ -62,6 +66,7 @@ def to_sentences(
         words = rows[start:end]
         sentence = _restore(words, kept[batch.doc_of_word[start]].get(offsets[start]))
         if sentence is None:
+            words = _with_multiwords(words, start, multiwords) if multiwords else words
             sentence = Sentence(["# newpar"] if batch.paragraph_starts[start] else [], words)
             if opens is not None and not result:
                 sentence.comments.insert(0, f"# newdoc id = {_field(opens)}")
@@ -73,9 +78,40 @@ def to_sentences(
     return result
 
 
-def _rows(batch: Batch, starts: np.ndarray, spelled: dict[int, str]) -> list[ConlluRow]:
+def _multiwords(batch: Batch) -> dict[int, Span]:
+    """The multiword tokens, by the number of their first word."""
+    return {
+        int(batch.words.searchsorted(first + span.start)): span
+        for doc, first in zip(batch.docs, batch.doc_offsets, strict=False)
+        for span in multiword_spans(doc)
+    }
+
+
+def _forms(batch: Batch, multiwords: dict[int, Span]) -> np.ndarray:
+    """A word is written as the text has it, invisible characters too, unless it is fused."""
+    forms, spellings = batch.column("ORTH"), batch.spellings[batch.words]
+    for first, span in multiwords.items():
+        spellings[first : first + len(span)] = forms[first : first + len(span)]
+    return spellings
+
+
+def _with_multiwords(
+    words: list[ConlluRow], first: int, multiwords: dict[int, Span]
+) -> list[ConlluRow]:
+    """Put each multiword token's row before its words. It takes what they say of spaces."""
+    rows, words = [], list(words)
+    for i in range(len(words)):
+        if (span := multiwords.get(first + i)) and (end := i + len(span)) <= len(words):
+            misc = "_" if span.text[-1].isspace() else words[end - 1].misc
+            rows.append(ConlluRow(f"{i + 1}-{end}", _field(span.text), misc=misc))
+            words[i:end] = (word._replace(misc="_") for word in words[i:end])
+        rows.append(words[i])
+    return rows
+
+
+def _rows(batch: Batch, starts: np.ndarray, fields: list[list[str]]) -> list[ConlluRow]:
     """A word without a relation, or whose head is in another sentence, gets no head."""
-    *columns, relations = (list(map(spelled.get, batch.column(k).tolist())) for k in _COLUMNS)
+    *columns, relations = fields
     sentence, places = np.cumsum(starts) - 1, np.arange(len(batch.words))
     ids, heads = places + 1 - np.flatnonzero(starts)[sentence], places + batch.head_offsets()
     has_head = (batch.column("DEP") != 0) & (sentence[heads] == sentence)
@@ -99,7 +135,7 @@ def _gaps(batch: Batch) -> list[str]:
     whitespace = np.flatnonzero(batch.is_space)
     for i, word in zip(whitespace.tolist(), batch.words.searchsorted(whitespace) - 1, strict=True):
         if word >= 0:
-            gaps[word] += batch.strings[int(batch.tokens["ORTH"][i])] + spaces[i]
+            gaps[word] += batch.strings[int(batch.spellings[i])] + spaces[i]
     for start in np.flatnonzero(batch.paragraph_starts).tolist():
         gaps[start - 1] = " "
     return gaps
@@ -151,11 +187,7 @@ def _retokenized(words: list[ConlluRow], kept: Sentence) -> Sentence | None:
 
 
 def _text(sentence: Sentence) -> str:
-    parts, covered = [], 0
-    for row in sentence.rows:
-        if "-" in row.id:
-            covered = row.range[-1]
-        elif not row.is_word or int(row.id) <= covered:
-            continue
-        parts.append(f"{row.form} " if row.misc == "_" or row.space_after else row.form)
-    return "".join(parts).rstrip()
+    rows = sentence.tokens
+    return "".join(
+        f"{r.form} " if r.misc == "_" or r.space_after else r.form for r in rows
+    ).rstrip()

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.batch import set_starts
+from ..core.words import words_alone
 from ..coref import set_speakers
 from ..errors import ClassicError, check_choice, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
@@ -112,7 +113,7 @@ class Corpus:
         if not (spaced_out or self.gold_preproc or gold.has_unknown_spaces):
             return input_doc(nlp, gold, self.path)
         spaces = [spaced_out or bool(token.whitespace_) for token in gold]
-        doc = Doc(nlp.vocab, [token.text for token in gold], spaces)
+        doc = words_alone(gold, spaces)
         if self.gold_preproc:
             set_starts(doc, gold.to_array("SENT_START"))
         if "speakers" in gold.spans:

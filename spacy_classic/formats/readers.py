@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..spans import Layer
+from ..text import Pretokenized
 from .columns import read_columns
 from .conllu import read_conllu
 from .conllu_docs import paragraphs, to_doc
@@ -49,7 +50,8 @@ def of_texts(read: Callable[[Path, Callable[[str], Doc], str], Iterator[Doc]]) -
 def conllu(request: Request) -> Iterator[Doc]:
     """Yield a Doc for each paragraph of CoNLL-U."""
     groups = paragraphs(read_conllu(request.path, request.encoding))
-    return (to_doc(request.nlp.vocab, group) for group in groups)
+    spelled_out = isinstance(request.nlp.tokenizer, Pretokenized)
+    return (to_doc(request.nlp.vocab, group, spelled_out=spelled_out) for group in groups)
 
 
 def brackets(request: Request) -> Iterator[Doc]:

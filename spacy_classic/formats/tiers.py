@@ -8,6 +8,7 @@ from unicodedata import bidirectional
 import numpy as np
 from spacy.tokens import Token
 
+from ..core.words import form
 from ..io import svg
 
 SMALL = 0.75  # the size of labels, as a share of the words'
@@ -38,7 +39,7 @@ def picture(words: Sequence[Token], tiers: Mapping[str, Sequence[Bar]]) -> str:
 
     parts, y = _arcs(words, middles)
     y += svg.FONT_SIZE + 2
-    parts += (svg.text(word.text, x, y) for word, x in zip(words, middles, strict=True))
+    parts += (svg.text(form(word), x, y) for word, x in zip(words, middles, strict=True))
     for name, cells in labels.items():
         y += ROW - 3
         parts.append(_name(name, y))
@@ -71,7 +72,7 @@ def _labels(words: Sequence[Token]) -> dict[str, list[str]]:
 
 def _edges(words: Sequence[Token], labels: dict[str, list[str]], bars: list[Bar]) -> list[float]:
     """Each word's column is wide enough for all that is written in it."""
-    widths = [svg.room(word.text) for word in words]
+    widths = [svg.room(form(word)) for word in words]
     for cells in (*labels.values(), [word.dep_ for word in words]):
         widths = [max(w, SMALL * svg.room(cell)) for w, cell in zip(widths, cells, strict=True)]
     for bar in bars:

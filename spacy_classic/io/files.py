@@ -27,6 +27,11 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
+def files_in(path: Path) -> list[Path]:
+    """Return the files in a folder, at any depth and without hidden ones, or else the path."""
+    return sorted(p for p in path.rglob("[!.]*") if not p.is_dir()) if path.is_dir() else [path]
+
+
 def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
     """Yield the lines of a file, which may be *.gz. One over `limit` comes in pieces.
 

@@ -16,6 +16,7 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 from ..core.batch import Batch
 from ..core.pipe import BasePipe, Scorer
 from ..core.training import TrainingData
+from ..core.words import is_word
 from ..errors import ClassicError, plain_in_spacy_command
 from ..features.sentences import Sentences
 from ..io.schema import Array, check_part
@@ -165,7 +166,7 @@ class NeuralComponent(BasePipe[Any]):
         model, examples = self.get_model(), list(examples)
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        if any(not token.text.isspace() for eg in examples for token in eg.predicted):
+        if any(is_word(token) for eg in examples for token in eg.predicted):
             set_dropout_rate(self.model, drop)
             with plain_in_spacy_command():
                 losses[self.name] += self.learn(examples, model)

@@ -11,12 +11,13 @@ from .knowledge import (
 )
 from .learning import learn_knowledge
 from .morphy import base_forms
-from .wordnet import DOWNLOADS, Synset, WordNet, load_wordnet
+from .wordnet import DOWNLOADS, KINDS, Synset, WordNet, load_wordnet
 
 __all__ = [
     "ATTRIBUTES",
     "BUNDLED",
     "DOWNLOADS",
+    "KINDS",
     "Synset",
     "WordKnowledge",
     "WordNet",

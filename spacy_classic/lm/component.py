@@ -13,6 +13,7 @@ from spacy.training import Example
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.training import TrainingData
+from ..core.words import form, is_word
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -87,7 +88,7 @@ def make_perplexity_scorer() -> Callable:
 def _line(words: SentenceLike) -> str:
     if not isinstance(words, SentenceLike):
         raise ClassicError("A sentence is a Doc, a Span, or a string of words with spaces between.")
-    return words if isinstance(words, str) else " ".join(t.text for t in words if not t.is_space)
+    return words if isinstance(words, str) else " ".join(map(form, filter(is_word, words)))
 
 
 def _lines(sentences: Sentences) -> list[str]:

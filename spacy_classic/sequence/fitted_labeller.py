@@ -10,6 +10,7 @@ from spacy.tokens import Token
 from ..core.batch import Batch
 from ..core.component import Component, S
 from ..core.training import TrainingData
+from ..core.words import is_word
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -46,7 +47,7 @@ class FittedLabeller(Labeller[Any], Component[S, Any]):
         """Say why a token has its label, or the best one if it has none, and not the next best."""
         if not isinstance(token, Token):
             raise ClassicError("explain takes a Token. For an entity, pass its first: span[0].")
-        if token.text.isspace():
+        if not is_word(token):
             raise ClassicError("Whitespace is hidden from the model, so there is no reason for it.")
         scheme, model = self.label_scheme, self.get_model()
         if label := scheme.label_on(token, model):

@@ -15,6 +15,7 @@ from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
 from ..core.pipe import BasePipe
+from ..core.words import is_word
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -117,7 +118,7 @@ class Labeller(BasePipe[M]):
             p = np.bincount(groups, row)
             return {str(distinct[i]): min(1.0, float(p[i])) for i in np.argsort(-p) if p[i] > 0}
 
-        return [{whitespace: 1.0} if t.text.isspace() else distribution(next(rows)) for t in sent]
+        return [distribution(next(rows)) if is_word(t) else {whitespace: 1.0} for t in sent]
 
     def chains(self, sent: Part, constrained: bool) -> tuple[Batch, list[Chain]]:
         """Return the words, and a chain for each sentence that `annotate` would see in them."""

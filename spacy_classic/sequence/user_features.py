@@ -8,6 +8,7 @@ import spacy
 from numpy import ndarray
 
 from ..core.batch import Batch
+from ..core.words import is_word
 from ..errors import ClassicError
 from .window import BAG
 
@@ -21,7 +22,7 @@ def feature_columns(batches: Iterable[Batch], functions: Sequence[str]) -> dict[
 
 def _bags(batch: Batch, names: Sequence[str]) -> ndarray:
     functions = list(map(_registered, names))
-    words = (token for part in batch.docs for token in part if not token.text.isspace())
+    words = (token for part in batch.docs for token in part if is_word(token))
     bags = (
         tuple(dict.fromkeys(text for name, f in functions for text in _texts(name, f(word))))
         for word in words

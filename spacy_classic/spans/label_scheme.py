@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -157,11 +156,7 @@ class ChunkScheme(SegmentScheme):
     def write_segments(
         self, batch: Batch, starts: ndarray, ends: ndarray, types: ndarray, *, overwrite: bool
     ) -> None:
-        cuts = starts.searchsorted(batch.doc_offsets)
-        shifts = np.repeat(batch.doc_offsets[:-1], np.diff(cuts))
-        columns = [column.tolist() for column in (starts - shifts, ends - shifts, types)]
-        for doc, (i, j) in zip(batch.docs, pairwise(cuts.tolist()), strict=True):
-            spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
+        for doc, spans in zip(batch.docs, batch.spans(starts, ends, types), strict=True):
             if CHUNKS in doc.spans and not overwrite:
                 spans = sorted([*spans, *ordered_spans(doc, CHUNKS)], key=lambda span: span.start)
             doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, spans=spans)

@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import partial
-from itertools import accumulate
 from typing import Any
 
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ..core.scoring import letter_offsets
 from .annotation import Layer, Segment, get_segments, has_layer
 
 KEYS = {Layer.entities: "ents", Layer.chunks: "spans_chunks"}
@@ -53,7 +53,7 @@ def _fits(found: Segment, gold: Segment) -> bool:
 
 def by_characters(doc: Doc, layer: Layer) -> tuple[set[Segment], set[int]]:
     """Return the segments and what is unlabelled, by offsets in the text without whitespace."""
-    at = list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
+    at = letter_offsets(doc)
     segments, unknown = get_segments(doc, layer)
     characters = {i for token in unknown for i in range(at[token], at[token + 1])}
     return {s._replace(start=at[s.start], end=at[s.end]) for s in segments}, characters

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.training import TrainingData
+from ..core.words import is_word
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -75,7 +76,7 @@ class TagScheme(LabelScheme):
 
     def analysis(self, sent: Doc | Span, batch: Batch, path: list[int], model: Any) -> list[Tag]:
         labels, words = _with_whitespace(model.tagset), iter(path)
-        return [labels[-1 if token.text.isspace() else next(words)] for token in sent]
+        return [labels[next(words) if is_word(token) else -1] for token in sent]
 
     def has_gold(self, doc: Doc) -> bool:
         return any(map(doc.has_annotation, WRITTEN))

@@ -27,6 +27,7 @@ TEMPLATES = (
     "shape[1]",
     "suffix3[-1]",
     "suffix3[1]",
+    "suffix2[2]",
     "tags[-2]",
     "tags[-1]",
     "tags[1]",
@@ -37,6 +38,7 @@ TEMPLATES = (
     "casing[0] class[0]",
     "cluster3[-1]",
     "cluster3[1]",
+    "cluster3[2]",
     # Words together
     "lower[-1] lower[0]",
     "lower[0] lower[1]",

@@ -1,9 +1,19 @@
-"""Sentences, lemmas, stems and tokenizers."""
+"""Tokenizers, sentences, lemmas and stems."""
 
 from ..features.stemming import stem
 from .lemmatizer import Lemmatizer
 from .pretokenized import Pretokenized
 from .senter import Senter
 from .social import SocialTokenizer
+from .tokens.pieces import share_spelling
+from .tokens.tokenizer import Tokenizer
 
-__all__ = ["Lemmatizer", "Pretokenized", "Senter", "SocialTokenizer", "stem"]
+__all__ = [
+    "Lemmatizer",
+    "Pretokenized",
+    "Senter",
+    "SocialTokenizer",
+    "Tokenizer",
+    "share_spelling",
+    "stem",
+]

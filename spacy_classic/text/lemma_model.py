@@ -2,7 +2,8 @@
 
 A known word takes the lemma that it most often had with its tags. For any other, each rule is
 as likely as it is among the known words with the same tags, kind of spelling and ending. Rules
-that give the same lemma add up, and a lemma that is itself known is preferred.
+that give the same lemma add up, and a lemma that is itself known is preferred. A dictionary may
+give more words, and the lemmas of irregular forms.
 """
 
 from collections import Counter, defaultdict
@@ -14,16 +15,19 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model, Settings
-from ..core.tuning import Tuner
 from ..errors import ClassicError
 from ..features import spelling
 from ..features.sentences import Sentences, distinct_rows
 from ..features.suffixes import SuffixModel
 from ..io.schema import Array, Rule
 from ..io.storage import State
+from .lemma_context import Choices, choice_key, choose, fit_choices
+from .lemma_dictionary import ANY, WordLists
 from .lemma_rules import LemmaRule
 
 CACHE_SIZE = 100_000
+TRUSTED = 3  # occurrences, from which a known word's lemma wins over the dictionary's
+LISTED_BONUS = 8.0  # how many times likelier a lemma is if it is in a list without parts of speech
 
 Entry = tuple[str, str, str, int, str, int]  # a word, its TAG, POS, rule and lemma, and its count
 Counts = Counter[tuple[str, ...]]  # of a word with its TAG, POS and lemma
@@ -35,7 +39,7 @@ class LemmaSettings(Settings):
 
     suffix_length: the longest ending that the choice of a rule looks at.
     smoothing: pseudo-counts for the next shorter ending, for each rule seen with an ending.
-    known_bonus: how many times likelier a lemma is if training had it with this POS.
+    known_bonus: how many times likelier a lemma is if training or WordNet has it with this POS.
     """
 
     suffix_length: int = 6
@@ -50,7 +54,7 @@ class LemmaSettings(Settings):
 class LemmaState(TypedDict):
     """An entry for each of the words: the numbers of its tags and its rule, and its count.
 
-    The component adds the settings, and the fine tags that it knows.
+    The component adds the settings, the fine tags that it knows, and the dictionary.
     """
 
     settings: NotRequired[State]
@@ -60,21 +64,26 @@ class LemmaState(TypedDict):
     words: list[str]
     entries: Annotated[ndarray, Array(np.uint32, 3, "words")]
     tag_scheme: NotRequired[list[str]]
+    dictionary: NotRequired[WordLists]
+    choices: NotRequired[Annotated[dict[str, Choices], Rule(lambda s: all(s["choices"].values()))]]
 
 
 def fit_lemmas(sentences: Sentences, lang: str) -> LemmaState:
     """Count each word's rules by its tags. A tag column of zeros is one the model will not read."""
-    return _state(_count(sentences), lang)
+    counts = count_lemmas(sentences)
+    return {**counted_state(counts, lang), "choices": fit_choices(sentences, counts, lang)}
 
 
-def _count(sentences: Sentences) -> Counts:
+def count_lemmas(sentences: Sentences) -> Counts:
+    """Count each word with its TAG, POS and LEMMA."""
     columns = [sentences.words, *(sentences.columns[name] for name in ("TAG", "POS", "LEMMA"))]
     firsts, _, counts = distinct_rows(columns)
     rows = zip(*(sentences.spell(column[firsts]) for column in columns), strict=True)
     return Counter({row: n for row, n in zip(rows, counts.tolist(), strict=True) if row[3]})
 
 
-def _state(counts: Counts, lang: str) -> LemmaState:
+def counted_state(counts: Counts, lang: str) -> LemmaState:
+    """Return the part of a state that holds these counts."""
     entries = sorted(counts.items())
     tags: dict[tuple[str, str], int] = {}
     rules: dict[LemmaRule, int] = {}
@@ -120,21 +129,39 @@ class LemmaModel(Model):
             self._lemmas.add((lemma, pos))
             self._examples[pos].append(entry)
             self._entries[spelling.lower(spelling.plain(word), lang)].append(entry)
+        self.dictionary = dictionary = state.get("dictionary", WordLists(words={}, irregular={}))
+        self._listed = {pos: set(words) for pos, words in dictionary["words"].items()}
+        self._irregular = dictionary["irregular"]
+        self._choices = state.get("choices", {})
+        self._is_inflected = lru_cache(CACHE_SIZE)(self._mostly_changes)
         self._suffixes = lru_cache(CACHE_SIZE)(self._learn_suffixes)
         self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
+        self._choices_of = lru_cache(CACHE_SIZE)(self._find_choices)
+
+    def lemmas(self, sentences: Sentences) -> tuple[list[str], ndarray]:
+        """From the columns TAG and POS, return some lemmas, and each word's number among them."""
+        columns = [sentences.words, sentences.columns["TAG"], sentences.columns["POS"]]
+        firsts, numbers, _ = distinct_rows(columns)
+        spelled = [sentences.spell(column[firsts]) for column in columns]
+        lemmas = list(map(self.lemma, *spelled))
+        for number, choices in enumerate(map(self._choices_of, *spelled)):
+            for i in np.flatnonzero(numbers == number).tolist() if choices else ():
+                numbers[i] = len(lemmas)
+                lemmas.append(choose(choices, sentences, i, self._lang))
+        return lemmas, numbers
 
     def counts(self) -> Counts:
         """Return how often training had each word with its tags and its lemma."""
         entries = (entry for group in self._examples.values() for entry in group)
         return Counter({(word, tag, pos, lemma): n for word, tag, pos, _, lemma, n in entries})
 
-    def _known(self, word: str, tag: str, pos: str) -> str | None:
+    def _known(self, word: str, tag: str, pos: str, min_count: int) -> str | None:
         """The commonest lemma of this spelling, or else of the word in any letter case."""
         plain = spelling.plain(word)
         entries = self._entries.get(spelling.lower(plain, self._lang), ())
         alike = [entry for entry in entries if entry[1] == tag and entry[2] == pos]
-        if len(alike) < 2:
-            return alike[0][4] if alike else None
+        if sum(entry[5] for entry in alike) < min_count:
+            return None
         seen: dict[str, int] = defaultdict(int)
         same_case = [entry for entry in alike if spelling.plain(entry[0]) == plain]
         for *_, lemma, count in same_case or alike:
@@ -142,24 +169,40 @@ class LemmaModel(Model):
         return max(seen, key=seen.__getitem__)
 
     def _lemma(self, word: str, tag: str, pos: str) -> str:
-        if (found := self._known(word, tag, pos)) is not None:
+        lang, lower = self._lang, spelling.lower(word, self._lang)
+        irregular = self._irregular.get(pos, {}).get(lower)
+        if irregular and not (
+            self._is_inflected(tag, pos) if tag else lower not in self._listed.get(pos, ())
+        ):
+            irregular = None
+        if found := self._known(word, tag, pos, TRUSTED if irregular else 1) or irregular:
             return found
-        lang = self._lang
         kind, folded = spelling.word_class(word), spelling.fold(word, lang)
         if kind == "address":
             return word
-        lower = spelling.lower(word, lang)
         for same_tag in (tag, None):
             scores: dict[str, float] = defaultdict(float)
             for number, p in self._suffixes(same_tag, pos).predict(kind, folded).items():
                 rule = self._rules[number]
                 fits = lower.endswith(rule.old_suffix) or word.endswith(rule.old_suffix)  # few do
                 if fits and (lemma := rule.apply(word, lang)):
-                    known = (lemma, pos) in self._lemmas
-                    scores[lemma] += p * (self._settings.known_bonus if known else 1)
+                    scores[lemma] += p * self._bonus(lemma, pos)
             if scores:
                 return max(scores, key=scores.__getitem__)
         return word
+
+    def _find_choices(self, word: str, tag: str, pos: str) -> Choices:
+        return self._choices.get(choice_key(word, tag, pos, self._lang), {})
+
+    def _bonus(self, lemma: str, pos: str) -> float:
+        if (lemma, pos) in self._lemmas or (pos and lemma in self._listed.get(pos, ())):
+            return self._settings.known_bonus
+        return LISTED_BONUS if spelling.lower(lemma, self._lang) in self._listed.get(ANY, ()) else 1
+
+    def _mostly_changes(self, tag: str, pos: str) -> bool:
+        """Whether most words with these tags end otherwise than their lemmas."""
+        rules = [self._rules[entry[3]] for entry in self._examples.get(pos, ()) if entry[1] == tag]
+        return 2 * sum(rule.old_suffix != rule.new_suffix for rule in rules) > len(rules)
 
     def _learn_suffixes(self, same_tag: str | None, pos: str) -> SuffixModel:
         """The rules of the known words with this POS, and this tag unless it is None."""
@@ -171,25 +214,3 @@ class LemmaModel(Model):
         return SuffixModel(
             examples, length=self._settings.suffix_length, smoothing=self._settings.smoothing
         )
-
-
-class LemmaTuner(Tuner[LemmaModel]):
-    """A word's lemmas in the new examples replace those that it had with the same tags."""
-
-    def __init__(self, start: LemmaModel) -> None:
-        super().__init__(start)
-        self._counts: Counts = Counter()
-
-    def learn(self, sentences: Sentences) -> float:
-        """Return how many words were not yet known with their lemma."""
-        counts = _count(sentences)
-        new = (row for row in counts if row not in self._counts)
-        loss = sum(counts[row] for row in new if self.start.lemma(*row[:3]) != row[3])
-        self._counts += counts
-        self.mark_changed()
-        return loss
-
-    def changes(self) -> State:
-        taught = {row[:3] for row in self._counts}
-        kept = Counter({row: n for row, n in self.start.counts().items() if row[:3] not in taught})
-        return dict(_state(kept + self._counts, self.start.state["lang"]))

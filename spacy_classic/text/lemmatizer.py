@@ -1,18 +1,26 @@
 """The lemmatizer component, which writes `token.lemma_`."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
+from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.training import Example
 
 from ..core.batch import Batch
 from ..core.component import Component
+from ..core.pipe import bundled_model
 from ..core.training import TrainingData
-from ..features.sentences import distinct_rows
 from ..io.storage import State
-from .lemma_model import LemmaModel, LemmaSettings, LemmaTuner, fit_lemmas
+from ..lexical import load_wordnet
+from .lemma_dictionary import ANY, WordLists, wordnet_dictionary
+from .lemma_model import LemmaModel, LemmaSettings, fit_lemmas
+from .lemma_tuning import LemmaTuner
+from .punkt import count_text
 
 TAGS = ("TAG", "POS")
+MAX_LISTED = 500_000
 
 
 class Lemmatizer(Component[LemmaSettings, LemmaModel]):
@@ -22,6 +30,30 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
     model_class = LemmaModel
     learns_from = ("LEMMA",)
     tuner_class = LemmaTuner
+    _text: str | None = None
+    _wordnet: str | None = None
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        text: str | None = None,
+        wordnet: str | None = None,
+        optional: bool = False,
+    ) -> None:
+        """Train. It prefers lemmas that are in `text`, a word list or any plain text, or a folder.
+
+        `wordnet` is the path of one, for its words and irregular forms. English has one bundled.
+        If it is `optional` and the examples have no lemmas, it leaves the pipeline.
+        """
+        lacks_lemmas = optional and not any(self.has_gold(eg.reference) for eg in get_examples())
+        if lacks_lemmas and nlp and not TrainingData(get_examples, nlp, self.name).is_empty:
+            print(f"The examples have no lemmas, so {self.name} is left out.", file=sys.stderr)
+            nlp.remove_pipe(self.name)
+            return
+        self._text, self._wordnet = text, wordnet
+        super().initialize(get_examples, nlp=nlp)
 
     def fit(self, data: TrainingData) -> State:
         """Learn from the gold tags that the pipeline will supply, and without the others."""
@@ -36,7 +68,19 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         gold = gold.with_columns(**dict.fromkeys(unread, np.zeros_like(gold.words)))
         state = fit_lemmas(gold, self.lang)
         reads_tags = any(tag for tag, _ in state["tags"])
-        return {**state, "tag_scheme": sorted(scheme | labels) if reads_tags else []}
+        tag_scheme = sorted(scheme | labels) if reads_tags else []
+        return {**state, "tag_scheme": tag_scheme, "dictionary": self._dictionary(data)}
+
+    def _dictionary(self, data: TrainingData) -> WordLists:
+        dictionary: WordLists = {"words": {}, "irregular": {}}
+        if self._wordnet:
+            dictionary = wordnet_dictionary(load_wordnet(self._wordnet))
+        elif bundled := bundled_model(self.factory, self.model_class, self.lang):
+            dictionary = bundled.dictionary
+        if self._text is None:
+            return dictionary
+        listed = count_text([], self._text, data.config, self.lang).words(MAX_LISTED)
+        return {**dictionary, "words": {**dictionary["words"], ANY: listed}}
 
     def tune(self, data: TrainingData, tuner: LemmaTuner) -> float:
         gold, columns = data.gold(["LEMMA"]), tuner.start.columns
@@ -50,11 +94,10 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         batch = Batch(docs, ["LEMMA", *model.columns])
         self.require(batch, model.columns)
         self.require_scheme(batch, model.tag_scheme)
-        words = batch.column("ORTH")
-        tags = [batch.column(k) if k in model.columns else np.zeros_like(words) for k in TAGS]
-        firsts, groups, _ = distinct_rows([words, *tags])
-        spelled = ([batch.strings[id] for id in c[firsts].tolist()] for c in (words, *tags))
+        sentences = batch.sentences()
+        unread = {k: np.zeros_like(sentences.words) for k in TAGS if k not in model.columns}
+        found, numbers = model.lemmas(sentences.with_columns(**unread))
         lemmas = batch.tokens["ORTH"].copy()  # whitespace is its own lemma
-        lemmas[batch.words] = batch.string_ids(map(model.lemma, *spelled))[groups]
+        lemmas[batch.words] = batch.string_ids(found)[numbers]
         old = batch.tokens["LEMMA"]
         batch.write(LEMMA=lemmas if self.overwrite else np.where(old == 0, lemmas, old))

@@ -6,12 +6,14 @@ So a stretch with very many marks is first cut into pieces. Any other text has s
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from spacy import util
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
 from .social_words import FEW_MARKS
 
@@ -68,21 +70,20 @@ def pieces(stretch: str) -> list[str]:
     return [*filter(None, FEW_MARKS.findall(stretch))] if len(stretch) > LONGEST else [stretch]
 
 
+def rule_tokenizer(vocab: Vocab, defaults: Any) -> RuleTokenizer:
+    """Return a tokenizer with the rules of a language's `Defaults`, as spaCy's own has them."""
+    prefixes, suffixes, infixes = defaults.prefixes, defaults.suffixes, defaults.infixes
+    return RuleTokenizer(
+        vocab,
+        rules=defaults.tokenizer_exceptions,
+        prefix_search=util.compile_prefix_regex(prefixes).search if prefixes else None,
+        suffix_search=util.compile_suffix_regex(suffixes).search if suffixes else None,
+        infix_finditer=util.compile_infix_regex(infixes).finditer if infixes else None,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )
+
+
 def make_rule_tokenizer() -> Callable[[Language], RuleTokenizer]:
     """Return a function that makes a RuleTokenizer for a pipeline."""
-
-    def make(nlp: Language) -> RuleTokenizer:
-        """It has the language's rules, as spaCy's own has."""
-        defaults = nlp.Defaults
-        prefixes, suffixes, infixes = defaults.prefixes, defaults.suffixes, defaults.infixes
-        return RuleTokenizer(
-            nlp.vocab,
-            rules=defaults.tokenizer_exceptions,
-            prefix_search=util.compile_prefix_regex(prefixes).search if prefixes else None,
-            suffix_search=util.compile_suffix_regex(suffixes).search if suffixes else None,
-            infix_finditer=util.compile_infix_regex(infixes).finditer if infixes else None,
-            token_match=defaults.token_match,
-            url_match=defaults.url_match,
-        )
-
-    return make
+    return lambda nlp: rule_tokenizer(nlp.vocab, nlp.Defaults)

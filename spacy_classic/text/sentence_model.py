@@ -6,13 +6,18 @@ are learned with the weights:
     abbreviation   whether a full stop after the word usually leaves the sentence open
     case           how the word is written where nothing forces a capital
     edge           how often the word opens and closes sentences
+
+Two more come from plain text, that of the training data included, by punkt.py:
+
+    shortening     for an abbreviation, how often an opener follows it, and how often a name
+    capitals       how often the word has a capital inside a sentence
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NotRequired
 
 import numpy as np
 
@@ -23,6 +28,7 @@ from ..linear.weights import label_parts
 from ..sequence.crf import CRF, CRFState, fit_crf
 from ..sequence.lattice import Constraints
 from ..sequence.window_model import Problem, WindowSettings
+from .punkt import TextCounts
 from .sentence_templates import TEMPLATES
 
 INSIDE, START = 0, 1
@@ -36,14 +42,29 @@ class SenterSettings(WindowSettings):
     l1: float = 0.3
     dropout: float = 0.2
     prune: float = 0.02
-    model_attributes: ClassVar[tuple[str, ...]] = ("abbreviation", "case", "edge")
+    model_attributes: ClassVar[tuple[str, ...]] = (
+        "abbreviation",
+        "case",
+        "edge",
+        "shortening",
+        "capitals",
+    )
+
+
+class SenterState(CRFState):
+    """It also says whether guillemets are read as plain quotation marks."""
+
+    plain_quotes: NotRequired[bool]
 
 
 class SenterModel(CRF):
     """A CRF that says of each word of a paragraph whether it starts a sentence."""
 
-    def __init__(self, state: CRFState) -> None:
+    state: SenterState
+
+    def __init__(self, state: SenterState) -> None:
         super().__init__(state)
+        self.plain_quotes = state.get("plain_quotes", False)
         self.check_columns()
         if self.lattice.n_labels != 2:
             raise ValueError("it does not have two labels")
@@ -56,22 +77,35 @@ def start_constraints(starts: np.ndarray) -> Constraints:
 
 def fit_senter(
     paragraphs: Sentences,
-    starts: np.ndarray,
+    counts: TextCounts,
     settings: SenterSettings,
     *,
     lang: str,
     seed: int,
     title: str,
-) -> CRFState:
-    """Fit a CRF to the sentence starts of some paragraphs, and return its state."""
-    parts, lexicons = label_parts([[INSIDE], [START]]), partial(_learn_lexicons, lang=lang)
-    problem = Problem(
-        paragraphs, start_constraints(starts), parts, settings.parsed(), lang, lexicons
-    )
-    return fit_crf(problem, settings, seed=seed, title=title)
+) -> SenterState:
+    """Fit a CRF to the column "starts" of some paragraphs, and return its state."""
+    parts, gold = label_parts([[INSIDE], [START]]), start_constraints(paragraphs.columns["starts"])
+    lexicons = partial(_learn_lexicons, lang=lang, of_text=_text_lexicons(counts, lang))
+    problem = Problem(paragraphs, gold, parts, settings.parsed(), lang, lexicons)
+    return {**fit_crf(problem, settings, seed=seed, title=title), "plain_quotes": True}
 
 
-def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexicons:
+def _text_lexicons(counts: TextCounts, lang: str) -> Lexicons:
+    """An abbreviation is listed with its full stop and without, since tokenizers differ."""
+    shortening = {}
+    for word in reversed(counts.abbreviations()):  # so that "Dr." wins over "dr."
+        openers, names = counts.followers(word)
+        folded, kind = spelling.fold(word, lang), f"{_share(openers, 1)}{names > 0.5:d}"
+        if len(word) > 2:  # an initial is known by its shape
+            shortening[folded] = shortening[folded[:-1]] = kind
+    capitals = {word: _share(share, 1) for word, share in counts.capital_shares().items()}
+    return {"shortening": shortening, "capitals": capitals}
+
+
+def _learn_lexicons(
+    paragraphs: Sentences, gold: Constraints, lang: str, of_text: Lexicons
+) -> Lexicons:
     words = paragraphs.spell(paragraphs.words)
     folded = {word: spelling.fold(word, lang) for word in set(words)}
     starts = [*(~gold.allowed[gold.rows, INSIDE]).tolist(), True, True]
@@ -95,9 +129,9 @@ def _learn_lexicons(paragraphs: Sentences, gold: Constraints, lang: str) -> Lexi
             lexicons["case"][word] = _share(n["capital"], n["capital"] + n["small"])
         if n["all"] > 2:
             lexicons["edge"][word] = _share(n["opens"], n["all"]) + _share(n["closes"], n["all"])
-    return lexicons
+    return lexicons | of_text
 
 
-def _share(part: int, whole: int) -> str:
+def _share(part: float, whole: int) -> str:
     """A digit from 0, for never, to 4, for nearly always."""
     return str(sum(part > limit * whole for limit in (0.01, 0.1, 0.4, 0.8)))

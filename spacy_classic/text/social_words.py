@@ -4,13 +4,16 @@ import re
 
 _PICTURE = "[\u2190-\u21ff\u2300-\u23ff\u25a0-\u27bf\u2b00-\u2bff©®‼⁉\U0001f000-\U0001faff]"
 _STYLED = f"{_PICTURE}[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]*"
-_LETTER = "[\\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]"  # with the marks that \w leaves out
-_IN_URL = r"[^\s<>\"()\U0001f000-\U0001faff]"
-_KINDS = {
+LETTER = "[\\w\u0300-\u036f\u0900-\u0dff\u0e31-\u0e4e]"  # with the marks that \w leaves out
+_IN_URL = r"[^\s<>\"()“”«»—…\U0001f000-\U0001faff]"
+UNSPACED = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai, Han and others
+)
+KINDS = {
     "url": rf"(?i:https?://|\bwww\.)(?:{_IN_URL}|\({_IN_URL}{{0,200}}\))+(?<![.,;:!?'’”\]])",
     "email": r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+",
     "handle": r"(?<!\w)@\w+(?:@[\w-]+(?:\.[\w-]+)+)?",
-    "hashtag": rf"(?<![&\w])[#＃](?=\d{{0,50}}[^\W\d]){_LETTER}+|[#][^\W\d]{_LETTER}{{2,}}",
+    "hashtag": rf"(?<![&\w])[#＃](?=\d{{0,50}}[^\W\d]){LETTER}+|[#][^\W\d]{LETTER}{{2,}}",
     "cashtag": r"(?<!\w)\$[A-Z]{1,6}\b",
     "entity": r"&[#]?\w{2,8};",
     "date": r"(?<![\w/.-])(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d))(?!\w)",
@@ -23,10 +26,10 @@ _KINDS = {
         | (?<!\d)</?3+(?!\d) | (?<!\w)[-^>oOT;*][_.]{1,8}[-^<oOT;*](?!\w) | \^\^+ | ¯\\_\(ツ\)_/¯
     )""",
 }
-WHOLE = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in _KINDS.items()), re.VERBOSE)
+WHOLE = re.compile("|".join(f"(?P<{kind}>{rule})" for kind, rule in KINDS.items()), re.VERBOSE)
 # spaCy takes marks off a stretch one by one, in quadratic time, so it gets this many at once.
-_MARK = f"(?:_|(?!{_LETTER}).)"
-FEW_MARKS = re.compile(f"(?:(?:(?!_){_LETTER})*+(?:{_MARK}|\\Z)){{1,50}}", re.DOTALL)
+_MARK = f"(?:_|(?!{LETTER}).)"
+FEW_MARKS = re.compile(f"(?:(?:(?!_){LETTER})*+(?:{_MARK}|\\Z)){{1,50}}", re.DOTALL)
 
 _ENGLISH = """afaik=as far as i know, asap=as soon as possible, b4=before,
 bday=birthday, bf=boyfriend, bff=best friend forever, brb=be right back, btw=by the way,

@@ -2,6 +2,7 @@
 
 from spacy.tokens import Doc, SpanGroup, Token
 
+from ..core.words import form
 from ..errors import ClassicError
 from ..features.stemming import stem
 
@@ -10,7 +11,7 @@ GROUP = "stemmer"  # a span group's attrs survive a DocBin
 
 def get_stem(token: Token) -> str:
     """Return a token's stem, by its Doc's stemmer."""
-    return stem(token.text, get_stemmer(token.doc))
+    return stem(form(token), get_stemmer(token.doc))
 
 
 def get_stemmer(doc: Doc) -> str:

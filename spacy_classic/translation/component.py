@@ -21,6 +21,7 @@ from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
 from ..core.training import TrainingData
+from ..core.words import form, is_word
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lm import read_sentences
@@ -118,7 +119,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
 
     def word_by_word(self, sent: Doc | Span) -> str:
         """Return the baseline: each word's likeliest translation in the aligner's dictionary."""
-        return " ".join(self.get_model().word_by_word([token.text for token in _words(sent)]))
+        return " ".join(self.get_model().word_by_word(list(map(form, _words(sent)))))
 
     def saved_state(self) -> State:
         """The glossary is saved even before there is a model."""
@@ -161,7 +162,7 @@ def make_bleu_scorer() -> Callable:
 def _words(sent: Doc | Span) -> list[Token]:
     if not isinstance(sent, Doc | Span):
         raise ClassicError("The translator takes a Doc or a Span. Make one with nlp.make_doc.")
-    return [token for token in sent if not token.is_space]
+    return list(filter(is_word, sent))
 
 
 def _pairs(examples: Iterable[Example]) -> list[Pair]:
@@ -169,7 +170,7 @@ def _pairs(examples: Iterable[Example]) -> list[Pair]:
     pairs: list[Pair] = []
     size = 0
     for example in examples:
-        source = [token.text for token in example.reference if not token.is_space]
+        source = list(map(form, _words(example.reference)))
         target = get_target(example.reference) or get_target(example.predicted) or ()
         if source and (target := " ".join(target).split()):
             pairs.append((source, target))

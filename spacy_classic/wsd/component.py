@@ -1,7 +1,7 @@
 """The base of the components that write `doc.spans["senses"]`."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import log
 from pathlib import Path
 from typing import Any, TypeVar
@@ -115,15 +115,11 @@ class Disambiguator(Component[S, SenseModel]):
         names, glosses = inventory.keys(distinct), self._glosses(model.lesk, senses)
         keys, labels = list(map(names.__getitem__, which.tolist())), batch.string_ids(names)[which]
         fields = (starts[firsts].tolist(), ends[lasts].tolist(), keys, scores.round(4).tolist())
-        rows = list(zip(*fields, glosses, strict=True))
-        cuts = firsts.searchsorted(batch.doc_offsets)
-        shifts = np.repeat(batch.doc_offsets[:-1], np.diff(cuts))
-        columns = [column.tolist() for column in (firsts - shifts, lasts + 1 - shifts, labels)]
-        for doc, old, (i, j) in zip(docs, kept, pairwise(cuts.tolist()), strict=True):
-            spans = list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
-            attrs: dict[str, Any] = {"rows": rows[i:j]}
+        rows = zip(*fields, glosses, strict=True)
+        for doc, old, spans in zip(docs, kept, batch.spans(firsts, lasts + 1, labels), strict=True):
+            attrs: dict[str, Any] = {"rows": list(islice(rows, len(spans)))}
             if old:
-                attrs["rows"] = sorted([*old, *rows[i:j]], key=lambda row: row[0])
+                attrs["rows"] = sorted([*old, *attrs["rows"]], key=lambda row: row[0])
                 spans += ordered_spans(doc, GROUP)
                 spans.sort(key=lambda span: span.start)
             if self.wordnet:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import numpy as np
 from spacy.training import Example
 
+from ..core.scoring import letter_offsets
 from .view import GROUP
 
 
@@ -36,5 +36,5 @@ def make_sense_scorer() -> Callable:
 
 def _extents(doc: Any) -> list[tuple[int, int, Any]]:
     """In the text without its whitespace."""
-    at = np.cumsum([0, *(len("".join(token.text.split())) for token in doc)]).tolist()
+    at = letter_offsets(doc)
     return [(at[span.start], at[span.end], span) for span in doc.spans.get(GROUP, ())]

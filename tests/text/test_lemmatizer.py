@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Doc
+from spacy.training import Example
 
 from helpers import blank, sentence, trained
 from spacy_classic import ClassicError
@@ -51,3 +53,14 @@ def test_another_tag_scheme_is_refused():
     doc = sentence(nlp, "a b c", tags=["AT0", "NN1", "VVZ"], pos=["DET", "NOUN", "VERB"])
     with pytest.raises(ClassicError, match="another scheme of TAG labels, which has no 'AT0'"):
         nlp(doc)
+
+
+def test_it_prefers_a_lemma_that_is_in_a_word_list(tmp_path):
+    nlp = blank("classic_lemmatizer", lang="xx")
+    gold = Doc(nlp.vocab, ["balos", "kalos", "malos"], lemmas=["bal", "kal", "malo"])
+    examples, lemmatizer = [Example(nlp.make_doc(gold.text), gold)], nlp.pipeline[0][1]
+    lemmatizer.initialize(lambda: examples, nlp=nlp)
+    assert nlp("talos")[0].lemma_ == "tal"
+    (path := tmp_path / "words.txt").write_text("Talo\r\nvene\r\n")
+    lemmatizer.initialize(lambda: examples, nlp=nlp, text=str(path))
+    assert nlp("talos")[0].lemma_ == "talo"

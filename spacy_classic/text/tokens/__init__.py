@@ -1,0 +1,1 @@
+"""The trainable tokenizer: token boundaries, and the words of multiword tokens."""
