@@ -20,7 +20,8 @@ ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "training" / "treebanks" / "english"
 SILVER = ROOT / "assets" / "english-silver" / "train"
 EACH = 12  # passages for an abbreviation where it ends a sentence, and as many where it does not
-LETTERS, NAMES = 0.25, 0.3  # the shares of the treebank's fitting places that give a passage
+LETTERS, OTHERS, NAMES = 0.25, 0.02, 0.3  # the shares of fitting places that give a passage
+QUOTED = 150  # the same for a question mark, and for an exclamation mark, before a closing quote
 CONTEXT = 8  # words on either side
 
 Words = list[tuple[str, bool]]  # each with whether a space follows
@@ -45,6 +46,19 @@ def found_passages() -> Iterator[Passage]:
                                 words[max(0, i - CONTEXT) : i + CONTEXT],
                                 following if is_last else [],
                             )
+
+
+def quoted_passages() -> Iterator[Passage]:
+    """A question or an exclamation in quotation marks may end the sentence or not."""
+    taken: Counter[tuple[str, bool]] = Counter()
+    for paragraph in paragraphs(read_conllu(SILVER / "fiction.conllu", annotation=False)):
+        for words, following in pairwise([*(words_of(s.words) for s in paragraph), []]):
+            for i, ((mark, _), (quote, _)) in enumerate(pairwise(words), 1):
+                is_last = i == len(words) - 1
+                if mark in "?!" and quote == "”" and (following or not is_last):
+                    taken[mark, is_last] += 1
+                    if taken[mark, is_last] <= QUOTED:
+                        yield words[max(0, i - CONTEXT) : i + CONTEXT], following if is_last else []
 
 
 def with_stops_joined(sentence: Sentence) -> Words:
@@ -79,12 +93,16 @@ def made_passages(sentences: Sequence[Sentence], random: Random) -> Iterator[Pas
             noun, letter = rows[-2].form, random.choice(ascii_uppercase * 2 + ascii_lowercase)
             last = random.choice([noun, noun, noun.title(), "for", "of", "to"])
             yield [*words[-CONTEXT:-2], (last, True), *stopped(letter)], words_of(following.words)
+        elif ends_well and random.random() < OTHERS:  # a name may follow these
+            last, letter = random.choice([("did", "I"), ("and", "I"), ("an", "A"), ("a", "B")])
+            yield [*words[-CONTEXT:-2], (last, True), *stopped(letter)], words_of(following.words)
         for i, (first, last_name) in enumerate(pairwise(rows)):
             is_name = first.upos == "PROPN" and last_name.deprel == "flat"
             if is_name and last_name.form.istitle() and random.random() < NAMES:
                 initial, title = random.choice(ascii_uppercase), random.choice(TITLES["en"])[:-1]
+                middle = random.choices([initial, "v", "vs"], [8, 1, 1])[0]
                 given = random.choice(
-                    [[words[i], *stopped(initial)], stopped(initial), stopped(title)]
+                    [[words[i], *stopped(middle)], stopped(initial), stopped(title)]
                 )
                 yield [*words[max(0, i - CONTEXT) : i], *given, *words[i + 1 : i + CONTEXT]], []
 
@@ -100,7 +118,7 @@ def as_paragraph(passage: Passage) -> Iterator[Sentence]:
 
 def main() -> None:
     gold = list(read_conllu(FOLDER / "train.conllu"))
-    passages = chain(found_passages(), made_passages(gold, Random(0)))
+    passages = chain(found_passages(), quoted_passages(), made_passages(gold, Random(0)))
     with replacing(FOLDER / "sentences.conllu") as file:
         for sentence in chain(gold, *map(as_paragraph, passages)):
             file.write(str(sentence).encode())

@@ -18,6 +18,7 @@ from spacy.tokens import Doc, SpanGroup
 from spacy.tokens._retokenize import Retokenizer
 
 from .core.span_groups import Retokenization, Tokens, saved_spans, to_spans
+from .core.words import GROUP
 
 Place = Callable[[Retokenization, ndarray], ndarray]  # from a group's records to those that stay
 
@@ -65,12 +66,12 @@ def _several(change: Retokenization, spans: ndarray) -> ndarray:
 
 # For each group: how its spans move, and the module whose `follow` moves what its attrs hold.
 GROUPS: dict[str, tuple[Place, str | None]] = {
+    GROUP: (_several, None),  # first, since the others read the words
     "alignment": (_covering, "alignment.view"),
     "aspects": (_apart, "spans.annotation"),
     "chunks": (_by_head, "spans.annotation"),
     "constituents": (_by_head, "constituency.store"),
     "coref": (_by_head, "coref.store"),
-    "multiword_tokens": (_several, None),
     "open_edges": (_covering, "spans.annotation"),
     "senses": (_exact, "spans.annotation"),
     "sentiment": (_covering, None),
@@ -92,9 +93,12 @@ class FollowingRetokenizer(Retokenizer):
         try:
             super().__exit__(*error)
         finally:  # a split may fail after the merges are made
+            # No word can be read through the multiword tokens until they have followed.
+            stale = {name: self._doc.spans.pop(name) for name in {GROUP} & self._doc.spans.keys()}
             change = Retokenization(old, self._doc)
+            self._doc.spans.update(stale)
             if not np.array_equal(old.starts, change.new.starts):
-                for name in GROUPS.keys() & self._doc.spans.keys():
+                for name in filter(self._doc.spans.__contains__, GROUPS):
                     _follow(change, name)
 
 

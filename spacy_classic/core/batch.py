@@ -114,8 +114,8 @@ class Batch:
         for i in np.flatnonzero(np.diff(firsts) > 1):
             places = cuts[firsts[i] : firsts[i + 1] + 1]
             texts = ["".join(self._spaced(*line)).strip() for line in pairwise(places)]
-            layout[places[1:-1]] |= lines.Layout(texts, self._is_stop_word).starts()
-        for start in np.flatnonzero(layout > 0).tolist():
+            layout[places[1:-1]] = lines.Layout(texts, self._is_stop_word).starts()
+        for start in np.flatnonzero(layout).tolist():
             words = self._spaced(start, min(start + MARKER_WORDS, len(layout)))
             if marker := lines.MARKER.match("".join(words)):
                 size = bisect_left(list(accumulate(map(len, words))), marker.end()) + 1

@@ -15,8 +15,9 @@ NARROW, WIDE = 30, 200  # prose is rarely wrapped to a width outside these
 
 BULLETS = "•◦▪▫‣⁃●○■□➢►▶✓✔☐"
 _NUMBER = r"\(?(?:\d{1,3}|[^\W\d_]|[ivx]{2,4})(?:\.\)?|\))|\d{1,2}(?:\.\d{1,2})+\."
-MARKER = re.compile(rf"[{BULLETS}]|(?:[-*+–·]|#{{1,6}}|{_NUMBER})(?= \S)")
+MARKER = re.compile(rf"[{BULLETS}]|(?:[-*+–·]|>(?: ?>){{0,3}}|#{{1,6}}|{_NUMBER})(?= \S)")
 _ENDED = re.compile(r"""[.?!…。？！؟۔।]["'”’»«)\]]*$""")
+_ADDRESS = re.compile(r"\S*(?:@|://)|www\.")
 _PUNCTUATED = re.compile(r"[.?!,] ")
 
 
@@ -24,38 +25,58 @@ class Layout:
     """The lines of one paragraph, without the whitespace at their ends."""
 
     def __init__(self, lines: Sequence[str], is_stop_word: Callable[[str], bool]) -> None:
-        self._lines, self._is_stop_word = lines, is_stop_word
+        self._is_quoted = [line[0] == ">" for line in lines]
+        self._lines = lines = [line.lstrip("> ") or "." for line in lines]
+        self._is_stop_word = is_stop_word
         self._styles = list(map(_style, lines))
         self._n_marked = Counter(self._styles)
+        self._is_ended = _is_ended(lines[-1])
+        self._has_stops = self._is_ended or any(map(_PUNCTUATED.search, lines))
+        # The lines that a sentence runs on from show the width best, if there are a few.
         wrapped = [line for line, following in pairwise(lines) if _goes_on(following)]
         measured = filter(_could_wrap, wrapped if len(wrapped) > 2 else lines)
         self._width = min(max(map(len, measured), default=1), WIDE)
-        self._is_ended = _is_ended(lines[-1])
-        self._has_stops = self._is_ended or any(map(_PUNCTUATED.search, lines))
-        is_wide = self._width >= NARROW
-        self._is_prose = (self._has_stops or is_wide) if wrapped else (self._is_ended and is_wide)
+        # Wide lines need one sign of being prose. Narrow ones need both, and the first often.
+        if self._width >= NARROW:
+            self._is_prose = bool(wrapped) or self._is_ended
+        else:
+            self._is_prose = 2 * len(wrapped) >= len(lines) - 1 and self._is_ended
 
-    def starts(self) -> list[bool]:
-        """Say for each line after the first whether it surely starts a sentence."""
-        return [self._opens_item(i) or self._stands_apart(i) for i in range(1, len(self._lines))]
+    def starts(self) -> list[int]:
+        """For each line after the first, give 1 if it starts a sentence, -1 if not, 0 if either."""
+        return list(map(self._start, range(1, len(self._lines))))
+
+    def _start(self, i: int) -> int:
+        """In a quoted reply, the marks would mislead a model, so nothing is left to it."""
+        if self._opens_item(i) or self._stands_apart(i):
+            return 1
+        if self._is_quoted[i] or self._is_quoted[i - 1]:
+            is_new = self._is_quoted[i] != self._is_quoted[i - 1] or _is_ended(self._lines[i - 1])
+            return 1 if is_new and self._lines[i] != "." else -1
+        return 0
 
     def _opens_item(self, i: int) -> bool:
-        """One line that starts with a dash or a number may still be prose."""
+        """One line that starts with a dash, a number or an initial may still be prose."""
         if not (style := self._styles[i]):
             return False
         before = self._lines[i - 1]
-        follows_break = not self._is_full(i - 1) or before[-1] == ":" or _is_ended(before)
+        follows_stop = _is_ended(before) and not self._lines[i][0].isupper()
+        follows_break = not self._is_full(i - 1) or before[-1] == ":" or follows_stop
         return style in BULLETS or self._n_marked[style] > 1 or follows_break
 
     def _stands_apart(self, i: int) -> bool:
+        """A line that starts with a capital does, unless the one before runs on into it.
+
+        One with a small letter does only among several that are a column or have no full stop.
+        """
         last = self._lines[i - 1].rpartition(" ")[2]
-        if self._has_stops and last.islower() and self._is_stop_word(last):
+        is_dangling = self._has_stops and last.islower() and self._is_stop_word(last)
+        if is_dangling or (self._is_prose and self._is_full(i - 1)):
             return False
-        is_wrapped = self._is_prose and self._is_full(i - 1)
         if not _goes_on(self._lines[i]):
-            return not is_wrapped
+            return True
         is_column = self._is_short(i) and (self._is_short(i - 1) or last[-1] == ":")
-        return len(self._lines) > 2 and not is_wrapped and (is_column or not self._is_ended)
+        return len(self._lines) > 2 and (is_column or not self._is_ended) and self._lines[i] != "."
 
     def _is_full(self, i: int) -> bool:
         size, next_word = len(self._lines[i]), self._lines[i + 1].partition(" ")[0]
@@ -82,4 +103,6 @@ def _could_wrap(line: str) -> bool:
 
 def _goes_on(line: str) -> bool:
     """Whether a line starts as no sentence does."""
-    return (line[0].islower() and not MARKER.match(line)) or line[0] in ",;.)?!"
+    if line[0].islower():
+        return not (MARKER.match(line) or _ADDRESS.match(line))
+    return line[0] in ",;.)?!"

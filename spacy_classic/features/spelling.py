@@ -15,10 +15,13 @@ _RUN = re.compile(r"(\D)\1{2,}")
 _LAUGHTER = re.compile(r"a?(ha){3,}h?|(he){3,}h?")
 _DIGIT = re.compile(r"\d")
 # Soft hyphens, zero-width spaces, byte-order marks and marks of direction. The two joiners belong
-# to the spelling after an emoji, or a letter of a script from Hebrew on.
+# to the spelling after an emoji or a letter of a script from Hebrew on, and so does a variation
+# selector after anything that it can change.
 INVISIBLE = re.compile(
-    "[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u200c\u200d]"
+    "[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+    "\u034f\u200c\u200d\ufe0e\ufe0f]"
     "(?<![^\x00-\u058f\u2000-\u206f\ufeff][\u200c\u200d])"
+    "(?<![0-9#*\x80-\U0010ffff][\ufe0e\ufe0f])"
 )
 
 

@@ -7,8 +7,8 @@ Supt Treas Ven"""
 _OTHERS = """abbr abbrev acct addl adj adv al approx appt apt assn assoc attn ave avg bldg blvd cf
 chap cont contd corp ctr dept diam dist doz encl eq eqn eqs esp est etc excl ext fig figs ft govt hr
 hrs hwy ibid incl intl lb lbs max mfg mgmt min mins misc natl obj orig oz pct pkg pp prev pt qt qty
-rd ref refs resp sec secs sq subj tbs tbsp tel temp tsp univ viz vol vols vs wk wks wt yd yds yr
-yrs"""
+rd ref refs resp sec secs sq subj tbs tbsp tel temp tsp univ v viz vol vols vs wk wks wt yd yds
+yr yrs"""
 
 # By language. A title comes before a name, and so hardly ever ends a sentence.
 TITLES = {"en": [f"{word}." for word in _TITLES.split()]}

@@ -171,9 +171,8 @@ class LemmaModel(Model):
     def _lemma(self, word: str, tag: str, pos: str) -> str:
         lang, lower = self._lang, spelling.lower(word, self._lang)
         irregular = self._irregular.get(pos, {}).get(lower)
-        if irregular and not (
-            self._is_inflected(tag, pos) if tag else lower not in self._listed.get(pos, ())
-        ):
+        is_base = irregular and lower in self._listed.get(pos, ())  # as "wound" is
+        if is_base and not (tag and self._is_inflected(tag, pos)):
             irregular = None
         if found := self._known(word, tag, pos, TRUSTED if irregular else 1) or irregular:
             return found
@@ -188,7 +187,9 @@ class LemmaModel(Model):
                 if fits and (lemma := rule.apply(word, lang)):
                     scores[lemma] += p * self._bonus(lemma, pos)
             if scores:
-                return max(scores, key=scores.__getitem__)
+                best = max(scores, key=scores.__getitem__)
+                is_lemma = lower in self._listed.get(pos, ())  # as "series" is, and "sery" is not
+                return lower if is_lemma and self._bonus(best, pos) == 1 else best
         return word
 
     def _find_choices(self, word: str, tag: str, pos: str) -> Choices:

@@ -80,15 +80,19 @@ class TextCounts:
             if len(word) > 1 and not word.isalpha() and not any(map(str.isspace, word))
             if not word.endswith(".") or not self._is_plain_word(word)
         )
-        titles = TITLES.get(self._lang, ())
-        words = set(chain(found, given, titles))
-        return sorted(word for word in words if len(word) > 2 or not word[0].islower())
+        words = {word for word in chain(found, given) if len(word) > 2 or not word[0].islower()}
+        letters = [word for word in ABBREVIATIONS.get(self._lang, ()) if len(word) == 2]
+        return sorted(words.union(TITLES.get(self._lang, ()), letters))
+
+    def shortenings(self) -> list[str]:
+        """Return the abbreviations, and also the language's that are plain words too."""
+        return sorted({*self.abbreviations(), *ABBREVIATIONS.get(self._lang, ())})
 
     def followers(self, abbreviation: str) -> tuple[float, float]:
         """Return the shares of openers and of names among what follows an abbreviation."""
         if abbreviation in TITLES.get(self._lang, ()):
             return 0.0, 1.0
-        seen = self._followers[abbreviation] or Counter(opener=1, small=3)
+        seen = self._followers.get(abbreviation) or Counter(opener=1, small=3)
         return seen["opener"] / seen.total(), seen["name"] / seen.total()
 
     def _cases(self, lower: str) -> tuple[int, int]:

@@ -94,7 +94,7 @@ def fit_senter(
 def _text_lexicons(counts: TextCounts, lang: str) -> Lexicons:
     """An abbreviation is listed with its full stop and without, since tokenizers differ."""
     shortening = {}
-    for word in reversed(counts.abbreviations()):  # so that "Dr." wins over "dr."
+    for word in reversed(counts.shortenings()):  # so that "Dr." wins over "dr."
         openers, names = counts.followers(word)
         folded, kind = spelling.fold(word, lang), f"{_share(openers, 1)}{names > 0.5:d}"
         if len(word) > 2:  # an initial is known by its shape

@@ -9,9 +9,10 @@ _IN_URL = r"[^\s<>\"()“”«»—…\U0001f000-\U0001faff]"
 UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"  # Thai, Han and others
 )
+_URL_START = r"(?i:https?://|\b(?:s?ftps?|file|git|ssh|s3|wss?)://|\bwww\.)"
 KINDS = {
-    "url": rf"(?i:https?://|\bwww\.)(?:{_IN_URL}|\({_IN_URL}{{0,200}}\))+(?<![.,;:!?'’”\]])",
-    "email": r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+",
+    "url": rf"{_URL_START}(?:{_IN_URL}|\({_IN_URL}{{0,200}}\))+(?<![.,;:!?'’”\]])",
+    "email": r"(?<![\w.+-])(?:\w{1,9}')?[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+",
     "handle": r"(?<!\w)@\w+(?:@[\w-]+(?:\.[\w-]+)+)?",
     "hashtag": rf"(?<![&\w])[#＃](?=\d{{0,50}}[^\W\d]){LETTER}+|[#][^\W\d]{LETTER}{{2,}}",
     "cashtag": r"(?<!\w)\$[A-Z]{1,6}\b",

@@ -81,12 +81,20 @@ class Multiwords:
         likely = [(score, analysis) for score, analysis in scored if score > HOPELESS]
         return [
             Reading(
-                _split(token, words.split(BETWEEN), self._lang),
+                self._further(_split(token, words.split(BETWEEN), self._lang)),
                 inf if score > SURE and len(likely) == 1 else _score(self._in_context, features),
                 rule,
             )
             for score, (words, rule, features) in likely
         ]
+
+    def _further(self, split: Split) -> Split:
+        """The first piece may surely be several words itself, as in "couldn't've"."""
+        if split.pieces and not split.forms:
+            for (pieces, forms), score, _ in self._readings(split.pieces[0]):
+                if pieces and not forms and score == inf:
+                    return Split([*pieces, *split.pieces[1:]], [])
+        return split
 
 
 def _score(weights: dict[str, float], features: Iterable[str]) -> float:

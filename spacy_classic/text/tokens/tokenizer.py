@@ -31,8 +31,8 @@ from .words import Words, special_norms, with_words
 
 KIND = "classic_tokenizer"
 NO_SPACING = (
-    "Warning: the training data has no `# text` or `SpaceAfter=No` to show where tokens touch, so "
-    "the tokenizer cannot learn where to cut, and leaves that to spaCy's rules for the language."
+    "Warning: no two tokens of the training data touch. Does it lack `# text` and `SpaceAfter=No`? "
+    "The tokenizer cannot learn where to cut, and leaves that to spaCy's rules for the language."
 )
 
 
@@ -80,7 +80,10 @@ class Tokenizer:
                 words, splits, special_norms(words, cases) if cases else {}, self._usual_norms
             )
         if places:
-            words = Words(*restore(text, places, words.texts, words.spaces), *words[2:])
+            texts, spaces = restore(text, places, words.texts, words.spaces)
+            changed = (i for i, word in enumerate(words.texts) if word != texts[i])
+            norms = [(i, self.vocab[words.texts[i]].norm_) for i in changed]
+            words = Words(texts, spaces, words.multiwords, [*norms, *words.norms])
         doc = Doc(self.vocab, words.texts, words.spaces)
         for i, norm in words.norms:
             doc[i].norm_ = norm
@@ -113,9 +116,9 @@ class Tokenizer:
     ) -> None:
         """Learn from the gold Docs' tokens, and abbreviations also from the files at `text`.
 
-        spaCy calls this whichever pipes are being trained. So a tokenizer that has a model keeps
-        it unless the Docs are a treebank's and no pipe is frozen, and any stays as it is if it
-        gives the gold words already.
+        spaCy calls this whichever pipes are being trained. So a model that is there is replaced
+        only if the Docs are a treebank's and no pipe is frozen. Nothing is learned from Docs that
+        the tokenizer already cuts rightly.
         """
         if self.model and nlp and nlp.disabled:
             return
@@ -130,7 +133,8 @@ class Tokenizer:
             elif text is None and all(map(self._agrees_with, docs)):
                 return
             lang, seed = self.vocab.lang, config.get("training", {}).get("seed") or 0
-            listed = [s for s, cut in self._defaults.tokenizer_exceptions.items() if len(cut) == 1]
+            exceptions = self._defaults.tokenizer_exceptions.items()
+            listed = [s for s, cut in exceptions if len(cut) == 1 or s.count("'") > 1]
             counts = count_text(map(text_of, paragraphs), text, config, lang)
             abbreviations = counts.abbreviations(listed)
             state = fit_tokens(paragraphs, abbreviations, self.settings, lang=lang, seed=seed)

@@ -31,6 +31,9 @@ def words(text, nlp=NLP):
         "Its |tail |and |your |friends |Christa |and |Dakota |were |ill|.",
         "(|See |https://example.org/a-b?c=1,2|)|, |mail |a.b@c.org |or |open |notes.pdf|.",
         "It |rose |3.5|% |to |$|1,200,000 |by |10:30|.",
+        "Try |bbc.co.uk|, |bit.ly/3xYz|, |spiegel.de|, |ftp://ftp.gnu.org/a |or |config.yaml|.",
+        "Ask |o'neil@x.com |or |@bob.smith |for |.5 |of |1e-5 |or |6.02e23|.",
+        "You |could|n't|'ve |known|.",
         "H2O |and |R2D2",
         "Nice|👍🏽|👨‍👩‍👧|🇫🇷 |@anna |#win",
         "«|Москва|»|, |he |said|.",
@@ -100,6 +103,21 @@ def test_special_cases(lang, tmp_path):
         expected = ["(", "gim", "me", "!", ")", "gimmes", "don't", "in", "New York", "."]
         assert [token.text for token in doc] == expected
         assert doc[1].norm_ == "give"
+
+
+@pytest.mark.parametrize(
+    ("case", "expected"),
+    [
+        ("gim|me", "http://a.com/gimme/x |gimme@a.com |gim|me|'s"),
+        ("1|0", "3.10 |10,000 |1|0"),
+        ("cafe\u0301-bar", "a |cafe\u0301-bar"),
+        ("\n|\n", "a|\n|\n|b"),
+    ],
+)
+def test_where_a_special_case_holds(case, expected):
+    nlp = spacy.blank("en", config=CONFIG)
+    nlp.tokenizer.add_special_case(case.replace("|", ""), [{ORTH: s} for s in case.split("|")])
+    assert "|".join(t.text_with_ws for t in nlp(expected.replace("|", ""))) == expected
 
 
 @pytest.mark.parametrize(

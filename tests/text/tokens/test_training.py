@@ -171,7 +171,7 @@ def test_without_spacing_it_says_so_and_keeps_to_rules(folder, tmp_path, capsys)
     (path := tmp_path / "bare.conllu").write_text("".join(x for x in lines if x[0] != "#"), "utf-8")
     nlp = spacy.blank("fr", config=CONFIG)
     nlp.initialize(lambda: Corpus(path)(nlp))
-    assert "no `# text` or `SpaceAfter=No`" in capsys.readouterr().err
+    assert "lack `# text` and `SpaceAfter=No`" in capsys.readouterr().err
     assert " ".join(map(form, nlp("Le chat du parc, l'ami."))) == "Le chat de le parc , l' ami ."
 
 
