@@ -93,7 +93,7 @@ workflows:
     [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, senter, hmm_tagger, memm_tagger,
      crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, ner, neural_ner, chunker,
      pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
-     ngram_lm, translator, results]
+     ngram_lm, doc_vectors, topics, translator, results]
   bundle:
     [fetch-extra, fetch-litbank, learn-words, split-treebanks, gather-entities, train-english, train-spans,
      train-trees, induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref,
@@ -417,6 +417,24 @@ commands:
       - ${vars.evaluate} training/ngram_lm/model-best ${vars.made}/wikitext-test.txt -o training/ngram_lm/scores.json
     deps: ["configs/ngram_lm.cfg", "${vars.made}/wikitext-train.txt", "${vars.made}/wikitext-valid.txt", "${vars.made}/wikitext-test.txt"]
     outputs: [training/ngram_lm/model-best, training/ngram_lm/scores.json]
+
+  - name: doc_vectors
+    help: WikiText-2's sections
+    script:
+      - ${vars.train} configs/doc_vectors.cfg -o training/doc_vectors
+        --paths.train ${vars.made}/sections-train.txt --paths.dev ${vars.made}/sections-valid.txt
+      - ${vars.evaluate} training/doc_vectors/model-best ${vars.made}/sections-test.txt -o training/doc_vectors/scores.json
+    deps: ["configs/doc_vectors.cfg", "${vars.made}/sections-train.txt", "${vars.made}/sections-valid.txt", "${vars.made}/sections-test.txt"]
+    outputs: [training/doc_vectors/model-best, training/doc_vectors/scores.json]
+
+  - name: topics
+    help: WikiText-2's sections
+    script:
+      - ${vars.train} configs/topics.cfg -o training/topics
+        --paths.train ${vars.made}/sections-train.txt --paths.dev ${vars.made}/sections-valid.txt
+      - ${vars.evaluate} training/topics/model-best ${vars.made}/sections-test.txt -o training/topics/scores.json
+    deps: ["configs/topics.cfg", "${vars.made}/sections-train.txt", "${vars.made}/sections-valid.txt", "${vars.made}/sections-test.txt"]
+    outputs: [training/topics/model-best, training/topics/scores.json]
 
   - name: translator
     help: Multi30k, German to English

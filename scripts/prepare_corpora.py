@@ -30,10 +30,14 @@ def sst2() -> None:
 
 
 def wikitext() -> None:
-    """Its <unk> becomes an ordinary word."""
+    """Its <unk> becomes an ordinary word. Its sections, a line each, do without it."""
     for split in ("train", "valid", "test"):
         text = (ASSETS / "wikitext-2" / f"wiki.{split}.tokens").read_text("utf-8")
         (OUTPUT / f"wikitext-{split}.txt").write_text(text.replace("<unk>", "UNKNOWN"), "utf-8")
+        text = re.sub(r"<unk>|@(.)@", r"\1", text)
+        sections = filter(None, map(str.split, re.split(r"(?m)^ = .* = $", text)))
+        lines = "".join(f"{' '.join(words)}\n" for words in sections)
+        (OUTPUT / f"sections-{split}.txt").write_text(lines, "utf-8")
 
 
 def tag_grammar() -> None:

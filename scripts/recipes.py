@@ -81,6 +81,7 @@ TREES = Reader("Corpus", _files("mrg"), {"gold_preproc": True})
 SENSES = _spans("senses", "--paths.train semcor --paths.dev semeval2007.data.xml")
 RATINGS = Reader("TableCorpus", _files("csv"), {"text_column": "text", "label_column": "label"})
 TABLE = replace(RATINGS, options=RATINGS.options | {"separator": None})
+DOCUMENTS = Reader("DocumentCorpus", _files("csv"), {"text_column": None, "unit": None})
 
 EWT = Benchmark.of("UD English-EWT", "${vars.ewt}-*.conllu")
 UNER = replace(
@@ -96,6 +97,7 @@ SEMCOR = Benchmark(
     "${vars.senses}/senseval2",
     options="--paths.wordnet assets/wordnet-3.0",
 )
+ARTICLES = Benchmark.of("WikiText-2's sections", "${vars.made}/sections-*.txt", dev="valid")
 _MULTI30K = [f"${{vars.multi30k}}/{s}.lc.norm.tok" for s in ("train", "val", "test_2016_flickr")]
 
 _TAGS = {"XPOS": "tag_acc", "UPOS": "pos_acc", "features": "morph_acc"}
@@ -305,6 +307,24 @@ RECIPES = {
         Reader("LineCorpus", _files("txt")),
         Benchmark.of("WikiText-2", "${vars.made}/wikitext-*.txt", dev="valid"),
         {"perplexity": "lm_perplexity"},
+    ),
+    "doc_vectors": Recipe(
+        "Document vectors and keywords, from plain text, a folder or a table.",
+        "vectors",
+        {"classic_doc_vectors": "DocVectors"},
+        DOCUMENTS,
+        ARTICLES,
+        {"retrieval": "vectors_retrieval"},
+        paths={"vectors": 'A pipeline with word vectors, for the method "average".'},
+        sections="[initialize]\nvectors = ${paths.vectors}\n",
+    ),
+    "topics": Recipe(
+        "Topics, from plain text, a folder or a table.",
+        "topics",
+        {"classic_topics": "Topics"},
+        DOCUMENTS,
+        ARTICLES,
+        {"coherence": "topics_coherence", "perplexity": "topics_perplexity"},
     ),
     "translator": Recipe(
         "A phrase-based translator, from tokenised parallel text. It is tuned on the dev pairs.",

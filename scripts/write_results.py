@@ -14,7 +14,7 @@ def row(name: str, recipe: Recipe, corpus: str) -> str:
     scores = srsly.read_json(Path("training", name, "scores.json"))
     has_words = recipe.reader.options.get("gold_preproc") or "Parallel" in recipe.reader.name
     figures = (
-        f"{title} {scores[key] * (1 if key == 'lm_perplexity' else 100):.1f}"
+        f"{title} {scores[key] * (1 if key.endswith('perplexity') else 100):.1f}"
         for title, key in recipe.scores.items()
     )
     return f"| `{name}` | {corpus} | {'words' if has_words else 'text'} | {', '.join(figures)} |\n"

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from math import isfinite
 from pathlib import Path
 
 SHOWN = 250  # characters at each end of a cause
@@ -23,6 +24,13 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     """Raise a ClassicError unless a setting has one of these values."""
     if value not in tuple(choices):
         raise ClassicError(f"{name} is {value!r}, but must be one of {', '.join(choices)}.")
+
+
+def check_range(name: str, value: float | None, low: float, high: float | None = None) -> None:
+    """Refuse a setting that is given and out of its range."""
+    if value is not None and not (isfinite(value) and low <= value <= (high or value)):
+        allowed = f"from {low:,} to {high:,}" if high else f"at least {low:,}"
+        raise ClassicError(f"{name} is {value}, but must be {allowed}.")
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """What we add to spaCy's Doc, Span and Token.
 
-Each `._` attribute is a getter over what the Doc stores, and so travels with it. Three of spaCy's
+Each `._` attribute is a getter over what the Doc stores, and so travels with it. A few of spaCy's
 own attributes are also overridden, where it has no hook and would give wrong results for our Docs.
 """
 
@@ -27,10 +27,13 @@ _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Doc", "alignment", "alignment.view", "get_alignment", None, {}),
     ("Doc", "perplexity", "lm.view", "get_perplexity", None, {}),
     ("Token", "surprisal", "lm.view", "get_surprisal", None, {}),
+    ("Doc", "keywords", "vectors.view", "get_keywords", None, {}),
+    ("Doc", "topics", "topics.view", "get_topics", None, {}),
     ("Doc", "translation", "translation", "get_translation", None, {}),
 ]
 # Some of our span groups, each with a key of its attrs
 _SIGNS = {"constituents": "trees", "coref": "antecedents", "senses": "rows", "sentiment": "room"}
+DOC_VECTOR = "doc_vector"  # the span group that keeps it
 _registered = False
 
 
@@ -57,10 +60,10 @@ def register_extensions() -> None:
 
 @cache
 def override_spacy() -> None:
-    """Make our span groups follow retokenizing, and noun chunks work on Universal Dependencies.
+    """Make our span groups follow retokenizing, noun chunks work on UD, and vectors travel.
 
-    A Doc that has neither gets what spaCy gives. This runs when spaCy imports our factories, since
-    a saved Doc may be read with any vocabulary.
+    A Doc that has none of those gets what spaCy gives. This runs when spaCy imports our factories,
+    since a saved Doc may be read with any vocabulary.
     """
     from spacy.tokens import Doc, Span
 
@@ -83,6 +86,44 @@ def override_spacy() -> None:
     _override(Doc, "retokenize", following)
     _override(Doc, "noun_chunks", noun_chunks(of_doc))
     _override(Span, "noun_chunks", noun_chunks(of_span))
+    _override_vectors()
+
+
+def _override_vectors() -> None:
+    """spaCy's hooks for a Doc's vector are lost when it is saved, or sent to another process."""
+    from spacy.lexeme import Lexeme
+    from spacy.tokens import Doc, Span, Token
+
+    def is_stored(part: Any) -> bool:
+        has_group = isinstance(part, Doc) and DOC_VECTOR in part.spans
+        return has_group and not {"vector", "similarity"} & part.user_hooks.keys()
+
+    def stored_or(stock: Any) -> property:
+        def get(doc: Doc) -> Any:
+            if is_stored(doc) and (stored := _call("core.doc_vectors", "stored", doc)):
+                return getattr(stored, stock.__name__)
+            return stock.__get__(doc)
+
+        def set(doc: Doc, value: Any) -> None:
+            stock.__set__(doc, value)
+            if stock.__name__ == "vector":
+                doc.spans.pop(DOC_VECTOR, None)
+
+        return property(get, set, doc=stock.__doc__)
+
+    def similarity(stock: Any) -> Callable:
+        @wraps(stock)
+        def compare(self: Any, other: Any) -> float:
+            is_ours = is_stored(self) or is_stored(other)
+            cosine = _call("core.doc_vectors", "similarity", self, other) if is_ours else None
+            return stock(self, other) if cosine is None else cosine
+
+        return compare
+
+    for name in ("vector", "vector_norm", "has_vector"):
+        _override(Doc, name, stored_or(getattr(Doc, name)))
+    for cls in (Doc, Span, Token, Lexeme):
+        _override(cls, "similarity", similarity(cls.similarity))
 
 
 def _is_ours(doc: Any) -> bool:

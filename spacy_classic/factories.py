@@ -44,11 +44,12 @@ _SENSES: dict[str, Any] = {
 _INVENTORY = {"glossary": None, "encoding": "utf-8", "wordnet": None, "phrases": True}
 
 
-def _defaults(architecture: str, scorer: str, **settings: Any) -> dict[str, Any]:
+def _defaults(architecture: str, scorer: str | None, **settings: Any) -> dict[str, Any]:
+    """A pipe whose scores need its model has no scorer."""
     return {
         "model": {"@architectures": f"spacy_classic.{architecture}.v1"},
         "overwrite": False,
-        "scorer": {"@scorers": f"spacy_classic.{scorer}.v1"},
+        **({"scorer": {"@scorers": f"spacy_classic.{scorer}.v1"}} if scorer else {}),
         **settings,
     }
 
@@ -451,3 +452,25 @@ def make_translator(
 ) -> Pipe:
     """Return the phrase-based translator."""
     return _make("translation:Translator", **locals())
+
+
+@Language.factory(
+    "classic_doc_vectors",
+    assigns=["doc.vector", "doc._.keywords"],
+    default_config=_defaults("DocVectors", None, keywords=10),
+    default_score_weights={"vectors_retrieval": 1.0},
+)
+def make_doc_vectors(nlp: Language, name: str, model: Any, keywords: int, overwrite: bool) -> Pipe:
+    """Return the pipe that gives Docs a vector and keywords."""
+    return _make("vectors.component:DocVectors", **locals())
+
+
+@Language.factory(
+    "classic_topics",
+    assigns=["doc._.topics"],
+    default_config=_defaults("Topics", None),
+    default_score_weights={"topics_coherence": 1.0, "topics_perplexity": None},
+)
+def make_topics(nlp: Language, name: str, model: Any, overwrite: bool) -> Pipe:
+    """Return the topic model."""
+    return _make("topics.component:Topics", **locals())

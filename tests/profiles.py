@@ -13,6 +13,10 @@ from spacy_classic.formats.corpus import Corpus
 TEXT = "the man saw the old boat in the harbour and she loved it"
 NEEDS_OTHER_PIPES = {"test_works_alone": "it reads other pipes' work, and names the pipe to add"}
 WHOLE_DOCS = {"test_sentences_are_annotated_apart": "its unit is the Doc"}
+PLAIN_TEXT = dict.fromkeys(
+    ["test_examples_without_gold_are_an_error", "test_an_update_without_its_gold_leaves_it_alone"],
+    "text is all that it needs",
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Profile:
     other_model: settings that are not those of the bundled weights. None if it has no such weights.
     required: what its config must have.
     needs: the pipes before it. With `after_bundled`, they are not trained with it.
+    least_score: what its config must reach on its own training data.
     exempt: the tests of the contract that do not apply, each with its reason.
     """
 
@@ -41,6 +46,7 @@ class Profile:
     needs: tuple = ()
     after_bundled: bool = False
     is_fine_tuned: bool = False
+    least_score: float = 0.85
     exempt: dict = field(default_factory=dict)
 
 

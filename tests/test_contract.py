@@ -37,7 +37,7 @@ from helpers import (
     examples,
     training_file,
 )
-from profiles import TEXT
+from profiles import TEXT, WHOLE_DOCS
 from spacy_classic import ClassicError
 
 SENTENCES = ["Anna loved the fish in Cork.", "The soup was awful!", "Did Tom see her red boat?"]
@@ -252,7 +252,7 @@ def test_annotation_follows_retokenizing(factory, change):
     shift = -1 if change == "merge" else 1
     expected = [(start + shift, end + shift, y) for start, end, y in read(made) if start > 6]
     (saved,) = DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab)
-    assert expected or factory == "classic_textcat"
+    assert expected or WHOLE_DOCS.items() <= PROFILES[factory].exempt.items()
     assert [row for row in read(saved) if row[0] > 6 + shift] == expected
     assert annotations(saved) == annotations(doc) == annotations(doc.copy())
 
@@ -336,7 +336,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
     DocBin(docs=[eg.reference for eg in examples(nlp)]).to_disk(tmp_path / "dev.spacy")
     scores = evaluate(str(tmp_path / "model-best"), tmp_path / "dev.spacy")
     weights = nlp.get_pipe_meta(factory).default_score_weights
-    least = 0.3 if factory == "classic_ngram_lm" else 0.85  # its score is 1 / perplexity
+    least = PROFILES[factory].least_score
     assert all(scores[key] > least for key, weight in weights.items() if weight)
 
 

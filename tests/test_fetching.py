@@ -13,6 +13,7 @@ from helpers import ROOT, asset
 
 PROJECT = load_project_config(ROOT)
 NAMES = ["GUM_bio_a", "GUM_news_b"]
+WITHOUT_DOWNLOAD = [Path("assets/english-text")]  # the model card says where it goes
 UNUSED = ["GUM_reddit_c", "GENTLE_poetry_d"]
 
 
@@ -26,6 +27,7 @@ def script(monkeypatch):
 def test_a_workflow_fetches_all_that_it_reads(workflow, script):
     commands = {command["name"]: command for command in PROJECT["commands"]}
     there = [Path("assets/demo", path.name) for path in ROOT.glob("assets/demo/*")]
+    there += WITHOUT_DOWNLOAD if workflow == "bundle" else []
     for command in map(commands.get, PROJECT["workflows"][workflow]):
         for line in [*command["script"], *command.get("deps", [])]:
             if "project assets" in line:

@@ -20,6 +20,8 @@ COMMANDS = (
     "lm",
     "translate",
     "words",
+    "vectors",
+    "topics",
     "lexicon",
     "summarize",
     "download",

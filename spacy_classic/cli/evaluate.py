@@ -14,6 +14,8 @@ from .inputs import with_key_files
 from .pipelines import CodeOption, PipelineSpec
 from .streams import OutputOption, opened, refuse_to_replace
 
+WITHOUT_WORDS = (".TableCorpus.v1", ".DocumentCorpus.v1")  # readers that have no gold words
+
 
 def evaluate(
     model: Annotated[str, typer.Argument(help="A pipeline, by name or path. `en` is ours.")],
@@ -21,7 +23,7 @@ def evaluate(
     output: OutputOption = None,
     target: Annotated[
         Path | None,
-        typer.Option(exists=True, help="The translations, if they are in a file of their score."),
+        typer.Option(exists=True, help="The translations, if they are in a file of their own."),
     ] = None,
     gold_preproc: Annotated[
         bool | None,
@@ -46,7 +48,7 @@ def evaluate(
         reader["target"] = target and str(target)
     if encoding:
         reader["encoding"] = encoding
-    if gold_preproc is not None and reader["@readers"] != "spacy_classic.TableCorpus.v1":
+    if gold_preproc is not None and not reader["@readers"].endswith(WITHOUT_WORDS):
         reader["gold_preproc"] = gold_preproc
     examples = list(registry.resolve({"corpus": reader})["corpus"](nlp))
     of_tokens = score_tokens(examples)

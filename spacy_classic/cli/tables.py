@@ -6,20 +6,14 @@ from typing import Annotated
 
 import typer
 
+from ..formats.documents import is_table
 from ..formats.text import read_paragraphs
-from ..io import json_values, tables
-from ..io.files import suffix
 from ..io.tables import read_table
 
 TextColumnOption = Annotated[
     str | None, typer.Option(help='The column of a table that has the text. By default "text".')
 ]
 LabelColumnOption = Annotated[str | None, typer.Option(help="The column that has the labels.")]
-
-
-def is_table(path: Path) -> bool:
-    """Say whether a file's suffix is that of CSV, TSV, Excel or JSONL."""
-    return suffix(path) in (*tables.SUFFIXES, *json_values.SUFFIXES)
 
 
 def read_texts(paths: Iterable[Path], column: str | None, encoding: str) -> Iterator[str]:

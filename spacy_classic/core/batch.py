@@ -12,8 +12,10 @@ from spacy.attrs import IDS
 from spacy.tokens import Doc, Span
 
 from ..features import spelling
+from ..features.id_corpus import BOUNDARY, IdCorpus
 from ..features.sentences import Sentences
 from ..features.texts import Texts
+from ..features.vocabulary import Vocabulary
 from . import boundaries, lines
 from .words import fused_forms
 
@@ -37,6 +39,18 @@ def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
             batch, tokens = [], 0
     if batch:
         yield batch
+
+
+def id_corpus(docs: Iterable[Any]) -> IdCorpus[str]:
+    """Return the words of a stream of Docs or Spans, each of which is one text."""
+    vocabulary, ids, lengths = Vocabulary([BOUNDARY]), [np.zeros(0, np.int32)], [np.zeros(1, int)]
+    for batch in map(Batch, batches(docs, 1000)):
+        types, places = np.unique(batch.column("ORTH"), return_inverse=True)
+        numbers = vocabulary.add(batch.strings[id] for id in types.tolist())
+        offsets = batch.words.searchsorted(batch.doc_offsets)
+        ids.append(np.insert(numbers[places], offsets[:-1], 0))
+        lengths.append(np.diff(offsets) + 1)
+    return IdCorpus(vocabulary, np.concatenate(ids), np.concatenate(lengths).cumsum())
 
 
 def set_starts(doc: Doc, starts: Any) -> Doc:

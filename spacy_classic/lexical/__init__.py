@@ -11,6 +11,7 @@ from .knowledge import (
 )
 from .learning import learn_knowledge
 from .morphy import base_forms
+from .vectors import ppmi, word_vectors
 from .wordnet import DOWNLOADS, KINDS, Synset, WordNet, load_wordnet
 
 __all__ = [
@@ -27,5 +28,7 @@ __all__ = [
     "learn_knowledge",
     "load_knowledge",
     "load_wordnet",
+    "ppmi",
     "restore_knowledge",
+    "word_vectors",
 ]

@@ -16,7 +16,7 @@ from ..features.vocabulary import Vocabulary
 from ..io.progress import progress
 from .clusters import nested_clusters
 from .knowledge import STEPS, KnowledgeState, WordKnowledge, lookup_form
-from .vectors import word_vectors
+from .vectors import ppmi, word_vectors
 
 MAX_CLUSTERS, MAX_DIMENSIONS = 4096, 300
 CONTEXT_WORDS = 10_000
@@ -58,7 +58,7 @@ def learn_knowledge(
     folded = corpus.renamed(lowered, by_frequency=True)
     distances = progress([d for d in range(-WINDOW, WINDOW + 1) if d], desc="contexts")
     contexts = reduce(add, (_cooccurrences(corpus, folded, d, CONTEXT_WORDS) for d in distances))
-    vectors = word_vectors(contexts[rows], dimensions)
+    vectors = word_vectors(ppmi(contexts[rows]), dimensions)
     levels = np.rint(vectors * np.sqrt(vectors.shape[1]) * STEPS).clip(-127, 127).astype(np.int8)
     return WordKnowledge(
         KnowledgeState(

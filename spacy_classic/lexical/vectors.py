@@ -10,6 +10,8 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
+from ..features.factorization import truncated_svd, unit_rows
+
 SMOOTHING = 0.75
 
 
@@ -24,19 +26,12 @@ def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
     return result
 
 
-def word_vectors(counts: sparse.csr_array, dimensions: int) -> ndarray:
-    """Return float32[words, dimensions], or fewer dimensions if the counts have no more."""
-    from scipy.sparse.linalg import svds  # slow to import, and rarely needed
+def word_vectors(weights: sparse.csr_array, dimensions: int, power: float = 0) -> ndarray:
+    """Return float32[words, dimensions], or fewer dimensions if the weights have no more.
 
-    matrix = ppmi(counts)
-    dimensions = min(dimensions, min(matrix.shape) - 1)
-    if not (dimensions and matrix.nnz):
-        return np.zeros((matrix.shape[0], 0), np.float32)
+    Each dimension is scaled by this power of its singular value.
+    """
     # At unit length, a rare word weighs as much in the factorisation as a common one.
-    lengths = np.sqrt(matrix.power(2).sum(axis=1)).clip(min=1e-9)
-    matrix = (sparse.diags_array(1 / lengths) @ matrix).astype(np.float32)
-    start = np.random.default_rng(0).normal(size=min(matrix.shape)).astype(np.float32)
-    left, values, _ = svds(matrix, dimensions, v0=start, tol=1e-4)
-    vectors = left[:, np.argsort(-values)]
-    vectors *= np.where(vectors.max(axis=0) < -vectors.min(axis=0), -1, 1)  # the sign is arbitrary
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+    lengths = np.sqrt(weights.power(2).sum(axis=1)).clip(min=1e-9)
+    left, values = truncated_svd(sparse.diags_array(1 / lengths) @ weights, dimensions)
+    return unit_rows(left * values**power)

@@ -12,7 +12,8 @@ STORY_FILE, TREEBANK = DEMO / "story.txt", DEMO / "dev.conllu"
 
 
 def column(conllu, i):
-    return [line.split("\t")[i] for line in conllu.splitlines() if line[:1].isdigit()]
+    rows = (line.split("\t") for line in conllu.splitlines())
+    return [row[i] for row in rows if row[0].isdigit()]
 
 
 def test_annotate_files_and_standard_input(tmp_path):

@@ -44,7 +44,7 @@ def read(tmp_path):
 
 def test_what_the_doc_holds(read):
     (doc,) = read(SAMPLE)
-    assert [sent.text for sent in doc.sents] == ["I can't, Bo can.", "de le vin 10 000 #"]
+    assert [sent.text for sent in doc.sents] == ["I can't, Bo can.", "du vin 10 000 #"]
     assert (doc[0].tag_, doc[0].pos_, str(doc[0].morph)) == ("PRP", "PRON", "Case=Nom|Person=1")
     assert (doc[1].lemma_, doc[1].dep_, doc[2].head.text) == ("can", "ROOT", "ca")
     assert not doc[8].has_head()

@@ -1,12 +1,7 @@
 import numpy as np
 
-from profiles import Profile
+from profiles import PLAIN_TEXT, Profile
 from spacy_classic.lm.view import store
-
-WITHOUT_GOLD = (
-    "test_examples_without_gold_are_an_error",
-    "test_an_update_without_its_gold_leaves_it_alone",
-)
 
 
 def read(doc):
@@ -21,8 +16,4 @@ def check(doc):
     assert all(token.is_space or token._.surprisal > 0 for token in doc)
 
 
-PROFILES = {
-    "classic_ngram_lm": Profile(
-        read, preset, check, exempt=dict.fromkeys(WITHOUT_GOLD, "text is all that it needs")
-    )
-}
+PROFILES = {"classic_ngram_lm": Profile(read, preset, check, least_score=0.3, exempt=PLAIN_TEXT)}

@@ -45,7 +45,7 @@ def test_the_paths_are_exactly_the_well_formed_ones():
 @pytest.mark.parametrize("factory", ["classic_ner", "classic_chunker"])
 def test_confidences_and_marginals_are_sums_over_the_nbest(factory):
     nlp = blank(factory)
-    pipe, doc = nlp.get_pipe(factory), nlp("It rained. Jordan\nRiver flows")
+    pipe, doc = nlp.get_pipe(factory), nlp("It rained. Anna\nleft Paris")
     best, found = pipe.nbest(doc[3:], 5000), doc.ents or doc.spans["chunks"]
     assert sum(exp(log_prob) for _, log_prob in best) == pytest.approx(1, abs=1e-3)
     assert best[0][0] == [span for span in found if span.start >= 3]

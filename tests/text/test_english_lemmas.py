@@ -35,8 +35,8 @@ analyses, hypothesis hypotheses, diagnosis diagnoses, oasis oases, cactus cacti,
 nucleus nuclei, stimulus stimuli, radius radii, alumnus alumni, larva larvae, vertebra vertebrae,
 antenna antennae, criterion criteria, phenomenon phenomena, curriculum curricula, stratum strata,
 index indices, matrix matrices, appendix appendices, sheep sheep, deer deer, aircraft aircraft,
-series series, rabies rabies, fireman firemen, grandchild grandchildren, potato potatoes, quiz quizzes, bus buses,
-cookie cookies, shoe shoes"""
+series series, rabies rabies, fireman firemen, grandchild grandchildren, potato potatoes, quiz
+quizzes, bus buses, cookie cookies, shoe shoes"""
 
 
 def test_irregular_forms_under_the_right_tag():

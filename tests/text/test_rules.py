@@ -6,16 +6,16 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
-import spacy_classic
 from helpers import STORY
 
+CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_classic.RuleTokenizer.v1"}}}
 STOCK = spacy.blank("en")
 URL = "https://example.com/?" + "&".join(f"k{i}=v" for i in range(100))
 
 
 @pytest.fixture(scope="module")
 def nlp():
-    return spacy_classic.load(enable="classic_senter")
+    return spacy.blank("en", config=CONFIG)
 
 
 def tokens(doc):
@@ -47,7 +47,7 @@ def test_ordinary_text_and_long_urls_have_spacys_tokens(nlp):
 )
 def test_the_characters_searched_grow_linearly(make):
     def searched(n):
-        tokenizer, sizes = spacy_classic.load(enable="classic_senter").tokenizer, []
+        tokenizer, sizes = spacy.blank("en", config=CONFIG).tokenizer, []
         search, match = tokenizer.suffix_search, tokenizer.url_match
         tokenizer.suffix_search = lambda text: sizes.append(len(text)) or search(text)
         tokenizer.url_match = lambda text: sizes.append(len(text)) or match(text)

@@ -1,0 +1,53 @@
+"""Plain text as lists of words, for the commands that learn from a lot of it and need no Docs."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..io.files import read_lines
+from .pipelines import blank
+
+MAX_LINE = 1_000_000  # a longer one is read in pieces
+REMEMBERED = 500_000  # stretches between spaces whose tokens are kept
+
+PretokenizedOption = Annotated[
+    bool, typer.Option("--pretokenized", help="Split at whitespace only.")
+]
+Splitter = Callable[[str], Iterable[str]]
+
+_MARKUP = re.compile(r"\s*</?\w+(\s[^<>]*)?>\s*")
+
+
+def word_splitter(lang: str | None, change: Callable[[str], str] | None = None) -> Splitter:
+    """Return a function from a text to its words, in a language or else between whitespace.
+
+    `change` gives each word's form, or "" to leave it out.
+    """
+    if not (lang or change):
+        return str.split
+    tokenizer = blank(lang).tokenizer if lang else None
+
+    @lru_cache(REMEMBERED)
+    def tokens(stretch: str) -> tuple[str, ...]:
+        words = [token.text for token in tokenizer(stretch)] if tokenizer else [stretch]
+        return tuple(filter(None, map(change, words)) if change else words)
+
+    return lambda text: chain.from_iterable(map(tokens, text.split()))
+
+
+def text_lines(paths: Iterable[Path], encoding: str) -> Iterator[str]:
+    """Yield the files' lines, but for those that hold nothing except an XML tag."""
+    for path in paths:
+        rest = ""
+        for line in read_lines(path, encoding, limit=MAX_LINE):
+            is_cut, line, rest = len(line) == MAX_LINE and line[-1] != "\n", rest + line, ""
+            if is_cut and " " in line:  # its last word goes on in the next piece
+                line, _, rest = line.rpartition(" ")
+            if not _MARKUP.fullmatch(line):
+                yield line
+        yield rest

@@ -1,0 +1,16 @@
+"""Word vectors, and the vectors of documents."""
+
+from .evaluation import AnalogyScore, SimilarityScore
+from .files import SUFFIXES
+from .settings import METHODS, DocVectorSettings, VectorSettings
+from .vectors import Vectors
+
+__all__ = [
+    "METHODS",
+    "SUFFIXES",
+    "AnalogyScore",
+    "DocVectorSettings",
+    "SimilarityScore",
+    "VectorSettings",
+    "Vectors",
+]

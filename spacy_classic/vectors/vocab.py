@@ -1,0 +1,47 @@
+"""Between a table of word vectors and spaCy's vocabulary."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy import ndarray
+from spacy.attrs import LOWER, ORTH
+from spacy.vectors import Vectors as SpacyVectors
+from spacy.vocab import Vocab
+from thinc.api import get_current_ops, to_numpy
+
+from ..errors import ClassicError
+
+NAME = "spacy_classic.vectors"
+
+
+def read_vocab(
+    vocab: Vocab, words: Sequence[str] | None
+) -> tuple[Sequence[str], ndarray, SpacyVectors | None]:
+    """Return a vocabulary's words and their vectors, and its table of n-grams if it has one."""
+    vectors = vocab.vectors
+    if not vectors.size:
+        raise ClassicError("The pipeline has no word vectors.")
+    if vectors.mode == "floret":
+        if not words:
+            raise ClassicError("Vectors of letter n-grams list no words. Name some, as `words`.")
+        return words, to_numpy(vectors.get_batch(words)), vectors
+    keys = sorted(vectors.key2row, key=vectors.key2row.__getitem__)
+    rows = {vocab.strings[key]: vectors.key2row[key] for key in keys if key in vocab.strings}
+    words = [word for word in words or rows if word in rows]
+    return words, to_numpy(vectors.data)[[rows[word] for word in words]], None
+
+
+def write_vocab(
+    vocab: Vocab, words: Sequence[str], table: ndarray, subwords: SpacyVectors | None, lower: bool
+) -> None:
+    """Replace a vocabulary's vectors. With `lower`, a token is looked up in lower case."""
+    settings = {"strings": vocab.strings, "name": NAME, "attr": LOWER if lower else ORTH}
+    data = get_current_ops().asarray(np.array(to_numpy(subwords.data) if subwords else table))
+    if subwords:
+        hashing = ("mode", "minn", "maxn", "hash_count", "hash_seed", "bow", "eow")
+        settings |= {name: getattr(subwords, name) for name in hashing}
+    else:
+        settings["keys"] = [vocab.strings.add(word) for word in words]
+    vocab.vectors = SpacyVectors(data=data, **settings)
+    for lexeme in vocab:
+        lexeme.rank = vocab.vectors.key2row.get(lexeme.orth, np.iinfo(np.uint64).max)
