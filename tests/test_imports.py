@@ -23,9 +23,8 @@ def test_others_import_only_the_public_names_of_a_task():
         (file.relative_to(PACKAGE), module)
         for file in PACKAGE.rglob("*.py")
         for top, *module in imported_modules(file)
-        if top == PACKAGE.name
-        and module
-        and module[0] in TASKS - {file.relative_to(PACKAGE).parts[0]}
+        if top == PACKAGE.name and module and module[0] in TASKS
+        if not file.is_relative_to(PACKAGE / module[0])
     ]
     assert len(found) > 30
     assert [pair for pair in found if set(pair[1][1:]) - PUBLIC_MODULES] == []

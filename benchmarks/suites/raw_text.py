@@ -56,7 +56,7 @@ def speed() -> Iterator[Row]:
         ("`spacy_classic.Tokenizer.v1`", partial(_tokenizing, "spacy_classic.Tokenizer.v1")),
         ("Making the Docs alone", _making_docs),
     ]:
-        yield {"System": name} | {f"Words/s on {n:,}": in_new_process(rate, n) for n in SIZES}
+        yield {"System": name} | {f"On {n:,}, words/s": in_new_process(rate, n) for n in SIZES}
 
 
 def _ours(language: str, corpus: str, lang: str) -> Row:

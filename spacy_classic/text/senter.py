@@ -101,8 +101,15 @@ class Senter(Component[SenterSettings, SenterModel]):
 
 
 def _read(batch: Batch, cuts: np.ndarray, plain_quotes: bool) -> Sentences:
-    """A guillemet that touches a word is read as a plain quotation mark, which faces either way."""
+    """A guillemet that touches a word is read as a plain quotation mark, which faces either way.
+
+    Treebanks have too few of "?!" and its kin, which are read as a question mark.
+    """
     blocks = batch.sentences(cuts)
+    if plain_quotes:
+        stops = set(blocks.words[batch.kinds == boundaries.STOP].tolist())
+        if mixed := [id for id in stops if set(batch.strings[id]) == {"?", "!"}]:
+            blocks.words[np.isin(blocks.words, np.array(mixed, np.uint64))] = batch.strings.add("?")
     if plain_quotes and (batch.kinds == boundaries.QUOTE).any():
         quote, *guillemets = batch.string_ids('"«»‹›')
         is_apart = batch.column("SPACY") & np.roll(batch.column("SPACY"), 1)

@@ -26,6 +26,8 @@ STOPS = [
     "Bake for 20 min. or until brown.",
     "Brown v. Board of Education was decided.",
     "So did I. /Mary did not.",
+    "Are you serious?! /I can't believe it.",
+    "You did what!? /That is mad.",
     "«Where is he?» /Nobody knew.",
     '"Is it late?" /He nodded.',
     '"Is it late?" she asked.',

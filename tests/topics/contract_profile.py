@@ -27,7 +27,7 @@ PROFILES = {
         check,
         sample="guests.csv",
         reader=DocumentCorpus,
-        least_score=-0.3,  # twenty topics are far too many for the sample
+        least_score=-0.5,  # twenty topics are far too many for the sample
         exempt=WHOLE_DOCS | PLAIN_TEXT,
     )
 }

@@ -16,7 +16,7 @@ def preset(doc):
 
 def check(doc):
     assert doc.vector.shape == (100,)
-    assert doc.vector_norm == pytest.approx(bool(doc._.keywords))
+    assert doc.vector_norm == pytest.approx(1 if doc._.keywords else 0)
 
 
 PROFILES = {
@@ -26,7 +26,7 @@ PROFILES = {
         check,
         sample="guests.csv",
         reader=DocumentCorpus,
-        least_score=0.5,
+        least_score=0.25,  # ten reviews share each subject
         exempt=WHOLE_DOCS | PLAIN_TEXT,
     )
 }
