@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from ..io.files import read_lines
+from ..text import RuleTokenizer
 from .pipelines import blank
 
 MAX_LINE = 1_000_000  # a longer one is read in pieces
@@ -20,6 +21,7 @@ PretokenizedOption = Annotated[
 ]
 Splitter = Callable[[str], Iterable[str]]
 
+_PLAIN = re.compile(r'([("]?)([a-zA-ZÀ-ÖØ-öø-žА-я]+)([,;!?")]|(?<=[a-z]{2})\.|)')
 _MARKUP = re.compile(r"\s*</?\w+(\s[^<>]*)?>\s*")
 
 
@@ -30,14 +32,28 @@ def word_splitter(lang: str | None, change: Callable[[str], str] | None = None) 
     """
     if not (lang or change):
         return str.split
-    tokenizer = blank(lang).tokenizer if lang else None
+    cut = _cutter(lang) if lang else str.split
 
     @lru_cache(REMEMBERED)
     def tokens(stretch: str) -> tuple[str, ...]:
-        words = [token.text for token in tokenizer(stretch)] if tokenizer else [stretch]
+        words = cut(stretch)
         return tuple(filter(None, map(change, words)) if change else words)
 
     return lambda text: chain.from_iterable(map(tokens, text.split()))
+
+
+def _cutter(lang: str) -> Callable[[str], list[str]]:
+    """Most stretches are letters and perhaps a mark, and need none of spaCy's rules."""
+    tokenizer = blank(lang).tokenizer
+    special = tokenizer.rules if isinstance(tokenizer, RuleTokenizer) else None
+
+    def cut(stretch: str) -> list[str]:
+        plain = special is not None and stretch not in special and _PLAIN.fullmatch(stretch)
+        if plain and plain[2] not in special and plain[2] + plain[3] not in special:
+            return list(filter(None, plain.groups()))
+        return [token.text for token in tokenizer(stretch)]
+
+    return cut
 
 
 def text_lines(paths: Iterable[Path], encoding: str) -> Iterator[str]:

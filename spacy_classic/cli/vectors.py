@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -76,10 +75,18 @@ def vectors(
     elif subwords:
         print("Such a file holds only the words. A pipeline keeps the n-grams.", file=sys.stderr)
     is_lower = not pretokenized if lowercase is None else lowercase
-    if pretokenized:
-        split = word_splitter(None, str.lower if is_lower else None)
-    else:
-        split = word_splitter(lang, partial(_word, is_lower=is_lower))
+    spellings: set[str] = set()
+
+    def form(token: str) -> str:
+        """Punctuation is left out, unless the user has cut the text."""
+        if not (pretokenized or any(map(str.isalnum, token := spelling.visible(token)))):
+            return ""
+        if is_lower and token not in (token.lower(), token.capitalize(), token.upper()):
+            spellings.add(token)
+        return token.lower() if is_lower else token
+
+    is_as_given = pretokenized and not is_lower
+    split = word_splitter(None if pretokenized else lang, None if is_as_given else form)
 
     def lines() -> Iterator[str]:
         for path in paths:
@@ -95,12 +102,6 @@ def vectors(
 
     texts = map(split, progress(lines(), desc="reading", unit=" lines", unit_scale=True))
     learned = Vectors.train(texts, on_epoch=report, **settings.to_state())
+    learned.spellings = sorted(spellings)
     learned.save(output, lang=lang)
     print(f"Wrote the vectors of {len(learned):,} words to {output}.", file=sys.stderr)
-
-
-def _word(token: str, *, is_lower: bool) -> str:
-    """Punctuation is left out. Lower case is spaCy's, by which a pipeline looks tokens up."""
-    if not any(map(str.isalnum, token)):
-        return ""
-    return spelling.visible(token.lower() if is_lower else token)

@@ -34,7 +34,7 @@ CACHED_WORDS, MAX_LETTERS = 200_000, 40
 _MARKUP = ("br", "nbsp", "quot", "http", "https", "www")
 _PIECES = {"en": ("wo", "nt", "ve", "ll", "gon", "na", "ta", "etc", "etc.", "e.g.", "i.e.")}
 _INNER = re.compile(r"(?<=\w)[-'&.·\u200c\u200d](?=\w)|\d|(?<=\w)(?:\+\+|#)$")
-_ADDRESS = re.compile(r"\w\w\.\w\w")  # unlike "u.s."
+_ADDRESS = re.compile(r"\w\.\w\w|\w\w\.\w.*\.\w")  # unlike "u.s." and "ph.d."
 
 
 class TermsState(TypedDict):

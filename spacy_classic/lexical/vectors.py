@@ -19,7 +19,7 @@ def ppmi(counts: sparse.csr_array) -> sparse.csr_array:
     """Return the PPMI of each cell, where counts[w, c] is how often word w has context c."""
     cells = counts.tocoo()
     contexts = counts.sum(axis=0) ** SMOOTHING
-    expected = counts.sum(axis=1)[cells.row] * (contexts / contexts.sum())[cells.col]
+    expected = counts.sum(axis=1)[cells.row] * (contexts / (contexts.sum() or 1))[cells.col]
     values = np.log(cells.data / expected).clip(min=0).astype(np.float32)
     result = sparse.csr_array((values, (cells.row, cells.col)), shape=counts.shape)
     result.eliminate_zeros()

@@ -3,6 +3,7 @@
 from ..features.stemming import stem
 from .lemmatizer import Lemmatizer
 from .pretokenized import Pretokenized
+from .rules import RuleTokenizer
 from .senter import Senter
 from .social import SocialTokenizer
 from .tokens.pieces import share_spelling
@@ -11,6 +12,7 @@ from .tokens.tokenizer import Tokenizer
 __all__ = [
     "Lemmatizer",
     "Pretokenized",
+    "RuleTokenizer",
     "Senter",
     "SocialTokenizer",
     "Tokenizer",

@@ -190,10 +190,10 @@ def glove(
             for side in range(2):
                 square = 0
                 add_dots(pair[1 - side], n, 1, n, slope * slope / n, &square, pair[1 - side])
-                steps[side] = -rate * slope / sqrt(sums[side][1])
-                sums[side][0] -= rate * slope / sqrt(sums[side][2])
                 sums[side][1] += square
                 sums[side][2] += slope * slope
+                steps[side] = -rate * slope / sqrt(sums[side][1])
+                sums[side][0] -= rate * slope / sqrt(sums[side][2])
             memcpy(&old[0], pair[0], n * sizeof(float))
             add_rows(pair[1], n, 1, n, 1, &steps[0], pair[0])
             add_rows(&old[0], n, 1, n, 1, &steps[1], pair[1])

@@ -51,7 +51,7 @@ class Doc2Vec:
         model = cls(inputs, zeros(V, size), np.bincount(documents.ids, minlength=V), settings)
         weights = Weights(inputs, model.outputs, small_random(len(documents), size, random))
         epoch = partial(model._epoch, documents, weights, random)
-        run_epochs(epoch, settings.epochs, 1, 0, None)
+        run_epochs(epoch, settings.epochs)
         return model
 
     def infer(self, documents: Documents) -> ndarray:

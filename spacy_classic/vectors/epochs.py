@@ -1,7 +1,7 @@
 """Running a trainer's epochs, with a progress bar and each epoch's loss."""
 
 from collections.abc import Callable, Iterable
-from math import isfinite
+from math import inf, isfinite
 from typing import NamedTuple
 
 from ..errors import ClassicError
@@ -20,9 +20,18 @@ class Step(NamedTuple):
 
 
 def run_epochs(
-    epoch: Callable[[int], Iterable[Job]], n: int, threads: int, ahead: int, on_epoch: OnEpoch
+    epoch: Callable[[int], Iterable[Job]],
+    n: int,
+    *,
+    threads: int = 1,
+    ahead: int = 0,
+    on_epoch: OnEpoch = None,
+    highest_loss: float = inf,
 ) -> list[float]:
-    """Run n epochs of jobs, and return the mean loss of an example in each."""
+    """Run n epochs of jobs, and return the mean loss of an example in each.
+
+    So many jobs are made `ahead`. A loss over the highest that makes sense is an error.
+    """
     losses = []
     layout = "{l_bar}{bar}| {n:.1f}/{total} epochs [{elapsed}<{remaining}{postfix}]"
     with progress(total=n, desc="training", bar_format=layout) as bar:
@@ -32,8 +41,8 @@ def run_epochs(
                 total, n_examples = total + step.loss, n_examples + step.n_examples
                 bar.set_postfix_str(f"loss {total / max(n_examples, 1):.4f}", refresh=False)
                 bar.update(min(step.share, n - bar.n))
-            if not isfinite(total):
-                raise ClassicError("Training has diverged. Lower learn_rate.")
+            if not (isfinite(total) and total <= highest_loss * max(n_examples, 1)):
+                raise ClassicError("Training has diverged. Lower learn_rate (--learn-rate).")
             losses.append(total / max(n_examples, 1))
             if on_epoch:
                 bar.clear()

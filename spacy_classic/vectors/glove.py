@@ -50,8 +50,10 @@ class GloVe:
 
     def train(self, on_epoch: OnEpoch) -> list[float]:
         """Run the epochs, and return their losses."""
-        threads = self._settings.threads
-        return run_epochs(self._epoch, self._epochs, threads, len(self._strata), on_epoch)
+        threads, ahead = self._settings.threads, len(self._strata)
+        return run_epochs(
+            self._epoch, self._epochs, threads=threads, ahead=ahead, on_epoch=on_epoch
+        )
 
     def vectors(self) -> ndarray:
         """Return each word's vector."""

@@ -12,7 +12,7 @@ METHODS = ("skipgram", "cbow", "glove", "ppmi", "tfidf")
 DOC_METHODS = ("tfidf", "average", "lsa", "nmf", "doc2vec")
 MAX_DIMENSIONS, MAX_WINDOW, MAX_EPOCHS = 4096, 100, 10_000
 TOKENS_READ = 150_000_000  # by default, the epochs come to about so many
-RATES = {"skipgram": 0.06, "cbow": 0.06, "glove": 0.1}
+RATES = {"skipgram": 0.06, "cbow": 0.04, "glove": 0.1}
 
 
 @dataclass(frozen=True)

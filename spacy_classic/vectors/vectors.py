@@ -52,6 +52,7 @@ class Vectors:
         self.words = [words[i] for i in firsts]
         self.table = table if len(firsts) == len(table) else table[firsts]
         self.losses: list[float] = []
+        self.spellings: list[str] = []  # such as "iPhone"
         self._rows = {word: i for i, word in enumerate(self.words)}
         self._is_lower = all(word == word.lower() for word in self.words)
         self._subwords: Any = None
@@ -116,8 +117,16 @@ class Vectors:
         return vectors
 
     def to_vocab(self, vocab: Vocab) -> None:
-        """Make these the vectors of `nlp.vocab`, in place of any that it has."""
-        write_vocab(vocab, self.words, self.table, self._subwords, self._is_lower)
+        """Make these the vectors of `nlp.vocab`, in place of any that it has.
+
+        Words in lower case also stand for their capitalised and upper case, and any `spellings`.
+        """
+        rows = dict(self._rows)
+        if self._is_lower:
+            for word in [*map(str.capitalize, self), *map(str.upper, self), *self.spellings]:
+                if (row := self._row(word)) is not None:
+                    rows[word] = row
+        write_vocab(vocab, rows, self.table, self._subwords, self._is_lower)
 
     def __len__(self) -> int:
         return len(self.words)

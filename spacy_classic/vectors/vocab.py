@@ -1,6 +1,6 @@
 """Between a table of word vectors and spaCy's vocabulary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy import ndarray
@@ -27,21 +27,30 @@ def read_vocab(
         return words, to_numpy(vectors.get_batch(words)), vectors
     keys = sorted(vectors.key2row, key=vectors.key2row.__getitem__)
     rows = {vocab.strings[key]: vectors.key2row[key] for key in keys if key in vocab.strings}
-    words = [word for word in words or rows if word in rows]
+    distinct = [w for w, row in rows.items() if w == w.lower() or rows.get(w.lower()) != row]
+    words = [word for word in words or distinct if word in rows]
     return words, to_numpy(vectors.data)[[rows[word] for word in words]], None
 
 
 def write_vocab(
-    vocab: Vocab, words: Sequence[str], table: ndarray, subwords: SpacyVectors | None, lower: bool
+    vocab: Vocab,
+    rows: Mapping[str, int],
+    table: ndarray,
+    subwords: SpacyVectors | None,
+    lower: bool,
 ) -> None:
-    """Replace a vocabulary's vectors. With `lower`, a token is looked up in lower case."""
-    settings = {"strings": vocab.strings, "name": NAME, "attr": LOWER if lower else ORTH}
+    """Replace a vocabulary's vectors. With `lower`, n-grams are those of a token's lower case.
+
+    spaCy saves that setting for n-grams alone, so `rows` must have each spelling of a word.
+    """
+    settings = {"strings": vocab.strings, "name": NAME}
     data = get_current_ops().asarray(np.array(to_numpy(subwords.data) if subwords else table))
     if subwords:
         hashing = ("mode", "minn", "maxn", "hash_count", "hash_seed", "bow", "eow")
         settings |= {name: getattr(subwords, name) for name in hashing}
-    else:
-        settings["keys"] = [vocab.strings.add(word) for word in words]
+        settings["attr"] = LOWER if lower else ORTH
     vocab.vectors = SpacyVectors(data=data, **settings)
+    for word, row in () if subwords else rows.items():
+        vocab.vectors.add(vocab.strings.add(word), row=row)
     for lexeme in vocab:
         lexeme.rank = vocab.vectors.key2row.get(lexeme.orth, np.iinfo(np.uint64).max)

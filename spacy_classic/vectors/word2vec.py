@@ -11,6 +11,7 @@ once (Recht et al. 2011), which no seed can repeat.
 
 from collections.abc import Iterator
 from functools import partial
+from math import log
 
 import numpy as np
 from numpy import ndarray
@@ -61,7 +62,15 @@ class Word2Vec:
         """Run the epochs, and return their losses."""
         threads = self._settings.threads
         ahead = max(len(self._strata), 2 * threads)
-        return run_epochs(self._epoch, self._epochs, threads, ahead, on_epoch)
+        untrained = (self._settings.negatives + 1) * log(2)  # the loss of guessing
+        return run_epochs(
+            self._epoch,
+            self._epochs,
+            threads=threads,
+            ahead=ahead,
+            on_epoch=on_epoch,
+            highest_loss=1.5 * untrained,
+        )
 
     def vectors(self) -> ndarray:
         """Return the input vectors of the words, or those of the subwords."""
