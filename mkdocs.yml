@@ -18,6 +18,7 @@ nav:
   - Home: index.md
   - Tutorials:
       - first-entity-model.md
+      - reviews-to-topics.md
       - training.md
       - fine-tuning.md
       - moving.md
@@ -35,6 +36,8 @@ nav:
       - senses.md
       - coreference.md
       - words.md
+      - vectors.md
+      - topics.md
       - language-models.md
       - alignment.md
       - translation.md

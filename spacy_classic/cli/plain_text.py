@@ -45,10 +45,10 @@ def word_splitter(lang: str | None, change: Callable[[str], str] | None = None) 
 def _cutter(lang: str) -> Callable[[str], list[str]]:
     """Most stretches are letters and perhaps a mark, and need none of spaCy's rules."""
     tokenizer = blank(lang).tokenizer
-    special = tokenizer.rules if isinstance(tokenizer, RuleTokenizer) else None
+    has_rules, special = isinstance(tokenizer, RuleTokenizer), getattr(tokenizer, "rules", {})
 
     def cut(stretch: str) -> list[str]:
-        plain = special is not None and stretch not in special and _PLAIN.fullmatch(stretch)
+        plain = has_rules and stretch not in special and _PLAIN.fullmatch(stretch)
         if plain and plain[2] not in special and plain[2] + plain[3] not in special:
             return list(filter(None, plain.groups()))
         return [token.text for token in tokenizer(stretch)]

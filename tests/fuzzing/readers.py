@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+import numpy as np
 import spacy
 from spacy.tokens import DocBin
 
@@ -9,6 +10,7 @@ import helpers
 from fuzzing import samples
 from spacy_classic.formats.corefud import to_corefud
 from spacy_classic.formats.corpus import Corpus
+from spacy_classic.formats.documents import DocumentCorpus
 from spacy_classic.formats.line_corpus import LineCorpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
 from spacy_classic.formats.table_corpus import TableCorpus
@@ -21,6 +23,7 @@ from spacy_classic.spans.gazetteer import Gazetteers
 from spacy_classic.spans.gazetteer_file import read_gazetteer
 from spacy_classic.tagging.dictionary import read_dictionary
 from spacy_classic.translation.glossary import Glossary, read_glossary
+from spacy_classic.vectors import Vectors
 from spacy_classic.wsd.counting import untrained_lesk
 from spacy_classic.wsd.lesk import Lesk
 from spacy_classic.wsd.sources import from_glossary, from_wordnet
@@ -98,6 +101,10 @@ READERS = {
     **_each(unified, "a.data.xml", "a.gold.key.txt"),
     **_each(partial(corpus, reader=TableCorpus), "reviews.csv", "labels.jsonl", "labels.tsv"),
     **_each(partial(corpus, reader=ParallelCorpus), "corpus.en-fr", "gold.en-fr"),
+    **_each(partial(corpus, reader=DocumentCorpus), "guests.csv", "ports.text"),
+    **_each(lambda path: Vectors.load(path).neighbours(np.ones(2)), "words.vec", "words.bin"),
+    "pairs.txt": Vectors(["port", "boat", "sea"], np.eye(3)).score_similarity,
+    "questions.txt": Vectors(["port", "boat", "sea", "car"], np.eye(4)).score_analogies,
     "grammar.cfg": grammar,
     **_each(language_model, "model.arpa", "interpolated.arpa"),
     **_each(lexicon, "vader.txt", "nrc.csv", "emotions.txt", "mpqa.tff", "positive-words.txt"),

@@ -27,6 +27,11 @@ port_wine n 1 0 1 0 002
 }
 
 FILES = {
+    "ports.text": "Cork has a port.\nSo has Hull.\n\nLeeds has none.\n",
+    "words.vec": "2 2\nport 0.5 -1e-2\nboat 1 2\n",
+    "words.bin": "2 2\nport aaaAbbbA\nboat cccAdddA\n",
+    "pairs.txt": "a,b,rating\nport,boat,7.5\nport,sea,3\n",
+    "questions.txt": ": first\nport boat sea car\n",
     "a.v4_gold_conll": """#begin document (a); part 000
 a 0 0 Anna NNP * - - - Tom * (1)
 a 0 1 saw VBD * - - - Tom * -

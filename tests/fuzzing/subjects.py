@@ -31,6 +31,14 @@ def variants(folder):
     knowing, small = {"knowledge": str(words)}, {"width": 8, "hidden": 8, "knowledge": None}
     ports = {"gazetteers": {"ports": str(DEMO / "ports.txt")}}
     return {factory: (factory, {}) for factory in FACTORIES} | {
+        **{
+            method: (
+                "classic_doc_vectors",
+                {"model": {"method": method, "form": "dm", "dimensions": 4}},
+            )
+            for method in ("tfidf", "nmf", "doc2vec")
+        },
+        "nmf topics": ("classic_topics", {"model": {"method": "nmf", "n_topics": 3}}),
         "classic_coref": ("classic_coref", {"model": small | {"lstm": 8}}),
         "classic_ner": ("classic_ner", {"model": knowing | ports}),
         "classic_neural_dep_parser": ("classic_neural_dep_parser", {"model": small | {"lstm": 8}}),
