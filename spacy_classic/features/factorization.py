@@ -32,7 +32,8 @@ def truncated_svd(X: sparse.sparray, rank: int) -> tuple[ndarray, ndarray]:
 
 def unit_rows(X: ndarray) -> ndarray:
     """Return the rows at length 1, but for those that are all 0."""
-    return X / np.linalg.norm(X, axis=-1, keepdims=True).clip(min=1e-9)
+    lengths = np.sqrt(np.einsum("...i,...i", X, X, dtype=float))[..., None]  # safe from overflow
+    return np.divide(X, lengths.clip(min=1e-9), out=np.empty_like(X))
 
 
 def nmf(X: sparse.csr_array, rank: int, seed: int) -> ndarray:

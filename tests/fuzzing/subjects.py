@@ -31,13 +31,8 @@ def variants(folder):
     knowing, small = {"knowledge": str(words)}, {"width": 8, "hidden": 8, "knowledge": None}
     ports = {"gazetteers": {"ports": str(DEMO / "ports.txt")}}
     return {factory: (factory, {}) for factory in FACTORIES} | {
-        **{
-            method: (
-                "classic_doc_vectors",
-                {"model": {"method": method, "form": "dm", "dimensions": 4}},
-            )
-            for method in ("tfidf", "nmf", "doc2vec")
-        },
+        "doc2vec": ("classic_doc_vectors", {"model": {"method": "doc2vec", "form": "dm"}}),
+        "nmf vectors": ("classic_doc_vectors", {"model": {"method": "nmf", "dimensions": 4}}),
         "nmf topics": ("classic_topics", {"model": {"method": "nmf", "n_topics": 3}}),
         "classic_coref": ("classic_coref", {"model": small | {"lstm": 8}}),
         "classic_ner": ("classic_ner", {"model": knowing | ports}),
@@ -59,7 +54,7 @@ def variants(folder):
 NAMES = [
     *FACTORIES,
     *("categories", "dictionary", "lexicalized", "model2", "morphology", "tfidf", "treebank"),
-    "wordnet",
+    *("wordnet", "doc2vec", "nmf vectors", "nmf topics"),
 ]
 
 
@@ -95,6 +90,8 @@ class Subject:
             "word_by_word": [doc],
             "next_words": ["the"],
             "sample": [],
+            "top_words": [0],
+            "perplexity": [[doc]],
             "explain": [doc if doc.cats else doc[4:5] if "aspects" in doc.spans else doc[4]],
             "strongest_features": [*getattr(pipe, "labels", ())[:1]],
         }
