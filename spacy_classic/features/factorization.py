@@ -53,7 +53,9 @@ class NonNegativeWeights:
     def __init__(self, H: ndarray) -> None:
         """With H H' = R' R, that is the small problem of bringing R w nearest to R'^-1 H x."""
         parts = H.astype(float)
-        self._R = np.linalg.cholesky(parts @ parts.T + 1e-6 * np.eye(len(H))).T.copy()
+        products = parts @ parts.T
+        ridge = 1e-6 * max(products.max(), 1) * np.eye(len(H))  # for parts that are equal, or 0
+        self._R = np.linalg.cholesky(products + ridge).T.copy()
         self._projection = np.linalg.solve(self._R.T, parts).T.copy()
 
     def __call__(self, X: sparse.csr_array) -> ndarray:
