@@ -54,7 +54,7 @@ def annotations(doc):
         [token._.surprisal for token in doc] if "surprisal" in doc.spans else None,
         doc._.translation,
         (doc.vector.round(4).tolist(), doc._.keywords) if "doc_vector" in doc.spans else None,
-        doc._.topics.round(4).tolist() if "topics" in doc.spans else None,
+        doc._.topics.round(4).tolist() if "topic_shares" in doc.spans else None,
     )
 
 

@@ -39,12 +39,13 @@ LexiconOption = Annotated[
 ]
 
 
-def blank(lang: str, tokenizer: str | None = None) -> Language:
+def blank(lang: str, *, pretokenized: bool = False) -> Language:
     """Return a blank pipeline, by default with spaCy's rules in our linear-time tokenizer."""
     try:
         stock = spacy.util.get_lang_class(lang).default_config["nlp"]["tokenizer"]["@tokenizers"]
         name = "spacy_classic.RuleTokenizer.v1" if stock == "spacy.Tokenizer.v1" else stock
-        return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": tokenizer or name}}})
+        name = "spacy_classic.Pretokenized.v1" if pretokenized else name
+        return spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": name}}})
     except ImportError as error:
         raise ClassicError(f"Cannot make a tokenizer for {lang!r}: {error}") from None
 

@@ -34,6 +34,17 @@ def opened(path: Path | None) -> Iterator[BinaryIO]:
             yield file
 
 
+def make_folder_for(output: Path | None) -> None:
+    """Make an output's folder before the work, so that a wrong path fails at once."""
+    try:
+        if output:
+            output.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ClassicError(
+            f"Cannot make the folder {output and output.parent}: {error.strerror}."
+        ) from None
+
+
 def refuse_to_replace(output: Path | None, inputs: Iterable[Path | None]) -> None:
     """Fail if the output is an input, by whatever name, link or redirection.
 

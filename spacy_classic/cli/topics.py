@@ -1,5 +1,6 @@
 """`spacy-classic topics`: what a set of texts is about."""
 
+import json
 import sys
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
@@ -12,6 +13,7 @@ from ..core.saving import check_pipeline_folder, save_pipeline
 from ..errors import ClassicError
 from ..features.id_corpus import encode_texts
 from ..formats.documents import UNITS, Document, read_documents
+from ..io import json_values
 from ..io.files import files_in, source_name, suffix
 from ..io.progress import progress
 from ..io.tables import distinct, table_text
@@ -19,13 +21,14 @@ from ..topics import METHODS, Report, TopicModel, TopicSettings, fit_topics
 from .output import refuse_workbook
 from .pipelines import LangOption, blank
 from .plain_text import PretokenizedOption, word_splitter
-from .streams import EncodingOption, opened, refuse_to_replace
+from .streams import EncodingOption, make_folder_for, opened, refuse_to_replace
 from .tables import TextColumnOption
 
 Method = StrEnum("Method", METHODS)  # type: ignore[misc]
 Unit = StrEnum("Unit", UNITS)  # type: ignore[misc]
 USUAL = TopicSettings()
 FACTORY = "classic_topics"
+FEW_STOP_WORDS = 0.08  # of all tokens
 DELIMITERS = {".csv": ",", ".tsv": "\t"}
 
 
@@ -41,7 +44,7 @@ def topics(
             "--output",
             "-o",
             dir_okay=False,
-            help="A page (.html), the table with its shares (.csv, .tsv) or text. May be repeated.",
+            help="A page (.html), a table (.csv, .tsv, .jsonl) or text. May be repeated.",
         ),
     ] = None,
     by: Annotated[
@@ -72,39 +75,55 @@ def topics(
 ) -> None:
     """Find the topics of some texts, with their words and typical documents."""
     given: dict = {name: value for name, value in locals().items() if name in USUAL.to_state()}
-    given |= {name: given[name].replace(",", " ").split() for name in ("stop_words", "keep_words")}
     given["method"] = str(method)
     settings = TopicSettings(**given)
     outputs: list[Path | None] = [*(output or [])] or [None]
     for path in outputs:
         refuse_workbook(path)
+        make_folder_for(path)
         refuse_to_replace(path, [file for top in files for file in files_in(top)])
     if save:
         check_pipeline_folder(save, [FACTORY])
-    language_stop_words = blank(lang).Defaults.stop_words
+    nlp = blank(lang, pretokenized=pretokenized)
     documents = list(read_documents(files, text_column, unit, encoding))
     if not documents:
         raise ClassicError("There is no text. Give more: lowering --min-documents cannot help.")
     columns = {column: _cells(documents, column) for column in by or ()}
-    print(f"Read {len(documents):,} documents, from {documents[0].source} on.", file=sys.stderr)
+    _say(f"Read {len(documents):,} documents, from {documents[0].source} on.")
 
     texts, sources, _ = zip(*documents, strict=True)
     split = word_splitter(None if pretokenized else lang)
     corpus = encode_texts(map(split, progress(texts, desc="reading", unit=" documents")))
-    model = fit_topics(corpus, settings, lang, language_stop_words, seed)
+    if nlp.Defaults.stop_words and not pretokenized:
+        is_stop = [word.lower() in nlp.Defaults.stop_words for word in corpus.vocabulary]
+        if corpus.counts()[is_stop].sum() < FEW_STOP_WORDS * len(corpus.ids):
+            _say(f"Warning: few words are stop words of {lang!r}. Is that the texts' --lang?")
+    model = fit_topics(corpus, settings, lang, nlp.Defaults.stop_words, seed)
     report = Report(model, model.terms.encode(corpus), texts, sources, examples)
+    if report.n_unused:
+        _say(f"{report.n_unused} of the {n_topics} topics are empty. A lower -k will do.")
     for path in outputs:
         with opened(path) as file:
             ending = suffix(path) if path else ""
             if ending in DELIMITERS:
-                for row in _rows(documents, report):
+                for row in _rows(documents, model, report):
                     file.write(table_text([row], DELIMITERS[ending]).encode())
+            elif ending in json_values.SUFFIXES:
+                header = next(rows := _rows(documents, model, report))
+                for record in (dict(zip(header, row, strict=True)) for row in rows):
+                    file.write(f"{json.dumps(record, ensure_ascii=False)}\n".encode())
             elif ending in (".html", ".htm"):
                 file.write(report.to_html(_title(files), columns).encode())
             else:
                 file.write(report.to_text(columns).encode())
     if save:
-        _save(model, save, lang, pretokenized)
+        pipe: Any = nlp.add_pipe(FACTORY, config={"model": model.state["settings"]})
+        pipe.restore(model.state)
+        save_pipeline(nlp, save)
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def _names(documents: Sequence[Document]) -> list[str]:
@@ -122,9 +141,9 @@ def _cells(documents: Sequence[Document], column: str) -> list[str]:
     return [document.row.text(column) for document in documents]
 
 
-def _rows(documents: Sequence[Document], report: Report) -> Iterator[list[Any]]:
+def _rows(documents: Sequence[Document], model: TopicModel, report: Report) -> Iterator[list[Any]]:
     names = _names(documents)
-    yield distinct([*names, *report.columns()])
+    yield distinct([*names, *model.column_names])
     for document, shares in zip(documents, report.rows(), strict=True):
         yield [*map(document.row.get, names), *shares]
 
@@ -132,10 +151,3 @@ def _rows(documents: Sequence[Document], report: Report) -> Iterator[list[Any]]:
 def _title(files: Sequence[Path]) -> str:
     names = [Path(source_name(path)).name or path.resolve().name for path in files]
     return ", ".join(names) if len(names) <= 3 else f"{len(names):,} files"
-
-
-def _save(model: TopicModel, path: Path, lang: str, pretokenized: bool) -> None:
-    nlp = blank(lang, "spacy_classic.Pretokenized.v1" if pretokenized else None)
-    pipe: Any = nlp.add_pipe(FACTORY, config={"model": model.state["settings"]})
-    pipe.restore(model.state)
-    save_pipeline(nlp, path)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -12,12 +13,12 @@ from ..core.saving import check_pipeline_folder
 from ..errors import ClassicError
 from ..features import spelling
 from ..formats.documents import is_table
-from ..io.files import files_in, suffix
+from ..io.files import STDIN, files_in, suffix
 from ..io.progress import progress
-from ..vectors import METHODS, SUFFIXES, Vectors, VectorSettings
+from ..vectors import METHODS, NAME, SUFFIXES, Vectors, VectorSettings
 from .pipelines import LangOption, blank
 from .plain_text import PretokenizedOption, text_lines, word_splitter
-from .streams import EncodingOption, refuse_to_replace
+from .streams import EncodingOption, make_folder_for, refuse_to_replace
 from .tables import TextColumnOption, read_texts
 
 Method = StrEnum("Method", METHODS)  # type: ignore[misc]
@@ -67,41 +68,43 @@ def vectors(
     settings = VectorSettings(**given)
     paths = [path for file in files for path in files_in(file)]
     refuse_to_replace(output, paths)
+    if output == STDIN or (suffix(output) in SUFFIXES and output.is_dir()):
+        raise ClassicError(f"Cannot write to {output}. Name a file, or a pipeline's folder.")
+    make_folder_for(output)
+    nlp = blank(lang, pretokenized=pretokenized)
     if suffix(output) not in SUFFIXES:
-        check_pipeline_folder(output, [])
-        blank(lang)  # a wrong language must not fail only after training
-    elif output.is_dir():
-        raise ClassicError(f"{output} is a folder. Name a file.")
+        check_pipeline_folder(output, [], NAME)
     elif subwords:
         print("Such a file holds only the words. A pipeline keeps the n-grams.", file=sys.stderr)
     is_lower = not pretokenized if lowercase is None else lowercase
-    spellings: set[str] = set()
+    spellings: dict[str, str] = {}
 
     def form(token: str) -> str:
         """Punctuation is left out, unless the user has cut the text."""
-        if not (pretokenized or any(map(str.isalnum, token := spelling.visible(token)))):
+        if not (pretokenized or any(map(str.isalnum, token))):
             return ""
-        if is_lower and token not in (token.lower(), token.capitalize(), token.upper()):
-            spellings.add(token)
-        return token.lower() if is_lower else token
+        word = token if pretokenized else spelling.plain(spelling.visible(token))
+        word = spelling.lower(word, lang) if is_lower else word
+        if token not in (word, word.capitalize(), word.upper()):
+            spellings[token] = word
+        return word
 
     is_as_given = pretokenized and not is_lower
     split = word_splitter(None if pretokenized else lang, None if is_as_given else form)
 
     def lines() -> Iterator[str]:
         for path in paths:
-            is_rows = is_table(path) or text_column
-            yield from (
-                read_texts([path], text_column, encoding)
-                if is_rows
-                else text_lines([path], encoding)
-            )
+            if is_table(path) or (text_column and path in files):
+                cells = read_texts([path], text_column, encoding)
+                yield from chain.from_iterable(map(str.splitlines, cells))
+            else:
+                yield from text_lines([path], encoding)
 
     def report(epoch: int, loss: float) -> None:
         print(f"Epoch {epoch}: loss {loss:.4f}", file=sys.stderr)
 
     texts = map(split, progress(lines(), desc="reading", unit=" lines", unit_scale=True))
     learned = Vectors.train(texts, on_epoch=report, **settings.to_state())
-    learned.spellings = sorted(spellings)
-    learned.save(output, lang=lang)
+    learned.spellings = spellings
+    learned.save(output, nlp=nlp)
     print(f"Wrote the vectors of {len(learned):,} words to {output}.", file=sys.stderr)

@@ -13,19 +13,20 @@ from ..errors import ClassicError
 from ..io.files import writing
 
 
-def check_pipeline_folder(path: Path, pipes: Sequence[str]) -> None:
-    """Refuse a path unless it is new, an empty folder, or a pipeline with just these pipes."""
+def check_pipeline_folder(path: Path, pipes: Sequence[str], vectors: str | None = None) -> None:
+    """Refuse a path unless it is new, empty, or a pipeline with just these pipes and vectors."""
     if not path.exists() or (path.is_dir() and not any(path.iterdir())):
         return
     with suppress(OSError, ValueError, LookupError, TypeError):
-        if srsly.read_json(path / "meta.json")["components"] == list(pipes):
+        meta = srsly.read_json(path / "meta.json")
+        if meta["components"] == list(pipes) and meta["vectors"]["name"] == vectors:
             return
     raise ClassicError(f"{path} holds something else, which would be lost. Name a new folder.")
 
 
 def save_pipeline(nlp: Language, path: Path, extras: Mapping[str, Any] | None = None) -> None:
     """Save a pipeline, and any further JSON files. None is replaced until all are written."""
-    check_pipeline_folder(path, nlp.component_names)
+    check_pipeline_folder(path, nlp.component_names, nlp.vocab.vectors.name)
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     with writing(path), TemporaryDirectory(".part", f".{path.name}.", path.parent) as draft:

@@ -14,10 +14,12 @@ from .model import Settings
 class TermSettings(Settings):
     """A term is in at least `min_documents` documents, and in no more than `max_share` of them.
 
-    `stop_words` are left out besides the language's, and `keep_words` are no stop words.
+    `stop_words` are left out besides the language's, and `keep_words` are terms whatever they are.
+    Either is a list, or a string with commas.
     """
 
     most_documents_needed: ClassVar[int] = 5  # by default
+    with_parts: ClassVar[bool] = False  # whether the words of a phrase count too
 
     min_documents: int | None = None
     max_share: float = 0.5
@@ -25,6 +27,12 @@ class TermSettings(Settings):
     phrases: bool = True
     stop_words: Sequence[str] = ()
     keep_words: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("stop_words", "keep_words"):
+            if isinstance(words := getattr(self, name), str):
+                object.__setattr__(self, name, list(filter(None, map(str.strip, words.split(",")))))
+        super().__post_init__()
 
     def check(self) -> None:
         check_range("min_documents", self.min_documents, 1)
@@ -46,4 +54,6 @@ class TermSettings(Settings):
             max_share=self.max_share,
             max_terms=self.max_terms,
             phrases=self.phrases,
+            keep_words=self.keep_words,
+            with_parts=self.with_parts,
         )

@@ -42,7 +42,7 @@ def nmf(X: sparse.csr_array, rank: int, seed: int) -> ndarray:
     from sklearn.exceptions import ConvergenceWarning
 
     start = "nndsvda" if rank <= min(X.shape) else "random"
-    model = NMF(rank, init=start, max_iter=NMF_ROUNDS, tol=1e-3, random_state=seed)
+    model = NMF(rank, init=start, max_iter=NMF_ROUNDS, tol=1e-3, random_state=seed % 2**32)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return unit_rows(model.fit(X).components_)
 

@@ -7,6 +7,7 @@ text is whatever the model's unit is: a sentence, a line or a document.
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import Generic
 
 import numpy as np
@@ -47,6 +48,14 @@ class IdCorpus(Generic[Word]):
             vocabulary = Vocabulary(words[i] for i in order.tolist())
             new_ids = np.argsort(order).astype(np.int32)[new_ids]
         return IdCorpus(vocabulary, new_ids[self.ids], self.offsets)
+
+    def split(self: "IdCorpus[str]") -> "IdCorpus[str]":
+        """Return the corpus with each word that has spaces cut at those."""
+        if not any(" " in word for word in self.vocabulary):
+            return self
+        parts = [word.split() or [word] for word in self.vocabulary]
+        texts = (self.ids[start + 1 : end].tolist() for start, end in pairwise(self.offsets))
+        return encode_texts(chain.from_iterable(map(parts.__getitem__, ids)) for ids in texts)
 
 
 class IdCorpusBuilder:

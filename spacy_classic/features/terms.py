@@ -65,18 +65,21 @@ class Terms:
         self.lang = state["lang"]
         self.idf = inverse_document_frequencies(self.frequencies, state["n_documents"], smooth=True)
         self._units = Vocabulary(state["units"])
+        self._is_phrase = np.array([" " in unit for unit in state["units"]])
         self._rounds = np.split(state["joins"], state["rounds"])
         self._unit_of = lru_cache(CACHED_WORDS)(self._find_unit)
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def encode(self, corpus: IdCorpus[str]) -> Documents:
-        """Return the terms of each of the corpus's texts."""
+    def encode(self, corpus: IdCorpus[str], *, with_parts: bool = False) -> Documents:
+        """Return the terms of each text. `with_parts`, they are its words and then its phrases."""
         units = np.fromiter(map(self._unit_of, corpus.vocabulary), np.int32)
-        documents = _without_skipped(units[corpus.ids], corpus.offsets, len(self))
+        words = documents = _without_skipped(units[corpus.ids], corpus.offsets, len(self))
         for joins in filter(len, self._rounds):
             documents = _joined(documents, joins)
+        if with_parts:
+            documents = _with_phrases(words, documents, self._is_phrase)
         return documents.where((documents.ids >= 0) & (documents.ids < len(self)))
 
     def tfidf(self, documents: Documents) -> sparse.csr_array:
@@ -122,18 +125,24 @@ def fit_terms(
     max_share: float,
     max_terms: int,
     phrases: bool,
+    keep_words: Iterable[str] = (),
+    with_parts: bool = False,
 ) -> TermsState:
     """Choose the terms of a corpus, each of whose texts is a document."""
-    stop, units = stop_set(stop_words, lang), Vocabulary[str]()
+    keep, units = {fold(word, lang) for word in keep_words if word}, Vocabulary[str]()
+    stop = stop_set(stop_words, lang) - keep
     folded = (fold(word, lang) for word in corpus.vocabulary)
-    ids = np.array([units[w] if w not in stop and is_content(w) else OTHER for w in folded])
+    ids = np.array(
+        [units[w] if w in keep or (w not in stop and is_content(w)) else OTHER for w in folded]
+    )
     ids[[i for word, i in corpus.vocabulary.items() if word == "-"]] = SKIPPED
     if not units:
         raise ClassicError(
             "The texts are empty, or have only stop words, numbers and signs. Give other texts: "
             "lowering min_documents cannot help."
         )
-    documents, rounds = _without_skipped(ids.astype(np.int32)[corpus.ids], corpus.offsets, 0), []
+    words = documents = _without_skipped(ids.astype(np.int32)[corpus.ids], corpus.offsets, 0)
+    rounds = []
     for _ in range(PHRASE_ROUNDS * phrases):
         pairs = find_phrases(
             documents.ids, documents.of_token, max(min_documents, PHRASE_DOCUMENTS)
@@ -142,12 +151,15 @@ def fit_terms(
         joined = units.add(f"{names[a]} {names[b]}" for a, b in pairs.tolist())
         rounds.append(np.column_stack([pairs, joined]))
         documents = _joined(documents, rounds[-1])
+    if with_parts:
+        documents = _with_phrases(words, documents, np.array([" " in unit for unit in units]))
     documents = documents.where(documents.ids >= 0)
     frequencies = document_frequencies(
         Documents(documents.ids, documents.offsets, len(units)).counts()
     )
     n_documents = int(np.count_nonzero(np.diff(documents.offsets)))
     most = max_share * n_documents if n_documents >= FEW_DOCUMENTS else n_documents
+    frequencies[[units[phrase] for phrase in stop & units.keys()]] = 0
     kept = np.flatnonzero((frequencies >= min_documents) & (frequencies <= most))
     if not len(kept):
         raise ClassicError(_too_few(frequencies, min_documents, max_share))
@@ -190,6 +202,12 @@ def _without_skipped(ids: ndarray, offsets: ndarray, n_terms: int) -> Documents:
 def _joined(documents: Documents, joins: ndarray) -> Documents:
     ids = join_phrases(documents.ids, joins)
     return _without_skipped(ids, documents.offsets, documents.n_terms)
+
+
+def _with_phrases(words: Documents, joined: Documents, is_phrase: ndarray) -> Documents:
+    phrases = joined.where((joined.ids >= 0) & is_phrase[joined.ids])
+    ids = np.insert(words.ids, words.offsets[1:][phrases.of_token], phrases.ids)
+    return Documents(ids, words.offsets + phrases.offsets, words.n_terms)
 
 
 def _too_few(frequencies: ndarray, min_documents: int, max_share: float) -> str:

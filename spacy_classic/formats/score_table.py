@@ -8,6 +8,8 @@ from spacy.tokens import Doc
 from ..errors import ClassicError
 from ..io.tables import distinct, table_text
 from ..sentiment import get_sentiment, has_sentiment
+from ..topics.view import named_shares
+from ..vectors.view import get_keywords
 from .fields import Fields
 
 
@@ -59,9 +61,12 @@ def scored_row(doc: Doc, fields: Fields) -> Fields:
         )
         scores["category"] = "; ".join(chosen)
         scores |= {f"p_{label}": round(float(p), 4) for label, p in cats.items()}
+    if (keywords := get_keywords(doc)) is not None:
+        scores["keywords"] = "; ".join(keywords)
+    scores |= named_shares(doc)
     if not scores:
         raise ClassicError(
-            "The pipeline gives no sentiment, aspects or categories to put in a table."
+            "The pipeline gives no sentiment, aspects, categories, keywords or topics for a table."
         )
     values = scores.values() if doc.text.strip() else [None] * len(scores)
     return cells | dict(zip(distinct([*cells, *scores])[len(cells) :], values, strict=True))

@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
+from ..topics.view import named_shares
+from ..vectors.view import get_keywords
 from . import iob
 from .column_writer import column_text, to_cells
 from .conll2012 import to_conll2012
@@ -117,8 +119,15 @@ def _offsets(group: DocGroup) -> str:
 
 
 def _doc_json(group: DocGroup) -> str:
-    records = (in_json(doc.to_json() | unlabelled(doc), f) for doc, f in group.with_fields())
+    records = (in_json(_whole(doc), fields) for doc, fields in group.with_fields())
     return _json_lines(r | {"source": r.get("source", group.source)} for r in records)
+
+
+def _whole(doc: Doc) -> Fields:
+    """A Doc's JSON has its `._` attributes under "_"."""
+    found = {"keywords": get_keywords(doc), "topics": list(named_shares(doc).values()) or None}
+    attributes = {name: value for name, value in found.items() if value is not None}
+    return doc.to_json() | unlabelled(doc) | ({"_": attributes} if attributes else {})
 
 
 def _json_lines(records: Iterable[Fields]) -> str:

@@ -29,7 +29,7 @@ class Topics(DocumentComponent[TopicSettings, TopicModel]):
     def annotate(self, docs: Sequence[Doc], model: TopicModel) -> None:
         if docs := [doc for doc in docs if self.overwrite or view.get_topics(doc) is None]:
             for doc, shares in zip(docs, self.shares(docs), strict=True):
-                view.store(doc, shares)
+                view.store(doc, shares, model.column_names)
 
     @property
     def n_topics(self) -> int:

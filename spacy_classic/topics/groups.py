@@ -2,7 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -12,9 +15,16 @@ from ..io.tables import to_number
 
 MAX_GROUPS, BINS = 30, 10
 EMPTY, OTHERS = "(empty)", "(others)"
+MOST = 0.8  # of a column's cells, that make it one of numbers or of dates
+TRIED = 500  # distinct cells, on which the layout of dates is chosen
+# Their fields have spaces between, and a month's name is cut to three letters.
+LAYOUTS = ["%Y %m %d", "%m %d %Y", "%d %m %Y", "%m %d %y", "%d %m %y", "%Y %m", "%m %Y"]
+LAYOUTS += ["%d %b %Y", "%b %d %Y", "%d %b %y", "%b %Y", "%b"]
 
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d\b.*|\d{4}-\d\d-\d\dT.*|\d{4}-\d\d")
-_YEAR_LAST = re.compile(r"\d\d?[./-]\d\d?[./-](\d{4})\b.*")
+T = TypeVar("T")
+
+_TIME = re.compile(r"[T ,]+\d\d?:\d\d.*")
+_FIELD = re.compile(r"\d+|(?<![a-zA-Z])[a-zA-Z]{3}")
 
 
 def group(cells: Sequence[str]) -> tuple[list[str], ndarray]:
@@ -26,23 +36,35 @@ def group(cells: Sequence[str]) -> tuple[list[str], ndarray]:
     cells = [" ".join(cell.split()) for cell in cells]
     counts = Counter(filter(None, cells))
     names = _of_numbers(counts) or _of_dates(counts) or _of_words(counts)
+    odd = Counter({cell: n for cell, n in counts.items() if cell not in names})  # such as "n/a"
+    names |= _of_words(odd) if len(odd) <= BINS else dict.fromkeys(odd, OTHERS)
     names |= {"": EMPTY} if "" in cells else {}
     groups = Vocabulary(names.values())
     return list(groups), groups.find((names[cell] for cell in cells), 0)
 
 
+def _read(cells: Iterable[str], parse: Callable[[str], T]) -> dict[str, T]:
+    values = {}
+    for cell in cells:
+        with suppress(ValueError):
+            values[cell] = parse(cell)
+    return values
+
+
+def _is_most(cells: Iterable[str], counts: Counter[str]) -> bool:
+    return sum(counts[cell] for cell in cells) >= MOST * counts.total() > 0
+
+
 def _of_numbers(counts: Counter[str]) -> dict[str, str] | None:
-    try:
-        values = {cell: to_number(cell) for cell in counts}
-    except ValueError:
+    if not _is_most(values := _read(counts, to_number), counts):
         return None
     cells = sorted(values, key=values.__getitem__)
     if len(set(values.values())) <= MAX_GROUPS:
         spelled = {values[cell]: cell for cell in sorted(cells, key=len, reverse=True)}
         return {cell: spelled[values[cell]] for cell in cells}
     numbers = np.array([values[cell] for cell in cells])
-    before = np.cumsum([0, *(counts[cell] for cell in cells)])[numbers.searchsorted(numbers)]
-    bins = before * BINS // counts.total()
+    running = np.cumsum([0, *(counts[cell] for cell in cells)])
+    bins = running[numbers.searchsorted(numbers)] * BINS // running[-1]
     ends = zip(bins.searchsorted(bins), bins.searchsorted(bins, side="right") - 1, strict=True)
     return {
         cell: cells[a] if numbers[a] == numbers[b] else f"{cells[a]} to {cells[b]}"
@@ -51,14 +73,23 @@ def _of_numbers(counts: Counter[str]) -> dict[str, str] | None:
 
 
 def _of_dates(counts: Counter[str]) -> dict[str, str] | None:
-    """Where the year comes last, the day cannot be told from the month."""
-    if all(map(_ISO_DATE.fullmatch, counts)):
-        size = next((n for n in (10, 7) if len({c[:n] for c in counts}) <= MAX_GROUPS), 4)
-        return {cell: cell[:size] for cell in sorted(counts)}
-    years = {cell: match[1] for cell in counts if (match := _YEAR_LAST.fullmatch(cell))}
-    if len(years) == len(counts) > MAX_GROUPS:
-        return dict(sorted(years.items(), key=lambda pair: pair[1]))
-    return None
+    """Where the day cannot be told from the month, many dates are grouped only by their year."""
+    days = {cell: _TIME.sub("", cell) for cell in counts}
+    distinct = list(dict.fromkeys(days.values()))
+
+    def read(some: list[str], layout: str) -> dict[str, datetime]:
+        return _read(some, lambda day: datetime.strptime(" ".join(_FIELD.findall(day)), layout))
+
+    fits = Counter({x: len(read(distinct[:: len(distinct) // TRIED + 1], x)) for x in LAYOUTS})
+    (layout, n), (_, n_second) = fits.most_common(2)
+    dates = read(distinct, layout) if n else {}
+    cells = sorted((cell for cell in days if days[cell] in dates), key=lambda c: dates[days[c]])
+    if not _is_most(cells, counts):
+        return None
+    if len(dates) <= MAX_GROUPS:
+        return {cell: days[cell] for cell in cells}
+    by_month = n > n_second and len({(d.year, d.month) for d in dates.values()}) <= MAX_GROUPS
+    return {cell: dates[days[cell]].isoformat()[: 7 if by_month else 4] for cell in cells}
 
 
 def _of_words(counts: Counter[str]) -> dict[str, str]:

@@ -26,6 +26,7 @@ from .settings import TopicSettings
 
 ROUNDS, TOLERANCE = 100, 1e-3  # of EM
 RELEVANCE = 0.7
+NAME_WORDS = 3
 TYPICAL_TERMS = 20  # a document with so many counts half as typical as a long one with its shares
 MAX_CELLS = 100_000_000  # of phi
 
@@ -119,6 +120,12 @@ class TopicModel(Model):
         """Refuse a number that is no topic's."""
         if not 0 <= topic < len(self):
             raise ClassicError(f"There is no topic {topic}, only 0 to {len(self) - 1}.")
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        """A name for each topic's column in a table, such as topic_3_battery_charge_life."""
+        tops = ([word for word, _ in self.top_words(k, NAME_WORDS)] for k in range(len(self)))
+        return ["_".join(["topic", str(k), *top]).replace(" ", "_") for k, top in enumerate(tops)]
 
     @cached_property
     def _term_shares(self) -> ndarray:

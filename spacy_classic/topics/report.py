@@ -11,9 +11,10 @@ from numpy import ndarray
 from ..features.documents import Documents
 from ..features.ranking import top_indices
 from .groups import group
-from .model import TopicModel, typicality
+from .model import NAME_WORDS, TopicModel, typicality
 
-WORDS, NAME_WORDS = 12, 3
+WORDS = 12
+UNUSED = 0.02  # of the average size, under which a topic has no more than its prior gives it
 EXCERPT = 400  # characters
 
 
@@ -49,7 +50,10 @@ class Breakdown(NamedTuple):
 
 
 class Report:
-    """The topics of some documents. One without a known term has no shares, and does not count."""
+    """The topics of some documents. One without a known term has no shares, and does not count.
+
+    `topics` are those that the documents use.
+    """
 
     def __init__(
         self,
@@ -70,26 +74,21 @@ class Report:
                 words := model.top_words(number, WORDS),
                 list(self._examples(number, scores[:, number], words, n_examples)),
             )
-            for number in range(len(model))
+            for number in np.flatnonzero(sizes >= UNUSED / len(model)).tolist()
         ]
+        self.n_unused = len(model) - len(self.topics)
 
     def breakdown(self, column: str, cells: Sequence[str]) -> Breakdown:
         """Return the mean shares in each group of documents, given each one's cell in a column."""
         names, groups = group([cells[i] for i in np.flatnonzero(self.has_terms).tolist()])
-        counts, sums = np.bincount(groups), np.zeros((len(names), len(self.topics)))
+        counts, sums = np.bincount(groups), np.zeros((len(names), self.shares.shape[1]))
         np.add.at(sums, groups, self.shares[self.has_terms])
         return Breakdown(column, names, counts.tolist(), sums / counts[:, None])
 
-    def columns(self) -> list[str]:
-        """Return a name for each topic's column, such as topic_3_battery_charge_life."""
-        return [
-            "_".join([f"topic_{t.number}", *t.name.replace(",", "").split()]) for t in self.topics
-        ]
-
-    def rows(self) -> Iterator[list[str]]:
-        """Yield each document's cells for those columns."""
+    def rows(self) -> Iterator[list[float | None]]:
+        """Yield each document's cells for the model's columns."""
         for shares, has_terms in zip(self.shares, self.has_terms, strict=True):
-            yield [f"{share:.4f}" if has_terms else "" for share in shares.tolist()]
+            yield [round(share, 4) if has_terms else None for share in shares.tolist()]
 
     def to_text(self, by: Mapping[str, Sequence[str]]) -> str:
         """Return a line for each topic, and under it one for each column that is named."""
@@ -106,7 +105,9 @@ class Report:
         """Return one page, with the shares by each column of `by`, which has its cells."""
         breakdowns = [self.breakdown(*column) for column in by.items()]
         counts = {"n_documents": int(self.has_terms.sum()), "n_empty": int((~self.has_terms).sum())}
-        return _page().render(title=title, topics=self.topics, breakdowns=breakdowns, **counts)
+        return _page().render(
+            title=title, topics=self.topics, n_unused=self.n_unused, breakdowns=breakdowns, **counts
+        )
 
     def _examples(
         self, topic: int, scores: ndarray, words: list[tuple[str, float]], n: int

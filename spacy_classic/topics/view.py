@@ -1,18 +1,24 @@
 """A Doc's topics.
 
-The span group "topics" has no spans. Its attrs keep the "shares", as little-endian float32s.
+They are kept in the attrs of the span group "topic_shares", which has no spans:
+
+    shares   little-endian float32s
+    names    a name for each topic's column in a table
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy import ndarray
 from spacy.tokens import Doc, SpanGroup
 
-GROUP = "topics"
+GROUP = "topic_shares"
 
 
-def store(doc: Doc, shares: ndarray) -> None:
+def store(doc: Doc, shares: ndarray, names: Sequence[str]) -> None:
     """Keep each topic's share on the Doc."""
-    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs={"shares": shares.astype("<f4").tobytes()})
+    attrs = {"shares": shares.astype("<f4").tobytes(), "names": names}
+    doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs)
 
 
 def get_topics(doc: Doc) -> ndarray | None:
@@ -20,3 +26,11 @@ def get_topics(doc: Doc) -> ndarray | None:
     if GROUP not in doc.spans or "shares" not in (attrs := doc.spans[GROUP].attrs):
         return None
     return np.frombuffer(attrs["shares"], "<f4").astype(np.float32)
+
+
+def named_shares(doc: Doc) -> dict[str, float]:
+    """Return the shares to four places, by their columns' names. There may be none."""
+    if (shares := get_topics(doc)) is None:
+        return {}
+    names = doc.spans[GROUP].attrs["names"]
+    return {name: round(share, 4) for name, share in zip(names, shares.tolist(), strict=True)}

@@ -4,9 +4,11 @@ from .evaluation import AnalogyScore, SimilarityScore
 from .files import SUFFIXES
 from .settings import METHODS, DocVectorSettings, VectorSettings
 from .vectors import Vectors
+from .vocab import NAME
 
 __all__ = [
     "METHODS",
+    "NAME",
     "SUFFIXES",
     "AnalogyScore",
     "DocVectorSettings",

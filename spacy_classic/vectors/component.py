@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import islice, pairwise
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 from numpy import ndarray
@@ -16,7 +17,7 @@ from thinc.api import to_numpy
 
 from ..core.batch import batches
 from ..core.doc_vectors import StoredVector, store, stored
-from ..core.documents import DocumentComponent
+from ..core.documents import DocumentComponent, checked
 from ..core.training import TrainingData
 from ..errors import ClassicError, check_range
 from ..io.storage import State
@@ -48,16 +49,20 @@ class DocVectors(DocumentComponent[DocVectorSettings, DocVectorModel]):
     def annotate(self, docs: Sequence[Doc], model: DocVectorModel) -> None:
         if not (docs := [doc for doc in docs if self.overwrite or not stored(doc)]):
             return
-        documents = self.documents(docs)
-        X: Any = self.matrix(docs) if model.is_pretrained else model.vectors(documents)
+        corpus, space = self.corpus(docs), model.state["space"]
+        if model.is_pretrained:  # their first rows tell these word vectors from others
+            X: Any = model.averages(corpus, partial(self._look_up, docs[0].vocab))
+            space = crc32(to_numpy(docs[0].vocab.vectors.data[:8]).tobytes(), space)
+        else:
+            X = model.vectors(corpus)
         rows = (
             [(X.data[start:end], X.indices[start:end]) for start, end in pairwise(X.indptr)]
             if sparse.issparse(X)
             else [(row, None) for row in X]
         )
-        keywords = model.keywords(documents, self.n_keywords)
+        keywords = model.keywords(model.terms.encode(corpus), self.n_keywords)
         for doc, (values, columns), weighted in zip(docs, rows, keywords, strict=True):
-            vector = StoredVector(values, columns, X.shape[1], model.state["space"])
+            vector = StoredVector(values, columns, X.shape[1], space)
             store(doc, vector, keywords=[term for term, _ in weighted])
 
     @property
@@ -69,10 +74,10 @@ class DocVectors(DocumentComponent[DocVectorSettings, DocVectorModel]):
         """Return the vectors of some Docs or Spans as rows. TF-IDF's are a sparse array."""
         model = self.get_model()
         if not model.is_pretrained:
-            return model.vectors(self.documents(docs))
+            return model.vectors(self.corpus(docs))
         parts = [
             model.averages(self.corpus(group), partial(self._look_up, group[0].vocab))
-            for group in batches(docs, 1000)  # type: ignore[arg-type]
+            for group in batches(map(checked, docs), 1000)
         ]
         return np.concatenate(parts) if parts else np.zeros((0, 0), np.float32)
 

@@ -44,6 +44,11 @@ class SpooledCorpus:
         self.words, self.counts = [spelled[i] for i in order.tolist()], counts[order]
         self._ranks = np.full(len(counts), -2, np.int32)
         self._ranks[0], self._ranks[order] = -1, np.arange(len(order))
+        if not any(((ranks[1:] >= 0) & (ranks[:-1] >= 0)).any() for ranks in self.blocks(PIECE)):
+            raise ClassicError(
+                f"No line has two words that occur {min_count} times. Give running text, in the "
+                "language of --lang, or lower min_count (--min-count)."
+            )
 
     def blocks(self, size: int, random: np.random.Generator | None = None) -> Iterator[ndarray]:
         """Yield about `size` tokens at a time, shuffled in pieces if there is a generator.

@@ -78,9 +78,9 @@ class DocVectorModel(Model):
         self.settings, self.terms = _settings(state), Terms(state["terms"])
         self.is_pretrained = "stop_words" in state
 
-    def vectors(self, documents: Documents) -> ndarray | sparse.csr_array:
-        """Return a row for each document."""
-        method = self.settings.method
+    def vectors(self, corpus: IdCorpus[str]) -> ndarray | sparse.csr_array:
+        """Return a row for each text. A phrase counts, and so do its words."""
+        method, documents = self.settings.method, self.terms.encode(corpus, with_parts=True)
         if method == "doc2vec":
             return unit_rows(self._doc2vec.infer(documents))
         X = self.terms.tfidf(documents).astype(np.float32)
@@ -140,7 +140,7 @@ def fit_doc_vectors(
         state["stop_words"] = sorted(settings.all_stop_words(stop_words))
     terms = Terms(settings.fit_terms(corpus, lang, stop_words))
     if settings.method != "tfidf" and not state:
-        state = _fit_tables(terms, terms.encode(corpus), settings, seed)
+        state = _fit_tables(terms, terms.encode(corpus, with_parts=True), settings, seed)
     space = crc32(repr((settings.method, terms.names)).encode(), crc32(terms.frequencies.data))
     space = crc32(state["table"].tobytes(), space) if "table" in state else space
     return {**state, "terms": terms.state, "space": space}

@@ -60,6 +60,7 @@ class DocVectorSettings(TermSettings):
     """How documents become vectors. `form`, `epochs`, `window` and `negatives` are doc2vec's."""
 
     most_documents_needed: ClassVar[int] = 2  # rare terms make good keywords
+    with_parts: ClassVar[bool] = True
 
     method: str = "lsa"
     dimensions: int = 100

@@ -10,11 +10,15 @@ import numpy as np
 import spacy
 import srsly
 from numpy import ndarray
+from spacy.language import Language
+from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..core.saving import save_pipeline
+from ..core.words import form, is_word
 from ..errors import ClassicError, check_choice
+from ..features import spelling
 from ..features.factorization import unit_rows
 from ..features.ranking import top_indices
 from ..io.files import suffix
@@ -22,7 +26,7 @@ from . import evaluation, files, plot, training
 from .epochs import OnEpoch
 from .settings import VectorSettings
 from .subwords import floret_table, subword_rows
-from .vocab import read_vocab, write_vocab
+from .vocab import folded_forms, read_vocab, write_vocab
 
 WORDS_FILE = "words.json"  # in a pipeline whose vectors are those of letter n-grams
 MAX_PLOTTED = 500
@@ -52,22 +56,23 @@ class Vectors:
         self.words = [words[i] for i in firsts]
         self.table = table if len(firsts) == len(table) else table[firsts]
         self.losses: list[float] = []
-        self.spellings: list[str] = []  # such as "iPhone"
+        self.spellings: dict[str, str] = {}  # further ones, such as "iPhone" for "iphone"
         self._rows = {word: i for i, word in enumerate(self.words)}
         self._is_lower = all(word == word.lower() for word in self.words)
         self._subwords: Any = None
 
     @classmethod
     def train(
-        cls, texts: Iterable[Iterable[str]], *, on_epoch: OnEpoch = None, **settings: Any
+        cls, texts: Iterable[Iterable[str] | Doc], *, on_epoch: OnEpoch = None, **settings: Any
     ) -> Self:
-        """Learn vectors from texts, each a list of words. They are read once, as a stream.
+        """Learn vectors from texts, each a list of words or a Doc. They are read once, as a stream.
 
         `on_epoch` is called with each epoch's number and loss. The settings are the command's.
         """
+        lists: Any = (_words_of(x) if isinstance(x, Doc | Span) else x for x in texts)
         chosen = VectorSettings(**settings)
         ngrams = subword_rows if chosen.subwords else None
-        words, table, subwords, losses = training.train(texts, chosen, on_epoch, ngrams)
+        words, table, subwords, losses = training.train(lists, chosen, on_epoch, ngrams)
         vectors = cls(words, table)
         vectors._subwords = None if subwords is None else floret_table(subwords)
         vectors.losses = losses
@@ -95,25 +100,28 @@ class Vectors:
         vectors = cls.from_vocab(vocab, listed if vocab.vectors.mode == "floret" else None)
         return cls.from_vocab(vocab, vectors.words[:limit]) if limit else vectors
 
-    def save(self, path: str | Path, *, format: str | None = None, lang: str = "en") -> None:
+    def save(
+        self, path: str | Path, *, format: str | None = None, nlp: Language | None = None
+    ) -> None:
         """Write a file in the `format` "text", "binary" or "glove", or else as its name says.
 
-        .txt and .vec are text, and .bin is binary. Any other name is the folder of a blank pipeline
-        in the language `lang`. In a file, whitespace inside a word becomes an underscore.
+        .txt and .vec are text, and .bin is binary. Any other name is the folder of a pipeline that
+        takes these vectors: `nlp`, or a blank English one. In a file, whitespace inside a word
+        becomes an underscore.
         """
         if format := _checked(format) or files.SUFFIXES.get(suffix(Path(path))):
             joined = Vectors((re.sub(r"[ \t\n\r]|^$", "_", w) for w in self.words), self.table)
             files.write_vectors(joined.words, joined.table, Path(path), format)
         else:
-            self.to_vocab((nlp := spacy.blank(lang)).vocab)
+            self.to_vocab((nlp := nlp or spacy.blank("en")).vocab)
             save_pipeline(nlp, Path(path), {WORDS_FILE: self.words} if self._subwords else None)
 
     @classmethod
     def from_vocab(cls, vocab: Vocab, words: Sequence[str] | None = None) -> Self:
         """Take the vectors of `nlp.vocab`, or only those of some words."""
-        words, table, subwords = read_vocab(vocab, words)
+        words, table, spellings, subwords = read_vocab(vocab, words)
         vectors = cls(words, table)
-        vectors._subwords = subwords
+        vectors.spellings, vectors._subwords = spellings, subwords
         return vectors
 
     def to_vocab(self, vocab: Vocab) -> None:
@@ -121,11 +129,10 @@ class Vectors:
 
         Words in lower case also stand for their capitalised and upper case, and any `spellings`.
         """
-        rows = dict(self._rows)
-        if self._is_lower:
-            for word in [*map(str.capitalize, self), *map(str.upper, self), *self.spellings]:
-                if (row := self._row(word)) is not None:
-                    rows[word] = row
+        cases = [*map(str.capitalize, self), *map(str.upper, self)] if self._is_lower else []
+        found = ((w, self._row(w)) for w in [*cases, *self.spellings] if w not in self._rows)
+        # The words come last, since spaCy names a row by its last key.
+        rows = {word: row for word, row in found if row is not None} | self._rows
         write_vocab(vocab, rows, self.table, self._subwords, self._is_lower)
 
     def __len__(self) -> int:
@@ -206,12 +213,19 @@ class Vectors:
         return {word.lower(): row for word, row in reversed(self._rows.items())}
 
     def _row(self, word: str) -> int | None:
-        return self._rows.get(word.lower() if self._is_lower else word)
+        if word in self._rows or word in self.spellings:
+            return self._rows.get(word, self._rows.get(self.spellings.get(word, word)))
+        forms = folded_forms(word) if self._is_lower else [spelling.plain(word)]
+        return next((self._rows[each] for each in forms if each in self._rows), None)
 
     def _nearest(self, vector: ndarray, k: int, given: list[str]) -> list[tuple[str, float]]:
         cosines, skipped = self._unit @ unit_rows(vector), set(map(self._row, given))
         best = (i for i in top_indices(cosines, k + len(given)).tolist() if i not in skipped)
         return [(self.words[i], float(cosines[i])) for i in best][: max(k, 0)]
+
+
+def _words_of(doc: Doc | Span) -> list[str]:
+    return [form(token) for token in doc if is_word(token)]
 
 
 def _checked(format: str | None) -> str | None:

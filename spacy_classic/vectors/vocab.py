@@ -10,26 +10,38 @@ from spacy.vocab import Vocab
 from thinc.api import get_current_ops, to_numpy
 
 from ..errors import ClassicError
+from ..features.terms import fold
 
 NAME = "spacy_classic.vectors"
 
 
+def folded_forms(word: str) -> list[str]:
+    """Return a word as vectors in lower case may spell it. Turkish has its own two i's."""
+    return [word.lower(), fold(word, "en"), fold(word, "tr")]
+
+
 def read_vocab(
     vocab: Vocab, words: Sequence[str] | None
-) -> tuple[Sequence[str], ndarray, SpacyVectors | None]:
-    """Return a vocabulary's words and their vectors, and its table of n-grams if it has one."""
+) -> tuple[Sequence[str], ndarray, dict[str, str], SpacyVectors | None]:
+    """Return a vocabulary's words, their vectors and other spellings, and any n-grams' table."""
     vectors = vocab.vectors
     if not vectors.size:
         raise ClassicError("The pipeline has no word vectors.")
     if vectors.mode == "floret":
         if not words:
             raise ClassicError("Vectors of letter n-grams list no words. Name some, as `words`.")
-        return words, to_numpy(vectors.get_batch(words)), vectors
+        return words, to_numpy(vectors.get_batch(words)), {}, vectors
     keys = sorted(vectors.key2row, key=vectors.key2row.__getitem__)
     rows = {vocab.strings[key]: vectors.key2row[key] for key in keys if key in vocab.strings}
-    distinct = [w for w, row in rows.items() if w == w.lower() or rows.get(w.lower()) != row]
-    words = [word for word in words or distinct if word in rows]
-    return words, to_numpy(vectors.data)[[rows[word] for word in words]], None
+    names = {row: word for word, row in rows.items()}
+    spellings = {
+        word: name
+        for word, row in rows.items()
+        if word != (name := names[row])
+        if word in (name.capitalize(), name.upper()) or name in folded_forms(word)
+    }
+    words = [w for w in words if w in rows] if words else [w for w in rows if w not in spellings]
+    return words, to_numpy(vectors.data)[[rows[word] for word in words]], spellings, None
 
 
 def write_vocab(

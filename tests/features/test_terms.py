@@ -33,7 +33,9 @@ def test_phrases_are_joined_within_a_document():
     terms = fitted([*texts, *FILLERS, "new"], min_documents=1)
     found = spelled(terms, "the NEW York city wi fi", "", "new , york new", "york city")
     assert found == [["new york city", "wi fi"], [], ["new", "new"], []]
-    assert "new york city" not in fitted(texts, phrases=False).names
+    for settings in ({"phrases": False}, {"stop_words": "hotel, New York City"}):
+        assert "new york city" not in fitted([*texts, *FILLERS], **settings).names
+    assert fitted(["5G , 4K"], keep_words="5g").names == ["5g"]
 
 
 def test_overlapping_phrases_are_joined_from_the_left():

@@ -11,7 +11,7 @@ def read(doc):
 
 
 def preset(doc):
-    store(doc, np.array([0.25, 0.75]))
+    store(doc, np.array([0.25, 0.75]), ["a", "b"])
 
 
 def check(doc):

@@ -1,4 +1,5 @@
 import csv
+import json
 from html.parser import HTMLParser
 
 import numpy as np
@@ -61,6 +62,26 @@ def test_the_command_adds_the_pipes_shares_to_the_table(nlp, tmp_path):
         assert np.array([row[3:] for row in rows], float) == pytest.approx(expected, abs=1e-4)
 
 
+def test_annotate_gives_new_texts_their_shares_and_keywords(tmp_path):
+    invoke("topics", GUESTS, "-k", 4, "-o", tmp_path / "a.jsonl", "--save", tmp_path / "model")
+    nlp = spacy.load(tmp_path / "model")
+    nlp.add_pipe("classic_doc_vectors").learn(TEXTS, nlp)
+    nlp.to_disk(tmp_path / "both")
+    invoke("annotate", GUESTS, "-m", tmp_path / "both", "-o", tmp_path / "b.csv")
+    header, row, *_ = read_csv(tmp_path / "b.csv")
+    expected = json.loads((tmp_path / "a.jsonl").read_text().splitlines()[0])
+    found = dict(zip(header, row, strict=True))
+    assert "coffee" in found.pop("keywords").split("; ")
+    assert found == {name: str(cell) for name, cell in expected.items()}
+    (text := tmp_path / "text.txt").write_text(TEXTS[0])
+    record = json.loads(invoke("annotate", text, "-m", tmp_path / "both", "-f", "jsonl"))
+    assert record["_"]["topics"] == list(expected.values())[3:]
+
+
+def test_empty_topics_are_not_shown():
+    assert 4 <= len(invoke("topics", GUESTS).splitlines()) < 10
+
+
 def test_shares_by_a_column():
     lines = invoke("topics", GUESTS, "-k", 4, "--by", "STARS").splitlines()
     (place,) = [i for i, line in enumerate(lines) if "noise" in line]
@@ -117,6 +138,10 @@ def test_what_a_document_is(files, unit, expected, tmp_path):
     ("cells", "names", "groups"),
     [
         (["10", "9", "", "9.0"], ["9", "10", "(empty)"], [1, 0, 2, 0]),
+        (["n/a", *"54321"], [*"12345", "n/a"], None),
+        (["10/1/24", "2/1/24", "12/1/23"], ["12/1/23", "2/1/24", "10/1/24"], None),
+        (["Feb 2024", "April 2024", "Jan 2024"], ["Jan 2024", "Feb 2024", "April 2024"], None),
+        ([f"{d}/{m}/2024" for d in range(1, 13) for m in (1, 2, 3)], ["2024"], None),
         (["b", "A ", "a", "a"], ["a", "b"], [1, 0, 0, 0]),
         (["2025-01-02T10:00", "2024-03-01"], ["2024-03-01", "2025-01-02"], [1, 0]),
         (
@@ -124,7 +149,7 @@ def test_what_a_document_is(files, unit, expected, tmp_path):
             ["2024-05", "2025-05"],
             None,
         ),
-        ([f"{d}/5/{y}" for y in (2025, 2024) for d in range(1, 30)], ["2024", "2025"], None),
+        ([f"{d}/5/{y}" for y in (2025, 2024) for d in range(1, 30)], ["2024-05", "2025-05"], None),
         (list(map(str, range(100))), [f"{n} to {n + 9}" for n in range(0, 100, 10)], None),
         ([f"p{n:02}" for n in range(50)], [*(f"p{n:02}" for n in range(29)), "(others)"], None),
     ],

@@ -79,6 +79,10 @@ def test_keywords():
     assert doc._.keywords == ["sea view", "eggs", "breakfast"]
     assert [term for term, _ in pipe.keywords(doc[-5:], 1)] == ["eggs"]
     assert nlp("")._.keywords == []
+    assert nlp("sea view").similarity(nlp("the view")) > 0.8
+    with (merged := nlp.make_doc(doc.text)).retokenize() as retokenizer:
+        retokenizer.merge(merged[:3])
+    assert nlp(merged).similarity(doc) == pytest.approx(1)
     assert nlp.make_doc("eggs")._.keywords is None
 
 
@@ -91,6 +95,9 @@ def test_average_takes_the_pipelines_vectors_also_for_words_that_training_lacked
     doc = nlp("The Cat, the dog and the ox.")
     assert doc.vector == pytest.approx(expected / np.linalg.norm(expected))
     assert doc[1].similarity(doc) == doc.similarity(doc[1:2]) == pytest.approx(1 / 12**0.5)
+    Vectors(["the", "cat", "dog", "ox"], np.eye(4)[::-1]).to_vocab(nlp.vocab)
+    with pytest.raises(ClassicError, match="two models"):
+        doc.similarity(nlp("cat"))
 
 
 def test_vectors_that_cannot_be_compared_are_an_error():

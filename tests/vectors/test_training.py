@@ -109,6 +109,7 @@ def test_memory_does_not_grow_with_the_text(monkeypatch):
     [
         ([], {}, "empty"),
         ([["a", "b", "b", "a", "a"]], {}, r"lower min_count \(--min-count\) to 2"),
+        ([["a"], ["b", "c"]] * 2 + [["a"], ["b"]], {"min_count": 3}, "No line has two"),
         (["not a list"], {}, "list of words"),
         (SMALL, {"method": "lsa"}, "skipgram, cbow"),
         (SMALL, {"dimensions": 0}, "dimensions is 0"),
@@ -122,9 +123,9 @@ def test_bad_input(texts, settings, message):
 
 
 @pytest.mark.parametrize("method", METHODS)
-@pytest.mark.parametrize("texts", [[["a"], ["b"]], [["a", "b"]]])
-def test_the_least_text_gives_finite_vectors(method, texts):
-    assert Vectors.train(texts, method=method, min_count=1).table.shape == (2, 100)
+def test_the_least_text_gives_finite_vectors(method):
+    vectors = Vectors.train([spacy.blank("en")("a  b")], method=method, min_count=1)
+    assert (vectors.words, vectors.table.shape) == (["a", "b"], (2, 100))
 
 
 @pytest.mark.parametrize(
@@ -159,8 +160,26 @@ def test_the_command_replaces_nothing_else(tmp_path):
         invoke("vectors", text, "-o", text)
     with pytest.raises(ClassicError, match="something else"):
         invoke("vectors", text, "-o", tmp_path)
-    trained = spacy.blank("en")
-    trained.add_pipe("sentencizer")
-    trained.to_disk(tmp_path / "mine")
+    spacy.blank("en").to_disk(tmp_path / "mine")
     with pytest.raises(ClassicError, match="something else"):
         invoke("vectors", text, "-o", tmp_path / "mine")
+
+
+def test_each_spelling_finds_its_word(tmp_path):
+    (text := tmp_path / "text.txt").write_text("İki iki IŞIK ışık iPhone cafe\u0301 café", "utf-8")
+    invoke("vectors", text, "-o", tmp_path / "out", "--lang", "tr", "--min-count", 1)
+    vectors = Vectors.load(tmp_path / "out")
+    assert vectors.words == ["iki", "ışık", "café", "iphone"]
+    assert "Işık" in vectors
+    vectors.to_vocab((again := spacy.blank("tr")).vocab)
+    for nlp in (spacy.load(tmp_path / "out"), again):
+        assert all(token.has_vector for token in nlp(text.read_text("utf-8")))
+        keys, *_ = nlp.vocab.vectors.most_similar(vectors.table[:1], n=4)
+        assert {nlp.vocab.strings[key] for key in keys[0]} == set(vectors)
+
+
+def test_pretokenized_text_needs_no_tokenizer(tmp_path):
+    (text := tmp_path / "text.txt").write_text("แมว กิน ปลา\n" * 5, "utf-8")
+    invoke("vectors", text, "-o", tmp_path / "out", "--lang", "th", "--pretokenized")
+    assert spacy.load(tmp_path / "out")("แมว กิน")[1].has_vector
+    assert "แมว" in invoke("topics", text, "-k", 1, "--lang", "th", "--pretokenized")
