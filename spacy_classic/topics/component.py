@@ -73,9 +73,11 @@ class Topics(DocumentComponent[TopicSettings, TopicModel]):
         return self.get_model().perplexity(self.documents(docs))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        """Return the topics' mean coherence in the examples, and the perplexity of those."""
-        model, documents = self.get_model(), self.documents(eg.predicted for eg in examples)
+        """Return the examples' perplexity, and the topics' mean coherence in training.
+
+        A dev set is seldom large enough for coherence: in a small one, most words never meet.
+        """
         return {
-            "topics_coherence": float(model.coherence(documents).mean()),
-            "topics_perplexity": model.perplexity(documents),
+            "topics_coherence": float(self.coherence().mean()),
+            "topics_perplexity": self.perplexity(example.predicted for example in examples),
         }
