@@ -1,11 +1,11 @@
 """The base of the pipes that read whole Docs as bags of terms, and learn from plain text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Generic
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
-from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ..errors import ClassicError
 from ..features.documents import Documents
@@ -17,7 +17,7 @@ from .training import TrainingData
 
 
 class DocumentComponent(Component[S, M], Generic[S, M]):
-    """Its model has `terms`."""
+    """A subclass defines `fit_texts` and `annotate`. Its model has `terms`."""
 
     def documents(self, docs: Iterable[Doc | Span]) -> Documents:
         """Return the terms of some Docs."""
@@ -28,23 +28,29 @@ class DocumentComponent(Component[S, M], Generic[S, M]):
         """Return the words of some Docs. A merged token gives its words."""
         return id_corpus(map(checked, docs)).split()
 
-    def training_corpus(self, data: TrainingData) -> IdCorpus[str]:
-        """Return the examples' words as the pipeline's tokenizer cuts them."""
-        return self.corpus(example.predicted for example in data.examples())
+    def fit_texts(
+        self, corpus: IdCorpus[str], vocab: Vocab, stop_words: Iterable[str], seed: int
+    ) -> Mapping[str, Any]:
+        """Return the state of a new model."""
+        raise NotImplementedError
+
+    def fit(self, data: TrainingData) -> Mapping[str, Any]:
+        corpus = self.corpus(example.predicted for example in data.examples())
+        return self.fit_texts(corpus, data.sample[0].predicted.vocab, data.stop_words, data.seed)
 
     def learn(self, texts: Iterable[str | Doc], nlp: Language) -> None:
-        """Train on plain texts or Docs, and leave the pipeline's other pipes as they are."""
+        """Train on a stream of texts or Docs, and leave the pipeline's other pipes as they are."""
         if isinstance(texts, str):
             raise ClassicError("Pass a list of texts, not one string.")
-        examples = []
-        for i, text in enumerate(texts):
+
+        def to_doc(text: Any) -> Doc:
             if not isinstance(text, str | Doc):
-                raise ClassicError(f"Text {i} is {text!r:.40}, but must be a string or a Doc.")
-            doc = text if isinstance(text, Doc) else nlp.make_doc(text)
-            examples.append(Example(doc, doc))
-        if not examples:
-            raise ClassicError(f"Cannot train {self.name}: there are no texts.")
-        self.initialize(examples.copy, nlp=nlp)
+                raise ClassicError(f"A text must be a string or a Doc, and not {text!r:.40}.")
+            return text if isinstance(text, Doc) else nlp.make_doc(text)
+
+        corpus, seed = self.corpus(map(to_doc, texts)), nlp.config.interpolate()["training"]["seed"]
+        state = self.fit_texts(corpus, nlp.vocab, nlp.Defaults.stop_words, seed or 0)
+        self.restore({**state, "settings": self.saved_settings()})
 
 
 def checked(doc: Any) -> Any:

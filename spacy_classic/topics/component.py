@@ -6,9 +6,10 @@ from typing import Any
 from numpy import ndarray
 from spacy.tokens import Doc, Span
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from ..core.documents import DocumentComponent
-from ..core.training import TrainingData
+from ..features.id_corpus import IdCorpus
 from ..features.ranking import top_indices
 from ..io.storage import State
 from . import view
@@ -22,9 +23,10 @@ class Topics(DocumentComponent[TopicSettings, TopicModel]):
     factory = "classic_topics"
     model_class = TopicModel
 
-    def fit(self, data: TrainingData) -> State:
-        corpus = self.training_corpus(data)
-        return {**fit_topics(corpus, self.settings, self.lang, data.stop_words, data.seed).state}
+    def fit_texts(
+        self, corpus: IdCorpus[str], vocab: Vocab, stop_words: Iterable[str], seed: int
+    ) -> State:
+        return {**fit_topics(corpus, self.settings, self.lang, stop_words, seed).state}
 
     def annotate(self, docs: Sequence[Doc], model: TopicModel) -> None:
         if docs := [doc for doc in docs if self.overwrite or view.get_topics(doc) is None]:

@@ -18,8 +18,8 @@ from thinc.api import to_numpy
 from ..core.batch import batches
 from ..core.doc_vectors import StoredVector, store, stored
 from ..core.documents import DocumentComponent, checked
-from ..core.training import TrainingData
 from ..errors import ClassicError, check_range
+from ..features.id_corpus import IdCorpus
 from ..io.storage import State
 from .doc_model import DocVectorModel, fit_doc_vectors
 from .settings import DocVectorSettings
@@ -41,10 +41,11 @@ class DocVectors(DocumentComponent[DocVectorSettings, DocVectorModel]):
         check_range("keywords", keywords, 0)
         self.n_keywords = keywords
 
-    def fit(self, data: TrainingData) -> State:
-        has_word_vectors = bool(data.sample[0].predicted.vocab.vectors.size)
-        arguments = self.training_corpus(data), self.settings, self.lang, data.stop_words
-        return fit_doc_vectors(*arguments, seed=data.seed, has_word_vectors=has_word_vectors)
+    def fit_texts(
+        self, corpus: IdCorpus[str], vocab: Vocab, stop_words: Iterable[str], seed: int
+    ) -> State:
+        arguments = corpus, self.settings, self.lang, stop_words
+        return fit_doc_vectors(*arguments, seed=seed, has_word_vectors=bool(vocab.vectors.size))
 
     def annotate(self, docs: Sequence[Doc], model: DocVectorModel) -> None:
         if not (docs := [doc for doc in docs if self.overwrite or not stored(doc)]):
