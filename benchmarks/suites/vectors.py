@@ -20,7 +20,13 @@ from pipelines import blank
 from spacy_classic.vectors import Vectors
 
 EPOCHS = 5
-GENSIMS_DEFAULTS = {"window": 5, "sample": 1e-3, "learn_rate": 0.025, "epochs": EPOCHS}
+GENSIMS_DEFAULTS = {
+    "window": 5,
+    "sample": 1e-3,
+    "learn_rate": 0.025,
+    "epochs": EPOCHS,
+    "add_contexts": False,
+}
 FACTORY = "classic_doc_vectors"
 
 

@@ -43,6 +43,9 @@ def vectors(
     negatives: Annotated[int, typer.Option(help="Noise words for each.")] = USUAL.negatives,
     sample: Annotated[float, typer.Option(help="Thin out commoner words.")] = USUAL.sample,
     learn_rate: Annotated[float | None, typer.Option(help="The rate at the start.")] = None,
+    add_contexts: Annotated[
+        bool, typer.Option(help="Add to each word's vector the one that it has as a context.")
+    ] = True,
     subwords: Annotated[
         bool, typer.Option("--subwords", help="Learn letter n-grams, for unseen words.")
     ] = False,

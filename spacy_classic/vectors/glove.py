@@ -5,8 +5,8 @@ With X[w, c] the count of context c near word w, where one that is d words away 
     loss = the sum over X > 0 of  f(X) (w . c + b[w] + b[c] - log X)^2 / 2
     f(X) = min(1, X / X_MAX)^0.75
 
-A word's vector is the sum of its two. AdaGrad keeps one sum of squares for each vector, where the
-paper has one for each number. The cells are split into strata, so threads change nothing.
+AdaGrad keeps one sum of squares for each vector, where the paper has one for each number. The
+cells are split into strata, so threads change nothing.
 """
 
 from collections.abc import Iterator
@@ -57,7 +57,8 @@ class GloVe:
 
     def vectors(self) -> ndarray:
         """Return each word's vector."""
-        return self._vectors.sum(axis=0)[self._strata.rows, : self._settings.dimensions]
+        sides = self._vectors if self._settings.add_contexts else self._vectors[:1]
+        return sides.sum(axis=0)[self._strata.rows, : self._settings.dimensions]
 
     def _epoch(self, number: int) -> Iterator[Job]:
         for turn in range(ROUNDS):

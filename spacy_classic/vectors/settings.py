@@ -12,7 +12,7 @@ METHODS = ("skipgram", "cbow", "glove", "ppmi", "tfidf")
 DOC_METHODS = ("tfidf", "average", "lsa", "nmf", "doc2vec")
 MAX_DIMENSIONS, MAX_WINDOW, MAX_EPOCHS = 4096, 100, 10_000
 TOKENS_READ = 150_000_000  # by default, the epochs come to about so many
-RATES = {"skipgram": 0.06, "cbow": 0.04, "glove": 0.1}
+RATES = {"skipgram": 0.035, "cbow": 0.04, "glove": 0.1}
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class VectorSettings(Settings):
     negatives: int = 5
     sample: float = 1e-5
     learn_rate: float | None = None
+    add_contexts: bool = True
     subwords: bool = False
     seed: int = 0
     threads: int = 1

@@ -31,11 +31,7 @@ def train(
     on_epoch: OnEpoch = None,
     subword_rows: Callable[[Sequence[str]], sparse.csr_array] | None = None,
 ) -> Trained:
-    """Learn vectors from a stream of texts, each a list of words, which is read once.
-
-    word2vec's vectors share a direction that only tells of frequency, so their mean is taken away
-    (Mu and Viswanath 2018).
-    """
+    """Learn vectors from a stream of texts, each a list of words, which is read once."""
     with TemporaryFile() as file:
         corpus = SpooledCorpus(texts, file, settings.min_count, settings.max_words)
         if settings.method in ("ppmi", "tfidf"):
@@ -47,9 +43,7 @@ def train(
         losses = (word2vec := Word2Vec(corpus, settings, bags)).train(on_epoch)
     rows = word2vec.vectors()
     if bags is None:
-        return Trained(corpus.words, rows - rows.mean(axis=0), None, losses)
-    table = bags @ rows / np.diff(bags.indptr).astype(np.float32)[:, None]
-    mean = table.mean(axis=0)
-    rows -= mean
+        return Trained(corpus.words, rows, None, losses)
     rows[np.bincount(bags.indices, minlength=len(rows)) == 0] = 0  # no word has taught these
-    return Trained(corpus.words, table - mean, rows, losses)
+    table = bags @ rows / np.diff(bags.indptr).astype(np.float32)[:, None]
+    return Trained(corpus.words, table, rows, losses)

@@ -2,7 +2,8 @@
 
 Skip-gram predicts each of a word's contexts from the word, and CBOW the word from the mean of its
 contexts. With subwords, a word's input vector is the mean of its letter n-grams' (Bojanowski et al.
-2017). The learning rate falls evenly to 0.
+2017). The learning rate falls evenly to 0. With `add_contexts`, a word's vector is the sum of its
+input and output vectors (Levy et al. 2015).
 
 Only plain skip-gram's examples have two rows each, and so can be split into strata. The others
 learn on one thread while another makes their examples, unless `hogwild` lets all threads write at
@@ -73,9 +74,12 @@ class Word2Vec:
         )
 
     def vectors(self) -> ndarray:
-        """Return the input vectors of the words, or those of the subwords."""
-        inputs = self._weights.inputs[:, : self._settings.dimensions]
-        return inputs[self._strata.rows] if self._subwords is None else inputs.copy()
+        """Return the vectors of the words, or the input vectors of the subwords."""
+        inputs, size = self._weights.inputs, self._settings.dimensions
+        if self._subwords is not None:
+            return inputs[:, :size].copy()
+        summed = inputs + self._weights.outputs if self._settings.add_contexts else inputs
+        return summed[self._strata.rows, :size]
 
     def _epoch(self, number: int) -> Iterator[Job]:
         settings, strata, random, done = self._settings, self._strata, self._random, float(number)

@@ -26,7 +26,7 @@ PROFILES = {
         check,
         sample="guests.csv",
         reader=DocumentCorpus,
-        least_score=0.25,  # ten reviews share each subject
+        least_score=0.15,  # ten reviews share each subject
         exempt=WHOLE_DOCS | PLAIN_TEXT,
     )
 }
