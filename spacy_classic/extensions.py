@@ -43,15 +43,18 @@ def _call(module: str, function: str, *args: Any, **kwargs: Any) -> Any:
 
 
 def register_extensions() -> None:
-    """Add our attributes, except where another package has taken the name.
+    """Add our attributes, except where another package has taken the name, and explain our labels.
 
     Making any component does this. Call it yourself to read saved Docs without a pipeline.
     """
     from spacy import tokens
 
+    from .glossary import extend_glossary
+
     global _registered
     _registered = True
     override_spacy()
+    extend_glossary()
     for owner, name, module, getter, setter, keywords in _ATTRIBUTES:
         if not (cls := getattr(tokens, owner)).has_extension(name):
             get, set = (f and partial(_call, module, f, **keywords) for f in (getter, setter))

@@ -72,3 +72,9 @@ def test_the_parsers_config_trains_on_other_languages(name, overrides, tmp_path)
     paths = {"paths.train": str(sample), "paths.dev": str(sample), "vars.gold_preproc": True}
     train(ROOT / "configs" / "dep_parser.cfg", tmp_path, overrides=overrides | paths)
     assert spacy.load(tmp_path / "model-best").meta["performance"]["dep_las"] > 0.4
+
+
+def test_spacy_explains_every_bundled_label(english):
+    labels = {label for _, pipe in english.pipeline for label in getattr(pipe, "labels", ())}
+    assert len(labels) > 100
+    assert [label for label in labels if not spacy.explain(label)] == []
