@@ -76,5 +76,5 @@ def test_the_parsers_config_trains_on_other_languages(name, overrides, tmp_path)
 
 def test_spacy_explains_every_bundled_label(english):
     labels = {label for _, pipe in english.pipeline for label in getattr(pipe, "labels", ())}
-    assert len(labels) > 100
+    assert {"NN", "nsubj:pass", "SBARQ"} <= labels
     assert [label for label in labels if not spacy.explain(label)] == []
