@@ -1,7 +1,12 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 import spacy_classic
+
+# The tests fill every core already, and BLAS's idle threads would spin on them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 SLOW = (
     *("fuzzing/", "test_cluster.py", "test_manual.py", "test_treebanks.py", "test_workflows.py"),

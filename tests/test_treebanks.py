@@ -5,6 +5,7 @@ import spacy
 from spacy.cli.train import train
 from udtools.udeval import evaluate, load_conllu_file
 
+import spacy_classic
 from helpers import ROOT, assert_valid_conllu, blank, corpus, examples, read_docs
 from spacy_classic.formats.conllu_writer import to_conllu
 from spacy_classic.formats.corpus import Corpus
@@ -74,7 +75,8 @@ def test_the_parsers_config_trains_on_other_languages(name, overrides, tmp_path)
     assert spacy.load(tmp_path / "model-best").meta["performance"]["dep_las"] > 0.4
 
 
-def test_spacy_explains_every_bundled_label(english):
+def test_spacy_explains_every_bundled_label():
+    english = spacy_classic.load()
     labels = {label for _, pipe in english.pipeline for label in getattr(pipe, "labels", ())}
-    assert {"NN", "nsubj:pass", "SBARQ"} <= labels
+    assert {"NN", "nsubj:pass", "CONJP"} <= labels
     assert [label for label in labels if not spacy.explain(label)] == []

@@ -2,8 +2,7 @@
 
 import json
 from pathlib import Path
-
-from ufal import udpipe
+from typing import Any
 
 from corpora import treebank
 from harness.measure import cpu_seconds
@@ -12,6 +11,8 @@ from harness.results import ROOT, Row
 
 def trained(corpus: str) -> tuple[Path, Row]:
     """Return the model file for a treebank, and what its training cost."""
+    from ufal import udpipe
+
     folder = ROOT / "training" / "peers" / "udpipe" / corpus
     model, cost = folder / "model.udpipe", folder / "seconds.json"
     if not cost.exists():
@@ -27,11 +28,15 @@ def trained(corpus: str) -> tuple[Path, Row]:
 
 def analyse(model: Path, text: str) -> str:
     """Return a raw text's analysis as CoNLL-U."""
+    from ufal import udpipe
+
     loaded, default = udpipe.Model.load(str(model)), udpipe.Pipeline.DEFAULT
     return udpipe.Pipeline(loaded, "tokenize", default, default, "conllu").process(text)
 
 
-def _sentences(path: Path) -> udpipe.Sentences:
+def _sentences(path: Path) -> Any:
+    from ufal import udpipe
+
     reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
     reader.setText(path.read_text("utf-8"))
     while reader.nextSentence(sentence := udpipe.Sentence()):

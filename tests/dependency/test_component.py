@@ -212,15 +212,14 @@ def test_probabilities(english):
     sent = list(doc.sents)[1]
     best = parser.nbest(sent, 64)
     assert best[0][1] == parser.log_prob(sent)
-    assert [(t.head.i, t.dep_) for t in sent] in [arcs for arcs, _ in best[:2]]  # a narrower beam's
+    assert (written := [(t.head.i, t.dep_) for t in sent]) in [arcs for arcs, _ in best[:2]]
     assert len({tuple(arcs) for arcs, _ in best}) == len(best) > 5
     assert {doc[arcs[-2].head].text for arcs, _ in best} >= {"saw", "man"}
     for i, marginal in enumerate(parser.marginals(sent)):
         assert sum(marginal.values()) == pytest.approx(1)
-        arc = (sent[i].head.i, sent[i].dep_)
-        summed = sum(exp(log_prob) for arcs, log_prob in best if arcs[i] == arc)
+        summed = sum(exp(log_prob) for arcs, log_prob in best if arcs[i] == written[i])
         assert parser.confidence(sent[i]) == pytest.approx(summed)
-    assert parser.nbest(sent, 3, constrained=True) == [(best[0][0], pytest.approx(0, abs=1e-9))]
+    assert parser.nbest(sent, 3, constrained=True) == [(written, pytest.approx(0, abs=1e-9))]
     with pytest.raises(ClassicError, match="2 sentences"):
         parser.nbest(doc, 1)
 
