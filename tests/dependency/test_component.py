@@ -212,7 +212,8 @@ def test_probabilities(english):
     sent = list(doc.sents)[1]
     best = parser.nbest(sent, 64)
     assert best[0][1] == parser.log_prob(sent)
-    assert (written := [(t.head.i, t.dep_) for t in sent]) in [arcs for arcs, _ in best[:2]]
+    written = [(t.head.i, t.dep_) for t in sent]  # by a narrower beam
+    assert written in [arcs for arcs, _ in best[:2]]
     assert len({tuple(arcs) for arcs, _ in best}) == len(best) > 5
     assert {doc[arcs[-2].head].text for arcs, _ in best} >= {"saw", "man"}
     for i, marginal in enumerate(parser.marginals(sent)):
