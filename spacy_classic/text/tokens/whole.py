@@ -42,5 +42,7 @@ def whole_spans(text: str, *, is_unspaced: bool) -> Iterator[tuple[int, int]]:
         while sign:
             start = max(text.rfind(" ", end, sign.start()), end)
             end = _REST.match(text, sign.start()).end()  # type: ignore[union-attr]
-            yield from (match.span() for match in _WHOLE.finditer(text, start, end))
+            found = _WHOLE.finditer(text, start, end)
+            # Without spaces, a point before a number is mostly the end of a sentence.
+            yield from (m.span() for m in found if not (is_unspaced and m[0][0] == "."))
             sign = _SIGN.search(text, max(end, sign.end()))

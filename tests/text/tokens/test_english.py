@@ -11,6 +11,7 @@ from helpers import STORY
 from spacy_classic import ClassicError
 from spacy_classic.core.words import form, is_word
 from spacy_classic.text.tokens import _units
+from spacy_classic.text.tokens.whole import whole_spans
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_classic.Tokenizer.v1"}}}
 NLP, SPACYS = spacy.blank("en", config=CONFIG), spacy.blank("en")
@@ -131,3 +132,9 @@ def test_a_special_case_is_refused_as_in_spacy(tokens, code):
 def test_a_damaged_file_is_a_clear_error():
     with pytest.raises(ClassicError, match="Cannot load the tokenizer"):
         spacy.blank("en", config=CONFIG).tokenizer.from_bytes(NLP.tokenizer.to_bytes()[:-9])
+
+
+@pytest.mark.parametrize(("is_unspaced", "expected"), [(False, [(3, 6)]), (True, [])])
+def test_a_leading_point_is_part_of_a_number_only_where_there_are_spaces(is_unspaced, expected):
+    text = "恐龍化石.1355年" if is_unspaced else "of .25 m"
+    assert list(whole_spans(text, is_unspaced=is_unspaced)) == expected
