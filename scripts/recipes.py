@@ -6,6 +6,8 @@ write_recipes.py turns this into configs/ and the steps of the workflow `all`.
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+_TAKE_SILVER = ("CRFTagger", "MEMMTagger", "NER", "Chunker", "DepParser", "Textcat")
+
 
 @dataclass(frozen=True)
 class Reader:
@@ -64,6 +66,11 @@ class Recipe:
     settings: dict[str, str] = field(default_factory=dict)
     sections: str = ""
     tokenizer: str = "RuleTokenizer"
+
+    @property
+    def takes_silver(self) -> bool:
+        """Whether the last pipe can learn from model-labelled examples."""
+        return list(self.pipes.values())[-1] in _TAKE_SILVER
 
 
 def _files(suffix: str) -> str:

@@ -60,6 +60,7 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
 
     factory = "classic_textcat"
     model_class = TextModel
+    takes_silver = True
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -75,12 +76,13 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
         return bool(doc.cats)
 
     def fit(self, data: TrainingData) -> State:
-        settings, cats, parts, columns = self.settings, [], [], []
+        settings, cats, parts, columns, weights = self.settings, [], [], [], []
 
         def inputs() -> Iterable[Doc]:
-            for example in data.examples():
+            for example, is_silver in data.marked_examples():
                 if example.reference.cats:
                     cats.append(example.reference.cats)
+                    weights.append(settings.silver_weight if is_silver else 1.0)
                     cells = get_columns(example.predicted) or get_columns(example.reference)
                     columns.append(chosen_columns(cells, settings.columns))
                     yield data.input_doc(example, settings.attributes)
@@ -99,7 +101,13 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
                 f"labels are over {MAX_WEIGHTS:,} weights. Check the labels, or lower max_features."
             )
         W, b = fit_classifier(
-            X, Y, settings, exclusive=exclusive, n_counts=n_counts, seed=data.seed
+            X,
+            Y,
+            settings,
+            exclusive=exclusive,
+            n_counts=n_counts,
+            weights=np.array(weights),
+            seed=data.seed,
         )
         W = W.astype(np.float32)
         return {"features": features, "labels": labels, "exclusive": exclusive, "W": W, "b": b}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..core.model import Settings
-from ..errors import ClassicError
+from ..errors import ClassicError, check_range
 from ..linear.classifiers import ClassifierSettings
 
 UNITS = {"lower": "ORTH", "word": "ORTH", "stem": "ORTH", "lemma": "LEMMA", "norm": "NORM"}
@@ -67,11 +67,14 @@ class TextcatSettings(FeatureSettings, ClassifierSettings):
     """The settings of the text classifier: those of its features and of its algorithm.
 
     exclusive: whether a text has just one label. By default, as in the examples.
+    silver_weight: how much a model-labelled text counts, where a gold one counts 1.
     """
 
     algorithm: str = "nbsvm"
     exclusive: bool | None = None
+    silver_weight: float = 0.3
 
     def check(self) -> None:
         FeatureSettings.check(self)
         ClassifierSettings.check(self)
+        check_range("silver_weight", self.silver_weight, 0.001, 1)

@@ -11,7 +11,8 @@ max-rule scores, so that the n best start with the parser's own choice.
 """
 
 from collections.abc import Iterator
-from typing import Annotated, NamedTuple, TypedDict
+from itertools import compress
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -29,6 +30,7 @@ from .skeleton import Skeleton, SkeletonState, fit_skeleton, is_sound
 from .split_merge import MERGE_ITERATIONS, SPLIT_ITERATIONS, SplitMergeTrainer
 
 PRUNER_CYCLES = 2
+TREES_FOR_A_COUNT = 15_000  # from so many, a rule must occur twice, and from twice that thrice
 TEMPERATURE = 2.0  # an ambiguity changes several edges, so their product overstates it
 SMALLEST_COUNT = 0.01  # lower expected counts are not stored
 STEPS_PER_DOUBLING = 4  # counts are stored as bytes, on a log scale
@@ -56,6 +58,7 @@ class PackedCounts(TypedDict):
     sizes: Annotated[ndarray, Array(np.int64, None)]
     rules: Annotated[ndarray, Array(np.uint8, None)]
     words: Annotated[ndarray, Array(np.uint8, None, None)]
+    compress: NotRequired[bool]  # most counts are 0
 
 
 class LatentState(TreebankModelState):
@@ -75,8 +78,16 @@ class LatentState(TreebankModelState):
 def fit_latent(
     treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings, *, seed: int, title: str
 ) -> LatentState:
-    """Train several grammars by split-merge EM from different starts, and return the state."""
+    """Train several grammars by split-merge EM from different starts, and return the state.
+
+    Half of a large treebank's rules occur once or twice. They cost time and are often mistakes, so
+    the trees that need them are left out.
+    """
     state, trees = fit_skeleton([analysis for _, analysis in treebank], lexicon.tags)
+    if rare := min(2, len(trees) // TREES_FOR_A_COUNT):
+        is_usual = (state["counts"][tree.edges[:, RULE]].min() > rare for tree in trees)
+        treebank = list(compress(treebank, is_usual)) or treebank
+        state, trees = fit_skeleton([analysis for _, analysis in treebank], lexicon.tags)
     rows = [lexicon.rows(words) for words, _ in treebank]
     trainer = SplitMergeTrainer(Skeleton(state, len(lexicon.tags)), lexicon, trees, rows)
     del trees
@@ -99,7 +110,8 @@ def _pack(counts: RefinedCounts) -> PackedCounts:
         return np.clip(np.round(steps) + 1, 0, 255).astype(np.uint8)
 
     layout, rules, words = counts
-    return {"sizes": layout.sizes, "rules": to_bytes(rules), "words": to_bytes(words)}
+    rules, words = to_bytes(rules), to_bytes(words)
+    return {"sizes": layout.sizes, "rules": rules, "words": words, "compress": True}
 
 
 def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: TagLexicon) -> Refinement:

@@ -66,9 +66,11 @@ class Batch:
     ORTH is each token's form, as words.py tells, and `spellings` its text.
     """
 
-    def __init__(self, docs: Sequence[Any], attributes: Iterable[str] = ()) -> None:
+    def __init__(
+        self, docs: Sequence[Any], attributes: Iterable[str] = (), *, is_silver: bool = False
+    ) -> None:
         """Spans may stand for Docs, if nothing is to be written."""
-        self.docs = docs
+        self.docs, self.is_silver = docs, is_silver
         self.strings = docs[0].vocab.strings
         self.attributes = list(dict.fromkeys(attributes))
         names = list(dict.fromkeys(["ORTH", "SPACY", "SENT_START", *self.attributes]))
@@ -94,7 +96,7 @@ class Batch:
             spaced[:-1] |= self.is_space[1:]
             spaced[self._doc_starts[1:].nonzero()] = spaced[-1:] = True
             return spaced[self.words].astype(np.uint64)
-        return self.tokens[name][self.words]
+        return self.head_offsets() if name == "HEAD" else self.tokens[name][self.words]
 
     def head_offsets(self) -> ndarray:
         """How many words away each word's head is. A head that is whitespace passes it on."""
@@ -166,9 +168,8 @@ class Batch:
         """The words with their attributes, cut at `starts` or else into sentences."""
         cuts = np.flatnonzero(self.starts if starts is None else starts)
         columns = {name: self.column(name) for name in self.attributes}
-        return Sentences(
-            self.column("ORTH"), np.append(cuts, [len(self.words)]), self.strings, columns
-        )
+        offsets, n_silver = np.append(cuts, [len(self.words)]), len(cuts) if self.is_silver else 0
+        return Sentences(self.column("ORTH"), offsets, self.strings, columns, n_silver)
 
     def texts(self) -> Texts:
         """For informal text: a line that starts with no small letter also starts a sentence."""

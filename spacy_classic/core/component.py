@@ -58,6 +58,10 @@ class Component(BasePipe[M], Generic[S, M]):
     def saved_settings(self) -> State:
         return self.settings.to_state()
 
+    def may_use(self, bundled: M) -> bool:
+        """The default settings ask for the bundled weights, however those were trained."""
+        return self.saved_settings() == type(self.settings)().to_state()
+
     def find_model(self) -> M | None:
         return self._tuner.model if self._tuner else super().find_model()
 

@@ -40,12 +40,14 @@ class BasePipe(Pipe, Generic[M]):
 
     factory: ClassVar[str]
     learns_from: ClassVar[tuple[str, ...]] = ("ORTH",)  # token attributes, or names of span groups
+    takes_silver: ClassVar[bool] = False  # whether it also learns from `corpora.silver`
     model_class: Callable[[Any], M]
 
     def __init__(
         self, lang: str, name: str, *, overwrite: bool = False, scorer: Scorer | None = None
     ) -> None:
         self.lang = lang
+        self.bundle = lang  # the folder of its bundled weights
         self.name = name
         self.overwrite = overwrite
         self.scorer = scorer
@@ -61,13 +63,17 @@ class BasePipe(Pipe, Generic[M]):
         raise NotImplementedError
 
     def saved_settings(self) -> Any:
-        """The settings as a state has them. Bundled weights are used only if theirs are equal."""
+        """The settings as a state has them."""
         raise NotImplementedError
 
     def default_model(self) -> M | None:
         """The model to use until one is trained or loaded: the bundled one, if it fits."""
-        bundled = bundled_model(self.factory, self.model_class, self.lang)
-        return bundled if bundled and bundled.state["settings"] == self.saved_settings() else None
+        bundled = bundled_model(self.factory, self.model_class, self.bundle)
+        return bundled if bundled and self.may_use(bundled) else None
+
+    def may_use(self, bundled: M) -> bool:
+        """Say whether a bundled model is one that its settings ask for."""
+        return bundled.state["settings"] == self.saved_settings()
 
     def find_model(self) -> M | None:
         """Return the model in use, if there is one."""
@@ -81,7 +87,7 @@ class BasePipe(Pipe, Generic[M]):
             return model
         name = self.factory.removeprefix("classic_")
         reason = (
-            "the bundled weights were trained with other `model` settings"
+            "the bundled weights go with other `model` settings"
             if bundled_model(self.factory, self.model_class, self.lang)
             else f"no weights are bundled for it in the language {self.lang!r}"
         )
@@ -129,7 +135,7 @@ class BasePipe(Pipe, Generic[M]):
     ) -> None:
         """Train from nothing. With no examples, leave everything as it is."""
         with plain_in_spacy_command():
-            data = TrainingData(get_examples, nlp, self.name)
+            data = TrainingData(get_examples, nlp, self.name, takes_silver=self.takes_silver)
             if not data.is_empty:
                 data.check_tokenizer()
                 self.train(data)
@@ -216,8 +222,8 @@ class BasePipe(Pipe, Generic[M]):
 
 
 @cache
-def bundled_model(factory: str, model_class: Any, lang: str) -> Any:
-    """Return the model that ships for a factory and a language, or None. It is shared."""
-    file = MODELS / lang / factory / MODEL_FILE
+def bundled_model(factory: str, model_class: Any, bundle: str) -> Any:
+    """Return the model that ships for a factory in a folder, or None. It is shared."""
+    file = MODELS / bundle / factory / MODEL_FILE
     with storage.reading(file):
         return model_class(storage.load(factory, file)) if file.exists() else None

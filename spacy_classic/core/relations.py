@@ -1,5 +1,6 @@
 """Telling Universal Dependencies from the relations of spaCy's English and German pipelines."""
 
+from collections.abc import Iterable
 from itertools import islice
 from typing import Any
 
@@ -29,6 +30,11 @@ def evidence_of_ud(doc: Doc) -> int:
         if relation == _CASE or (relation == _CC and token.head.dep == _CONJ):
             leads |= token.head.i > token.i  # only in UD do these hang from what follows them
     return int(leads or MARK in doc.spans)
+
+
+def could_be_ud(relations: Iterable[str]) -> bool:
+    """Say whether no more of these relations are of the other schemes alone than of UD alone."""
+    return sum(_VOTES.get(get_string_id(name), 0) for name in relations) >= 0
 
 
 def needs_ud_rules(doc: Doc) -> bool:

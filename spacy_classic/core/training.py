@@ -1,11 +1,15 @@
 """The examples that a component is trained on, as arrays."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from functools import partial
+from itertools import groupby, islice, repeat
+from operator import itemgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
+from spacy import util
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -13,8 +17,10 @@ from spacy.training import Example
 from ..errors import ClassicError
 from ..features.sentences import Sentences, concatenate
 from ..features.texts import Texts
+from ..io.progress import progress
 from .batch import Batch, batches, set_starts
 from .scoring import word_pairs
+from .updates import is_from_config
 from .words import words_alone
 
 SAMPLE = 200  # how many examples show whether the tokenizer fits
@@ -22,6 +28,10 @@ STREAMED_EXAMPLES = 100
 
 _TAGS = ("TAG", "POS", "MORPH", "LEMMA")
 _ANNOTATION = ("TAG", "POS", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
+
+Examples = Callable[[], Iterable[Example]]
+# The components of one `spacy train` get the same function, and so read each column only once.
+_shared_arrays: WeakKeyDictionary[Examples, dict[tuple, Sentences]] = WeakKeyDictionary()
 
 
 class TrainingData:
@@ -35,12 +45,16 @@ class TrainingData:
         *,
         is_update: bool = False,
         may_stream: bool = False,
+        takes_silver: bool = False,
     ) -> None:
         """With `is_update` they are for fine-tuning, when every pipe is ready to run.
 
-        Only a network `may_stream`: if the corpus `is_streamed`, these are just its first examples.
+        If the corpus `is_streamed`, spaCy gives just its first examples. Those will do for a
+        network, which `may_stream`. For any other model, the config's corpus is read here. So are
+        its model-labelled examples, for a model that `takes_silver`.
         """
-        self.examples = get_examples
+        self._gold: Examples = get_examples
+        self._silver: Examples | None = None
         self.name = name
         self._is_update = is_update
         examples = get_examples()
@@ -51,17 +65,30 @@ class TrainingData:
         self.sample = list(islice(examples, SAMPLE))
         self.config = nlp.config.interpolate() if nlp and not is_update else {}
         training = self.config.get("training", {})
-        self.is_streamed = (
-            training.get("max_epochs") == -1 and len(self.sample) == STREAMED_EXAMPLES
-        )
-        if self.is_streamed and not may_stream:
-            raise ClassicError(
-                f"Cannot train {name} with max_epochs = -1: spaCy would give it only "
-                f"{STREAMED_EXAMPLES} examples. Set max_epochs = 0, or take it from a trained "
-                "pipeline with `source`, and freeze it."
-            )
         self.seed: int = training.get("seed") or 0
-        self._nlp = nlp
+        self._nlp, self.is_streamed = nlp, False
+        self._arrays: dict[tuple, Sentences] = {}
+        if nlp and not is_update and is_from_config():
+            self._arrays = _shared_arrays.setdefault(get_examples, {})
+            is_cut = len(self.sample) == STREAMED_EXAMPLES
+            self.is_streamed = training["max_epochs"] == -1 and is_cut
+            if self.is_streamed and not may_stream:
+                self._gold = self._corpus(training["train_corpus"])
+            if takes_silver and self.config["corpora"].get("silver", {}).get("path"):
+                self._silver = self._corpus("corpora.silver")
+
+    def _corpus(self, name: str) -> Examples:
+        (corpus,) = util.resolve_dot_names(self.config, [name])
+        return partial(corpus, self._nlp)
+
+    def examples(self) -> Iterator[Example]:
+        """Read the examples once more: the gold ones, and then any silver."""
+        return (example for example, _ in self.marked_examples())
+
+    def marked_examples(self) -> Iterator[tuple[Example, bool]]:
+        """Yield the same, each with whether it is silver."""
+        for read in filter(None, (self._gold, self._silver)):
+            yield from zip(read(), repeat(read is self._silver))
 
     @property
     def is_empty(self) -> bool:
@@ -89,12 +116,18 @@ class TrainingData:
             )
 
     def gold(self, attributes: Sequence[str]) -> Sentences:
-        """The gold sentences with these attributes."""
-        return concatenate([batch.sentences() for batch in self.gold_batches(attributes)])
+        """The gold sentences with these attributes. The arrays are shared, and must not change."""
+        if (key := (bool(self._silver), *attributes)) not in self._arrays:
+            self._arrays[key] = concatenate([b.sentences() for b in self.gold_batches(attributes)])
+        return self._arrays[key]
 
     def gold_batches(self, attributes: Sequence[str]) -> Iterator[Batch]:
-        for docs in batches((example.reference for example in self.examples()), 1000):
-            yield Batch(docs, attributes)
+        """Yield the annotated Docs, a few at a time, so that a corpus is never all in memory."""
+        with progress(desc=f"{self.name}, reading", unit=" words", unit_scale=True) as bar:
+            for is_silver, pairs in groupby(self.marked_examples(), itemgetter(1)):
+                for docs in batches((example.reference for example, _ in pairs), 1000):
+                    bar.update(sum(map(len, docs)))
+                    yield Batch(docs, attributes, is_silver=is_silver)
 
     def setter(self, attribute: str) -> Any:
         """The last component before this one that sets "TAG", "POS" or the like, or None."""

@@ -4,7 +4,6 @@ from .component import Arc, Parser
 from .linear import ParserSettings
 from .linear_parser import DependencyParser
 from .neural_parser import NeuralDependencyParser
-from .noun_chunks import use_ud_rules
 from .templates import TEMPLATES
 from .trace import Trace
 from .transitions import check_beam
@@ -18,5 +17,4 @@ __all__ = [
     "ParserSettings",
     "Trace",
     "check_beam",
-    "use_ud_rules",
 ]

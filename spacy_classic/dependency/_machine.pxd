@@ -34,5 +34,9 @@ cdef class LinearMachine(Machine):
     cdef const int32_t[:, ::1] atoms, terms
     cdef const uint64_t[::1] seeds
     cdef const uint32_t[:, ::1] values
+    cdef const int32_t[:, ::1] guides
+    cdef int guide_column
     cdef uint32_t[::1] context
     cdef float[::1] totals
+
+    cdef uint32_t guided(self, const State* state, int word) noexcept nogil

@@ -21,6 +21,8 @@ class LinearMachine(Machine):
         compiled: Compiled,
         values: ndarray,
         weights: Weights,
+        guides: ndarray | None = None,
+        column: int = -1,
     ) -> None: ...
 
 class NetworkMachine(Machine):

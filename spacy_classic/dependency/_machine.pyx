@@ -147,9 +147,14 @@ cdef class Machine:
 
 
 cdef class LinearMachine(Machine):
-    """values is uint32[N, A], the words' attributes. A state costs O(templates + actions)."""
+    """values is uint32[N, A], the words' attributes. A state costs O(templates + actions).
 
-    def __init__(self, arguments, places, compiled, values, weights):
+    If templates read an earlier parse, `guides` is int32[N, 2]: each word's head there and its last
+    child, numbered as heads are. Its column of the values is then not read.
+    """
+
+    def __init__(self, arguments, places, compiled, values, weights, guides=None, int column=-1):
+        self.guides, self.guide_column = guides, column
         self.atoms, self.terms, self.seeds = compiled
         Machine.__init__(self, *arguments, places, self.seeds.shape[0])
         self.values, self.weights = values, weights
@@ -169,11 +174,25 @@ cdef class LinearMachine(Machine):
                 context[i] = node.attributes[column]
             elif column == DISTANCE:
                 context[i] = self.distances[self.atoms[i, 0]]
+            elif column == self.guide_column:
+                context[i] = self.guided(state, node.word) if node.word else 0
             else:
                 at = max(node.word - 1, 0)
                 context[i] = self.values[self.first + at, column - N_CHANGING] * (node.word != 0)
         for i in range(self.keys.shape[0]):
             self.keys[i] = feature_key(self.seeds[i], &self.terms[i, 0], context)
+
+    cdef uint32_t guided(self, const State* state, int word) noexcept nogil:
+        """Where a word's earlier head lies now, and whether it has a child in the buffer."""
+        cdef const Node* nodes = self.sentence.nodes
+        cdef int head = self.guides[self.first + word - 1, 0], b0 = nodes[state.front].word
+        cdef int s1 = nodes[state.top].below, s2 = nodes[s1].below
+        cdef int where = (
+            1 if head > self.sentence.n else 2 if head > b0 else 3 if head == b0
+            else 4 if head == nodes[state.top].word else 5 if head == nodes[s1].word
+            else 6 if head == nodes[s2].word else 7
+        )
+        return where + 8 * (self.guides[self.first + word - 1, 1] >= b0)
 
     cdef void score(self, const State* state) noexcept nogil:
         memset(&self.totals[0], 0, self.totals.shape[0] * sizeof(float))

@@ -13,7 +13,7 @@ from libc.stdlib cimport free
 from ..native._hashing cimport mix
 from ..native._memory cimport resized
 from ..native._vector cimport vector_argmax
-from ..linear._weights cimport Learner
+from ..linear._learner cimport Gradient, Learner
 from ._machine cimport LinearMachine, Machine
 from ._systems cimport State
 
@@ -41,6 +41,8 @@ cdef class Search:
     cdef int32_t[::1] sizes
     cdef unsigned char[::1] shown  # which templates dropout leaves to the beam
     cdef uint64_t draws
+    cdef Gradient gradient
+    cdef bint takes_steps
     cdef readonly double loss  # the local one, of all that `learn` has been given
 
     def __init__(self, Machine machine, int width, float spread):
@@ -78,11 +80,21 @@ cdef class Search:
         return np.asarray(heads), np.asarray(relations), np.asarray(scores), np.asarray(actions)
 
     def learn(
-        self, const int64_t[::1] order, bint perceptron, float dropout, float explore, uint64_t seed
+        self,
+        const int64_t[::1] order,
+        bint perceptron,
+        float dropout,
+        float explore,
+        uint64_t seed,
+        bint takes_steps=True,
     ):
-        """Teach a linear model these sentences step by step and, with a beam, as wholes."""
+        """Teach a linear model these sentences step by step and, with a beam, as wholes.
+
+        Unless it `takes_steps`, the model is only read, and their Gradient is returned.
+        """
         cdef int64_t s, f
-        self.draws = seed
+        self.draws, self.takes_steps = seed, takes_steps
+        self.gradient = Gradient((<LinearMachine?>self.m).weights)
         with nogil:
             for s in range(order.shape[0]):
                 if self.width > 1:
@@ -91,6 +103,7 @@ cdef class Search:
                     self.beam(order[s], True)
                     self.update(self.worst_step(), perceptron)
                 self.learn_steps(order[s], perceptron, dropout, explore)
+        return self.gradient
 
     def walk(self, float explore, uint64_t seed):
         """Go through every sentence as `learn` does, and return the states that had a choice:
@@ -205,9 +218,12 @@ cdef class Search:
 
     cdef inline int note(self) except -1 nogil:
         """The machine's scores hold the gradient for its keys."""
-        cdef Py_ssize_t n = self.m.keys.shape[0]
-        cdef const uint32_t* keys = &self.m.keys[0]
-        return (<Learner>(<LinearMachine>self.m).weights).note(keys, n, &self.m.scores[0])
+        return self.gradient.note(&self.m.keys[0], self.m.keys.shape[0], &self.m.scores[0])
+
+    cdef inline int follow(self) except -1 nogil:
+        if self.takes_steps:
+            (<Learner>(<LinearMachine>self.m).weights).step(self.gradient)
+        return 0
 
     cdef int worst_step(self) noexcept nogil:
         """Where the best sequence leads the best right one most, or else the last step."""
@@ -262,8 +278,7 @@ cdef class Search:
                         self.m.scores[items[i].action] += items[i].gradient
                 self.m.value[0] = before[j].gradient
                 self.note()
-        (<Learner>(<LinearMachine>self.m).weights).step()
-        return 0
+        return self.follow()
 
     cdef int learn_steps(
         self, int64_t s, bint perceptron, float dropout, float explore
@@ -288,7 +303,7 @@ cdef class Search:
                 self.m.scores[a] -= self.m.right_scores[a]
             self.m.value[0] = 0
             self.note()
-            (<Learner>(<LinearMachine>self.m).weights).step()
+            self.follow()
             state = self.m.act(state, guess if self.draw() < explore else right)
         return 0
 

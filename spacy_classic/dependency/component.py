@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from heapq import nlargest
 from math import log
 from typing import Any, ClassVar, NamedTuple
@@ -11,6 +12,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.pipe import BasePipe
+from ..core.relations import could_be_ud
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
@@ -48,6 +50,11 @@ class ParserModel(Transitions, TagReader):
 
     state: ParserModelState
 
+    @cached_property
+    def could_be_ud(self) -> bool:
+        """Whether its trees may need our rules for noun chunks, and not spaCy's."""
+        return could_be_ud(self.relations)
+
 
 class Parser(BasePipe[Any]):
     """A pipe that parses by transitions. A subclass defines `parse`, and trains its model."""
@@ -83,7 +90,7 @@ class Parser(BasePipe[Any]):
         parsed = _kept(given, parses.trees[0], sentences)
         heads, deps = self._columns(batch, model, parsed, constrained=not self.overwrite)
         batch.write(HEAD=heads, DEP=deps)
-        for doc in docs:
+        for doc in docs if model.could_be_ud else ():
             give_rules(doc)
 
     def nbest(

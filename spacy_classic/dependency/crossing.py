@@ -7,7 +7,6 @@ to the nearest word with that relation below the head that it was given.
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 from numpy import ndarray
@@ -36,7 +35,8 @@ def projectivize_as(gold: Arcs, names: Sequence[str], offsets: ndarray) -> Arcs:
 def _lift(gold: Arcs, relations: Sequence[str], offsets: ndarray) -> tuple[ndarray, dict[int, str]]:
     """Only a whole tree can be lifted. The oracle makes what it can of a part."""
     heads, marks = gold.heads.copy(), {}
-    for start, end in pairwise(offsets.tolist()):
+    crossed = np.unique(offsets.searchsorted(_with_gaps(heads), side="right"))
+    for start, end in zip(offsets[crossed - 1].tolist(), offsets[crossed].tolist(), strict=True):
         if (heads[start:end] >= 0).all():
             heads[start:end] = lifted(heads[start:end] - start) + start
     for word in np.flatnonzero(heads != gold.heads).tolist():
@@ -59,8 +59,6 @@ def lifted(heads: ndarray) -> ndarray:
     while True:
         # An arc is projective if all the words that it passes over are below its head.
         order, sizes = _preorder(heads)
-        if not _has_gap(order, sizes):
-            return heads
         for word in np.argsort(np.abs(heads - words), kind="stable").tolist():
             head = heads[word]
             between = order[min(word, head) + 1 : max(word, head)] - order[head]
@@ -125,8 +123,14 @@ def _preorder(heads: ndarray) -> tuple[ndarray, ndarray]:
     return np.argsort(walk), np.array(sizes[:-1])
 
 
-def _has_gap(order: ndarray, sizes: ndarray) -> bool:
-    """Whether some subtree is not one stretch of words."""
-    walk = np.argsort(order).tolist()
-    subtrees = (walk[at : at + n] for at, n in zip(order.tolist(), sizes.tolist(), strict=True))
-    return any(max(words) - min(words) >= len(words) for words in subtrees)
+def _with_gaps(heads: ndarray) -> ndarray:
+    """The words whose subtree is not one stretch. Each round joins subtrees twice as deep."""
+    words = np.arange(len(heads))
+    above = np.where(heads == words, -1, heads)
+    firsts, lasts, sizes = words.copy(), words.copy(), np.ones_like(words)
+    while len(below := np.flatnonzero(above >= 0)):
+        np.minimum.at(firsts, above[below], firsts[below])
+        np.maximum.at(lasts, above[below], lasts[below])
+        np.add.at(sizes, above[below], sizes[below])
+        above[below] = above[above[below]]
+    return np.flatnonzero(lasts - firsts >= sizes)

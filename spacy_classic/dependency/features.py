@@ -22,6 +22,7 @@ from ..features.templates import (
     parse_templates,
 )
 from ..lexical import ATTRIBUTES
+from .systems import bounds, kernel_heads
 
 BASES = ("s", "b")
 STEPS = (
@@ -41,6 +42,9 @@ STATE_ATTRIBUTES = (
     "left_relations",  # the set of their relations, with all past the 31 commonest as one
     "right_relations",
     "distance",  # from a word on the stack to the one above it, or from s0 to b0
+)
+HEAD = (
+    "HEAD"  # where the head is that an earlier parser gave, for stacking (Nivre and McDonald 2008)
 )
 FIELDS = tuple(f"MORPH_{name}" for name in ("Case", "Number", "Gender", "Person", "VerbForm"))
 PLAIN = 0.2  # a language has little inflection if under this share of words has a case or a gender
@@ -81,9 +85,8 @@ _fields = WordCache(_field_table)
 
 def parse_state_templates(texts: Iterable[str]) -> list[Template]:
     """Parse templates over the places of a parser's state, such as "POS[s0] POS[b0]"."""
-    return parse_templates(
-        texts, places=PLACE, other_attributes=(*STATE_ATTRIBUTES, *FIELDS, *ATTRIBUTES)
-    )
+    others = (*STATE_ATTRIBUTES, HEAD, *FIELDS, *ATTRIBUTES)
+    return parse_templates(texts, places=PLACE, other_attributes=others)
 
 
 class Places:
@@ -117,3 +120,15 @@ class StateFeatures:
         columns = [*STATE_ATTRIBUTES, *self.attributes.names]
         self.compiled = compile_templates(templates, columns, places.locate)
         self.places = places.table()
+        self._head_column = columns.index(HEAD) if HEAD in columns else -1
+
+    def guides(self, sentences: Sentences) -> tuple[np.ndarray | None, int]:
+        """Return the earlier parse as the kernel takes it, and its column, if any is read."""
+        if self._head_column < 0:
+            return None, -1
+        (starts, ends), words = bounds(sentences.offsets), np.arange(len(sentences.words))
+        heads = (words + sentences.columns[HEAD].astype(np.int64)).clip(starts, ends - 1)
+        last_children = np.zeros(len(words), np.int32)
+        last_children[heads[heads != words]] = (words - starts + 1)[heads != words]
+        guides = np.column_stack([kernel_heads(heads, sentences.offsets), last_children])
+        return guides, self._head_column

@@ -5,7 +5,7 @@ from numpy import ndarray
 
 from ..core.batch import Batch
 from ..core.training import TrainingData
-from ..features.sentences import Sentences, concatenate
+from ..features.sentences import Sentences
 from .arcs import NO_RELATION, to_arcs
 from .constraints import check_acyclic
 from .systems import Arcs
@@ -15,7 +15,7 @@ ATTRIBUTES = ["HEAD", "DEP"]
 
 def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
     """Return the gold sentences, their arcs, and the relations, commonest first."""
-    gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
+    gold = data.gold(ATTRIBUTES)
     offsets, deps = gold.columns["HEAD"], gold.columns["DEP"]
     is_arc = (deps != 0) & (offsets != 0)
     if not is_arc.any():
@@ -30,10 +30,11 @@ def training_trees(data: TrainingData) -> tuple[Sentences, Arcs, list[str]]:
 
 def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs, list[str]]:
     """Return the gold sentences, their arcs, and the known relations followed by any new."""
-    gold = concatenate([_sentences(batch) for batch in data.gold_batches(ATTRIBUTES)])
+    gold = data.gold(ATTRIBUTES)
     strings = data.sample[0].reference.vocab.strings
     deps, has_head = gold.columns["DEP"], gold.columns["HEAD"] != 0
-    deps[has_head & (deps == 0)] = strings.add(NO_RELATION)
+    deps = np.where(has_head & (deps == 0), np.uint64(strings.add(NO_RELATION)), deps)
+    gold = gold.with_columns(DEP=deps)
     relations = [
         *known,
         *sorted(set(gold.spell(np.unique(deps[has_head]))) - {NO_RELATION, *known}),
@@ -43,12 +44,8 @@ def further_trees(data: TrainingData, known: list[str]) -> tuple[Sentences, Arcs
 
 def batch_trees(batch: Batch, relations: list[str]) -> tuple[Sentences, Arcs]:
     """Return the sentences of some gold Docs, and their arcs with these relations."""
-    gold = _sentences(batch)
+    gold = batch.sentences()
     return gold, _arcs(gold, batch.string_ids(relations))
-
-
-def _sentences(batch: Batch) -> Sentences:
-    return batch.sentences().with_columns(HEAD=batch.head_offsets())
 
 
 def _arcs(gold: Sentences, relation_ids: ndarray) -> Arcs:

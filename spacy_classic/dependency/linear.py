@@ -17,8 +17,9 @@ Training has two losses, each -log of the share of probability that is on what t
 The last epochs use both, so that one model serves any width of beam, down to 1.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -29,15 +30,16 @@ from ..features.sentences import Sentences
 from ..features.templates import attribute_names, expand, template_text
 from ..io.storage import State
 from ..lexical import BUNDLED, families, find_knowledge, restore_knowledge
-from ..linear import learners
-from ..linear._weights import Learner, Weights
+from ..linear import learners, steps
+from ..linear._learner import Learner
+from ..linear._weights import Weights
 from ..linear.learners import LinearSettings
 from ..linear.weights import label_parts, unpack
 from ._machine import LinearMachine
 from ._search import Search
 from .features import StateFeatures, is_plain, parse_state_templates, token_columns, with_fields
 from .systems import Arcs
-from .templates import INFLECTION_TEMPLATES, SYSTEM_TEMPLATES, TEMPLATES
+from .templates import INFLECTION_TEMPLATES, LARGE_TEMPLATES, SYSTEM_TEMPLATES, TEMPLATES
 from .transitions import (
     MAX_BEAM,
     SPREAD,
@@ -50,6 +52,7 @@ from .transitions import (
 )
 
 EPOCH_WORDS = 2000  # a tiny corpus is repeated up to this, or its weights would hardly leave 0
+BATCH_WORDS = 200  # for each thread, in a large corpus. A small one takes a step at each action
 
 
 @dataclass(frozen=True)
@@ -120,7 +123,7 @@ class LinearParser(Transitions):
         self, sentences: Sentences, given: Arcs, beam: int, *, k: int = 1, spread: float = SPREAD
     ) -> Parses:
         """Return the k best trees of each sentence that keep the given arcs, from a beam."""
-        machine = linear_machine(self, self._weights, self.features, sentences, given)
+        machine = machine_maker(self, self._weights, self.features, sentences, given)()
         return self.search(machine, sentences.offsets, given, beam, k, spread)
 
 
@@ -143,20 +146,32 @@ def fit_parser(
     state, gold = fit_transitions(settings.system, gold, relations, sentences.offsets)
 
     learner = Learner(action_parts(state["actions"]))
-    machine = linear_machine(Transitions(state), learner, features, sentences, gold)
-    random = np.random.default_rng(seed)
+    make_machine = machine_maker(Transitions(state), learner, features, sentences, gold)
+    random, is_large = np.random.default_rng(seed), steps.is_large(sentences)
+    epochs = steps.Epochs(sentences, settings.silver_weight, random)
     repeats = max(1, EPOCH_WORDS // len(sentences.words))
 
     def sweep(epoch: int | None) -> float:
         is_global = (epoch or 0) >= settings.epochs - settings.beam_epochs
-        Search(machine, settings.training_beam if is_global else 1, SPREAD).learn(
-            random.permutation(len(sentences) * repeats) % len(sentences),
-            perceptron=settings.algorithm == "perceptron",
-            dropout=settings.dropout,
-            explore=explored(settings.system, settings.explore if epoch else 0),
-            seed=int(random.integers(2**63)),
-        )
-        return 0.0
+        width = settings.training_beam if is_global else 1
+        searches = [Search(make_machine(), width, SPREAD) for _ in range(2)]
+
+        def learn(thread: int, order: ndarray, random: np.random.Generator) -> steps.Gradients:
+            gradient = searches[thread].learn(
+                order,
+                perceptron=settings.algorithm == "perceptron",
+                dropout=settings.dropout,
+                explore=explored(settings.system, settings.explore if epoch else 0),
+                seed=int(random.integers(2**63)),
+                takes_steps=not is_large,
+            )
+            return 0.0, [gradient]
+
+        order = random.permutation(np.tile(epochs.chosen(epoch or 0), repeats))
+        if not is_large:
+            return learn(0, order, random)[0]
+        batches = steps.batched(order, sentences.offsets, BATCH_WORDS)
+        return steps.descend_in_pairs([learner], learn, batches, random)
 
     learners.fit([learner], sweep, settings, title)
     saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
@@ -171,7 +186,8 @@ def fit_parser(
 
 def _defaults(settings: ParserSettings, sentences: Sentences) -> list[str]:
     added = () if is_plain(sentences) else INFLECTION_TEMPLATES
-    return [*TEMPLATES, *added, *SYSTEM_TEMPLATES[settings.system]]
+    large = LARGE_TEMPLATES if steps.is_large(sentences) else ()
+    return [*TEMPLATES, *added, *large, *SYSTEM_TEMPLATES[settings.system]]
 
 
 def _stand_ins(sentences: Sentences) -> dict[str, list[str]]:
@@ -192,10 +208,11 @@ def action_parts(actions: ndarray) -> ndarray:
     )
 
 
-def linear_machine(
+def machine_maker(
     model: Transitions, weights: Weights, features: StateFeatures, sentences: Sentences, gold: Arcs
-) -> LinearMachine:
-    """Return a machine that scores the states of these sentences with these weights."""
+) -> Callable[[], LinearMachine]:
+    """Return what makes machines that score the states of these sentences with these weights."""
     values = features.attributes.values(with_fields(sentences))
     arguments = model.arguments(sentences.offsets, gold)
-    return LinearMachine(arguments, features.places, features.compiled, values, weights)
+    scoring = (features.places, features.compiled, values, weights, *features.guides(sentences))
+    return partial(LinearMachine, arguments, *scoring)

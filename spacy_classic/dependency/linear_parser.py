@@ -36,6 +36,7 @@ class DependencyParser(Parser, Component[ParserSettings, Any]):
     factory = "classic_dep_parser"
     model_class = LinearModel
     tuner_class = ParserTuner
+    takes_silver = True
     temperature = 2.0
 
     def __init__(

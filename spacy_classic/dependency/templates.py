@@ -60,6 +60,18 @@ INFLECTION_TEMPLATES = (
     *(t.format(place) for place in _PLACES for t in ("MORPH[{0}]", "suffix3[{0}]")),
 )
 
+# What a large corpus adds, mostly to choose between two heads for a phrase or a conjunct
+LARGE_TEMPLATES = (
+    "lower[s2] lower[s0] POS[s1]",
+    "lower[s2] lower[s0.l] POS[s0]",
+    "POS[s1] lower[s0] cluster3[s0.r]",
+    "TAG[s1] lower[s1.r] TAG[s0]",
+    "TAG[s2] relation[s2.r] TAG[s1] TAG[s0]",
+    "TAG[s1] lower[s0] TAG[b0] TAG[b1]",
+    "lower[s0] TAG[s0] TAG[b0]",
+    "cluster4[b1]",
+)
+
 # And what each system adds
 SYSTEM_TEMPLATES = {
     "arc-hybrid": (),

@@ -11,7 +11,7 @@ from ..io.storage import State
 from ..linear.weights import pack, relabel, resume
 from ._search import Search
 from .crossing import projectivize_as
-from .linear import LinearParser, ParserSettings, action_parts, linear_machine
+from .linear import LinearParser, ParserSettings, action_parts, machine_maker
 from .systems import Arcs, list_actions
 from .transitions import SPREAD, check_relations, explored
 
@@ -42,7 +42,7 @@ class ParserTuner(Tuner[LinearParser]):
         self._add_actions(gold, names, n_old, len(relations) - n_old)
         self._budgets |= dict.fromkeys(range(n_old, len(relations)), BUDGET)
         model = self.start
-        machine = linear_machine(model, self._learner, model.features, sentences, gold)
+        machine = machine_maker(model, self._learner, model.features, sentences, gold)()
         search = Search(machine, SETTINGS.training_beam, SPREAD)
         search.learn(
             self._random.permutation(self._repeated(gold, sentences)),

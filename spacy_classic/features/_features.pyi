@@ -1,5 +1,8 @@
 from numpy import ndarray
 
+NEAREST: int
+EMPTY: int
+
 def window_keys(
     values: ndarray, offsets: ndarray, atoms: ndarray, terms: ndarray, seeds: ndarray
 ) -> ndarray: ...

@@ -10,6 +10,10 @@ from ..native._vector cimport prefetch, vector_add
 
 import numpy as np
 
+cpdef enum:
+    NEAREST = 10_000  # as a distance: the nearest word on that side whose attribute has a value
+    EMPTY = 1  # the hash of no text
+
 
 def window_keys(
     const uint32_t[:, ::1] values,
@@ -26,13 +30,22 @@ def window_keys(
     result = np.empty((values.shape[0], seeds.shape[0]), np.uint32)
     cdef uint32_t[:, ::1] keys = result
     cdef uint32_t[::1] context = np.zeros(atoms.shape[0] + 1, np.uint32)
-    cdef int64_t s, t, u, m, f
+    cdef int64_t[::1] found = np.full(atoms.shape[0] + 1, -1, np.int64)  # each atom's NEAREST word
+    cdef int64_t s, t, u, m, f, column, first, end
     with nogil:
         for s in range(offsets.shape[0] - 1):
-            for t in range(offsets[s], offsets[s + 1]):
+            first, end = offsets[s], offsets[s + 1]
+            for t in range(first, end):
                 for m in range(atoms.shape[0]):
-                    u = t + atoms[m, 0]
-                    context[m] = values[u, atoms[m, 1]] if offsets[s] <= u < offsets[s + 1] else 0
+                    u, column = t + atoms[m, 0], atoms[m, 1]
+                    if atoms[m, 0] == -NEAREST:
+                        u = found[m] = t - 1 if t and values[t - 1, column] != EMPTY else found[m]
+                    elif atoms[m, 0] == NEAREST:
+                        u = max(found[m], t + 1)
+                        while u < end and values[u, column] == EMPTY:
+                            u += 1
+                        found[m] = min(u, end)
+                    context[m] = values[u, column] if first <= u < end else 0
                 for f in range(seeds.shape[0]):
                     keys[t, f] = feature_key(seeds[f], &terms[f, 0], &context[0])
     return result

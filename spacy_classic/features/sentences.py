@@ -21,13 +21,15 @@ class Sentences:
     """Words end to end, without whitespace tokens. Sentence s is offsets[s]:offsets[s + 1].
 
     words holds uint64 ids, which `strings` spells. An id depends on the spelling alone. Each of
-    the columns holds another token attribute, such as "TAG", as uint64 with 0 for unset.
+    the columns holds another token attribute, such as "TAG", as uint64 with 0 for unset. In
+    training, the last `n_silver` sentences are those that a model has labelled.
     """
 
     words: ndarray
     offsets: ndarray
     strings: Strings
     columns: dict[str, ndarray] = field(default_factory=dict)
+    n_silver: int = 0
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -41,11 +43,19 @@ class Sentences:
         return replace(self, columns=self.columns | columns)
 
     def select(self, chosen: ndarray) -> tuple["Sentences", ndarray]:
-        """Return the sentences with these indices, and the positions of their words here."""
+        """Return the sentences with these indices, gold first, and their words' positions here."""
+        positions, offsets = self.places(chosen)
+        n_silver = int((chosen >= len(self) - self.n_silver).sum())
+        return replace(self._take(positions, offsets), n_silver=n_silver), positions
+
+    def places(self, chosen: ndarray) -> tuple[ndarray, ndarray]:
+        """Return the positions of some sentences' words, and the offsets that those would have."""
         lengths = self.offsets[chosen + 1] - self.offsets[chosen]
-        offsets = np.concatenate([[0], np.cumsum(lengths)])
-        positions = np.arange(offsets[-1]) + np.repeat(self.offsets[chosen] - offsets[:-1], lengths)
-        return self._take(positions, offsets), positions
+        return ranges(self.offsets[chosen], lengths), np.concatenate([[0], np.cumsum(lengths)])
+
+    def gold_and_silver(self) -> list[ndarray]:
+        """Return the indices of the gold sentences, and those of the silver ones."""
+        return np.split(np.arange(len(self)), [len(self) - self.n_silver])
 
     def runs(self, n_words: int) -> Iterator[tuple["Sentences", slice]]:
         """Cut into runs of whole sentences of about n_words, each with its place here."""
@@ -59,11 +69,13 @@ class Sentences:
     def folds(self, n: int) -> Iterator[tuple[ndarray, ndarray]]:
         """Yield the indices of all other sentences, and of each nth in turn.
 
-        A fold is one stretch, so that its rare words are as new as those of another document.
+        A fold is one stretch, so that its rare words are as new as those of another document. It
+        has another of the silver.
         """
-        everything = np.arange(len(self))
-        for fold in np.array_split(everything, min(n, len(self))):
-            yield np.delete(everything, fold), fold
+        n = min(n, max(self.n_silver, len(self) - self.n_silver))
+        stretches = (np.array_split(kind, n) for kind in self.gold_and_silver())
+        for fold in map(np.concatenate, zip(*stretches, strict=True)):
+            yield np.delete(np.arange(len(self)), fold), fold
 
     def _take(self, positions: ndarray | slice, offsets: ndarray) -> "Sentences":
         columns = {name: column[positions] for name, column in self.columns.items()}
@@ -102,4 +114,5 @@ def concatenate(parts: Sequence[Sentences]) -> Sentences:
     lengths = np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])
     columns = {k: np.concatenate([part.columns[k] for part in parts]) for k in parts[0].columns}
     words = np.concatenate([part.words for part in parts])
-    return Sentences(words, np.cumsum(lengths), parts[0].strings, columns)
+    n_silver = sum(part.n_silver for part in parts)
+    return Sentences(words, np.cumsum(lengths), parts[0].strings, columns, n_silver)

@@ -104,6 +104,9 @@ _ATTRIBUTES: dict[str, Attribute] = {
     "shape": lambda words, folded: map(shape, words),
     "class": lambda words, folded: map(word_class, words),
     "length": lambda words, folded: (str(len(word[:12])) for word in words),
+    # Few words have these, for templates that look for the nearest. A headline has no small word.
+    "small": lambda words, folded: ("yes" if w[3:] and w.islower() else "" for w in words),
+    "stop": lambda words, folded: (w[0] if w[:1] in tuple(".?!:") else "" for w in words),
 }
 ATTRIBUTE_NAMES = (*_ATTRIBUTES, "prefixN", "suffixN")
 

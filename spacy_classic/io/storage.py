@@ -10,7 +10,8 @@ A file starts with a msgpack map of these entries:
 The large arrays follow as they lie in memory, each from a multiple of ALIGNMENT. They are mapped,
 so they load at once and processes share them. In the payload an array is a map of its little-endian
 "dtype", its "shape", and either its "offset" among those or its "planes": the first byte of every
-item, then the second, and so on, which compresses better.
+item, then the second, and so on, which compresses better. No array is mapped in a part of the
+state whose entry "compress" is true.
 
 migrations.py has what is needed for the files of earlier releases.
 """
@@ -168,15 +169,16 @@ def _unpacked(payload: bytes) -> bytes:
     return data
 
 
-def _encode(value: Any, pieces: list[ndarray]) -> Any:
+def _encode(value: Any, pieces: list[ndarray], compress: bool = False) -> Any:
     """The bytes of a large array, and its padding, are added to `pieces`."""
     if isinstance(value, dict):
-        return {key: _encode(item, pieces) for key, item in value.items()}
+        compress = value.get("compress") is True
+        return {key: _encode(item, pieces, compress) for key, item in value.items()}
     if not isinstance(value, ndarray):
         return value
     flat = value.astype(value.dtype.newbyteorder("<"), copy=False).ravel()
     described, data = {"dtype": flat.dtype.str, "shape": value.shape}, flat.view(np.uint8)
-    if value.nbytes < LARGE:
+    if compress or value.nbytes < LARGE:
         return described | {"planes": data.reshape(-1, flat.itemsize).T.tobytes()}
     offset = sum(map(len, pieces))
     pieces += [data, np.zeros(-len(data) % ALIGNMENT, np.uint8)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import Annotated, TypedDict, cast
+from typing import Annotated, NotRequired, TypedDict, cast
 
 import numpy as np
 from numpy import ndarray
@@ -52,6 +52,7 @@ class KnowledgeState(TypedDict):
     clusters: Annotated[ndarray, Array(np.uint16, len(_CLUSTERS), "words")]
     vectors: Annotated[ndarray, Array(np.int8, "words", None)]
     casing: Annotated[ndarray, Array(np.uint8, "words", below=len(CASINGS))]
+    compress: NotRequired[bool]
 
 
 class WordKnowledge(Model):

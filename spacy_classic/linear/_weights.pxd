@@ -26,28 +26,9 @@ cdef class Weights:
     cdef void compose(self, const float* totals, float* scores) noexcept nogil
 
 
-cdef struct History:
-    float pending  # the gradient of the examples since the last step
-    float z  # as in FTRL-Proximal: the sum of the gradients, less what has been acted on
-    float squares  # the sum of the squared gradients
-    float lag  # the sum of each change times its time, from which the average follows
-
-
-cdef class Learner(Weights):
-    cdef History* history
-    cdef public int rule
-    cdef public float rate, l1, l2
-    cdef double clock
-    cdef float[::1] inertia  # of each output, after `resume`
-    cdef float[::1] output_gradient
-    cdef int32_t[::1] active
-    cdef double[::1] gradient
-    cdef int64_t* touched  # the cells with a pending gradient
-    cdef int64_t n_touched, touched_capacity
-
-    cdef int64_t append(self, Row* row, int output) except -1 nogil
-    cdef float inherited(self, const Row* row, int output) noexcept nogil
-    cdef void move(self, int64_t cell) noexcept nogil
-    cdef void step(self) noexcept nogil
-    cdef int note_row(self, uint32_t key, int n_active) except -1 nogil
-    cdef int note(self, const uint32_t* keys, int n, const float* gradient) except -1 nogil
+cdef inline Row* find(Weights weights, uint32_t key) noexcept nogil:
+    """The key's row, or the free slot where it would go, whose size is 0."""
+    cdef int64_t i = key & (weights.n_slots - 1)
+    while (weights.slots[i].key != key) & (weights.slots[i].key != 0):
+        i = (i + 1) & (weights.n_slots - 1)
+    return &weights.slots[i]

@@ -1,11 +1,4 @@
-from enum import IntEnum
-
 from numpy import ndarray
-
-class UpdateRule(IntEnum):
-    PERCEPTRON = 0
-    ADAGRAD = 1
-    ACCUMULATE = 2
 
 class Weights:
     parts: ndarray
@@ -15,14 +8,3 @@ class Weights:
     def totals(self, keys: ndarray) -> ndarray: ...
     def scores(self, keys: ndarray, totals: ndarray | None = None) -> ndarray: ...
     def fill(self, keys: ndarray, sizes: ndarray, outputs: ndarray, values: ndarray) -> None: ...
-
-class Learner(Weights):
-    rule: int
-    rate: float
-    l1: float
-    l2: float
-    def update(self, keys: ndarray, gradient: ndarray) -> None: ...
-    def resume(self, rate: float, keys: ndarray, roots: ndarray, inertia: ndarray) -> None: ...
-    def cells(self, averaged: bool) -> tuple[ndarray, ndarray, ndarray]: ...
-    def vector(self) -> ndarray: ...
-    def accumulate(self, vector: ndarray, gradient: ndarray) -> None: ...

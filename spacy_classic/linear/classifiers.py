@@ -14,6 +14,7 @@ probabilities by itself. The others' scores are scaled to fit labels that were h
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, TypedDict
 
 import numpy as np
@@ -23,9 +24,12 @@ from scipy.special import expit, softmax
 
 from ..core.model import Settings
 from ..errors import ClassicError, check_choice
+from ..io.parallel import on_threads
+from ..io.progress import progress
 from ..io.schema import Array, Rule
-from .convex import Linear, logistic_loss, minimize, softmax_loss, squared_hinge_loss
+from .convex import Linear, Weights, logistic_loss, minimize, softmax_loss, squared_hinge_loss
 from .naive_bayes import multinomial_naive_bayes
+from .steps import LARGE
 
 ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
 FOLDS = 3
@@ -68,22 +72,29 @@ def fit_classifier(
     *,
     exclusive: bool = True,
     n_counts: int | None = None,
+    weights: ndarray | None = None,
     seed: int = 0,
 ) -> Linear:
     """Return W and b for features X and labels Y, whose scores `probabilities` takes.
 
-    Only the first `n_counts` features are counts.
+    Only the first `n_counts` features are counts. Each example counts as its weight, by default 1.
     """
+    column = np.ones((len(Y), 1)) if weights is None else weights[:, None]
     if settings.algorithm == "logistic":
-        return fit_scores(X, Y, settings, exclusive)
+        return fit_scores(X, Y, settings, exclusive, column)
     X, measures = X[:, :n_counts], X[:, X.shape[1] if n_counts is None else n_counts :].toarray()
     folds, scores = np.random.default_rng(seed).permutation(len(Y)) % FOLDS, np.zeros(Y.shape)
-    for fold in np.unique(folds) if len(Y) >= MIN_EXAMPLES * Y.shape[1] else ():
-        held_out, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        W, b = fit_scores(X[rest], Y[rest], settings, exclusive)
+
+    def without(fold: int) -> Linear:
+        rest = np.flatnonzero(folds != fold)
+        return fit_scores(X[rest], Y[rest], settings, exclusive, column[rest])
+
+    jobs = [*(range(FOLDS) if len(Y) >= MIN_EXAMPLES * Y.shape[1] else ()), FOLDS]  # last, all
+    fits = on_threads(2 if X.nnz >= LARGE else 1)(without, jobs)
+    for fold, (W, b) in zip(jobs, progress(fits, total=len(jobs), unit=" fits"), strict=True):
+        held_out = np.flatnonzero(folds == fold)
         scores[held_out] = X[held_out] @ W + b
-    scale, added = _platt_scaling(scores, measures, Y, exclusive)
-    W, b = fit_scores(X, Y, settings, exclusive)
+    scale, added = _platt_scaling(scores, measures, Y, exclusive, column)
     return np.vstack([W * scale, added[:-1]]), b * scale + added[-1]
 
 
@@ -93,23 +104,30 @@ def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:
 
 
 def fit_scores(
-    X: sparse.csr_array, Y: ndarray, settings: ClassifierSettings, exclusive: bool
+    X: sparse.csr_array,
+    Y: ndarray,
+    settings: ClassifierSettings,
+    exclusive: bool,
+    weights: Weights = 1.0,
 ) -> Linear:
     """Return W and b as `fit_classifier` does, for scores that only rank the labels."""
     if settings.algorithm == "nb":
-        return multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=exclusive)
+        return multinomial_naive_bayes(
+            X, Y, settings.smoothing, exclusive=exclusive, weights=weights
+        )
     if exclusive and Y.shape[1] == 2:  # one problem, not the same one twice
-        W, b = fit_scores(X, Y[:, :1], settings, False)
+        W, b = fit_scores(X, Y[:, :1], settings, False, weights)
         return np.hstack([W, -W]) / 2, np.append(b, -b) / 2
 
     def minimum(X: sparse.csr_array, Y: ndarray) -> Linear:
         is_log = settings.algorithm == "logistic"
         loss = (softmax_loss if exclusive else logistic_loss) if is_log else squared_hinge_loss
-        return minimize(X, lambda scores: loss(scores, Y), Y.shape[1], settings.l1, settings.l2)
+        weighted = partial(loss, Y=Y, weights=weights)
+        return minimize(X, weighted, Y.shape[1], settings.l1, settings.l2)
 
     if settings.algorithm != "nbsvm":
         return minimum(X, Y)
-    ratios, _ = multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=False)
+    ratios, _ = multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=False, weights=weights)
     W, b = np.zeros(ratios.shape), np.zeros(Y.shape[1])
     for y, ratio in enumerate(ratios.T):
         w, b[y : y + 1] = minimum(X @ sparse.diags_array(ratio), Y[:, y : y + 1])
@@ -119,7 +137,7 @@ def fit_scores(
 
 
 def _platt_scaling(
-    scores: ndarray, measures: ndarray, Y: ndarray, exclusive: bool
+    scores: ndarray, measures: ndarray, Y: ndarray, exclusive: bool, weights: Weights
 ) -> tuple[float, ndarray]:
     """A factor for all the scores, and weights for the measures with a last row of shifts."""
     from scipy import optimize  # slow to import, and rarely needed
@@ -130,7 +148,7 @@ def _platt_scaling(
     def loss(point: ndarray) -> tuple[float, ndarray]:
         scaled = np.exp(point[0]) * scores
         totals = scaled + inputs @ point[1:].reshape(-1, Y.shape[1])
-        log_loss, d_totals, _ = (softmax_loss if exclusive else logistic_loss)(totals, Y)
+        log_loss, d_totals, _ = (softmax_loss if exclusive else logistic_loss)(totals, Y, weights)
         gradient = np.append((d_totals * scaled).sum(), inputs.T @ d_totals)
         return log_loss + strength @ point**2 / 2, gradient + strength * point
 

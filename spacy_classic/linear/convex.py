@@ -1,6 +1,7 @@
 """Convex losses of a linear model's scores, and two ways to minimise them with penalties.
 
-Y[examples, labels] is 1 for a right label, 0 for a wrong one, or NaN where that is not known.
+Y[examples, labels] is 1 for a right label, 0 for a wrong one, or NaN where that is not known. Each
+example's loss is multiplied by its row of `weights`.
 """
 
 from collections.abc import Callable
@@ -25,28 +26,31 @@ class Derivatives(NamedTuple):
 
 Loss = Callable[[ndarray], Derivatives]
 Linear = tuple[ndarray, ndarray]  # W and b
+Weights = ndarray | float  # [examples, 1], or the same for all
 
 
-def softmax_loss(scores: ndarray, Y: ndarray) -> Derivatives:
+def softmax_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivatives:
     """Return the cross-entropy of a softmax over each row of scores, and its derivatives."""
     log_p = log_softmax(scores, axis=1)
     p = np.exp(log_p)
-    return Derivatives(-(Y * log_p).sum(), p - Y, lambda d: p * (d - (p * d).sum(1, keepdims=True)))
+    loss, mass = -(weights * Y * log_p).sum(), weights * p
+    return Derivatives(loss, mass - weights * Y, lambda d: mass * (d - (p * d).sum(1)[:, None]))
 
 
-def logistic_loss(scores: ndarray, Y: ndarray) -> Derivatives:
+def logistic_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivatives:
     """Return the cross-entropy of a sigmoid of each score, and its derivatives."""
     known, p = ~np.isnan(Y), expit(scores)
-    loss, curvature = np.nansum(np.logaddexp(0, scores) - Y * scores), p * (1 - p) * known
-    return Derivatives(loss, np.where(known, p - Y, 0), lambda d: d * curvature)
+    loss = np.nansum(weights * (np.logaddexp(0, scores) - Y * scores))
+    curvature = weights * p * (1 - p) * known
+    return Derivatives(loss, np.where(known, weights * (p - Y), 0), lambda d: d * curvature)
 
 
-def squared_hinge_loss(scores: ndarray, Y: ndarray) -> Derivatives:
+def squared_hinge_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivatives:
     """Return the squared hinge loss of each label against the rest, and its derivatives."""
     signs = np.nan_to_num(2 * Y - 1)
     shortfall = np.maximum(1 - signs * scores, 0) * (signs != 0)
-    curvature = 2.0 * (shortfall > 0)
-    return Derivatives((shortfall**2).sum(), -2 * signs * shortfall, lambda d: d * curvature)
+    curvature, weighted = 2.0 * weights * (shortfall > 0), weights * shortfall
+    return Derivatives(np.sum(weighted * shortfall), -2 * signs * weighted, lambda d: d * curvature)
 
 
 def minimize(

@@ -1,8 +1,9 @@
 """Three ways to fit a linear model.
 
 The model supplies a sweep: one pass over its data that scores each example, hands the gradient
-to `Learner.update`, and returns the loss. For "sgd" and "lbfgs" the loss is the negative log
-likelihood. For "perceptron" the gradient is the best analysis minus the right one.
+to its learners, and returns the loss. For "sgd" and "lbfgs" the loss is the negative log
+likelihood. For "perceptron" the gradient is the best analysis minus the right one. steps.py has
+what a sweep needs for a large corpus.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,13 +13,14 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.model import Settings
-from ..errors import ClassicError, check_choice
+from ..errors import ClassicError, check_choice, check_range
 from ..io.progress import progress
-from ._weights import Learner, UpdateRule
-from .weights import PackedWeights, pack
+from ._learner import Learner, UpdateRule
+from .weights import PackedWeights, pack, pack_within
 
 ALGORITHMS = ("sgd", "lbfgs", "perceptron")
 WARM_UP_EPOCHS = 2
+PATIENCE = 1.5  # times l1: the gradient that a large corpus spends on a weight before it is kept
 
 # Takes the number of the epoch. With None it must be exact, and the same every time.
 Sweep = Callable[[int | None], float]
@@ -36,6 +38,8 @@ class LinearSettings(Settings):
     l2: for "sgd" and "lbfgs", the penalty is l2 / 2 times the squared weights.
     dropout: for "sgd" and "perceptron", the share of features hidden from each example.
     prune: weights smaller than this are left out of the model.
+    max_size: the most megabytes that the weights may take on disk. The least useful are left out.
+    silver_weight: the share of any model-labelled sentences that an epoch takes beside the gold.
     """
 
     algorithm: str = "sgd"
@@ -46,6 +50,8 @@ class LinearSettings(Settings):
     l2: float = 1.0
     dropout: float = 0.0
     prune: float = 0.0
+    max_size: float | None = None
+    silver_weight: float = 0.3
 
     def check(self) -> None:
         check_choice("algorithm", self.algorithm, ALGORITHMS)
@@ -53,6 +59,8 @@ class LinearSettings(Settings):
             raise ClassicError("epochs, iterations and rate must be above 0.")
         if min(self.l1, self.l2, self.prune) < 0 or not 0 <= self.dropout < 1:
             raise ClassicError("l1, l2, prune and dropout must be 0 or more, and dropout below 1.")
+        check_range("max_size", self.max_size, 0.001)
+        check_range("silver_weight", self.silver_weight, 0.001, 1)
 
 
 def fit(learners: Sequence[Learner], sweep: Sweep, settings: LinearSettings, title: str) -> None:
@@ -62,6 +70,7 @@ def fit(learners: Sequence[Learner], sweep: Sweep, settings: LinearSettings, tit
             UpdateRule.PERCEPTRON if settings.algorithm == "perceptron" else UpdateRule.ADAGRAD
         )
         learner.rate, learner.l1, learner.l2 = settings.rate, settings.l1, settings.l2
+        learner.patience = max(1.0, PATIENCE * settings.l1)
     # For L-BFGS, a short run of SGD finds the pairs of feature and label that deserve a weight.
     epochs = WARM_UP_EPOCHS if settings.algorithm == "lbfgs" else settings.epochs
     for epoch in progress(range(epochs), desc=title, unit="epoch"):
@@ -70,12 +79,16 @@ def fit(learners: Sequence[Learner], sweep: Sweep, settings: LinearSettings, tit
         _lbfgs(learners, sweep, settings, title)
 
 
-def finish(
-    learner: Learner, settings: LinearSettings, *, dropped_out: bool = True
-) -> PackedWeights:
-    """Pack the fitted weights, scaled down for all the features that dropout will not hide."""
+def finish(learner: Learner, settings: LinearSettings, *, is_whole: bool = False) -> PackedWeights:
+    """Pack the fitted weights, scaled down for all the features that dropout will not hide.
+
+    A small table that `is_whole`, such as that of the transitions, had no dropout and has no limit.
+    """
     online = settings.algorithm != "lbfgs"
-    scale = 1 - settings.dropout if online and dropped_out else 1
+    scale = 1 - settings.dropout if online and not is_whole else 1
+    if settings.max_size and not is_whole:
+        size = settings.max_size
+        return pack_within(learner, size, averaged=online, scale=scale, prune=settings.prune)
     return pack(learner, averaged=online, scale=scale, prune=settings.prune)
 
 

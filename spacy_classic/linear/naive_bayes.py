@@ -11,7 +11,7 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 
-from .convex import Linear
+from .convex import Linear, Weights
 
 
 def log_likelihoods(
@@ -27,7 +27,7 @@ def log_priors(n_examples: ndarray, smoothing: float) -> ndarray:
 
 
 def multinomial_naive_bayes(
-    X: sparse.csr_array, Y: ndarray, smoothing: float, *, exclusive: bool
+    X: sparse.csr_array, Y: ndarray, smoothing: float, *, exclusive: bool, weights: Weights = 1.0
 ) -> Linear:
     """Return W and b for counts X and labels Y, with `smoothing` added to each count.
 
@@ -39,8 +39,8 @@ def multinomial_naive_bayes(
         W = log_likelihoods(counts, counts.sum(axis=0), smoothing, smoothing * len(counts))
         return W, log_priors(members.sum(axis=0), smoothing)
 
-    W, b = estimate(np.nan_to_num(Y))
+    W, b = estimate(weights * np.nan_to_num(Y))
     if exclusive:
         return W - W.mean(axis=1, keepdims=True), b - b.mean()
-    W_rest, b_rest = estimate(np.nan_to_num(1 - Y))
+    W_rest, b_rest = estimate(weights * np.nan_to_num(1 - Y))
     return W - W_rest, b - b_rest

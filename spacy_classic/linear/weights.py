@@ -1,17 +1,20 @@
 """Learned weights in the compact form that is saved: pruned, sorted and rounded."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Annotated, Any, TypedDict, TypeVar
+from typing import Annotated, Any, NotRequired, TypedDict, TypeVar
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..io import storage
 from ..io.schema import Array, Rule, check_part, check_state
-from ._weights import Learner, Weights
+from ._learner import Learner
+from ._weights import Weights
 
 MAX_OUTPUTS = 30_000
 LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
+FEW_LEVELS = 127  # or by this, where size counts
 STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
 NEW_INERTIA = 0.04  # the share of that which holds for the weights of a new label
 
@@ -33,6 +36,7 @@ class PackedWeights(TypedDict):
     outputs: Annotated[ndarray, Array(np.uint16, lambda state: state["sizes"].sum())]
     levels: Annotated[ndarray, Array(np.int16, "outputs")]
     unit: float  # the weight of level 1
+    compress: NotRequired[bool]  # they are never used where they lie, so mapping gains nothing
 
 
 def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
@@ -46,15 +50,36 @@ def label_parts(labels: Sequence[Sequence[Hashable]]) -> ndarray:
 
 def pack(learner: Learner, *, averaged: bool, scale: float = 1, prune: float = 0) -> PackedWeights:
     """Take a learner's weights times `scale`, without those smaller than `prune`."""
-    keys, outputs, values = learner.cells(averaged)
+    keys, outputs, values, _ = learner.cells(averaged)
     return pack_cells(keys, outputs, values * np.float32(scale), prune=prune)
 
 
+def pack_within(
+    learner: Learner, megabytes: float, *, averaged: bool, scale: float, prune: float
+) -> PackedWeights:
+    """Pack as many weights as fit in a file of this size: those whose loss would cost the most.
+
+    That cost grows with a weight's size, and with the curvature of the loss, for which the squared
+    gradients stand in (LeCun, Denker and Solla 1990). The weights are also rounded more coarsely.
+    """
+    keys, outputs, values, uses = learner.cells(averaged, prune / scale)
+    order = np.argsort(-np.abs(values) * np.sqrt(1 + uses), kind="stable")
+    room = megabytes * 1e6
+    n = min(len(order), int(room))  # a weight takes more than a byte
+    while True:
+        kept = order[:n]
+        cells = keys[kept], outputs[kept], values[kept] * np.float32(scale)
+        packed = pack_cells(*cells, n_levels=FEW_LEVELS)
+        if (size := len(storage.dumps("", packed))) <= room or not n:
+            return packed
+        n = int(n * min(room / size, 0.99))
+
+
 def pack_cells(
-    keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float = 0
+    keys: ndarray, outputs: ndarray, values: ndarray, *, prune: float = 0, n_levels: int = LEVELS
 ) -> PackedWeights:
     """Pack weights that are given by key, output and value, without those under `prune`."""
-    unit = float(np.abs(values).max(initial=0)) / LEVELS or 1.0
+    unit = float(np.abs(values).max(initial=0)) / n_levels or 1.0
     levels = np.rint(values / unit).astype(np.int16)
     kept = np.flatnonzero((levels != 0) & (np.abs(values) >= prune))
     kept = kept[np.lexsort((outputs[kept], keys[kept]))]
@@ -65,6 +90,7 @@ def pack_cells(
         "outputs": outputs[kept],
         "levels": levels[kept],
         "unit": unit,
+        "compress": True,
     }
 
 

@@ -16,8 +16,10 @@ from numpy import ndarray
 from ..io.schema import Array
 from ..io.storage import State
 from ..lexical import WordKnowledge
-from ..linear._weights import Learner, Weights
+from ..linear._learner import Learner
+from ..linear._weights import Weights
 from ..linear.learners import LinearSettings
+from ..linear.steps import Gradients
 from ..linear.weights import pack_cells, unpack, unpack_cells
 from .chain import RUN_WORDS
 from .lattice import Constraints, Lattice, Posteriors
@@ -25,10 +27,10 @@ from .window_model import (
     Problem,
     WindowModel,
     WindowState,
-    WindowTraining,
     state_keys,
     state_weights,
 )
+from .window_training import WindowTraining
 
 # Training ignores a label whose emission is this far below the word's best.
 SGD_MARGIN = 10.0
@@ -92,21 +94,36 @@ class CRFTraining(WindowTraining):
         super().__init__(problem, settings, seed)
         self.transitions = Learner(_transition_parts(problem.parts))
 
-    def step(self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool) -> float:
+    def gradients(
+        self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool
+    ) -> Gradients:
         lattice = _lattice(self.transitions, self.problem.forbidden)
         scores = self.emissions.scores(keys)
         both = (scores, self.problem.gold.select(words).apply(scores))
         if self.settings.algorithm == "perceptron":
             model, gold = (_best_path(lattice, e, offsets) for e in both)
         else:
-            margin = EXACT_MARGIN if exact else SGD_MARGIN
-            if self.problem.forbidden is not None:  # an unlikely label may be the only way on
-                margin = np.inf
-            model, gold = (lattice.posteriors(e, offsets, margin=margin) for e in both)
-        self.emissions.update(keys, model.marginals - gold.marginals)
-        gradient = (model.transitions - gold.transitions).astype(np.float32)
-        self.transitions.update(state_keys(len(gradient)), gradient)
-        return float((model.log_z - gold.log_z).sum())
+            margins = [EXACT_MARGIN if exact else SGD_MARGIN] * 2
+            if (
+                forbidden := self.problem.forbidden
+            ) is not None:  # an unlikely label may be the only way on
+                margins = [np.inf if exact else self._margin(scores, forbidden), np.inf]
+            model, gold = (
+                lattice.posteriors(emissions, offsets, margin=margin)
+                for emissions, margin in zip(both, margins, strict=True)
+            )
+        by_state = (model.transitions - gold.transitions).astype(np.float32)
+        return float((model.log_z - gold.log_z).sum()), [
+            self.emissions.gradient(keys, model.marginals - gold.marginals),
+            self.transitions.gradient(state_keys(len(by_state)), by_state),
+        ]
+
+    def _margin(self, scores: ndarray, forbidden: ndarray) -> float:
+        """In a large corpus, keep label 0 within the margin, if it makes a path by itself."""
+        if not self.is_large or forbidden[[0, -1, 0], [0, 0, -1]].any():
+            return np.inf
+        np.maximum(scores[:, 0], scores.max(axis=1) - SGD_MARGIN + 0.1, out=scores[:, 0])
+        return SGD_MARGIN
 
 
 def _best_path(lattice: Lattice, emissions: ndarray, offsets: ndarray) -> Posteriors:

@@ -21,7 +21,7 @@ from ..features.sentences import Sentences
 from ..io.storage import State
 from .chain import ChainModel
 from .label_scheme import LabelScheme
-from .lattice import Lattice, Posteriors
+from .lattice import Constraints, Lattice, Posteriors
 
 CONTEXT = 100  # tokens on each side that are first searched for a sentence's ends
 
@@ -62,10 +62,16 @@ class Labeller(BasePipe[M]):
         constrained = not self.overwrite and scheme.has_preset(batch)
         sentences = self.sentences(batch, model, scheme.starts(batch, constrained=constrained))
         preset = scheme.preset(batch, sentences, model) if constrained else None
-        labels = model.decode(sentences, preset, self.beam)
+        labels = self.decode(batch, sentences, preset, model)
         if constrained:
             labels = scheme.without_preset(batch, labels)
         scheme.write(batch, sentences, labels, model, overwrite=self.overwrite)
+
+    def decode(
+        self, batch: Batch, sentences: Sentences, preset: Constraints | None, model: M
+    ) -> ndarray:
+        """Return the label of each word of a batch."""
+        return model.decode(sentences, preset, self.beam)
 
     def batch(self, parts: Sequence[Part], model: M) -> Batch:
         """Return the tokens with their labels and the attributes that the model reads."""

@@ -1,12 +1,15 @@
-"""Scores for each word of a sentence, from feature templates over the words around it."""
+"""Scores for each word of a sentence, from feature templates over the words around it.
+
+A place is a distance, or "<" or ">" for the nearest word on that side that has the attribute.
+"""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy import ndarray
 
-from ..features._features import sum_window, window_keys
+from ..features._features import EMPTY, NEAREST, sum_window, window_keys
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
 from ..features.templates import (
@@ -26,7 +29,12 @@ BEYOND, NOTHING = "(edge)", "(none)"  # in a feature's name: no word there, and 
 def parse_window_templates(texts: Sequence[str], others: Sequence[str] | None) -> list[Template]:
     """Parse templates that may also read the attributes in `others`, or any for None."""
     others = re.findall(r"(\w+)\[", " ".join(texts)) if others is None else others
-    return parse_templates(texts, places=r"[+-]?\d{1,3}", other_attributes=others)
+    return parse_templates(texts, places=r"[+-]?\d{1,3}|[<>]", other_attributes=others)
+
+
+def distance(place: str) -> int:
+    """Return a place as the kernel takes it."""
+    return {"<": -NEAREST, ">": NEAREST}.get(place) or int(place)
 
 
 def bag_keys(bags: ndarray) -> ndarray:
@@ -45,7 +53,7 @@ class FeatureNames:
         templates: Sequence[Template],
         attributes: Attributes,
         sentences: Sentences,
-        values: ndarray,
+        values: Callable[[slice], ndarray],
         lexicon_values: Iterable[str] = (),
     ) -> None:
         self._templates, self._sentences, self._values = templates, sentences, values
@@ -60,14 +68,25 @@ class FeatureNames:
             return self._sentences.columns[BAG][t][f - len(self._templates)]
         offsets = self._sentences.offsets
         end = int(offsets.searchsorted(t, side="right"))
-        atoms = []
+        values, t, atoms = (
+            self._values(slice(*offsets[end - 1 : end + 1])),
+            t - offsets[end - 1],
+            [],
+        )
         for attribute, place in self._templates[f]:
             text, column = BEYOND, self._columns[attribute]
-            if offsets[end - 1] <= t + int(place) < offsets[end]:
-                value = int(self._values[t + int(place), column])
+            for value in _read(values[:, column], t, place)[:1].tolist():
                 text = self._spellings[column].get(value) or self._others.get(value) or NOTHING
             atoms.append(f"{attribute}[{place}]={text}")
         return " ".join(atoms) or "bias"
+
+
+def _read(values: ndarray, t: int, place: str) -> ndarray:
+    """The first of these is what word t of a sentence finds at a place, if it finds anything."""
+    if place in "<>":
+        side = values[t + 1 :] if place == ">" else values[:t][::-1]
+        return side[side != EMPTY]
+    return values[t + int(place) :] if t + int(place) >= 0 else values[:0]
 
 
 class WindowScorer:
@@ -85,14 +104,15 @@ class WindowScorer:
         by_distance: dict[int, list[Template]] = {}
         joining = []
         for template in templates:
-            distances = {int(atom.place) for atom in template} or {0}
-            if len(distances) > 1 or any(from_token(atom.attribute) for atom in template):
+            distances = {distance(atom.place) for atom in template} or {0}
+            is_moving = len(distances) > 1 or distances & {NEAREST, -NEAREST}
+            if is_moving or any(from_token(atom.attribute) for atom in template):
                 joining.append(template)
             else:
                 by_distance.setdefault(distances.pop(), []).append(template)
         self._attributes = attributes
         names = self._attributes.names
-        self._joining = compile_templates(joining, names, int)
+        self._joining = compile_templates(joining, names, distance)
         self._distances = np.array(list(by_distance), np.int32)
         self._groups = [
             compile_templates(group, names, lambda place: 0) for group in by_distance.values()

@@ -19,7 +19,8 @@ from ..linear.learners import LinearSettings
 from ..linear.weights import pack, resume, strongest_keys
 from .chain import STRONGEST
 from .lattice import Constraints
-from .window_model import Problem, WindowModel, WindowTraining
+from .window_model import Problem, WindowModel
+from .window_training import WindowTraining
 
 SETTINGS = LinearSettings(rate=0.75)
 REMEMBERED = 1000  # the last batches, in which the strongest features are looked up for their names

@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from ..features.sentences import Sentences
-from ..features.templates import Lexicons
+from ..features.templates import Lexicons, attribute_names
 from ..lexical import restore_knowledge
+from ..linear.steps import is_large
 from ..sequence.crf import CRF, CRFState, fit_crf
 from ..sequence.lattice import Constraints
 from ..sequence.settings import LabellerSettings, LabellerState
 from ..sequence.window_model import Problem, usual_labels
 from .morphology import HasMorphology
 from .tagset import TaggerState, Tagset, count_labels, known_labels
-from .templates import TEMPLATES
+from .templates import LARGE_TEMPLATES, TEMPLATES
 
 USUAL = 0.05  # the share of a word's occurrences that puts a tag in its lexicon entry
+VERBAL = 0.25  # a word is no sure verb if it is something else this often
 
 
 @dataclass(frozen=True)
@@ -23,11 +25,15 @@ class CRFTaggerSettings(LabellerSettings):
     """The settings of the CRF tagger."""
 
     templates: Sequence[str] = TEMPLATES
+    large_templates: Sequence[str] = LARGE_TEMPLATES
     rate: float = 0.4
     l1: float = 0.15
     dropout: float = 0.35
     prune: float = 0.04
-    model_attributes: ClassVar[tuple[str, ...]] = ("tags", *LabellerSettings.model_attributes)
+    model_attributes: ClassVar[tuple[str, ...]] = (
+        *("tags", "verb"),
+        *LabellerSettings.model_attributes,
+    )
 
 
 class LinearTaggerState(TaggerState, LabellerState):
@@ -71,6 +77,19 @@ def fit_tagger_crf(
     return {**state, **fit_crf(problem, settings, seed=seed, title=title)}
 
 
+def _verbs(counts: list[tuple[str, int, int]], tagset: Tagset, lang: str) -> dict[str, str]:
+    """The words that are nearly always verbs, each with its usual tags. An auxiliary is itself."""
+    kinds = [
+        tag or pos if pos == "VERB" else "AUX" if pos == "AUX" else "" for tag, pos in tagset.labels
+    ]
+    labels = ((word, kinds[y] or "OTHER", n) for word, y, n in counts)
+    return {
+        word: word if "AUX" in usual.split() else usual
+        for word, usual in usual_labels(labels, VERBAL, lang).items()
+        if "OTHER" not in usual.split()
+    }
+
+
 def tagging_problem(
     sentences: Sentences, tagset: Tagset, settings: LabellerSettings, lang: str
 ) -> tuple[Problem, LinearTaggerState]:
@@ -79,9 +98,11 @@ def tagging_problem(
     def learn_lexicons(sentences: Sentences, gold: Constraints) -> Lexicons:
         names = [tag or pos for tag, pos in tagset.labels]
         counts = count_labels(sentences, known_labels(gold))
-        return {"tags": usual_labels(((word, names[y], n) for word, y, n in counts), USUAL, lang)}
+        tags = usual_labels(((word, names[y], n) for word, y, n in counts), USUAL, lang)
+        return {"tags": tags, "verb": _verbs(counts if reads_verbs else [], tagset, lang)}
 
-    templates, knowledge, saved = settings.resolved(lang)
+    templates, knowledge, saved = settings.resolved(lang, is_large=is_large(sentences))
+    reads_verbs = "verb" in attribute_names(templates)
     gold, parts = tagset.constraints(sentences), tagset.parts()
     problem = Problem(sentences, gold, parts, templates, lang, learn_lexicons, knowledge)
     return problem, {"labels": tagset.to_state(), "knowledge": saved}

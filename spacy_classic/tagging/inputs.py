@@ -18,7 +18,11 @@ from .taggers import CRFTagger, FittedTagger
 
 
 class TagReaderState(TypedDict):
-    """The fine tags that a model knows, and the file of its tagger, or "bundled", or None."""
+    """The fine tags that a model knows, and the file of its tagger, or "bundled", or None.
+
+    For a bundled model that is not of its language's own pipeline, "bundled" has that one's name
+    after a space.
+    """
 
     tag_scheme: list[str]
     tagger: bytes | str | None
@@ -37,7 +41,10 @@ class TagReader:
             return None
         lang, morphology = self.state["lang"], "MORPH" in self.columns
         tagger = CRFTagger(lang, "the tagger", CRFTaggerSettings(), morphology=morphology)
-        return tagger.from_bytes(saved) if isinstance(saved, bytes) else tagger
+        if isinstance(saved, bytes):
+            return tagger.from_bytes(saved)
+        tagger.bundle = saved.partition(" ")[2] or lang
+        return tagger
 
 
 def training_inputs(
@@ -94,7 +101,7 @@ def _jackknifed(data: TrainingData, lang: str) -> tuple[dict[str, ndarray], Fitt
         supplied = []
     if supplied and not data.is_learning(upstream):
         return {}, None
-    if not any(column.any() for column in data.gold(COLUMNS).columns.values()):
+    if not any(column.any() for column in map(data.gold(TAGS).columns.__getitem__, COLUMNS)):
         return {}, None
 
     # There is no tagger, or a neural one that has yet to learn. Ours takes its place.

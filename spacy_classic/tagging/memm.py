@@ -19,11 +19,13 @@ from ..features.sentences import Sentences
 from ..io.schema import Array, Rule
 from ..io.storage import State
 from ..lexical import restore_knowledge
-from ..linear._weights import Learner
+from ..linear._learner import Learner
 from ..linear.learners import LinearSettings
+from ..linear.steps import Gradients
 from ..linear.weights import pack_cells, unpack, unpack_cells
 from ..sequence.lattice import MAX_PAIRS, Lattice
-from ..sequence.window_model import Problem, WindowModel, WindowState, WindowTraining, state_keys
+from ..sequence.window_model import Problem, WindowModel, WindowState, state_keys
+from ..sequence.window_training import WindowTraining
 from .crf import CRFTaggerSettings, LinearTaggerState, check_tags, tagging_problem
 from .morphology import HasMorphology
 from .tagset import Tagset, known_labels
@@ -128,14 +130,17 @@ class MEMMTraining(WindowTraining):
         pair_states = np.where(np.isin(codes, seen), start + 1 + seen.searchsorted(codes), -1)
         self._history = np.column_stack([last + 1, pair_states + 1]).astype(np.uint32)
 
-    def step(self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool) -> float:
+    def gradients(
+        self, keys: ndarray, words: ndarray, offsets: ndarray, *, exact: bool
+    ) -> Gradients:
         history = self._history[words]
         scores = self.transitions.scores(history, self.emissions.totals(keys))
         model, log_z = _softmax(scores)
         gold, gold_log_z = _softmax(self.problem.gold.select(words).apply(scores))
-        self.emissions.update(keys, model - gold)
-        self.transitions.update(history, model - gold)
-        return float((log_z - gold_log_z).sum(dtype=np.float64))
+        return float((log_z - gold_log_z).sum(dtype=np.float64)), [
+            self.emissions.gradient(keys, model - gold),
+            self.transitions.gradient(history, model - gold),
+        ]
 
 
 def _softmax(scores: ndarray) -> tuple[ndarray, ndarray]:

@@ -19,7 +19,7 @@ from ..features.sentences import Sentences, row_hashes
 from ..features.templates import Attributes, attribute_names, compile_templates
 from ..io.schema import Array
 from ..linear import learners
-from ..linear._weights import Learner
+from ..linear._learner import Learner
 from ..linear.learners import LinearSettings
 from ..linear.weights import unpack
 from ..sequence.chain import RUN_WORDS
@@ -29,6 +29,7 @@ from .templates import MORPHOLOGY_TEMPLATES
 SETTINGS = LinearSettings(epochs=6, rate=0.3, l1=0.3, prune=0.03)
 SURE_AFTER = 4  # occurrences
 BATCH_WORDS = 16
+ENOUGH_WORDS = 500_000
 
 
 class MorphologyState(TypedDict):
@@ -88,6 +89,7 @@ def fit_morphology(
     sentences: Sentences, *, lang: str, seed: int, title: str
 ) -> MorphologyState | None:
     """Learn from the columns TAG, POS and MORPH. None if no word has a feature."""
+    sentences = _annotated(sentences)
     known = np.flatnonzero(sentences.columns["MORPH"])
     ids, gold = np.unique(sentences.columns["MORPH"][known], return_inverse=True)
     if not set(analyses := sentences.spell(ids)) - {"_"}:
@@ -124,6 +126,14 @@ def fit_morphology(
         "answers": gold[firsts[sure]].astype(np.int32),
         "weights": learners.finish(learner, SETTINGS),
     }
+
+
+def _annotated(sentences: Sentences) -> Sentences:
+    """The sentences that have features: all that are gold, and silver up to ENOUGH_WORDS."""
+    before = np.append([0], np.cumsum(sentences.columns["MORPH"] != 0))[sentences.offsets]
+    is_gold = np.arange(len(sentences)) < len(sentences) - sentences.n_silver
+    chosen = (np.diff(before) > 0) & (is_gold | (before[:-1] < ENOUGH_WORDS))
+    return sentences.select(np.flatnonzero(chosen))[0]
 
 
 def softmax_step(

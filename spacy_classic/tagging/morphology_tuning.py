@@ -4,7 +4,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..features.sentences import Sentences
-from ..linear._weights import Learner
+from ..linear._learner import Learner
 from ..linear.weights import pack, relabel, resume
 from .morphology import (
     BATCH_WORDS,

@@ -16,6 +16,7 @@ from ..features.sentences import Sentences, concatenate
 from ..io.files import read_lines
 from ..io.schema import check_part
 from ..io.storage import State
+from ..linear.steps import is_large
 from ..sequence.fitted_labeller import FittedLabeller
 from ..sequence.labeller import Part, sentence_posteriors
 from ..sequence.settings import LabellerSettings
@@ -105,13 +106,14 @@ class FittedTagger(FittedLabeller[S]):
         Those tags are as faulty as on new text, so later components learn how far to trust them.
         Returns nothing if this tagger was not trained on this data, and can simply be run.
         """
-        if self.get_model().state["trained_on"] != _fingerprint(data.gold(COLUMNS)):
+        if self.get_model().state["trained_on"] != _fingerprint(data.gold(WRITTEN)):
             return {}
         gold, fitted = self.gold(data), self.get_model()
         strings = data.sample[0].reference.vocab.strings
         columns = self._predicted(gold, fitted, strings)
         tagged = (gold.columns["TAG"] | gold.columns["POS"]) != 0
-        for i, indices in enumerate(gold.folds(JACKKNIFE_FOLDS), 1):
+        n_folds = 2 if is_large(gold) else JACKKNIFE_FOLDS
+        for i, indices in enumerate(gold.folds(n_folds), 1):
             (rest, in_rest), (fold, in_fold) = map(gold.select, indices)
             if tagged[in_rest].sum() >= JACKKNIFE_WORDS:
                 state = self._fit(rest, fitted.tagset, data.seed, f"{self.name}, fold {i}")
@@ -170,6 +172,7 @@ class MEMMTagger(FittedTagger[MEMMSettings]):
 
     factory = "classic_memm_tagger"
     model_class = MEMM
+    takes_silver = True
     tuner_class = TagTuner
 
     def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> MEMMState:
@@ -181,6 +184,7 @@ class CRFTagger(FittedTagger[CRFTaggerSettings]):
 
     factory = "classic_crf_tagger"
     model_class = TaggerCRF
+    takes_silver = True
     tuner_class = TagTuner
 
     def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> TaggerCRFState:

@@ -48,6 +48,24 @@ TEMPLATES = (
     "tags[1] tags[2]",
 )
 
+# What a large corpus adds. `verb` is the tags of a word that is nearly always one, or an auxiliary.
+LARGE_TEMPLATES = (
+    "lower[-2] lower[-1]",
+    "lower[1] lower[2]",
+    "lower[-1] lower[1]",
+    "lower[-1] tags[0]",
+    "tags[-2] tags[-1]",
+    "tags[0] tags[1]",
+    "cluster3[-2]",
+    # The rest of the sentence: whether it has its verb yet, asks a question, or is a headline
+    "verb[<] tags[0]",
+    "verb[>] tags[0]",
+    "verb[<] verb[>] tags[-1]",
+    "stop[>] verb[<] class[1]",
+    "class[0] small[<] small[>] stop[>]",
+    "class[0] suffix1[0] small[<] small[>] verb[<] verb[>]",
+)
+
 # Those of the morphology, which has the tags of all the words
 MORPHOLOGY_TEMPLATES = (
     "TAG[0] POS[0]",

@@ -170,6 +170,11 @@ class LemmaModel(Model):
 
     def _lemma(self, word: str, tag: str, pos: str) -> str:
         lang, lower = self._lang, spelling.lower(word, self._lang)
+        if self.columns and not (tag or pos):
+            entries = self._entries.get(spelling.plain(lower))
+            if not entries:
+                return word
+            _, tag, pos, *_ = max(entries, key=lambda entry: (entry[0] == word, entry[5]))
         irregular = self._irregular.get(pos, {}).get(lower)
         is_base = irregular and lower in self._listed.get(pos, ())  # as "wound" is
         if is_base and not (tag and self._is_inflected(tag, pos)):

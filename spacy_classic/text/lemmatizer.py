@@ -10,7 +10,7 @@ from spacy.training import Example
 
 from ..core.batch import Batch
 from ..core.component import Component
-from ..core.pipe import bundled_model
+from ..core.pipe import Scorer, bundled_model
 from ..core.training import TrainingData
 from ..io.storage import State
 from ..lexical import load_wordnet
@@ -33,6 +33,20 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
     _text: str | None = None
     _wordnet: str | None = None
 
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: LemmaSettings,
+        *,
+        needs_tags: bool = True,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        """Unless it `needs_tags`, a word without any gets the lemma that it most often has."""
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self.needs_tags = needs_tags
+
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]],
@@ -47,8 +61,9 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         `wordnet` is the path of one, for its words and irregular forms. English has one bundled.
         If it is `optional` and the examples have no lemmas, it leaves the pipeline.
         """
-        lacks_lemmas = optional and not any(self.has_gold(eg.reference) for eg in get_examples())
-        if lacks_lemmas and nlp and not TrainingData(get_examples, nlp, self.name).is_empty:
+        data = TrainingData(get_examples, nlp, self.name) if optional else None
+        has_lemmas = not data or any(self.has_gold(eg.reference) for eg in data.examples())
+        if data and nlp and not (has_lemmas or data.is_empty):
             print(f"The examples have no lemmas, so {self.name} is left out.", file=sys.stderr)
             nlp.remove_pipe(self.name)
             return
@@ -92,7 +107,7 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
 
     def annotate(self, docs: Sequence[Doc], model: LemmaModel) -> None:
         batch = Batch(docs, ["LEMMA", *model.columns])
-        self.require(batch, model.columns)
+        self.require(batch, model.columns if self.needs_tags else ())
         self.require_scheme(batch, model.tag_scheme)
         sentences = batch.sentences()
         unread = {k: np.zeros_like(sentences.words) for k in TAGS if k not in model.columns}

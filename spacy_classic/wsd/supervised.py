@@ -21,7 +21,8 @@ from ..features.texts import Texts
 from ..io.schema import Array
 from ..lexical import BUNDLED
 from ..linear import learners
-from ..linear._weights import Learner, Weights
+from ..linear._learner import Learner
+from ..linear._weights import Weights
 from ..linear.learners import LinearSettings
 from ..linear.naive_bayes import log_likelihoods, log_priors
 from ..linear.weights import pack_cells, unpack
@@ -59,6 +60,7 @@ class WSDSettings(LeskSettings):
     l1: float = 1.5
     dropout: float = 0.1
     prune: float = 0.043
+    max_size: float | None = None
 
     def check(self) -> None:
         check_choice("algorithm", self.algorithm, ALGORITHMS)
@@ -67,9 +69,8 @@ class WSDSettings(LeskSettings):
     def learner(self, n_examples: int) -> LinearSettings:
         """Return the learner's settings for so many examples."""
         l1 = self.l1 * min(1, n_examples / MANY)
-        return LinearSettings(
-            "sgd", self.epochs, rate=self.rate, l1=l1, dropout=self.dropout, prune=self.prune
-        )
+        shared = {name: getattr(self, name) for name in ("rate", "dropout", "prune", "max_size")}
+        return LinearSettings("sgd", self.epochs, l1=l1, **shared)
 
 
 class ClassifiersState(TypedDict):

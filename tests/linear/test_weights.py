@@ -1,6 +1,6 @@
 import numpy as np
 
-from spacy_classic.linear._weights import Learner, UpdateRule
+from spacy_classic.linear._learner import Learner, UpdateRule
 from spacy_classic.linear.weights import label_parts, pack, unpack
 
 

@@ -21,7 +21,7 @@ from ...features.sentences import ranges
 from ...features.templates import Template, attribute_names, compile_templates, parse_templates
 from ...io.schema import Array, Rule
 from ...linear import learners
-from ...linear._weights import Learner
+from ...linear._learner import Learner
 from ...linear.learners import LinearSettings
 from ...linear.weights import unpack
 from ...sequence.lattice import Lattice

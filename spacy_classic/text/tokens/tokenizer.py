@@ -13,6 +13,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...core.pipe import bundled_model
+from ...core.training import TrainingData
 from ...core.scoring import score_tokens
 from ...core.words import is_word, set_multiwords
 from ...errors import plain_in_spacy_command
@@ -123,7 +124,8 @@ class Tokenizer:
         if self.model and nlp and nlp.disabled:
             return
         with plain_in_spacy_command():
-            docs = [example.reference for example in get_examples()]
+            data = TrainingData(get_examples, nlp, "the tokenizer")
+            docs = [example.reference for example in data.examples()]
             is_treebank = any(map(is_from_treebank, docs))
             if self.model and not is_treebank:
                 return
