@@ -64,13 +64,6 @@ def _make(component: str, nlp: Language, name: str, **settings: Any) -> Pipe:
         return make(nlp.lang, name, *model, **settings)
 
 
-def _make_parser(class_name: str, nlp: Language, **settings: Any) -> Pipe:
-    from .dependency import use_ud_rules
-
-    use_ud_rules(nlp.vocab)
-    return _make(f"dependency:{class_name}", nlp, **settings)
-
-
 @Language.factory(
     "classic_senter",
     assigns=["token.is_sent_start"],
@@ -144,9 +137,19 @@ def make_neural_tagger(
     return _make("tagging:NeuralTagger", **locals())
 
 
-@Language.factory("classic_ner", default_config=_defaults("NER", "EntityScorer"), **_ENTITIES)
+@Language.factory(
+    "classic_ner",
+    default_config=_defaults("NER", "EntityScorer", recall=0.0, whole_doc=True),
+    **_ENTITIES,
+)
 def make_ner(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Any,
+    recall: float,
+    whole_doc: bool,
+    overwrite: bool,
+    scorer: Callable | None,
 ) -> Pipe:
     """Return the CRF entity recogniser."""
     return _make("spans:EntityRecognizer", **locals())
@@ -184,11 +187,11 @@ def make_chunker(
     "classic_lemmatizer",
     assigns=["token.lemma"],
     requires=["token.tag", "token.pos"],
-    default_config=_defaults("Lemmatizer", "LemmaScorer"),
+    default_config=_defaults("Lemmatizer", "LemmaScorer", needs_tags=True),
     default_score_weights={"lemma_acc": 1.0},
 )
 def make_lemmatizer(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language, name: str, model: Any, needs_tags: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     """Return the lemmatizer."""
     return _make("text:Lemmatizer", **locals())
@@ -203,7 +206,7 @@ def make_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     """Return the linear dependency parser."""
-    return _make_parser("DependencyParser", **locals())
+    return _make("dependency:DependencyParser", **locals())
 
 
 @Language.factory(
@@ -215,7 +218,7 @@ def make_neural_dep_parser(
     nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     """Return the neural dependency parser."""
-    return _make_parser("NeuralDependencyParser", **locals())
+    return _make("dependency:NeuralDependencyParser", **locals())
 
 
 @Language.factory(

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import ClassVar, NotRequired
 
 import numpy as np
+from numpy import ndarray
 
 from ..errors import ClassicError
 from ..features.sentences import Sentences, distinct_rows
@@ -17,9 +18,10 @@ from ..sequence.settings import LabellerSettings, LabellerState
 from ..sequence.window_model import usual_labels
 from .bilou import OPEN, Bilou, SegmentState
 from .gazetteer import Gazetteers
-from .templates import CHUNK_TEMPLATES, ENTITY_TEMPLATES
+from .templates import CHUNK_TEMPLATES, ENTITY_TEMPLATES, LARGE_ENTITY_TEMPLATES
 
 GAZETTEER, CHUNK = "GAZETTEER", "CHUNK"
+RECALL = "recall"  # a column of what is taken from each word's score for O
 USUAL = 0.15  # the share of a word's occurrences that puts a label in its lexicon entry
 
 
@@ -51,6 +53,7 @@ class NERSettings(SpanSettings):
     """The settings of the entity recogniser."""
 
     templates: Sequence[str] = ENTITY_TEMPLATES
+    large_templates: Sequence[str] = LARGE_ENTITY_TEMPLATES
     rate: float = 0.1
     l1: float = 0.1
     dropout: float = 0.4
@@ -73,6 +76,7 @@ class SpanCRFState(CRFState, SegmentState, LabellerState):
 
     gazetteers: dict[str, list[str]]
     added_types: NotRequired[list[str]]  # the last of the types
+    consistency: NotRequired[float]  # the weight of consistency.py
 
 
 class SpanCRF(CRF):
@@ -83,10 +87,24 @@ class SpanCRF(CRF):
     def __init__(self, state: SpanCRFState) -> None:
         super().__init__(state, restore_knowledge(state["knowledge"], state["lang"]))
         self.bilou, self.added_types = Bilou(state["types"]), state.get("added_types", [])
+        self.consistency = state.get("consistency", 0.0)
         if self.forbidden is None or not np.array_equal(self.forbidden, self.bilou.forbidden):
             raise ValueError("its types do not fit its weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
         self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))
+
+    def emissions(self, sentences: Sentences) -> ndarray:
+        scores = super().emissions(sentences)
+        if RECALL in sentences.columns:
+            scores[:, 0] -= sentences.columns[RECALL]
+        return scores
+
+    def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
+        names, scores = super().evidence(sentence, t)
+        if RECALL not in sentence.columns:
+            return names, scores
+        penalty = sentence.columns[RECALL][t] * np.eye(1, scores.shape[1])
+        return [*names, "(the setting recall)"], np.vstack([scores, -penalty])
 
 
 def learn_labels(sentences: Sentences, gold: Constraints, bilou: Bilou, lang: str) -> Lexicons:

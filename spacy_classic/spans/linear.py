@@ -1,6 +1,7 @@
 """The entity recogniser and the chunker, on the linear CRF."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,17 @@ from spacy.attrs import IDS
 from spacy.tokens import Span
 
 from ..core.batch import Batch
+from ..core.pipe import Scorer
 from ..core.training import TrainingData
-from ..errors import ClassicError
+from ..errors import ClassicError, check_range
 from ..features.sentences import Sentences
 from ..io.storage import State
+from ..linear.steps import is_large
 from ..linear.weights import label_parts
 from ..sequence.crf import fit_crf
 from ..sequence.fitted_labeller import FittedLabeller
 from ..sequence.labeller import Part
+from ..sequence.lattice import Constraints
 from ..sequence.user_features import feature_columns
 from ..sequence.window_model import Problem
 from ..tagging import (
@@ -30,7 +34,8 @@ from ..tagging import (
 )
 from .annotation import CHUNKS, chunk_column
 from .bilou import Bilou
-from .crf import CHUNK, GAZETTEER, SpanCRF, SpanCRFState, SpanSettings, learn_labels
+from .consistency import WEIGHT, made_consistent
+from .crf import CHUNK, GAZETTEER, RECALL, SpanCRF, SpanCRFState, SpanSettings, learn_labels
 from .gazetteer import MARKS, Gazetteers
 from .gazetteer_file import read_gazetteer
 from .label_scheme import (
@@ -43,6 +48,7 @@ from .label_scheme import (
 from .tuning import SpanTuner
 
 TAGS = ("TAG", "POS")
+MAX_RECALL = 20
 
 
 class SpanModelState(SpanCRFState, TagReaderState):
@@ -65,6 +71,7 @@ class LinearSpanFinder(FittedLabeller[SpanSettings]):
     label_scheme: SegmentScheme
     model_class = SpanModel
     tuner_class = SpanTuner
+    takes_silver = True
     trains_tagger = False  # whether to learn tags from the examples, if no pipe supplies them
 
     def confidence(self, span: Span) -> float:
@@ -84,11 +91,16 @@ class LinearSpanFinder(FittedLabeller[SpanSettings]):
         absent: dict[str, list[str]] = {name: [] for name in settings.columns if name not in inputs}
         if "POS" in inputs and "TAG" in absent:
             absent["TAG"] = ["POS"]
-        templates, knowledge, saved = settings.resolved(self.lang, absent | {GAZETTEER: [*listed]})
+        families = absent | {GAZETTEER: [*listed]}
+        templates, knowledge, saved = settings.resolved(
+            self.lang, families, is_large=is_large(gold)
+        )
         features = feature_columns(data.input_batches([], before=self.name), settings.features)
+        constraints = gold_constraints(gold, bilou, strings)
+        gold = replace(gold, columns=inputs | listed | features)  # which frees the marks
         problem = Problem(
-            gold.with_columns(**inputs, **listed, **features),
-            gold_constraints(gold, bilou, strings),
+            gold,
+            constraints,
             label_parts(bilou.parts),
             templates,
             self.lang,
@@ -153,6 +165,45 @@ class EntityRecognizer(LinearSpanFinder):
 
     factory = "classic_ner"
     label_scheme = EntityScheme()
+
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: SpanSettings,
+        *,
+        recall: float = 0.0,
+        whole_doc: bool = True,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        """`recall` is added to the log odds of each word's being in an entity."""
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        check_range("recall", recall, -MAX_RECALL, MAX_RECALL)
+        self.recall, self.whole_doc = recall, whole_doc
+
+    def fit(self, data: TrainingData) -> State:
+        return super().fit(data) | {"consistency": WEIGHT}
+
+    def sentences(self, batch: Batch, model: SpanModel, starts: ndarray) -> Sentences:
+        sentences = super().sentences(batch, model, starts)
+        if not self.recall:
+            return sentences
+        return sentences.with_columns(**{RECALL: np.full(len(starts), self.recall, np.float32)})
+
+    def decode(
+        self, batch: Batch, sentences: Sentences, preset: Constraints | None, model: SpanModel
+    ) -> ndarray:
+        labels = super().decode(batch, sentences, preset, model)
+        if not (self.whole_doc and model.consistency) or len(sentences) < 2:
+            return labels
+        # A sentence that is a whole Doc keeps the labels that `nbest` gives it.
+        texts = batch.doc_of_word
+        is_alone = (np.bincount(texts[sentences.offsets[:-1]]) == 1)[texts]
+        if is_alone.all():
+            return labels
+        texts = np.where(is_alone, -1 - np.arange(len(texts)), texts)
+        return made_consistent(model, sentences, texts, labels, preset)
 
 
 class Chunker(LinearSpanFinder):

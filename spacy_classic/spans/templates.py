@@ -37,6 +37,15 @@ ENTITY_TEMPLATES = (
     *_GAZETTEERS,
 )
 
+# What a large corpus adds
+LARGE_ENTITY_TEMPLATES = (
+    "lower[-2] lower[-1]",
+    "lower[1] lower[2]",
+    "labels[0] labels[1]",
+    "class[0] lower[2]",
+    "class[0] small[<] small[>] labels[0]",
+)
+
 CHUNK_TEMPLATES = (
     *(f"lower[{i}]" for i in range(-2, 3)),
     *(f"{name}[{i}]" for name in ("shape", "suffix2", "suffix3", "cluster") for i in (-1, 0, 1)),
