@@ -28,6 +28,16 @@ vars:
   gap_url: https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80
   made: training/corpora
   words: training/en/word_knowledge/weights.model
+  text: assets/enwiki-sample/AA assets/english-text/fiction assets/english-text/government
+    assets/english-text/magazine assets/english-text/news assets/english-text/nonfiction assets/english-text/qa
+    assets/english-text/science assets/english-text/travel assets/english-text/wikipedia
+  silver: training/silver
+  teacher_python: python  # one that has en_core_web_trf
+  tagger: --components.classic_crf_tagger.model.knowledge training/en/word_knowledge/weights.model
+    --components.classic_crf_tagger.model.max_size 1.8 --components.classic_crf_tagger.model.prune 0.02
+    --components.classic_crf_tagger.model.rate 0.25 --components.classic_crf_tagger.model.dropout 0.2
+  parser: --components.classic_dep_parser.model.knowledge training/en/word_knowledge/weights.model
+    --components.classic_dep_parser.model.max_size 3.6 --components.classic_dep_parser.model.l1 2.0
   gpu_id: -1
 
 directories: [assets, training]
@@ -95,9 +105,9 @@ workflows:
      pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
      ngram_lm, doc_vectors, topics, translator, results]
   bundle:
-    [fetch-extra, fetch-litbank, learn-words, split-treebanks, gather-entities, train-english, train-spans,
-     train-trees, induce-lexicon, install-english, train-senses, install-senses, split-coref, train-coref,
-     install-coref, evaluate-english]
+    [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-silver,
+     train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
+     train-senses, install-senses, split-coref, train-coref, install-coref, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -484,7 +494,7 @@ commands:
   - name: install-senses
     help: Copy their weights into the package's source
     script:
-      - python -P scripts/install_weights.py training/senses spacy_classic/models/en
+      - python -P scripts/install_weights.py senses
     no_skip: true
 
   - name: split-coref
@@ -506,69 +516,120 @@ commands:
   - name: install-coref
     help: Copy its weights into the package's source
     script:
-      - python -P scripts/install_weights.py training/english-coref spacy_classic/models/en
+      - python -P scripts/install_weights.py coref
     no_skip: true
 
+  # The long steps of `bundle` are skipped if their inputs have not changed. After a change to the
+  # code, pass --force.
   - name: learn-words
-    help: Fetch the sample of Wikipedia, and learn word clusters and vectors from it
+    help: Fetch the sample of Wikipedia, and learn word clusters from it and the other plain text
     script:
       - python scripts/fetch_wikipedia.py
-      - python -P -m spacy_classic words assets/enwiki-sample/AA -o ${vars.words}
+      - python -P -m spacy_classic words ${vars.text} --max-words 120000 -o ${vars.words}
+    deps: [assets/english-text]
+    outputs: ["${vars.words}"]
+
+  - name: learn-vectors
+    help: Learn the word vectors of both pipelines from the same text
+    script:
+      - python -P -m spacy_classic vectors ${vars.text} --method cbow --dimensions 200 --epochs 8
+        -o training/en/vectors/cbow.bin
+      - python -P -m spacy_classic vectors ${vars.text} --dimensions 128 --epochs 8
+        -o training/en/vectors/skipgram.bin
+    deps: [assets/english-text]
+    outputs: [training/en/vectors/cbow.bin, training/en/vectors/skipgram.bin]
+
+  - name: ask-teacher
+    help: Label the treebank's words with en_core_web_trf, and the plain text unless assets/english-silver is there
+    script:
+      - ${vars.teacher_python} -P scripts/ask_teacher.py treebank text
     no_skip: true
 
-  - name: gather-entities
-    help: Join Universal NER with the named mentions of the free genres of GUM
+  - name: gather-silver
+    help: Gather the teacher's labels, turn them into UD, and add the kinds of sentence that they lack
     script:
-      - python scripts/gather_entities.py
-    no_skip: true
+      - python scripts/gather_silver.py
+      - python scripts/rewriting.py web
+      - python scripts/gather_names.py
+      - python scripts/convert_silver.py
+      - python scripts/rewriting.py ud
+    deps: [assets/english-silver, assets/few-nerd, "${vars.words}", "${vars.silver}/teacher-train.spacy"]
+    outputs: ["${vars.silver}/web", "${vars.silver}/ud", "${vars.silver}/names"]
 
   - name: train-english
-    help: Train the English tokenizer, senter, taggers, lemmatizer and dependency parser on EWT and GUM's free genres
+    help: Train the tokenizer, the CRF tagger, the lemmatizer and the parser of `en`, on the treebank and the silver
     script:
       - python -P scripts/contract_auxiliaries.py
+      - ${vars.train} configs/pipeline.cfg -o training/en/pipeline
+        --paths.train ${vars.trees}/english/contracted.conllu --paths.dev ${vars.trees}/english/dev.conllu
+        --paths.silver ${vars.silver}/ud/train --corpora.silver.gold_preproc true
+        --initialize.tokenizer.text assets/english-text
+        --initialize.components.classic_lemmatizer.wordnet assets/wordnet-3.0
+        --components.classic_crf_tagger.model.silver_weight 0.25 ${vars.tagger}
+        --components.classic_dep_parser.model.epochs 12 --components.classic_dep_parser.model.beam_epochs 9 ${vars.parser}
+    deps: ["${vars.trees}/english/train.conllu", "${vars.silver}/ud", "${vars.words}"]
+    outputs: [training/en/pipeline/model-best]
+
+  - name: train-web
+    help: Train the tagger and the parser of `en_web` on the teacher's labels
+    script:
+      - ${vars.train} configs/dep_parser.cfg -o training/en_web/parser --vars.gold_preproc true
+        --paths.train ${vars.silver}/web/train --paths.dev ${vars.silver}/web/dev
+        --components.classic_crf_tagger.model.epochs 4 ${vars.tagger}
+        --components.classic_dep_parser.model.epochs 4 --components.classic_dep_parser.model.beam_epochs 3 ${vars.parser}
+    deps: ["${vars.silver}/web", "${vars.words}"]
+    outputs: [training/en_web/parser/model-best]
+
+  - name: train-ner
+    help: Train the entity recogniser of both pipelines on the teacher's labels, and on Few-NERD, which weighs less
+    script:
+      - ${vars.train} configs/ner.cfg -o training/en/ner --vars.gold_preproc true
+        --paths.train ${vars.silver}/web/train --paths.dev ${vars.silver}/web/dev
+        --paths.silver ${vars.silver}/names --components.classic_ner.model.silver_weight 0.3
+        --components.classic_ner.model.knowledge ${vars.words} --components.classic_ner.model.max_size 3.2
+        --components.classic_ner.model.epochs 6 --components.classic_ner.model.rate 0.12
+        --components.classic_ner.model.dropout 0.3
+    deps: ["${vars.silver}/web", "${vars.silver}/names", "${vars.words}"]
+    outputs: [training/en/ner/model-best]
+
+  - name: train-small
+    help: Train the senter, the HMM and MEMM taggers, the chunker, and the lemmatizer of `en_web`
+    script:
       - python -P scripts/gather_sentences.py
       - ${vars.train} configs/senter.cfg -o training/en/senter --paths.text assets/english-text
         --paths.train ${vars.trees}/english/sentences.conllu --paths.dev ${vars.trees}/english/dev.conllu
-      - ${vars.train} configs/pipeline.cfg -o training/en/pipeline
-        --components.classic_crf_tagger.model.knowledge ${vars.words}
-        --components.classic_dep_parser.model.knowledge ${vars.words}
-        --paths.train ${vars.trees}/english/contracted.conllu --paths.dev ${vars.trees}/english/dev.conllu
-        --initialize.tokenizer.text assets/english-text
-        --initialize.components.classic_lemmatizer.wordnet assets/wordnet-3.0
       - ${vars.train} configs/hmm_tagger.cfg -o training/en/hmm_tagger
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
       - ${vars.train} configs/memm_tagger.cfg -o training/en/memm_tagger
         --components.classic_memm_tagger.model.knowledge ${vars.words}
+        --components.classic_memm_tagger.model.max_size 0.7
         --paths.train ${vars.trees}/english/train.conllu --paths.dev ${vars.trees}/english/dev.conllu
-    no_skip: true  # the weights depend on the code too
-
-  - name: train-spans
-    help: Train the English entity recogniser, and the chunker on chunks derived from trees
-    script:
-      - ${vars.train} configs/ner.cfg -o training/en/ner
-        --components.classic_ner.model.knowledge ${vars.words}
-        --paths.train training/entities/english-train.iob2
-        --paths.dev training/entities/english-dev.iob2
       - ${vars.train} configs/chunker.cfg -o training/en/chunker
-        --components.classic_chunker.model.knowledge ${vars.words}
+        --components.classic_chunker.model.knowledge ${vars.words} --components.classic_chunker.model.max_size 0.6
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
-    no_skip: true
+      - ${vars.train} configs/lemmatizer.cfg -o training/en_web/lemmatizer --vars.gold_preproc true
+        --components.classic_crf_tagger.model.epochs 1
+        --initialize.components.classic_lemmatizer.wordnet assets/wordnet-3.0
+        --paths.train ${vars.silver}/web/train/treebank-001.spacy --paths.dev ${vars.silver}/web/dev
+    deps: ["${vars.trees}/english/train.conllu", "${vars.trees}/english/train.ptb", "${vars.words}"]
+    outputs: [training/en/chunker/model-best, training/en_web/lemmatizer/model-best]
 
   - name: train-trees
-    help: Train the English constituency parser on the free genres of GUM
+    help: Train the constituency parser on MASC and the free genres of GUM
     script:
       - ${vars.train} configs/pcfg_parser.cfg -o training/en/pcfg_parser
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
-    no_skip: true
+    deps: ["${vars.trees}/english/train.ptb"]
+    outputs: [training/en/pcfg_parser/model-best]
 
   - name: install-english
     help: Copy the trained weights into the package's source
     script:
-      - python -P scripts/install_weights.py training/en spacy_classic/models/en
+      - python -P scripts/install_weights.py english
     no_skip: true
 
   - name: evaluate-english
-    help: Score the trained pipeline on the test set, from raw text
+    help: Score the bundled pipeline on the test set, from raw text
     script:
       - ${vars.evaluate} training/en/pipeline/model-best ${vars.ewt}-test.conllu -o training/en/scores.json
     deps: [training/en/pipeline/model-best, "${vars.ewt}-test.conllu"]

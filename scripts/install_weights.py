@@ -1,43 +1,76 @@
-"""Usage: install_weights.py TRAINED FOLDER
+"""Usage: install_weights.py english|senses|coref
 
-Bundle in FOLDER the word knowledge in TRAINED, and the weights of the pipelines there.
+Copy what the steps of the workflow `bundle` have trained into the package's source.
 """
 
 import sys
 from pathlib import Path
 
 import numpy as np
-from spacy.util import load_config
 
+from spacy_classic.core import word_vectors
 from spacy_classic.coref.network import mention_ranker
+from spacy_classic.features.factorization import unit_rows
 from spacy_classic.io import storage
 from spacy_classic.io.files import replacing
 from spacy_classic.layers.embed import share_knowledge
-from spacy_classic.lexical import BUNDLED
+from spacy_classic.lexical import BUNDLED, load_knowledge
+from spacy_classic.vectors import Vectors
+
+ROOT = Path(__file__).parents[1]
+TRAINING, MODELS = ROOT / "training", ROOT / "spacy_classic" / "models"
+PIPES = {  # the trained pipelines, each with the pipes that are taken from it
+    "english": {
+        "en/pipeline": ("crf_tagger", "lemmatizer", "dep_parser"),
+        **{f"en/{name}": (name,) for name in ("senter", "hmm_tagger", "memm_tagger")},
+        **{f"en/{name}": (name,) for name in ("ner", "chunker", "pcfg_parser")},
+        "en_web/parser": ("crf_tagger", "dep_parser"),
+        "en_web/lemmatizer": ("lemmatizer",),
+    },
+    "senses": {"senses/lesk": ("lesk",), "senses/wsd": ("wsd",)},
+    "coref": {"english-coref/coref": ("coref",)},
+}
+N_VECTORS, DIMENSIONS = 60_000, 96
+WHITENING = 0.25  # each principal component is divided by this power of its variance
+STEPS = 1.6  # a vector is stored in steps of its typical coordinate divided by this
 
 
-def main(trained: Path, folder: Path) -> None:
-    patterns = (f"{place}/{storage.MODEL_FILE}" for place in ("word_knowledge", "*/model-best/*"))
-    with replacing(folder / "classic_tokenizer" / storage.MODEL_FILE) as file:
-        file.write((trained / "pipeline" / "model-best" / "tokenizer").read_bytes())
-    # In order, so that the senter that was trained alone replaces the pipeline's.
-    for source in (path for pattern in patterns for path in sorted(trained.glob(pattern))):
-        kind, config = source.parent.name, source.parents[1] / "config.cfg"
-        if config.exists() and kind in load_config(config)["training"]["frozen_components"]:
-            continue
-        state = storage.loads(kind, source.read_bytes())
-        # A bundled model refers to the bundled tagger and knowledge, and keeps no copy of its own.
-        if "tagger" in state and state["tag_scheme"]:
-            state["tagger"] = BUNDLED
-        if state.get("knowledge"):
-            state["knowledge"] = state["settings"]["knowledge"] = BUNDLED
-        if "lesk" in state:
-            state["lesk"]["knowledge"] = state["settings"]["knowledge"] = BUNDLED
-            state["lesk"] = BUNDLED if "classifiers" in state else state["lesk"]
-        if "network" in state:
-            state["network"] = compact(state["network"])
-        with replacing(folder / kind / storage.MODEL_FILE) as file:
-            file.write(storage.dumps(kind, state))
+def install(kind: str, state: storage.State, bundle: str = "en") -> None:
+    storage.save(kind, state, MODELS / bundle / kind / storage.MODEL_FILE)
+
+
+def install_pipe(folder: Path, bundle: str) -> None:
+    """A bundled model refers to the bundled tagger and knowledge, and keeps no copy of its own."""
+    state = storage.load(folder.name, folder / storage.MODEL_FILE)
+    if "tagger" in state and state["tag_scheme"]:
+        state["tagger"] = BUNDLED if bundle == "en" else f"{BUNDLED} {bundle}"
+    if state.get("knowledge"):
+        state["knowledge"] = state["settings"]["knowledge"] = BUNDLED
+    if "lesk" in state:
+        state["lesk"]["knowledge"] = state["settings"]["knowledge"] = BUNDLED
+        state["lesk"] = BUNDLED if "classifiers" in state else state["lesk"]
+    if "network" in state:
+        state["network"] = compact(state["network"])
+    install(folder.name, state, bundle)
+
+
+def install_words() -> None:
+    """The tokenizer, the word knowledge, and the main components of both kinds of vector."""
+    with replacing(MODELS / "en" / "classic_tokenizer" / storage.MODEL_FILE) as file:
+        file.write((TRAINING / "en" / "pipeline" / "model-best" / "tokenizer").read_bytes())
+    knowledge = load_knowledge(TRAINING / "en" / "word_knowledge" / storage.MODEL_FILE)
+    install("word_knowledge", {**knowledge.state, "compress": True})
+    both = [Vectors.load(path, limit=N_VECTORS) for path in sorted(TRAINING.glob("en/vectors/*"))]
+    units = [unit_rows(vectors.table) for vectors in both]
+    joined = np.hstack([unit_rows(table - table.mean(axis=0)) for table in units])
+    variances, axes = (array[..., -DIMENSIONS:] for array in np.linalg.eigh(joined.T @ joined))
+    table = unit_rows(joined @ axes / variances**WHITENING)
+    words = both[0].words
+    usual = {change(word) for word in words for change in (str, str.upper, str.capitalize)}
+    spellings = [w for w in knowledge.words if w not in usual and w.lower() in usual]
+    levels = np.rint(table * np.sqrt(DIMENSIONS) * STEPS).astype(np.int8)
+    state = {"words": words, "levels": levels, "spellings": spellings, "compress": True}
+    install(word_vectors.KIND, state)
 
 
 def compact(data: bytes) -> bytes:
@@ -52,5 +85,14 @@ def compact(data: bytes) -> bytes:
     return network.to_bytes()
 
 
+def main(part: str) -> None:
+    if part == "english":
+        install_words()
+    for trained, pipes in PIPES[part].items():
+        for pipe in pipes:
+            bundle = "en_web" if trained.startswith("en_web") else "en"
+            install_pipe(TRAINING / trained / "model-best" / f"classic_{pipe}", bundle)
+
+
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(sys.argv[1])

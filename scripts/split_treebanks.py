@@ -1,13 +1,16 @@
 """Gather the treebanks in assets/ into training/treebanks/NAME/{train,dev,test}.{ptb,conllu}.
 
-gum and craft, if it is there, have their makers' splits. english is what the bundled weights learn
-from: the genres of GUM whose texts allow commercial use, and for dependencies also EWT.
+gum has its makers' split, and so has craft, if it is there. english is what the bundled weights
+learn from: the genres of GUM whose texts allow commercial use, with MASC for trees and with EWT for
+dependencies. Its trees of GUM count twice, and have WHNP where GUM calls a relative pronoun an NP.
 """
 
 import re
 from pathlib import Path
 
 from checksums import unix_bytes
+from masc import FOLDER as MASC
+from masc import masc_trees
 from spacy_classic.io.files import replacing
 
 ROOT = Path(__file__).parents[1]
@@ -15,6 +18,7 @@ GUM, CRAFT = ROOT / "assets" / "gum", ROOT / "assets" / "craft-treebank"
 EWT = ROOT / "assets" / "ud-english-ewt"
 OUTPUT = ROOT / "training" / "treebanks"
 FREE_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+_RELATIVE = re.compile(rb"(\(SBAR\S*\s+)\(NP\S*(?=\s+\(W)")
 
 
 def gum(split: str, folder: str = "const") -> list[Path]:
@@ -36,10 +40,14 @@ def craft(split: str) -> list[Path]:
 def main() -> None:
     for split in ("train", "dev", "test"):
         ewt = EWT / f"en_ewt-ud-{split}.conllu"
+        masc = [OUTPUT / "masc" / f"{split}.ptb"] if MASC.exists() else []
+        for path in masc:
+            with replacing(path) as file:
+                file.writelines(f"{tree}\n".encode() for tree in masc_trees(split))
         treebanks = {
             "gum": [gum(split), gum(split, "dep")],
             "english": [
-                list(filter(is_free, gum(split))),
+                [*filter(is_free, gum(split) * (2 if split == "train" else 1)), *masc],
                 [ewt, *filter(is_free, gum(split, "dep"))],
             ],
             "craft": [craft(split)] if CRAFT.exists() else [],
@@ -47,7 +55,9 @@ def main() -> None:
         for name, kinds in treebanks.items():
             for paths, suffix in zip(kinds, ("ptb", "conllu"), strict=False):
                 with replacing(OUTPUT / name / f"{split}.{suffix}") as file:
-                    file.writelines(unix_bytes(path) + b"\n" for path in paths)
+                    for text in map(unix_bytes, paths):
+                        mended = _RELATIVE.sub(rb"\1(WHNP", text) if name == "english" else text
+                        file.write(mended + b"\n")
 
 
 if __name__ == "__main__":

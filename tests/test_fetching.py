@@ -13,7 +13,10 @@ from helpers import ROOT, asset
 
 PROJECT = load_project_config(ROOT)
 NAMES = ["GUM_bio_a", "GUM_news_b"]
-WITHOUT_DOWNLOAD = [Path("assets/english-text")]  # the model card says where it goes
+# The model card says where these go. The teacher makes the silver, if it is not there.
+_GENRES = "fiction government magazine news nonfiction qa science travel wikipedia"
+WITHOUT_DOWNLOAD = [Path("assets", name) for name in ("english-silver", "few-nerd")]
+WITHOUT_DOWNLOAD += [Path("assets/english-text", genre) for genre in _GENRES.split()]
 UNUSED = ["GUM_reddit_c", "GENTLE_poetry_d"]
 
 
