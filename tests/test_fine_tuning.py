@@ -44,12 +44,12 @@ def agreement(nlp, other, attribute):
 def test_the_whole_pipeline_learns_a_new_entity_type_and_keeps_the_rest():
     nlp, untouched = spacy_classic.load(), spacy_classic.load()
     ner = nlp.get_pipe("classic_ner")
-    assert (ner.add_label("DRUG"), ner.add_label("PER"), ner.labels[-1]) == (1, 0, "DRUG")
+    assert (ner.add_label("DRUG"), ner.add_label("PERSON"), ner.labels[-1]) == (1, 0, "DRUG")
     nlp.resume_training()
     losses = teach(nlp, drug_examples(nlp))
     assert losses[-1] < losses[0] / 10
     text = "Mary Smith takes aspirin in London."
-    assert entities(nlp(text)) == [("Mary Smith", "PER"), ("aspirin", "DRUG"), ("London", "LOC")]
+    assert entities(nlp(text)) == [("Mary Smith", "PERSON"), ("aspirin", "DRUG"), ("London", "GPE")]
     assert annotations(nlp(STORY)) == annotations(untouched(STORY))
     assert ("aspirin", "DRUG") not in entities(untouched(text))
     assert any("aspirin" in name for name, _ in ner.strongest_features("DRUG", 100))
@@ -57,9 +57,9 @@ def test_the_whole_pipeline_learns_a_new_entity_type_and_keeps_the_rest():
 
 def test_one_example_overturns_what_the_model_is_sure_of():
     nlp, text = blank("classic_ner"), "I live in New York."
-    teach(nlp, [example(nlp, text, entities=[(10, 18, "PER")])])
-    assert entities(nlp(text)) == [("New York", "PER")]
-    assert entities(nlp("I live in London.")) == [("London", "LOC")]
+    teach(nlp, [example(nlp, text, entities=[(10, 18, "PERSON")])])
+    assert entities(nlp(text)) == [("New York", "PERSON")]
+    assert entities(nlp("I live in London.")) == [("London", "GPE")]
 
 
 def test_a_second_new_type_leaves_the_first_alone():
@@ -96,7 +96,7 @@ def test_an_entity_is_unlearned():
     assert entities(nlp(text))
     teach(nlp, [example(nlp, text, entities=[])])
     assert not entities(nlp(text))
-    assert entities(nlp("Anna flew to London.")) == [("Anna", "PER"), ("London", "LOC")]
+    assert entities(nlp("Anna flew to London.")) == [("Anna", "PERSON"), ("London", "GPE")]
 
 
 @pytest.mark.parametrize("factory", ["classic_crf_tagger", "classic_memm_tagger"])
@@ -179,7 +179,7 @@ def test_spacy_train_fine_tunes_a_sourced_component(training, tmp_path):
     DocBin(docs=[eg.reference for eg in drug_examples(blank())]).to_disk(tmp_path / "d.spacy")
     nlp = sourced("ner", tmp_path, tmp_path / "d.spacy", **training)
     assert entities(nlp("Mary Smith takes codeine.")) == [
-        ("Mary Smith", "PER"),
+        ("Mary Smith", "PERSON"),
         ("codeine", "DRUG"),
     ]
 

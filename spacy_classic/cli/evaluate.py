@@ -18,7 +18,7 @@ WITHOUT_WORDS = (".TableCorpus.v1", ".DocumentCorpus.v1")  # readers that have n
 
 
 def evaluate(
-    model: Annotated[str, typer.Argument(help="A pipeline, by name or path. `en` is ours.")],
+    model: Annotated[str, typer.Argument(help="A name or a path. `en` and `en_web` are ours.")],
     file: Annotated[Path, typer.Argument(exists=True, help="The gold data.")],
     output: OutputOption = None,
     target: Annotated[
@@ -33,8 +33,7 @@ def evaluate(
     code: CodeOption = None,
 ) -> None:
     """Score a pipeline, and write its scores as JSON. The file is read as its dev set was."""
-    is_bundled = model == "en" and not Path(model).exists()
-    pipeline = PipelineSpec(None if is_bundled else model, code=code)
+    pipeline = PipelineSpec(model, code=code)
     refuse_to_replace(output, [*with_key_files(corpus_files(file)), target, *pipeline.files()])
     nlp = pipeline.load()
     reader = dict(nlp.config.interpolate().get("corpora", {}).get("dev", {}))

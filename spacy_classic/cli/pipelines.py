@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 
 from ..dependency import Parser, check_beam
 from ..errors import ClassicError
-from ..loading import bundled_config, load
+from ..loading import BUNDLES, bundled_config, load
 from ..sentiment import SentimentAnalyser
 from .saved import files_of
 
@@ -24,7 +24,9 @@ LangOption = Annotated[str, typer.Option(help="The language, whose spaCy tokeniz
 ModelOption = Annotated[
     str | None,
     typer.Option(
-        "--model", "-m", help="Any spaCy pipeline, by name or path. By default, our English."
+        "--model",
+        "-m",
+        help="Any spaCy pipeline by name or path, or our en_web. By default, our en.",
     ),
 ]
 CodeOption = Annotated[
@@ -54,8 +56,8 @@ def blank(lang: str, *, pretokenized: bool = False) -> Language:
 class PipelineSpec:
     """All that it takes to make a pipeline, in this process or another.
 
-    model: a name or a path, or None for the bundled one.
-    pipes: those to run of the bundled one, whose parts are known. None is all.
+    model: a name or a path, or None for the bundled `en`.
+    pipes: those to run of `en`, whose parts are known. None is all.
     beam: the width for every dependency parser of ours.
     """
 
@@ -67,15 +69,22 @@ class PipelineSpec:
     encoding: str = "utf-8"
     beam: int | None = None
 
+    @property
+    def _bundle(self) -> str | None:
+        """The bundled pipeline that it is, if any. A folder of the same name comes first."""
+        if not self.model:
+            return BUNDLES[0]
+        return self.model if self.model in BUNDLES and not Path(self.model).exists() else None
+
     def load(self) -> Language:
         """Return the pipeline, with the lexicons and the beam set."""
         if self.code:
             spacy.util.import_file("python_code", self.code)
         try:
-            if self.model:
-                nlp = spacy.load(self.model, exclude=self.exclude)
+            if self._bundle:  # no command reads its vectors
+                nlp = load(self._bundle, exclude=[*self._unneeded(), *self.exclude, "vectors"])
             else:
-                nlp = load(exclude=[*self._unneeded(), *self.exclude])
+                nlp = spacy.load(str(self.model), exclude=self.exclude)
         except (ValueError, ImportError) as error:
             raise ClassicError(str(error)) from None
         if self.exclude and (unknown := set(self.exclude) - set(known := self._pipe_names())):
@@ -103,7 +112,7 @@ class PipelineSpec:
     def files(self) -> list[Path]:
         """Return the user's files that the pipeline is made from."""
         places = [*self.lexicons, *filter(None, [self.code])]
-        places += [self._folder()] if self.model else []
+        places += [] if self._bundle else [self._folder()]
         return [path for place in places for path in files_of(place) if path.is_file()]
 
     def _folder(self) -> Path:
@@ -111,13 +120,14 @@ class PipelineSpec:
         return spacy.util.get_package_path(name) if spacy.util.is_package(name) else Path(name)
 
     def _pipe_names(self) -> list[str]:
-        if not self.model:
-            return bundled_config("en")["nlp"]["pipeline"]
+        if self._bundle:
+            return bundled_config(self._bundle)["nlp"]["pipeline"]
         configs = sorted(self._folder().rglob("config.cfg"), key=lambda path: len(path.parts))
         return spacy.util.load_config(configs[0])["nlp"]["pipeline"] if configs else []
 
     def _unneeded(self) -> list[str]:
-        return [name for name in self._pipe_names() if self.pipes and name not in self.pipes]
+        wanted = self.pipes if self._bundle == BUNDLES[0] else None
+        return [name for name in self._pipe_names() if wanted and name not in wanted]
 
 
 def _pipes(nlp: Language, kind: type, option: str, lack: str) -> list[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
@@ -16,7 +17,10 @@ from .store import GROUP, SPEAKERS, get_mentions
 from .words import Facts
 
 SYNTAX = ("POS", "TAG", "DEP")
-ATTRIBUTES = (*SYNTAX, "HEAD", "ENT_IOB", "SPACY", "IDX", "LENGTH")
+ATTRIBUTES = (*SYNTAX, "HEAD", "ENT_IOB", "ENT_TYPE", "SPACY", "IDX", "LENGTH")
+# Entities that are numbers, times or adjectives are no mentions for being entities.
+_TYPES = "CARDINAL DATE LANGUAGE MONEY NORP ORDINAL PERCENT QUANTITY TIME"
+_NO_NAMES = np.array(list(map(get_string_id, _TYPES.split())), np.uint64)
 
 
 def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = None) -> Texts:
@@ -29,6 +33,8 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
     columns = {
         name: batch.column(name) for name in ("SPACY", "ENT_IOB", *(SYNTAX if is_parsed else ()))
     }
+    is_name = ~np.isin(batch.column("ENT_TYPE"), _NO_NAMES)
+    columns["ENT_IOB"] = columns["ENT_IOB"] * is_name
     columns |= {"SPEAKER": speakers[batch.words], "HEAD": batch.head_offsets()}
     return Texts(
         replace(batch.sentences(), columns=columns), batch.words.searchsorted(batch.doc_offsets)

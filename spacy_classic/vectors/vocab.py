@@ -9,6 +9,7 @@ from spacy.vectors import Vectors as SpacyVectors
 from spacy.vocab import Vocab
 from thinc.api import get_current_ops, to_numpy
 
+from ..core.word_vectors import rank_lexemes
 from ..errors import ClassicError
 from ..features.terms import fold
 
@@ -64,5 +65,4 @@ def write_vocab(
     vocab.vectors = SpacyVectors(data=data, **settings)
     for word, row in () if subwords else rows.items():
         vocab.vectors.add(vocab.strings.add(word), row=row)
-    for lexeme in vocab:
-        lexeme.rank = vocab.vectors.key2row.get(lexeme.orth, np.iinfo(np.uint64).max)
+    rank_lexemes(vocab)

@@ -16,7 +16,7 @@ LINEAR = {
     "classic_hmm_tagger": ("DT", "word[0]=the"),
     "classic_memm_tagger": ("VBG", "suffix3[0]=ing"),
     "classic_crf_tagger": ("VBG", "suffix3[0]=ing"),
-    "classic_ner": ("LOC", "lower[0]=israel"),
+    "classic_ner": ("GPE", "lower[0]=israel"),
     "classic_chunker": ("PP", "TAG[0]=IN"),
 }
 

@@ -87,7 +87,7 @@ def test_no_line_of_wrapped_prose_is_taken_for_an_item(width):
 
 def test_names_on_consecutive_lines_are_apart():
     text = "Attendees:\nMary Smith\nJohn Brown\nAlice Jones"
-    expected = [(name, "PER") for name in text.split("\n")[1:]]
+    expected = [(name, "PERSON") for name in text.split("\n")[1:]]
     assert entities(blank("classic_ner")(text)) == expected
 
 

@@ -1,0 +1,57 @@
+"""The bundled word vectors, which `load` puts in a pipeline's vocabulary."""
+
+from typing import Annotated, TypedDict
+
+import numpy as np
+from numpy import ndarray
+from spacy.strings import get_string_id
+from spacy.vectors import Vectors
+from spacy.vocab import Vocab
+from thinc.api import get_current_ops
+
+from ..io import storage
+from ..io.schema import Array, check_state
+
+KIND = "word_vectors"
+NAME = "spacy_classic.en.vectors"
+HALF_RANK = 100  # the word of this rank has a vector of half the full length
+
+
+class VectorsState(TypedDict):
+    """Words in lower case, commonest first, their rounded directions, and odd spellings of them."""
+
+    words: list[str]
+    levels: Annotated[ndarray, Array(np.int8, "words", None)]
+    spellings: list[str]
+
+
+def give_vectors(vocab: Vocab) -> None:
+    """Set a vocabulary's vectors. A word has the same one in any usual letter case.
+
+    A common word's vector is short, so that in a Doc's average it counts for little (Arora, Liang
+    and Ma 2017). That changes no cosine between words.
+    """
+    with storage.reading(file := storage.MODELS / vocab.lang / KIND / storage.MODEL_FILE):
+        check_state(state := storage.load(KIND, file), VectorsState)
+    words, table = state["words"], state["levels"].astype(np.float32)
+    ranks = np.arange(1, len(words) + 1, dtype=np.float32)
+    table *= (ranks / (ranks + HALF_RANK) / np.sqrt(np.einsum("ij,ij->i", table, table)))[:, None]
+    keys = list(map(vocab.strings.add, words))
+    vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray(table), name=NAME)
+    for row, key in enumerate(keys):
+        vectors.add(key, row=row)
+    # spaCy names a row by its last key, and only the words themselves are kept as strings.
+    rows: dict[int, int] = {}
+    for change in (str.upper, str.capitalize):
+        rows.update(zip(map(get_string_id, map(change, words)), range(len(words)), strict=True))
+    own = vectors.key2row
+    rows |= {get_string_id(word): own[get_string_id(word.lower())] for word in state["spellings"]}
+    vectors.key2row = {key: row for key, row in rows.items() if key not in own} | own
+    vocab.vectors = vectors
+    rank_lexemes(vocab)
+
+
+def rank_lexemes(vocab: Vocab) -> None:
+    """Tell the words that a vocabulary already has their rows in its new vectors."""
+    for lexeme in vocab:
+        lexeme.rank = vocab.vectors.key2row.get(lexeme.orth, np.iinfo(np.uint64).max)
