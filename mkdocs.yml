@@ -21,6 +21,8 @@ nav:
       - reviews-to-topics.md
       - training.md
       - fine-tuning.md
+      - distilling.md
+      - en-core-web.md
       - moving.md
       - extending.md
   - Tasks:

@@ -33,7 +33,6 @@ class SpanCorpus(NamedTuple):
     tagged: bool = False
     size: int | None = None
     scored_split: str = "test"
-    is_partly_labelled: bool = False
 
     def path(self, split: str) -> Path:
         """Return the file of a split."""
@@ -64,16 +63,15 @@ class SpanCorpus(NamedTuple):
         return Task(train, test, span_scores, n_words)
 
     def score(self, nlp: Language) -> Row:
-        """Return precision, recall and F1. They are checked against conlleval if it can score."""
+        """Return precision, recall and F1. They are checked against conlleval."""
         gold = self.docs(nlp, self.scored_split)
         found = list(nlp.pipe(self._input(nlp, doc) for doc in gold))
         scores = score_spans(map(Example, found, gold), layer=self.layer)
         keys = {"Precision": "p", "Recall": "r", "F1": "f"}
         ours = {name: 100 * scores[f"{KEYS[self.layer]}_{key}"] for name, key in keys.items()}
-        if not self.is_partly_labelled:
-            theirs = span_scores(*(list(map(self._labels, docs)) for docs in (gold, found)))
-            if any(abs(theirs[name] - ours[name]) > 1e-7 for name in keys):
-                raise AssertionError(f"We score {ours}, and conlleval {theirs}.")
+        theirs = span_scores(*(list(map(self._labels, docs)) for docs in (gold, found)))
+        if any(abs(theirs[name] - ours[name]) > 1e-7 for name in keys):
+            raise AssertionError(f"We score {ours}, and conlleval {theirs}.")
         return ours
 
     def score_with_calibration(self, nlp: Language) -> Row:
@@ -105,5 +103,4 @@ UNER = SpanCorpus(
     training_pattern="assets/uner-english-ewt/prerelease-2022-12-02/*-train.iob2",
 )
 WNUT = SpanCorpus("assets/wnut-17/*{}*")
-GUM_NAMES = SpanCorpus("training/entities/gum-{}.iob2", is_partly_labelled=True)
 CONLL_2000 = SpanCorpus("assets/conll-2000/{}.txt", Layer.chunks, tagged=True)

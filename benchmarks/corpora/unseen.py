@@ -1,7 +1,12 @@
-"""The text on which English systems are timed: passages of many genres, each used once."""
+"""The text on which English systems are timed: passages of many genres, each used once.
+
+The paragraphs that the bundled weights learned from are left out.
+"""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +17,7 @@ from . import find, scratch
 
 PASSAGE_WORDS = 1000
 WARM_UP_WORDS = 20_000
+OPENING = 30  # characters, by which a paragraph is known
 MOST_WORDS = 500_000  # that `passages` can give
 # Only chunkers read the tags, and CoNLL-2000 lacks these of EWT's.
 CONLL_TAGS = {"-LRB-": "(", "-RRB-": ")", "HYPH": ":", "NFP": "SYM", "AFX": "JJ", "LS": "CD"}
@@ -87,11 +93,23 @@ def _genre_passages(folder: Path) -> Iterator[list[str]]:
     def file_passages(path: Path) -> Iterator[list[str]]:
         with path.open(encoding="utf-8") as file:
             lines = (" ".join(line.split()) for line in file if line.strip())
+            lines = (line for line in lines if line[:OPENING] not in _learned_openings())
             while passage := _take(lines, PASSAGE_WORDS):
                 yield passage
 
     for turn in zip_longest(*map(file_passages, sorted(folder.glob("*.txt")))):
         yield from filter(None, turn)
+
+
+@cache
+def _learned_openings() -> set[str]:
+    """How each paragraph of the silver begins."""
+    openings = set()
+    for path in find("assets/english-silver/train").glob("*.conllu"):
+        for paragraph in path.read_text("utf-8").split("# newpar\n")[1:]:
+            sentences = re.findall(r"(?m)^# text = (.*)", paragraph[: 100 * OPENING])
+            openings.add(" ".join(sentences)[:OPENING])
+    return openings
 
 
 def _take(paragraphs: Iterator[str], n_words: int) -> list[str]:

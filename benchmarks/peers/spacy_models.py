@@ -11,7 +11,7 @@ from harness.measure import run_python
 from harness.results import Row
 from pipelines import Load, train
 
-SMALL = "en_core_web_sm"
+SMALL, LARGE = "en_core_web_sm", "en_core_web_lg"
 BATCH_SIZES = (32, 256)  # the second is its default, and which is faster depends on the text
 
 

@@ -1,4 +1,4 @@
-"""The treebank parsers on GUM and CRAFT, scored as EVALB does."""
+"""The treebank parsers on GUM, MASC and CRAFT, scored as EVALB does."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -52,6 +52,8 @@ def bundled() -> Iterator[Row]:
     for name, treebank, pipes in [
         ("Bundled, on GUM", "GUM", [PARSER]),
         ("Bundled after the CRF tagger, on GUM", "GUM", ["classic_crf_tagger", PARSER]),
+        ("Bundled, on MASC", "MASC", [PARSER]),
+        ("Bundled after the CRF tagger, on MASC", "MASC", ["classic_crf_tagger", PARSER]),
         ("Bundled, on CRAFT", "CRAFT", [PARSER]),
     ]:
         load = partial(spacy_classic.load, enable=pipes)

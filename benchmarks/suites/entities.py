@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from corpora.spans import GUM_NAMES, UNER, WNUT, SpanCorpus
+from corpora.names import name_scores, universal_ner
+from corpora.spans import UNER, WNUT, SpanCorpus
 from harness.results import Row
 from harness.tables import table
 from peers import spacy_models, taggers
@@ -73,12 +74,11 @@ def spacy_trained() -> Iterator[Row]:
 
 @table(peers=[spacy_models.SMALL], beside=["Words/s", "`en_core_web_sm`"])
 def bundled() -> Iterator[Row]:
-    """The bundled weights, and the speed of spaCy's."""
-    load, speed = partial(blank, {NER: {}}), on_sentences(WORDS)
-    yield {"System": "Bundled, on Universal NER"} | assess(load, UNER.score, speed)
-    yield {"System": "Bundled, on GUM's names"} | assess(load, GUM_NAMES.score)
+    """The bundled weights and spaCy's, on the sentences of Universal NER."""
+    score = partial(name_scores, documents=list(universal_ner()))
+    yield {"System": "Bundled"} | assess(partial(blank, {NER: {}}), score, on_sentences(WORDS))
     for name, peer in spacy_models.small("ner").items():
-        yield {"System": name} | assess(peer, speed=on_sentences(NEURAL_WORDS))
+        yield {"System": name} | assess(peer, score, on_sentences(NEURAL_WORDS))
 
 
 def _beside_crfsuite(corpus: SpanCorpus) -> Iterator[Row]:

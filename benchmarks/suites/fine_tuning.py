@@ -6,12 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import minibatch
 
 from corpora import EWT, find, treebank
-from corpora.spans import UNER
+from corpora.names import name_scores, universal_ner
 from harness.measure import cpu_seconds
 from harness.results import Row
 from harness.tables import table
@@ -19,7 +19,7 @@ from pipelines import blank
 from spacy_classic.formats.corpus import Corpus
 
 EPOCHS, BATCH = 10, 8
-NEW_TYPES, OLD_TYPES = ["art", "event", "product"], ["PER", "LOC", "ORG"]
+NEW_TYPES = ["other-biologything", "other-chemicalthing", "other-disease"]
 
 
 @table(decimals=1)
@@ -44,9 +44,8 @@ def new_types() -> Iterator[Row]:
     nlp = blank({})
     examples = _read(nlp, find("assets/few-nerd/full.iob2"))
     for doc in (example.reference for example in examples):
-        spans = (Span(doc, e.start, e.end, e.label_.partition("-")[0]) for e in doc.ents)
-        doc.ents = [span for span in spans if span.label_ in NEW_TYPES]
-    new, old = examples[-len(examples) // 10 :], _read(nlp, UNER.path("test"), ["OTH"])
+        doc.ents = [span for span in doc.ents if span.label_ in NEW_TYPES]
+    new, old = examples[-len(examples) // 10 :], list(universal_ner())
     for n in (0, 200, 2000):
         tuned, fitted = blank({"classic_ner": {}}), blank({"classic_ner": {}})
         cost = _teach(tuned, examples[:n])
@@ -55,7 +54,7 @@ def new_types() -> Iterator[Row]:
             "Sentences of Few-NERD": n,
             "New types, F1": _f1(tuned, new, NEW_TYPES),
             "The same, trained from nothing": _f1(fitted, new, NEW_TYPES),
-            "Old types on Universal NER, F1": _f1(tuned, old, OLD_TYPES),
+            "Old types on Universal NER, F1": name_scores(tuned, old)["F1"],
             **cost,
         }
 
@@ -70,9 +69,9 @@ def _teach(nlp: Language, examples: list[Example]) -> Row:
     return {"Training, s": cpu_seconds(update)[0]} if examples else {}
 
 
-def _read(nlp: Language, path: Path, ignore: Sequence[str] = ()) -> list[Example]:
+def _read(nlp: Language, path: Path) -> list[Example]:
     """Return an example for each sentence, on the gold words."""
-    reader = Corpus(path, gold_preproc=True, ignore=ignore)
+    reader = Corpus(path, gold_preproc=True)
     docs = (sent.as_doc() for doc in reader.docs(path, nlp) for sent in doc.sents)
     return [reader.example(nlp, doc) for doc in docs]
 

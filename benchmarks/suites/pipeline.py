@@ -40,6 +40,7 @@ def speed() -> Iterator[Row]:
     systems = {
         "Sentences, tags, lemmas, parse, entities": partial(spacy_classic.load, enable=FIVE),
         "The same with `beam=1`": partial(spacy_classic.load, enable=FIVE, config=GREEDY),
+        "`en_web`": partial(spacy_classic.load, "en_web"),
         "All but the trees": partial(spacy_classic.load, exclude="classic_pcfg_parser"),
         "The whole pipeline": spacy_classic.load,
     }
@@ -54,6 +55,7 @@ def start() -> Iterator[Row]:
     theirs = spacy.util.get_package_path(spacy_models.SMALL).glob("*-*/**/*")
     for name, statement, weights in [
         ("The whole pipeline", f"import spacy_classic; spacy_classic.load()({TEXT!r})", ours),
+        ("`en_web`", f"import spacy_classic; spacy_classic.load('en_web')({TEXT!r})", None),
         (f"`{spacy_models.SMALL}`", f"spacy.load({spacy_models.SMALL!r})({TEXT!r})", theirs),
         ("Importing our factories", "import spacy_classic.factories", None),
     ]:

@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 
 from corpora import find, scratch
 from corpora.newsgroups import posts
+from corpora.similarity import word_similarity
 from harness.measure import cpu_seconds, in_new_process, peak_megabytes, run_python
 from harness.results import Row
 from harness.tables import table
@@ -108,17 +109,8 @@ def _wikipedia() -> Path:
 
 
 def _scores(vectors: Vectors) -> Row:
-    """Our defaults were chosen on MEN's odd lines, so the even ones are scored."""
-    folder, men = find("assets/word-similarity"), scratch("vectors") / "men.txt"
-    men.write_text("\n".join((folder / "EN-MEN-TR-3k.txt").read_text().splitlines()[1::2]))
-    files = {
-        "WordSim": folder / "EN-WS-353-ALL.txt",
-        "SimLex": folder / "EN-SIMLEX-999.txt",
-        "MEN": men,
-    }
-    cells: Row = {name: 100 * vectors.score_similarity(f).spearman for name, f in files.items()}
-    analogies = vectors.score_analogies(folder / "questions-words.txt")
-    return cells | {"Analogies": 100 * analogies.accuracy}
+    analogies = vectors.score_analogies(find("assets/word-similarity/questions-words.txt"))
+    return word_similarity(vectors) | {"Analogies": 100 * analogies.accuracy}
 
 
 def _train(**settings: Any) -> Vectors:
