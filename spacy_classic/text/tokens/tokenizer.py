@@ -13,8 +13,8 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ...core.pipe import bundled_model
-from ...core.training import TrainingData
 from ...core.scoring import score_tokens
+from ...core.training import TrainingData
 from ...core.words import is_word, set_multiwords
 from ...errors import plain_in_spacy_command
 from ...extensions import register_extensions
