@@ -67,11 +67,11 @@ def _make(component: str, nlp: Language, name: str, **settings: Any) -> Pipe:
 @Language.factory(
     "classic_senter",
     assigns=["token.is_sent_start"],
-    default_config=_defaults("Senter", "SenterScorer"),
+    default_config=_defaults("Senter", "SenterScorer", final=True),
     default_score_weights={"sents_f": 1.0, "sents_p": None, "sents_r": None},
 )
 def make_senter(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language, name: str, model: Any, final: bool, overwrite: bool, scorer: Callable | None
 ) -> Pipe:
     """Return the sentence splitter."""
     return _make("text:Senter", **locals())

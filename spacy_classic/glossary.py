@@ -16,6 +16,7 @@ RELATIONS = {
     "nsubj:pass": "nominal subject of a passive",
     "obl:agent": "agent of a passive",
     "obl:unmarked": "oblique nominal without a preposition",
+    "predet": "predeterminer",
 }
 PHRASES = {
     "CONJP": "conjunction of several words",

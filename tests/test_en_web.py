@@ -81,6 +81,21 @@ def test_any_pipe_can_be_off(nlp, off):
     assert doc[4].dep_ == ("" if "parser" in off else "pobj")
 
 
+@pytest.mark.parametrize("exclude", [[], ["parser"]])
+def test_a_sentencizer_adds_its_sentences(exclude):
+    nlp = spacy_classic.load("en_web", exclude=[*exclude, "vectors"])
+    place = {} if exclude else {"before": "parser"}
+    nlp.add_pipe("sentencizer", config={"punct_chars": [";"]}, **place)
+    sentences = ["Capt. Ibarra left early;", "they stayed late.", "Nobody cared."]
+    assert [sent.text for sent in nlp(" ".join(sentences)).sents] == sentences
+
+
+def test_every_label_is_explained(nlp):
+    labels = {label for labels in nlp.pipe_labels.values() for label in labels}
+    assert len(labels) > 100
+    assert all(map(spacy.explain, labels))
+
+
 def test_a_name_that_neither_pipeline_has_is_refused():
     with pytest.raises(ClassicError, match="'tager', which the pipeline lacks"):
         spacy_classic.load("en_web", disable="tager")
@@ -109,6 +124,7 @@ def test_vectors(name):
     )
     keys, _, _ = vocab.vectors.most_similar(vocab["Dog"].vector[None], n=1)
     assert vocab.strings[int(keys[0, 0])] == "dog"
+    assert all(key in vocab.strings for key in vocab.vectors)
 
 
 def test_a_vocabulary_that_has_vectors_keeps_them():

@@ -12,6 +12,7 @@ from spacy.training.initialize import init_nlp
 from spacy.vocab import Vocab
 
 from helpers import DEMO, ROOT, blank, examples, trained
+from spacy_classic import ClassicError
 from spacy_classic.features.sentences import Sentences
 from spacy_classic.io import storage
 from spacy_classic.linear import steps
@@ -153,6 +154,15 @@ def test_the_parser_learns_relations_from_silver_alone(tmp_path):
     gold = str(DEMO / "dev.conllu")
     nlp = from_config("dep_parser", paths__train=gold, paths__dev=gold, paths__silver=str(silver))
     assert {"art", "det"} <= set(nlp.get_pipe("classic_dep_parser").labels)
+
+
+def test_silver_that_is_of_no_use_is_not_passed_over_in_silence(capsys):
+    paths = dict.fromkeys(["paths__train", "paths__dev"], str(DEMO / "dev.iob2"))
+    from_config("ner", **paths, paths__silver=str(DEMO / "train.conllu"))
+    assert "the silver has nothing that classic_ner learns from" in capsys.readouterr().err
+    paths = dict.fromkeys([*paths, "paths__silver"], str(DEMO / "train.conllu"))
+    with pytest.raises(ClassicError, match=r"no use for --paths\.silver"):
+        from_config("hmm_tagger", **paths)
 
 
 def test_a_template_reads_the_nearest_word_that_has_an_attribute():

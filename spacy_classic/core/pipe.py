@@ -135,7 +135,8 @@ class BasePipe(Pipe, Generic[M]):
     ) -> None:
         """Train from nothing. With no examples, leave everything as it is."""
         with plain_in_spacy_command():
-            data = TrainingData(get_examples, nlp, self.name, takes_silver=self.takes_silver)
+            wanted = self.has_gold if self.takes_silver else None
+            data = TrainingData(get_examples, nlp, self.name, is_silver_for_it=wanted)
             if not data.is_empty:
                 data.check_tokenizer()
                 self.train(data)

@@ -1,5 +1,6 @@
 """The examples that a component is trained on, as arrays."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby, islice, repeat
@@ -45,13 +46,13 @@ class TrainingData:
         *,
         is_update: bool = False,
         may_stream: bool = False,
-        takes_silver: bool = False,
+        is_silver_for_it: Callable[[Doc], bool] | None = None,
     ) -> None:
         """With `is_update` they are for fine-tuning, when every pipe is ready to run.
 
         If the corpus `is_streamed`, spaCy gives just its first examples. Those will do for a
         network, which `may_stream`. For any other model, the config's corpus is read here. So are
-        its model-labelled examples, for a model that `takes_silver`.
+        its model-labelled examples, if some Doc of them `is_silver_for_it`.
         """
         self._gold: Examples = get_examples
         self._silver: Examples | None = None
@@ -74,8 +75,21 @@ class TrainingData:
             self.is_streamed = training["max_epochs"] == -1 and is_cut
             if self.is_streamed and not may_stream:
                 self._gold = self._corpus(training["train_corpus"])
-            if takes_silver and self.config["corpora"].get("silver", {}).get("path"):
-                self._silver = self._corpus("corpora.silver")
+            self._silver = self._find_silver(is_silver_for_it)
+
+    def _find_silver(self, is_of_use: Callable[[Doc], bool] | None) -> Examples | None:
+        corpora = self.config["corpora"]
+        if self.config["paths"].get("silver") and "silver" not in corpora:
+            raise ClassicError(
+                "This config has no use for --paths.silver. Add it to --paths.train."
+            )
+        if not (is_of_use and corpora.get("silver", {}).get("path")):
+            return None
+        silver = self._corpus("corpora.silver")
+        if any(is_of_use(example.reference) for example in silver()):
+            return silver
+        print(f"Warning: the silver has nothing that {self.name} learns from.", file=sys.stderr)
+        return None
 
     def _corpus(self, name: str) -> Examples:
         (corpus,) = util.resolve_dot_names(self.config, [name])

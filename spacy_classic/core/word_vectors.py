@@ -4,7 +4,6 @@ from typing import Annotated, TypedDict
 
 import numpy as np
 from numpy import ndarray
-from spacy.strings import get_string_id
 from spacy.vectors import Vectors
 from spacy.vocab import Vocab
 from thinc.api import get_current_ops
@@ -36,16 +35,16 @@ def give_vectors(vocab: Vocab) -> None:
     words, table = state["words"], state["levels"].astype(np.float32)
     ranks = np.arange(1, len(words) + 1, dtype=np.float32)
     table *= (ranks / (ranks + HALF_RANK) / np.sqrt(np.einsum("ij,ij->i", table, table)))[:, None]
-    keys = list(map(vocab.strings.add, words))
+    add = vocab.strings.add
     vectors = Vectors(strings=vocab.strings, data=get_current_ops().asarray(table), name=NAME)
-    for row, key in enumerate(keys):
+    for row, key in enumerate(map(add, words)):
         vectors.add(key, row=row)
-    # spaCy names a row by its last key, and only the words themselves are kept as strings.
+    # spaCy names a row by its last key, so the other spellings go first.
     rows: dict[int, int] = {}
     for change in (str.upper, str.capitalize):
-        rows.update(zip(map(get_string_id, map(change, words)), range(len(words)), strict=True))
+        rows.update(zip(map(add, map(change, words)), range(len(words)), strict=True))
     own = vectors.key2row
-    rows |= {get_string_id(word): own[get_string_id(word.lower())] for word in state["spellings"]}
+    rows |= {add(word): own[add(word.lower())] for word in state["spellings"]}
     vectors.key2row = {key: row for key, row in rows.items() if key not in own} | own
     vocab.vectors = vectors
     rank_lexemes(vocab)

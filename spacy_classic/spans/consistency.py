@@ -25,8 +25,9 @@ from .crf import SpanCRF
 WEIGHT = 5.0
 PRIOR = 0.5
 LONG_FORM = 2.0  # it counts as so many mentions
-# Which words of a long form may stand alone, for the types that have short forms
-SHORT_FORMS = {"PERSON": (0, -1), "PER": (0, -1), "ORG": (0,)}
+# The types whose last word may stand alone, and those whose first may if it is no common word
+BY_LAST_WORD = ("PERSON", "PER")
+BY_FIRST_WORD = (*BY_LAST_WORD, "ORG")
 
 Key = tuple[int, str]  # the number of a text, and a spelling
 
@@ -55,7 +56,7 @@ def made_consistent(
     mentions = list(_mentions(model, sentences, texts, labels))
     voters: dict[Key, list[tuple[Mention, float]]] = defaultdict(list)
     for mention in mentions:
-        for spelling, count in _spellings(mention, model.bilou.types):
+        for spelling, count in _spellings(mention, model):
             voters[mention.key[0], spelling].append((mention, count))
     types = {key: {voter.type for voter, _ in group} for key, group in voters.items()}
     disputed = [m for m in mentions if m.key in types and types[m.key] != {m.type}]
@@ -99,14 +100,17 @@ def _mentions(
         yield Mention((text, spelling), first, last, kinds[owner], entities[owner])
 
 
-def _spellings(mention: Mention, types: list[str]) -> Iterator[tuple[str, float]]:
+def _spellings(mention: Mention, model: SpanCRF) -> Iterator[tuple[str, float]]:
     """What an entity speaks for, and how many mentions it counts as."""
     if mention.type < 0:
         return
     yield mention.key[1], 1.0
     words = mention.key[1].removeprefix("The ").split(" ")
     if mention.last > mention.first:
-        short = {words[i] for i in SHORT_FORMS.get(types[mention.type], ())}
+        type = model.bilou.types[mention.type]
+        short = {words[-1]} if type in BY_LAST_WORD else set()
+        if type in BY_FIRST_WORD and not model.is_common(words[0]):
+            short.add(words[0])
         initials = "".join(word[:1] for word in words if word[:1].isupper())
         for spelling in sorted({*short, " ".join(words), initials} - {mention.key[1]}):
             yield from [(spelling, LONG_FORM)] if len(spelling) > 1 else ()

@@ -9,6 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..features import spelling
 from ..features.sentences import Sentences, distinct_rows
 from ..features.templates import Lexicons
 from ..lexical import restore_knowledge
@@ -92,6 +93,11 @@ class SpanCRF(CRF):
             raise ValueError("its types do not fit its weights")
         self.gazetteers = Gazetteers(state["gazetteers"], state["lang"])
         self.check_columns(CHUNK, *(f"{GAZETTEER}_{name}" for name in self.gazetteers.names))
+
+    def is_common(self, word: str) -> bool:
+        """Say whether training often had a word outside any segment, in any letter case."""
+        lexicon = self.state["lexicons"].get("labels", {})
+        return "O" in lexicon.get(spelling.fold(word, self.state["lang"]), "").split(" ")
 
     def emissions(self, sentences: Sentences) -> ndarray:
         scores = super().emissions(sentences)

@@ -192,5 +192,6 @@ class CRFTagger(FittedTagger[CRFTaggerSettings]):
 
 
 def _fingerprint(gold: Sentences) -> int:
-    """A checksum of the tagged words, in any order."""
-    return crc32(np.sort(gold.words + gold.columns["TAG"] + gold.columns["POS"]).tobytes())
+    """A checksum of the tagged words, in any order, without the silver."""
+    tagged = gold.words + gold.columns["TAG"] + gold.columns["POS"]
+    return crc32(np.sort(tagged[: gold.offsets[len(gold) - gold.n_silver]]).tobytes())

@@ -11,6 +11,7 @@ from spacy.training import Example
 from ..core import boundaries
 from ..core.batch import Batch, batches, set_starts
 from ..core.component import Component
+from ..core.pipe import Scorer
 from ..core.scoring import letter_offsets
 from ..core.training import TrainingData
 from ..core.words import words_alone
@@ -31,6 +32,20 @@ class Senter(Component[SenterSettings, SenterModel]):
     learns_from = ("SENT_START",)
     _text: str | None = None
     tuner_class = WindowTuner
+
+    def __init__(
+        self,
+        lang: str,
+        name: str,
+        settings: SenterSettings,
+        *,
+        final: bool = True,
+        overwrite: bool = False,
+        scorer: Scorer | None = None,
+    ) -> None:
+        """Unless it is `final`, it marks only what was in doubt, and later pipes may add starts."""
+        super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
+        self.final = final
 
     def initialize(
         self,
@@ -97,7 +112,10 @@ class Senter(Component[SenterSettings, SenterModel]):
         is_start = batch.token_starts(chosen, overwrite=self.overwrite)
         if self.overwrite:
             _drop_stale_arcs(batch, is_start)
-        batch.write(SENT_START=np.where(is_start, 1, -1))
+        others = np.full(len(is_start), -1)
+        if not (self.final or self.overwrite):
+            others[batch.words[~batch.starts & (preset == 0)]] = 0  # the rule agrees on these
+        batch.write(SENT_START=np.where(is_start, 1, others))
 
 
 def _read(batch: Batch, cuts: np.ndarray, plain_quotes: bool) -> Sentences:

@@ -39,6 +39,18 @@ def test_a_sentence_that_is_sure_keeps_its_answer(nlp):
     assert {("George Washington", "PERSON"), ("Washington", "GPE")} <= set(entities(doc))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Bank of America cut jobs. Bank holidays are rare.",
+        "Target Corp. fell. Target prices were cut.",
+        "Mark Twain spoke. Mark the date.",
+    ],
+)
+def test_a_common_word_is_no_short_form(nlp, text):
+    assert len(nlp(text).ents) == 1
+
+
 def test_a_preset_entity_stays_and_votes(nlp):
     doc = nlp.make_doc("We saw Torvane. Torvane was shocked. Mr. Torvane left.")
     doc.set_ents([Span(doc, 2, 3, "ORG")], default="unmodified")
