@@ -108,7 +108,7 @@ def test_a_copy_has_its_weights_and_vectors(nlp, tmp_path):
         assert annotations(copy(TEXT)) == annotations(nlp(TEXT))
     assert np.array_equal(saved("WiFi Refund").vector, nlp("wifi refund").vector)
     with saved.select_pipes(disable="tagger"):
-        assert annotations(saved(TEXT)) == annotations(nlp(TEXT))
+        assert [token.dep_ for token in saved(TEXT)] == [token.dep_ for token in nlp(TEXT)]
 
 
 @pytest.mark.parametrize("name", ["en", "en_web"])

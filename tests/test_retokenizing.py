@@ -15,6 +15,7 @@ from spacy_classic.coref import set_mentions
 from spacy_classic.spans import Layer, get_segments, set_segments
 
 TEXT = "Mary Smith flew to New York. She loved the great food, but her old dog hated it."
+MENTIONS = ["Mary Smith", "She", "the great food", "her", "it"]
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,7 @@ def test_merging_entities_leaves_every_span_on_its_words(nlp):
 
 def test_a_merged_noun_chunk_stands_for_its_head(nlp):
     before, doc = nlp(TEXT), saved(spacy.pipeline.merge_noun_chunks(nlp(TEXT)))
-    assert texts(before, "coref") == ["Mary Smith", "She", "her"]
+    assert texts(before, "coref") == MENTIONS
     assert [span.text for span in doc._.coref.clusters[0]] == ["Mary Smith", "She"]
     assert (texts(before, "aspects")[0], texts(doc, "aspects")[0]) == ("food", "the great food")
     assert doc._.sentiment.score == before._.sentiment.score
@@ -129,4 +130,4 @@ for doc in (ours, theirs):
     print([span.text for span in doc.spans["coref"]])
 """
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
-    assert printed.splitlines() == ["['Mary Smith', 'She', 'her']", "['My old']"]
+    assert printed.splitlines() == [str(MENTIONS), "['My old']"]

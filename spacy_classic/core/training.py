@@ -67,12 +67,11 @@ class TrainingData:
         self.config = nlp.config.interpolate() if nlp and not is_update else {}
         training = self.config.get("training", {})
         self.seed: int = training.get("seed") or 0
-        self._nlp, self.is_streamed = nlp, False
+        self._nlp, is_cut = nlp, len(self.sample) == STREAMED_EXAMPLES
+        self.is_streamed = training.get("max_epochs") == -1 and is_cut
         self._arrays: dict[tuple, Sentences] = {}
         if nlp and not is_update and is_from_config():
             self._arrays = _shared_arrays.setdefault(get_examples, {})
-            is_cut = len(self.sample) == STREAMED_EXAMPLES
-            self.is_streamed = training["max_epochs"] == -1 and is_cut
             if self.is_streamed and not may_stream:
                 self._gold = self._corpus(training["train_corpus"])
             self._silver = self._find_silver(is_silver_for_it)

@@ -86,7 +86,7 @@ class Parser(BasePipe[Any]):
 
     def annotate(self, docs: Sequence[Doc], model: ParserModel) -> None:
         batch, sentences, given = self._read(docs, model, constrained=not self.overwrite)
-        parses = self.parse(model, batch, sentences, given, self.beam)
+        parses = self.parse(model, batch, sentences, given, self.beam, spread=model.spread)
         parsed = _kept(given, parses.trees[0], sentences)
         heads, deps = self._columns(batch, model, parsed, constrained=not self.overwrite)
         batch.write(HEAD=heads, DEP=deps)
@@ -130,7 +130,7 @@ class Parser(BasePipe[Any]):
         model = self.get_model()
         batch, sentence, given = self._sentence(sent, model, constrained)
         words = ["", *sentence.spell(sentence.words)]
-        parses = self.parse(model, batch, sentence, given, self.beam)
+        parses = self.parse(model, batch, sentence, given, self.beam, spread=model.spread)
         actions = parses.actions[0, :-1].tolist()
         states = (
             Machine(*model.arguments(sentence.offsets, given)).replay(actions) if actions else []

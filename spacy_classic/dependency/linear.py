@@ -42,6 +42,7 @@ from .systems import Arcs
 from .templates import INFLECTION_TEMPLATES, LARGE_TEMPLATES, SYSTEM_TEMPLATES, TEMPLATES
 from .transitions import (
     MAX_BEAM,
+    NARROW_SPREAD,
     SPREAD,
     Parses,
     Transitions,
@@ -177,6 +178,7 @@ def fit_parser(
     saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
     return {
         **state,
+        "spread": NARROW_SPREAD if is_large else SPREAD,
         "lang": lang,
         "templates": [template_text(template) for template in templates if template],
         "knowledge": BUNDLED if saved and settings.knowledge == BUNDLED else saved,

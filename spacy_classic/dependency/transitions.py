@@ -1,7 +1,7 @@
 """What the linear and the neural parser share: their actions, and the search through them."""
 
 from collections.abc import Sequence
-from typing import Annotated, NamedTuple, TypedDict
+from typing import Annotated, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -16,6 +16,7 @@ from .systems import SHIFT, SYSTEMS, Arcs, kernel_heads, list_actions, word_head
 
 MAX_BEAM = 1024
 SPREAD = 4.0  # in parsing and training, a sequence that is this far behind leaves the beam
+NARROW_SPREAD = 2.5  # in parsing, for a model of a large corpus, which is right more often
 
 
 class Parses(NamedTuple):
@@ -47,6 +48,7 @@ class TransitionsState(TypedDict):
         Rule(_has_all_moves, "does not fit its system"),
         Rule(_has_known_relations, "has a value out of range"),
     ]
+    spread: NotRequired[Annotated[float, Rule(lambda state: state["spread"] > 0, "is too low")]]
 
 
 class Transitions(Model):
@@ -64,6 +66,7 @@ class Transitions(Model):
             state["actions"],
             state["relations"],
         )
+        self.spread = state.get("spread", SPREAD)
         self._lower = Lowering(self.names)
         self.relations = self._lower.relations
 

@@ -16,7 +16,7 @@ MAX_OUTPUTS = 30_000
 LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
 FEW_LEVELS = 127  # or by this, where size counts
 STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
-NEW_INERTIA = 0.04  # the share of that which holds for the weights of a new label
+NEW_INERTIA = 0.001  # the share of that which holds for the weights of a new label
 
 W = TypeVar("W", bound=Weights)
 

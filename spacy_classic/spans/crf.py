@@ -22,7 +22,7 @@ from .gazetteer import Gazetteers
 from .templates import CHUNK_TEMPLATES, ENTITY_TEMPLATES, LARGE_ENTITY_TEMPLATES
 
 GAZETTEER, CHUNK = "GAZETTEER", "CHUNK"
-RECALL = "recall"  # a column of what is taken from each word's score for O
+RECALL = "recall"  # a column of what is added to the score of a segment that begins at each word
 USUAL = 0.15  # the share of a word's occurrences that puts a label in its lexicon entry
 
 
@@ -102,15 +102,15 @@ class SpanCRF(CRF):
     def emissions(self, sentences: Sentences) -> ndarray:
         scores = super().emissions(sentences)
         if RECALL in sentences.columns:
-            scores[:, 0] -= sentences.columns[RECALL]
+            scores[:, self.bilou.begins] += sentences.columns[RECALL][:, None]
         return scores
 
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
         names, scores = super().evidence(sentence, t)
         if RECALL not in sentence.columns:
             return names, scores
-        penalty = sentence.columns[RECALL][t] * np.eye(1, scores.shape[1])
-        return [*names, "(the setting recall)"], np.vstack([scores, -penalty])
+        bonus = sentence.columns[RECALL][t] * self.bilou.begins
+        return [*names, "(the setting recall)"], np.vstack([scores, bonus])
 
 
 def learn_labels(sentences: Sentences, gold: Constraints, bilou: Bilou, lang: str) -> Lexicons:

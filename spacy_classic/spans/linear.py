@@ -177,7 +177,7 @@ class EntityRecognizer(LinearSpanFinder):
         overwrite: bool = False,
         scorer: Scorer | None = None,
     ) -> None:
-        """`recall` is added to the log odds of each word's being in an entity."""
+        """`recall` is added to the log odds of each entity."""
         super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
         check_range("recall", recall, -MAX_RECALL, MAX_RECALL)
         self.recall, self.whole_doc = recall, whole_doc

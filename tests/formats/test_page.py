@@ -34,7 +34,7 @@ class Parsed(HTMLParser):
 def test_the_page_shows_every_layer_and_needs_no_other_file(tmp_path):
     (tmp_path / "a.txt").write_text("Mary flew to Lisbon.\n\nShe said that the food was not good.")
     parsed = Parsed(invoke("annotate", tmp_path / "a.txt", "-f", "html"))
-    layers = {"VBD", "PROPN", "fly", "LOC", "nsubj", "SBAR", "food%1:03:00::", "coreference"}
+    layers = {"VBD", "PROPN", "fly", "GPE", "nsubj", "SBAR", "food%1:03:00::", "coreference"}
     assert layers | {"value +1.9, negation", "negative"} <= set(parsed.texts)
     assert not {"src", "href"} & parsed.attributes
 

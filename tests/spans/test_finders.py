@@ -26,7 +26,11 @@ def test_the_bundled_weights():
     doc = blank("classic_ner", "classic_chunker")(
         "Mary Smith of the United Nations flew to New\nYork."
     )
-    assert entities(doc) == [("Mary Smith", "PER"), ("United Nations", "ORG"), ("New\nYork", "LOC")]
+    assert entities(doc) == [
+        ("Mary Smith", "PERSON"),
+        ("the United Nations", "ORG"),
+        ("New\nYork", "GPE"),
+    ]
     assert [label for _, label in chunks(doc)] == ["NP", "PP", "NP", "VP", "PP", "NP"]
     assert chunks(doc)[2] == ("the United Nations", "NP")
 
@@ -69,7 +73,7 @@ def test_what_a_ruler_set(overwrite):
     assert (
         (("Smith", "SHIP") in entities(doc)) == (("Wow! Ltd", "ORG") in entities(doc)) != overwrite
     )
-    assert ("Paris", "LOC") in entities(doc)
+    assert ("Paris", "GPE") in entities(doc)
     assert doc[1].ent_id_ == ("" if overwrite else "s1")
 
 
@@ -79,7 +83,7 @@ def test_blocked_tokens_and_presets_with_whitespace_stay():
     doc.set_ents(
         [Span(doc, 3, 4, "GAP"), Span(doc, 6, 8, "LOC")], blocked=[doc[:1]], default="missing"
     )
-    assert entities(nlp(doc))[-2:] == [("\nthen", "LOC"), ("London", "LOC")]
+    assert entities(nlp(doc))[-2:] == [("\nthen", "LOC"), ("London", "GPE")]
     assert ("\n", "GAP") in entities(doc)
     assert doc[0].ent_type_ == ""
 
@@ -206,7 +210,8 @@ def test_entities_use_the_tags_and_chunks_of_earlier_pipes():
     with nlp.select_pipes(enable="classic_ner"):
         train(nlp, examples(nlp, DEMO / "train.jsonl"))
     ner = nlp.get_pipe("classic_ner")
-    assert {"TAG[0]=NNP", "CHUNK[0]=B-NP"} < dict(ner.strongest_features("PER", 100)).keys()
+    why = ner.explain(nlp("Anna lives in Dover.")[0], against="O")
+    assert {"TAG[0]=NNP", "CHUNK[0]=B-NP"} < {reason.feature for reason in why.reasons}
     assert entities(nlp("Anna lives in Dover.")) == [("Anna", "PER"), ("Dover", "LOC")]
     with pytest.raises(ClassicError, match=r"add_pipe\('classic_chunker'"):
         nlp("Anna left.", disable=["classic_chunker"])

@@ -16,7 +16,7 @@ LINEAR = {
     "classic_hmm_tagger": ("DT", "word[0]=the"),
     "classic_memm_tagger": ("VBG", "suffix3[0]=ing"),
     "classic_crf_tagger": ("VBG", "suffix3[0]=ing"),
-    "classic_ner": ("GPE", "lower[0]=israel"),
+    "classic_ner": ("GPE", "lower[-2]=town"),
     "classic_chunker": ("PP", "TAG[0]=IN"),
 }
 
@@ -51,7 +51,7 @@ def test_it_explains_the_label_that_is_there_against_any_other():
     doc = nlp(sentence(nlp, "a book", tags=["", "VB"]))
     why = nlp.get_pipe("classic_crf_tagger").explain(doc[1])
     assert (why.label, why.rival, why.margin < 0) == ("VB", "NN", True)
-    assert nlp.get_pipe("classic_crf_tagger").explain(doc[0], against="ADV").rival == "RB"
+    assert nlp.get_pipe("classic_crf_tagger").explain(doc[0], against="INTJ").rival == "UH"
 
 
 def test_the_strongest_features_and_transitions(factory):
