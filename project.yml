@@ -105,8 +105,8 @@ workflows:
      pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
      ngram_lm, doc_vectors, topics, translator, results]
   bundle:
-    [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-silver,
-     train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
+    [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-teacher,
+     gather-silver, train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
      train-senses, install-senses, split-coref, train-coref, install-coref, evaluate-english]
 
 commands:
@@ -545,10 +545,15 @@ commands:
       - ${vars.teacher_python} -P scripts/ask_teacher.py treebank text
     no_skip: true
 
-  - name: gather-silver
-    help: Gather the teacher's labels, turn them into UD, and add the kinds of sentence that they lack
+  - name: gather-teacher
+    help: Convert the silver to .spacy files
     script:
       - python scripts/gather_silver.py
+    no_skip: true
+
+  - name: gather-silver
+    help: Turn the silver into UD, and add the kinds of sentence that it lacks, and Few-NERD's names
+    script:
       - python scripts/rewriting.py web
       - python scripts/gather_names.py
       - python scripts/convert_silver.py

@@ -4,6 +4,7 @@ from .component import Arc, Parser
 from .linear import ParserSettings
 from .linear_parser import DependencyParser
 from .neural_parser import NeuralDependencyParser
+from .noun_chunks import use_ud_rules
 from .templates import TEMPLATES
 from .trace import Trace
 from .transitions import check_beam
@@ -17,4 +18,5 @@ __all__ = [
     "ParserSettings",
     "Trace",
     "check_beam",
+    "use_ud_rules",
 ]

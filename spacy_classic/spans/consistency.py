@@ -22,7 +22,7 @@ from ..features.sentences import Sentences, ranges
 from ..sequence.lattice import Constraints
 from .crf import SpanCRF
 
-WEIGHT = 8.0
+WEIGHT = 4.0
 PRIOR = 0.5
 LONG_FORM = 2.0  # it counts as so many mentions
 # The types whose last word may stand alone, and those whose first may if it is no common word

@@ -151,7 +151,7 @@ def test_the_command(method, tmp_path):
         *arguments,
     )
     values = read_lexicon(tmp_path / "l.csv").values
-    good, bad = {"vectors": ("prestigious", "deprivation"), "labels": ("great", "awful")}.get(
+    good, bad = {"vectors": ("finest", "harassment"), "labels": ("great", "awful")}.get(
         method, ("superb", "dirty")
     )
     assert values[good] > 0 > values[bad]

@@ -16,7 +16,12 @@ def nlp():
     ("first", "second", "name", "label"),
     [
         ("The board hired Dana Frost.", "Frost covers the north.", "Frost", "PERSON"),
-        ("We spoke to Mr. Peter Lisbon.", "Nobody had heard of Lisbon.", "Lisbon", "PERSON"),
+        (
+            "Denzel Washington starred.",
+            "Washington said that he was tired.",
+            "Washington",
+            "PERSON",
+        ),
         ("Shares of Kestrel Holdings Inc. fell.", "Kestrel said no more.", "Kestrel", "ORG"),
         ("The mayor of Torvane, Ohio, resigned.", "Torvane was shocked.", "Torvane", "GPE"),
         ("He sued the Orkney Harbour Authority.", "Oha is not OHA.", "OHA", "ORG"),
@@ -28,10 +33,11 @@ def test_a_mention_follows_the_others(nlp, first, second, name, label):
 
 
 def test_the_vote_can_be_turned_off_and_stays_within_a_doc(nlp):
-    texts = ["We spoke to Mr. Peter Lisbon. He left.", "Nobody had heard of Lisbon. It rained."]
-    assert entities(list(nlp.pipe(texts))[1]) == [("Lisbon", "GPE")]
+    texts = ["Michael Jordan scored. It rained.", "They all talked about Jordan. It snowed."]
+    assert entities(nlp(" ".join(texts)))[-1] == ("Jordan", "PERSON")
+    assert entities(list(nlp.pipe(texts))[1]) == [("Jordan", "GPE")]
     alone = blank("classic_ner", whole_doc=False)
-    assert entities(alone(" ".join(texts)))[-1] == ("Lisbon", "GPE")
+    assert entities(alone(" ".join(texts)))[-1] == ("Jordan", "GPE")
 
 
 def test_a_sentence_that_is_sure_keeps_its_answer(nlp):
