@@ -167,7 +167,7 @@ def test_the_commands_read_and_write_columns(tmp_path):
         map(entities, read_docs(dev))
     )
     output = run("spacy_classic", "annotate", dev, "-f", "iob2").stdout.decode()
-    assert "New\tNNP\tB-NP\tB-LOC\nYork\tNNP\tI-NP\tI-LOC\n" in output
+    assert "New\tNNP\tB-NP\tB-GPE\nYork\tNNP\tI-NP\tI-GPE\n" in output
     refused = run(
         "spacy_classic", "convert", "dev.biluo", "-o", "dev.biluo", cwd=tmp_path, check=False
     )
@@ -189,7 +189,7 @@ def test_heads_offsets_and_unfilled_columns_are_no_tags(rows, tags, tmp_path):
 def test_what_the_whole_pipeline_writes_is_read_back_as_its_entities(tmp_path):
     doc = spacy_classic.load(exclude="classic_pcfg_parser")("Anna loves the food in Rome.")
     (tmp_path / "a.iob2").write_text(to_columns([doc], Encoding.iob2))
-    assert entities(read_docs(tmp_path / "a.iob2")[0]) == [("Anna", "PER"), ("Rome", "LOC")]
+    assert entities(read_docs(tmp_path / "a.iob2")[0]) == [("Anna", "PERSON"), ("Rome", "GPE")]
     (tmp_path / "b.iob2").write_text("Rome NNP B-rome%1 B-NP B-LOC\n")
     with pytest.raises(ClassicError, match="Columns 3 and 5 both hold spans"):
         read_docs(tmp_path / "b.iob2")
