@@ -558,7 +558,7 @@ commands:
       - python scripts/gather_names.py
       - python scripts/convert_silver.py
       - python scripts/rewriting.py ud
-    deps: [assets/english-silver, assets/few-nerd, "${vars.words}", "${vars.silver}/teacher-train.spacy"]
+    deps: [assets/english-silver, assets/few-nerd, "${vars.silver}/teacher-train.spacy", "${vars.words}"]
     outputs: ["${vars.silver}/web", "${vars.silver}/ud", "${vars.silver}/names"]
 
   - name: train-english

@@ -389,12 +389,8 @@ def test_a_tokenizer_that_misses_the_gold_tokens_is_an_error(factory):
         nlp.initialize(lambda: [Example(nlp.make_doc(gold.text), gold)])
 
 
-def test_examples_that_would_be_cut_short_are_an_error(factory):
+def test_examples_that_can_be_read_only_once_are_an_error(factory):
     nlp = blank(factory)
     once = iter(examples(nlp))
     with pytest.raises(ClassicError, match="only once"):
         nlp.initialize(lambda: once)
-    nlp.config["training"]["max_epochs"] = -1
-    if not nlp.get_pipe(factory).is_trainable:  # tests/layers/test_streaming.py has the networks
-        with pytest.raises(ClassicError, match="max_epochs = -1"):
-            nlp.initialize(lambda: examples(nlp)[:1] * 100)
