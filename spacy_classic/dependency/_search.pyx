@@ -7,7 +7,7 @@ actions of least cost are taken. linear.py has the losses.
 
 cimport cython
 from libc.math cimport INFINITY, exp, expf, fabs, logf
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.stdlib cimport free
 
 from ..native._hashing cimport mix
