@@ -33,6 +33,7 @@ _KEPT = (*_OBJECTS, *_PHRASES, "iobj", "dative", "prt", "compound:prt", "advmod"
 _CLAUSES = ("acl", "relcl", "acl:relcl", "appos", "advcl", "advcl:relcl", "parataxis", "ccomp")
 _MINOR = ("ADP", "DET", "CCONJ", "PART", "SCONJ")  # words that a headline leaves in lower case
 _FIRMS = ("Inc.", "Corp.", "Co.", "Ltd.", "Corporation", "Company", "Airlines", "Motors")
+_TIMES = ("After", "Before", "During", "After", "Before", "Since")  # each fits the others' nouns
 _OPENERS = ("", "", "", "", "how", "why", "when", "where", "how long", "how often")
 
 
@@ -91,7 +92,7 @@ class Rewriter:
         self._is_ud = is_ud
         self.random, self.counts = Random(0), Counter[tuple[str, str]]()
         self.third_person: dict[str, str] = {}
-        self.openings: list[Words] = []
+        self.openings: dict[bool, list[Words]] = {}  # by whether they start with one of the _TIMES
         self.about_firms: list[tuple[Words, int, int]] = []
         lines = (Path(__file__).parent / "companies.txt").read_text("utf-8").splitlines()[1:]
         self.companies = [name for line in lines for name in line.split(", ")]
@@ -193,7 +194,8 @@ class Rewriter:
         for top in children(root, words[: words.index(root)], _PHRASES):
             opening = phrase(top, words)
             is_fit = opening[0] is words[0] and opening[-1].tag == "NN" and len(opening) < 6
-            self.openings += [opening] if is_fit and words[0].pos == "ADP" else []
+            if is_fit and words[0].pos == "ADP":
+                self.openings.setdefault(words[0].text in _TIMES, []).append(opening)
         is_bare = words[0].tag in ("NN", "NNS", "JJ", "NNP") and root.tag in _FINITE
         if not (is_bare and self.openings and self.counts["opening", ""] < OPENINGS):
             return
@@ -201,11 +203,19 @@ class Rewriter:
             self.counts["opening", ""] += 1
             verb = (copy := copied(words))[words.index(root)]
             subject = self._subject(verb, copy) if children(verb, copy, ("nsubj",)) else []
-            opening = copied(self.random.choice(self.openings))
+            opening = self._opening()
             next(word for word in opening if word.head not in opening).head = verb
             if subject and not children(verb, copy, ("ccomp",)):
                 predicate = self._predicate(verb, copy, 2)
                 yield spaced([*opening, *inside(subject), *predicate, mark(".", verb)])
+
+    def _opening(self) -> Words:
+        """Half are of time, since those prepositions may also open a clause and so mislead most."""
+        opening = copied(self.random.choice(self.random.choice(list(self.openings.values()))))
+        if opening[0].text in _TIMES:
+            opening[0].text = self.random.choice(_TIMES)
+            opening[0].lemma = opening[0].text.lower()
+        return opening
 
     def _note_firms(self, words: Words) -> None:
         for start in (i for i, word in enumerate(words) if word.entity == "B-ORG"):
