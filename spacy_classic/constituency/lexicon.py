@@ -22,7 +22,7 @@ from numpy import ndarray
 from scipy.sparse import csr_array
 
 from ..features import spelling
-from ..features.suffixes import SuffixModel
+from ..features._suffixes import SuffixModel
 from ..io.schema import Array, Rule
 
 SUFFIX_LENGTH = 4

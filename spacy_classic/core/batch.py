@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -17,10 +17,12 @@ from ..features.sentences import Sentences
 from ..features.texts import Texts
 from ..features.vocabulary import Vocabulary
 from . import boundaries, lines
+from ._batch import chosen_ids, find_words, sentence_starts
 from .words import fused_forms
 
 MAX_BATCH_TOKENS = 50_000
 MARKER_WORDS = 5  # an item's number, with its brackets and the next word, has no more
+_END = np.ones(1, bool)
 
 
 def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
@@ -75,8 +77,9 @@ class Batch:
         self.attributes = list(dict.fromkeys(attributes))
         names = list(dict.fromkeys(["ORTH", "SPACY", "SENT_START", *self.attributes]))
         ids = [IDS[name] for name in names]
-        table = np.concatenate([doc.to_array(ids) for doc in self.docs])
-        self.tokens = dict(zip(names, table.T, strict=True))
+        tables = [doc.to_array(ids) for doc in docs]
+        table = (tables[0] if len(tables) == 1 else np.concatenate(tables)).T
+        self.tokens = {name: table[i] for i, name in enumerate(names)}
         self.doc_offsets = list(accumulate(map(len, docs), initial=0))
         self.spellings = self.tokens["ORTH"]
         self.tokens["ORTH"] = forms = self.spellings.copy()
@@ -84,32 +87,53 @@ class Batch:
             for i, form in fused_forms(doc).items():
                 forms[first + i] = form
         self._kinds, hidden = boundaries.token_kinds(forms, self.strings)
-        if hidden.any():
+        if np.count_nonzero(hidden):
             texts = (self.strings[id] for id in forms[hidden].tolist())
             forms[hidden] = self.string_ids(map(spelling.visible, texts))
-        self.is_space = self._kinds >= boundaries.SPACE
-        self.words = np.flatnonzero(~self.is_space)
+        places, marks = find_words(table, self._kinds, self.doc_offsets)
+        self.words, self.doc_of_word = places[0], places[1]
+        self.kinds = marks[0]  # such as `boundaries.STOP`
+        self._is_spaced, self._line_breaks = marks[1].view(bool), marks[2]
+        self._preset, self._is_first = marks[3], marks[4]
+        self.has_spaces = len(self.words) < len(forms)
+
+    @cached_property
+    def is_space(self) -> ndarray:
+        """Which tokens are whitespace."""
+        return self._kinds >= boundaries.SPACE
 
     def column(self, name: str) -> ndarray:
         if name == "SPACY":  # a line break counts as a space
-            spaced = self.tokens["SPACY"].astype(bool)
-            spaced[:-1] |= self.is_space[1:]
-            spaced[self._doc_starts[1:].nonzero()] = spaced[-1:] = True
-            return spaced[self.words].astype(np.uint64)
+            return self._is_spaced.astype(np.uint64)
         return self.head_offsets() if name == "HEAD" else self.tokens[name][self.words]
+
+    def has_all(self, name: str) -> bool:
+        """Say whether every word has an attribute."""
+        column = self.column(name) if self.has_spaces else self.tokens[name]
+        return np.count_nonzero(column) == len(column)
+
+    def has_any(self, name: str) -> bool:
+        """Say whether any token has an attribute."""
+        return bool(np.count_nonzero(self.tokens[name]))
+
+    def of_tokens(self, of_words: ndarray, of_spaces: Any) -> ndarray:
+        """Return a column for all the tokens. Whitespace has a given value, or that of a column."""
+        if not self.has_spaces:
+            return of_words
+        column = np.full(len(self._kinds), of_spaces, of_words.dtype)
+        column[self.words] = of_words
+        return column
 
     def head_offsets(self) -> ndarray:
         """How many words away each word's head is. A head that is whitespace passes it on."""
+        if not (self.has_spaces or isinstance(self.docs[0], Span)):
+            return self.tokens["HEAD"].astype(np.int64)
         token_heads = np.arange(len(self.is_space)) + self.tokens["HEAD"].astype(np.int64)
         token_heads = token_heads.clip(0, len(token_heads) - 1)  # a Span's may lie outside it
         heads = token_heads[self.words]
         heads = np.where(self.is_space[heads], token_heads[heads], heads)
         word_numbers = np.cumsum(~self.is_space) - 1
         return np.where(self.is_space[heads], 0, word_numbers[heads] - np.arange(len(heads)))
-
-    @cached_property
-    def doc_of_word(self) -> ndarray:
-        return np.searchsorted(self.doc_offsets, self.words, side="right") - 1
 
     @cached_property
     def paragraph_starts(self) -> ndarray:
@@ -123,15 +147,10 @@ class Batch:
         A paragraph, an item and a line that is not wrapped prose start one, and take in their
         bullet or number.
         """
-        layout = (self.paragraph_starts | (self.kinds == boundaries.BULLET)).astype(np.int8)
-        breaks = np.flatnonzero(self._line_breaks)
-        firsts = np.append(np.flatnonzero(self.paragraph_starts[breaks]), [len(breaks)])
-        cuts = [*breaks.tolist(), len(layout)]
-        for i in np.flatnonzero(np.diff(firsts) > 1):
-            places = cuts[firsts[i] : firsts[i + 1] + 1]
-            texts = ["".join(self._spaced(*line)).strip() for line in pairwise(places)]
-            layout[places[1:-1]] = lines.Layout(texts, self._is_stop_word).starts()
-        for start in np.flatnonzero(layout).tolist():
+        layout = (self.paragraph_starts | (self.kinds == boundaries.BULLET)).view(np.int8)
+        if np.count_nonzero(self._line_breaks == 1):
+            self._lay_out_lines(layout)
+        for start in layout.nonzero()[0].tolist():
             words = self._spaced(start, min(start + MARKER_WORDS, len(layout)))
             if marker := lines.MARKER.match("".join(words)):
                 size = bisect_left(list(accumulate(map(len, words))), marker.end()) + 1
@@ -139,50 +158,53 @@ class Batch:
                 item[item == 0] = -1
         return layout
 
-    @cached_property
-    def kinds(self) -> ndarray:
-        """The kind of each word, such as `boundaries.STOP`."""
-        return self._kinds[self.words]
-
     def preset_starts(self, *, overwrite: bool = False) -> ndarray:
         """1 where a sentence is known to start, -1 where it is known not to, or else 0."""
-        given = self._given_starts(overwrite)
-        return np.where(self._since_last_word(given == 1) > 0, 1, given[self.words])
+        return self._is_first if overwrite else self._preset
 
     @cached_property
     def starts(self) -> ndarray:
         """Which words start a sentence: as the Doc has it, and by rule where it does not say."""
-        preset = self.preset_starts()
-        if preset.all():
+        if np.count_nonzero(preset := self._preset) == len(preset):
             return preset > 0
-        ruled = boundaries.sentence_starts(self.kinds, self._is_spaced, self.layout)
-        return np.where(preset == 0, ruled, preset > 0)
+        ruled = sentence_starts(self.kinds, self._is_spaced, self.layout)
+        return np.where(preset, preset > 0, ruled)
 
     def token_starts(self, starts: ndarray, *, overwrite: bool = False) -> ndarray:
         """Which tokens start a sentence, if these words do. Whitespace ends the one before."""
-        result = self._given_starts(overwrite) == 1
-        result[self.words[starts & (self.preset_starts(overwrite=overwrite) == 0)]] = True
-        return result
+        preset = self.preset_starts(overwrite=overwrite)
+        if not self.has_spaces:
+            return np.where(preset, preset > 0, starts)
+        result = np.append((self.tokens["SENT_START"] == 1) & (not overwrite), [False])
+        result[self.doc_offsets] = result[self.words[starts & (preset == 0)]] = True
+        return result[:-1]
 
     def sentences(self, starts: ndarray | None = None) -> Sentences:
         """The words with their attributes, cut at `starts` or else into sentences."""
-        cuts = np.flatnonzero(self.starts if starts is None else starts)
+        offsets = np.concatenate([self.starts if starts is None else starts, _END]).nonzero()[0]
         columns = {name: self.column(name) for name in self.attributes}
-        offsets, n_silver = np.append(cuts, [len(self.words)]), len(cuts) if self.is_silver else 0
+        n_silver = len(offsets) - 1 if self.is_silver else 0
         return Sentences(self.column("ORTH"), offsets, self.strings, columns, n_silver)
 
     def texts(self) -> Texts:
         """For informal text: a line that starts with no small letter also starts a sentence."""
-        after_break = self._since_last_word(self._kinds > boundaries.SPACE) > 0
-        starts = self.starts | after_break & (self.kinds == boundaries.WORD)
+        starts = self.starts | (self._line_breaks > 0) & (self.kinds == boundaries.WORD)
         return Texts(self.sentences(starts), self.words.searchsorted(self.doc_offsets))
 
     def string_ids(self, strings: Iterable[str]) -> ndarray:
         """Ids are never kept between batches, since a memory zone may free their strings."""
         return np.array([self.strings.add(string) for string in strings], np.uint64)
 
+    def chosen_ids(self, texts: Sequence[str], chosen: ndarray) -> ndarray:
+        """Return `string_ids(texts)[chosen]`, at no cost for the texts that are not chosen."""
+        return chosen_ids(self.strings, texts, chosen.astype(np.int64, copy=False))
+
     def spans(self, starts: ndarray, ends: ndarray, labels: ndarray) -> list[list[Span]]:
         """Return each Doc's Spans, from places among all the tokens, in order, and labels' ids."""
+        if len(self.docs) == 1:
+            return [
+                list(map(Span, repeat(self.docs[0]), *map(ndarray.tolist, (starts, ends, labels))))
+            ]
         cuts = starts.searchsorted(self.doc_offsets)
         shifts = np.repeat(self.doc_offsets[:-1], np.diff(cuts))
         columns = [column.tolist() for column in (starts - shifts, ends - shifts, labels)]
@@ -194,26 +216,22 @@ class Batch:
     def write(self, **columns: ndarray) -> None:
         """Set attributes on every token of the Docs."""
         ids = [IDS[name] for name in columns]
-        table = np.column_stack([column.astype(np.uint64) for column in columns.values()])
+        table = np.empty((len(self._kinds), len(ids)), np.uint64, order="F")
+        for i, column in enumerate(columns.values()):
+            table[:, i] = column
         for doc, (start, end) in zip(self.docs, pairwise(self.doc_offsets), strict=True):
             if start < end:
                 doc.from_array(ids, table[start:end])
 
-    @cached_property
-    def _doc_starts(self) -> ndarray:
-        starts = np.zeros(len(self.is_space) + 1, bool)
-        starts[self.doc_offsets] = True
-        return starts[:-1]
-
-    @cached_property
-    def _line_breaks(self) -> ndarray:
-        """How many come before each word. A Doc's first has two."""
-        line_breaks = np.maximum(self._kinds - boundaries.SPACE, 0)
-        return self._since_last_word(line_breaks + 2 * self._doc_starts)
-
-    @cached_property
-    def _is_spaced(self) -> ndarray:
-        return self.column("SPACY").astype(bool)
+    def _lay_out_lines(self, layout: ndarray) -> None:
+        """Fill in what the lines of each paragraph say, if it has several."""
+        breaks = np.flatnonzero(self._line_breaks)
+        firsts = np.append(np.flatnonzero(self.paragraph_starts[breaks]), [len(breaks)])
+        cuts = [*breaks.tolist(), len(layout)]
+        for i in np.flatnonzero(np.diff(firsts) > 1):
+            places = cuts[firsts[i] : firsts[i + 1] + 1]
+            texts = ["".join(self._spaced(*line)).strip() for line in pairwise(places)]
+            layout[places[1:-1]] = lines.Layout(texts, self._is_stop_word).starts()
 
     def _spaced(self, start: int, end: int) -> list[str]:
         """These words, each with any space after it."""
@@ -225,12 +243,3 @@ class Batch:
 
     def _is_stop_word(self, word: str) -> bool:
         return self.docs[0].vocab[word].is_stop
-
-    def _given_starts(self, overwrite: bool) -> ndarray:
-        return np.where(
-            self._doc_starts, 1, self.tokens["SENT_START"].astype(np.int8) * (not overwrite)
-        )
-
-    def _since_last_word(self, counts: ndarray) -> ndarray:
-        """Sum a count over each word and the whitespace before it."""
-        return np.diff(np.cumsum(counts)[self.words], prepend=0)

@@ -2,7 +2,7 @@
 
 A sentence ends where the layout says so, and at a full stop, question mark or exclamation mark with
 any closing quotes and brackets after it. Abbreviations are left to the tokenizer, which keeps the
-full stop on those that it knows.
+full stop on those that it knows. _batch.pyx has the loop.
 """
 
 import unicodedata
@@ -14,16 +14,20 @@ from numpy import ndarray
 from ..features.cache import WordCache
 from ..features.sentences import Strings
 from ..features.spelling import visible
+from ._batch import Kind
 from .lines import BULLETS
 
-WORD, LOWER, STOP, WIDE_STOP, CLOSER, QUOTE, COMMA, BULLET = range(8)
-SPACE, LINE_BREAK, BLANK_LINE = range(8, 11)
+WORD, LOWER, STOP, WIDE_STOP, CLOSER, QUOTE, COMMA, BULLET, SPACE, LINE_BREAK, BLANK_LINE = map(
+    int, Kind
+)
 
 _STOPS = ".?!؟۔।॥።։‼⁇⁈⁉"
 _WIDE_STOPS = "。？！"  # no space follows these
 
 
 def _kind(token: str) -> int:
+    if token.isalnum():
+        return LOWER if token[0].islower() else WORD
     if token.isspace():
         breaks = len(f"{token}.".splitlines()) - 1
         return BLANK_LINE if breaks > 1 or "\u2029" in token else SPACE + breaks
@@ -54,20 +58,3 @@ def token_kinds(tokens: ndarray, strings: Strings) -> tuple[ndarray, ndarray]:
     """From string ids, return each token's kind, and whether it has invisible characters."""
     rows, (kinds, hidden) = _kinds.lookup(tokens, strings)
     return kinds.take(rows), hidden.take(rows)
-
-
-def sentence_starts(kinds: ndarray, spaced: ndarray, layout: ndarray) -> ndarray:
-    """Which words start a sentence. `spaced` says which words whitespace follows.
-
-    `layout` is 1 where one must start, and -1 where none may.
-    """
-    space_before = np.roll(spaced, 1)
-    opens = space_before & ~spaced
-    closes = ((kinds == CLOSER) | (kinds == QUOTE) & ~opens) & (layout <= 0)
-    # The kind of the last word before each that is not a closing mark.
-    last = np.maximum.accumulate(np.where(closes, 0, np.arange(len(kinds))))
-    before = np.roll(kinds[last], 1)
-    ended = (before == STOP) & space_before | (before == WIDE_STOP)
-    goes_on = closes | (kinds == STOP) | (kinds == WIDE_STOP) | (kinds == COMMA)
-    goes_on |= (kinds == LOWER) & np.roll(closes, 1)  # "Why?" she asked.
-    return np.where(layout == 0, ended & ~goes_on, layout > 0)

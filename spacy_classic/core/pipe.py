@@ -1,13 +1,14 @@
 """The base of every component: batching, finding its model, and saving it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -161,9 +162,9 @@ class BasePipe(Pipe, Generic[M]):
     def require(self, batch: Batch, attributes: Iterable[str]) -> None:
         """Refuse a Doc none of whose words has an annotation that the model reads."""
         for name in attributes:
-            if name in _SET_BY and not (present := batch.column(name) != 0).all():
+            if name in _SET_BY and not batch.has_all(name):
                 docs = batch.doc_of_word
-                if not np.isin(docs, docs[present]).all():
+                if not np.isin(docs, docs[batch.column(name) != 0]).all():
                     raise ClassicError(
                         f"{self.name} needs {name} on the tokens. Add a pipe that sets it: "
                         f"nlp.add_pipe({_SET_BY[name]!r}, before={self.name!r}). "
@@ -173,7 +174,7 @@ class BasePipe(Pipe, Generic[M]):
 
     def require_scheme(self, batch: Batch, scheme: Sequence[str]) -> None:
         """Refuse a Doc whose fine tags are mostly not from the scheme that the model reads."""
-        if not scheme:
+        if not scheme or _tag_ids(tuple(scheme)).issuperset(batch.tokens["TAG"].tolist()):
             return
         tags = batch.column("TAG")
         foreign = ~np.isin(tags, batch.string_ids(["", *scheme]))
@@ -220,6 +221,11 @@ class BasePipe(Pipe, Generic[M]):
         with storage.reading(file):
             self.restore(storage.load(self.factory, file))
         return self
+
+
+@lru_cache(64)
+def _tag_ids(scheme: tuple[str, ...]) -> frozenset[int]:
+    return frozenset(map(get_string_id, ("", "_SP", *scheme)))
 
 
 @cache

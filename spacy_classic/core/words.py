@@ -55,6 +55,8 @@ def multiword_spans(part: Any) -> Iterator[Span]:
 
 def fused_forms(part: Any) -> dict[int, int]:
     """Return the string id of each fused word's form, by its place in a Doc or a Span."""
+    if GROUP not in part.doc.spans.data:
+        return {}
     first = getattr(part, "start", 0)
     return {
         token.i - first: token.norm

@@ -1,11 +1,13 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t
 
+from ..features._features cimport Templates
 from ..linear._weights cimport Weights
 from ._systems cimport Sentence, State
 
 
 cdef class Machine:
     cdef const int32_t[:, ::1] actions, places
+    cdef int[4] firsts, ends  # the stretch of the actions in which those of each move lie
     cdef const int64_t[::1] offsets
     cdef const int32_t[::1] gold_heads, gold_relations
 
@@ -25,14 +27,13 @@ cdef class Machine:
     cdef void score(self, const State* state) noexcept nogil
     cdef void consult_oracle(self, const State* state) noexcept nogil
     cdef void record(
-        self, const State* state, int action, int32_t* heads, int32_t* relations
+        self, const State* state, int action, int64_t* heads, int32_t* relations
     ) noexcept nogil
 
 
 cdef class LinearMachine(Machine):
     cdef Weights weights
-    cdef const int32_t[:, ::1] atoms, terms
-    cdef const uint64_t[::1] seeds
+    cdef Templates templates
     cdef const uint32_t[:, ::1] values
     cdef const int32_t[:, ::1] guides
     cdef int guide_column

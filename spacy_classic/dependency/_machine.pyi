@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 from numpy import ndarray
 
-from ..features.templates import Compiled
+from ..features._features import Templates
 from ..linear._weights import Weights
 
 class Machine:
@@ -18,7 +18,7 @@ class LinearMachine(Machine):
         self,
         arguments: tuple,
         places: ndarray,
-        compiled: Compiled,
+        templates: Templates,
         values: ndarray,
         weights: Weights,
         guides: ndarray | None = None,

@@ -13,7 +13,6 @@ from libc.stdint cimport INT32_MAX
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ..native._hashing cimport feature_key
 from ..native._memory cimport resized
 from ..native._products cimport add_rows
 from ._oracles cimport cost
@@ -31,9 +30,17 @@ cdef class Machine:
     def __init__(self, int system, actions, offsets, heads, relations, places=None, int n_keys=0):
         """actions[a] is (move, relation). places[p] is (step, depth or earlier place)."""
         self.actions, self.offsets = actions, offsets
+        cdef int a
+        for a in range(self.actions.shape[0]):
+            if not self.ends[self.actions[a, 0]]:
+                self.firsts[self.actions[a, 0]] = a
+            self.ends[self.actions[a, 0]] = a + 1
         self.places = np.empty((0, 2), np.int32) if places is None else places
         self.gold_heads, self.gold_relations = heads, relations
-        self.gold = np.empty((2, np.diff(offsets).max(initial=0) + 2), np.int32)
+        cdef int64_t s, longest = 0
+        for s in range(self.offsets.shape[0] - 1):
+            longest = max(longest, self.offsets[s + 1] - self.offsets[s])
+        self.gold = np.empty((2, longest + 2), np.int32)
         self.sentence = Sentence(system, 0, NULL, 0, &self.gold[0, 0], &self.gold[1, 0])
         self.located = np.empty(self.places.shape[0] + 1, np.int32)
         self.distances = np.zeros(self.places.shape[0] + 1, np.uint32)
@@ -86,11 +93,11 @@ cdef class Machine:
         return apply(&self.sentence, state, self.actions[action, 0], self.actions[action, 1])
 
     cdef void record(
-        self, const State* state, int action, int32_t* heads, int32_t* relations
+        self, const State* state, int action, int64_t* heads, int32_t* relations
     ) noexcept nogil:
         """Write down the arc that an action has just made, if any, among those of all the words."""
         if state.child:
-            heads[self.first + state.child - 1] = state.head
+            heads[self.first + state.child - 1] = self.first + state.head - 1
             relations[self.first + state.child - 1] = self.actions[action, 1]
 
     cdef void locate(self, const State* state) noexcept nogil:
@@ -118,12 +125,12 @@ cdef class Machine:
 
     cdef void score(self, const State* state) noexcept nogil:
         """A subclass first fills `scores` and `value` from `keys`. Illegal actions get -inf."""
-        cdef float[4] bar
         cdef int a, move
         for move in range(N_MOVES):
-            bar[move] = 0 if is_legal(&self.sentence, state, move) else -INFINITY
-        for a in range(self.scores.shape[0]):
-            self.scores[a] += bar[self.actions[a, 0]]
+            if self.firsts[move] < self.ends[move] and not is_legal(&self.sentence, state, move):
+                for a in range(self.firsts[move], self.ends[move]):
+                    if self.actions[a, 0] == move:
+                        self.scores[a] = -INFINITY
 
     cdef void consult_oracle(self, const State* state) noexcept nogil:
         """Fill `right_scores` with the scores of the actions of least cost, and -inf."""
@@ -153,12 +160,12 @@ cdef class LinearMachine(Machine):
     child, numbered as heads are. Its column of the values is then not read.
     """
 
-    def __init__(self, arguments, places, compiled, values, weights, guides=None, int column=-1):
+    def __init__(self, arguments, places, templates, values, weights, guides=None, int column=-1):
         self.guides, self.guide_column = guides, column
-        self.atoms, self.terms, self.seeds = compiled
-        Machine.__init__(self, *arguments, places, self.seeds.shape[0])
+        self.templates = templates
+        Machine.__init__(self, *arguments, places, templates.n_templates)
         self.values, self.weights = values, weights
-        self.context = np.empty(self.atoms.shape[0] + 1, np.uint32)
+        self.context = np.empty(templates.n_atoms + 1, np.uint32)
         self.totals = np.empty(weights.n_outputs, np.float32)
 
     cdef void extract(self, const State* state) noexcept nogil:
@@ -166,21 +173,22 @@ cdef class LinearMachine(Machine):
         cdef const Node* node
         cdef const int32_t* located = &self.located[0]
         cdef uint32_t* context = &self.context[0]
-        cdef int i, at, column
+        cdef const int32_t* atoms = &self.templates.atoms[0, 0]
+        cdef const uint32_t* values = &self.values[self.first, 0] - <int>N_CHANGING
+        cdef int64_t i, at, column, width = self.values.shape[1], guide_column = self.guide_column
         self.locate(state)
-        for i in range(self.atoms.shape[0]):
-            node, column = &nodes[located[self.atoms[i, 0]]], self.atoms[i, 1]
+        for i in range(self.templates.n_atoms):
+            node, column = &nodes[located[atoms[2 * i]]], atoms[2 * i + 1]
             if column < DISTANCE:
                 context[i] = node.attributes[column]
             elif column == DISTANCE:
-                context[i] = self.distances[self.atoms[i, 0]]
-            elif column == self.guide_column:
+                context[i] = self.distances[atoms[2 * i]]
+            elif column == guide_column:
                 context[i] = self.guided(state, node.word) if node.word else 0
             else:
                 at = max(node.word - 1, 0)
-                context[i] = self.values[self.first + at, column - N_CHANGING] * (node.word != 0)
-        for i in range(self.keys.shape[0]):
-            self.keys[i] = feature_key(self.seeds[i], &self.terms[i, 0], context)
+                context[i] = values[at * width + column] * (node.word != 0)
+        self.templates.hash(context, &self.keys[0])
 
     cdef uint32_t guided(self, const State* state, int word) noexcept nogil:
         """Where a word's earlier head lies now, and whether it has a child in the buffer."""
@@ -196,7 +204,7 @@ cdef class LinearMachine(Machine):
 
     cdef void score(self, const State* state) noexcept nogil:
         memset(&self.totals[0], 0, self.totals.shape[0] * sizeof(float))
-        self.weights.add(&self.keys[0], 1, self.keys.shape[0], &self.totals[0])
+        self.weights.add(&self.keys[0], 1, self.keys.shape[0], &self.totals[0], 0)
         self.weights.compose(&self.totals[0], &self.scores[0])
         Machine.score(self, state)
 

@@ -7,12 +7,12 @@ actions of least cost are taken. linear.py has the losses.
 
 cimport cython
 from libc.math cimport INFINITY, exp, expf, fabs, logf
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
-from ..native._hashing cimport mix
+from ..native._hashing cimport GOLDEN, mix
 from ..native._memory cimport resized
-from ..native._vector cimport vector_argmax
+from ..native._vector cimport vector_argmax, vector_select, vector_sum_exp
 from ..linear._learner cimport Gradient, Learner
 from ._machine cimport LinearMachine, Machine
 from ._systems cimport State
@@ -20,12 +20,14 @@ from ._systems cimport State
 import numpy as np
 
 cdef double FAINT = 0.01  # a sequence with a smaller gradient is not worth its features
+cdef double SLACK = 1e-2  # more than is lost in rounding a score
 
 
 cdef struct Item:
     State state
     double score
     double gradient  # of the loss, by the score
+    uint32_t signature  # a hash of its features, once it has been looked at
     int32_t back, action
     bint is_right  # every action so far was of least cost
 
@@ -38,33 +40,47 @@ cdef class Search:
     cdef int width
     cdef float spread
     cdef Item* items  # step t has sizes[t] of them from t * (width + 1) on, best first
-    cdef int32_t[::1] sizes
+    cdef int32_t[::1] sizes, hopeful
+    cdef float[::1] zeros
     cdef unsigned char[::1] shown  # which templates dropout leaves to the beam
     cdef uint64_t draws
     cdef Gradient gradient
-    cdef bint takes_steps
+    cdef bint takes_steps, merges
     cdef readonly double loss  # the local one, of all that `learn` has been given
 
     def __init__(self, Machine machine, int width, float spread):
         self.m, self.width, self.spread = machine, width, spread
         self.sizes = np.empty(2 * machine.gold.shape[1], np.int32)
+        self.hopeful = np.empty(machine.scores.shape[0], np.int32)
+        self.zeros = np.zeros(machine.scores.shape[0], np.float32)
         self.shown = np.ones(machine.keys.shape[0], np.uint8)
 
     def __dealloc__(self):
         free(self.items)
 
     def parse(self, int k):
-        """Return each sentence's k best sequences: heads and relations as int32[k, N], the scores
-        as float64[k, S], -inf where there are fewer, and the actions as int32[k, 2N], from twice
-        each sentence's offset on. The root has the head 0 and the relation -1.
+        """Return each sentence's k best sequences: heads as int64[k, N], counted among all the
+        words; relations as int32[k, N]; scores as float64[k, S], -inf where there are fewer; and
+        actions as int32[k, 2N], from twice each sentence's offset on. A root is its own head, and
+        has the relation -1.
         """
         cdef int64_t s, r, t, N = self.m.gold_heads.shape[0], S = self.m.offsets.shape[0] - 1
-        cdef int32_t[:, ::1] heads = np.zeros((k, N), np.int32)
-        cdef int32_t[:, ::1] relations = np.full((k, N), -1, np.int32)
-        cdef int32_t[:, ::1] actions = np.zeros((k, 2 * N), np.int32)
-        cdef double[:, ::1] scores = np.full((k, S), -INFINITY)
+        result = (
+            np.empty((k, N), np.int64),
+            np.empty((k, N), np.int32),
+            np.empty((k, S)),
+            np.zeros((k, 2 * N), np.int32),
+        )
+        cdef int64_t[:, ::1] heads = result[0]
+        cdef int32_t[:, ::1] relations = result[1], actions = result[3]
+        cdef double[:, ::1] scores = result[2]
         cdef Item* item
+        self.merges = k == 1 and self.spread < INFINITY
         with nogil:
+            scores[:] = -INFINITY
+            for r in range(k):
+                for t in range(N):
+                    heads[r, t], relations[r, t] = t, -1
             for s in range(S):
                 if self.width == 1:
                     self.greedy(s)
@@ -77,7 +93,7 @@ cdef class Search:
                         self.m.record(&item.state, item.action, &heads[r, 0], &relations[r, 0])
                         actions[r, 2 * self.m.first + t] = item.action
                         item = self.step(t) + item.back
-        return np.asarray(heads), np.asarray(relations), np.asarray(scores), np.asarray(actions)
+        return result
 
     def learn(
         self,
@@ -143,7 +159,7 @@ cdef class Search:
         self.m.start(s, self.width + 1, &state)
         cdef int64_t room = 2 * self.m.sentence.n * <int64_t>(self.width + 1)
         self.items = <Item*>resized(self.items, room * sizeof(Item))
-        self.items[0], self.sizes[0] = Item(state, 0, 0, 0, 0, True), 1
+        self.items[0], self.sizes[0] = Item(state, 0, 0, 0, 0, 0, True), 1
         return 0
 
     cdef int greedy(self, int64_t s) except -1 nogil:
@@ -159,16 +175,19 @@ cdef class Search:
                     self.m.consult_oracle(&state)
                 action = best(self.m.right_scores if self.m.has_gold else self.m.scores)
             state = self.m.act(state, action)
-            self.step(t)[0], self.sizes[t] = Item(state, 0, 0, 0, action, True), 1
+            self.step(t)[0], self.sizes[t] = Item(state, 0, 0, 0, 0, action, True), 1
         return 0
 
     cdef int beam(self, int64_t s, bint learning) except -1 nogil:
         """In learning, the best right sequence is kept as one more item if it falls off."""
-        cdef int t, i, a, size, n_actions = self.m.scores.shape[0]
+        cdef int t, i, a, n, size, n_actions = self.m.scores.shape[0]
         cdef Item right
         cdef Item* old
         cdef Item* new
         cdef const float* scores
+        cdef const float* zeros = &self.zeros[0]
+        cdef int32_t* hopeful = &self.hopeful[0]
+        cdef float top
         cdef double base, floor
         cdef bint checked, fell_off = False
         self.start(s)
@@ -177,24 +196,30 @@ cdef class Search:
             right.score = -INFINITY
             for i in range(self.sizes[t - 1]):
                 self.look(&old[i].state)
+                if self.merges and self.is_repeat(old, i):
+                    continue
                 self.m.score(&old[i].state)
-                base = old[i].score + self.m.value[0] - log_sum(self.m.scores)
+                scores = &self.m.scores[0]
+                top = scores[vector_argmax(scores, n_actions)]
+                base = old[i].score + self.m.value[0] - top
+                base -= logf(vector_sum_exp(scores, top, n_actions))
                 checked = old[i].is_right and (learning or self.m.has_gold)
                 if checked:
                     self.m.consult_oracle(&old[i].state)
                     a = best(self.m.right_scores)
                     if base + self.m.scores[a] > right.score:
-                        right = Item(old[i].state, base + self.m.scores[a], 0, i, a, True)
+                        right = Item(old[i].state, base + self.m.scores[a], 0, 0, i, a, True)
                 if fell_off and i == self.sizes[t - 1] - 1:
                     break
-                scores = &self.m.scores[0]
                 if checked and not learning:
                     scores = &self.m.right_scores[0]
-                floor = max(floor, base + scores[vector_argmax(scores, n_actions)] - self.spread)
-                for a in range(n_actions):
+                    top = scores[vector_argmax(scores, n_actions)]
+                floor = max(floor, base + top - self.spread)
+                n = vector_select(scores, zeros, floor - base - SLACK, n_actions, hopeful)
+                for a in hopeful[:n]:
                     if base + scores[a] > floor:
                         size = insert(new, size, self.width, Item(
-                            old[i].state, base + scores[a], 0, i, a,
+                            old[i].state, base + scores[a], 0, 0, i, a,
                             not learning or (checked and self.m.right_scores[a] > -INFINITY),
                         ))
                         floor = max(floor, new[size - 1].score) if size == self.width else floor
@@ -213,8 +238,21 @@ cdef class Search:
     cdef inline void look(self, const State* state) noexcept nogil:
         cdef int f
         self.m.extract(state)
-        for f in range(self.shown.shape[0]):
+        for f in range(self.shown.shape[0] if self.gradient is not None else 0):
             self.m.keys[f] *= self.shown[f]
+
+    cdef inline bint is_repeat(self, Item* items, int i) noexcept nogil:
+        """Whether a better item has the same features as this one, which are in the machine."""
+        cdef const uint32_t* keys = &self.m.keys[0]
+        cdef uint32_t signature = items[i].state.depth
+        cdef int j
+        for j in range(self.m.keys.shape[0]):
+            signature += keys[j]
+        items[i].signature = signature
+        for j in range(i):
+            if items[j].signature == signature:
+                return True
+        return False
 
     cdef inline int note(self) except -1 nogil:
         """The machine's scores hold the gradient for its keys."""
@@ -309,7 +347,7 @@ cdef class Search:
 
     cdef inline float draw(self) noexcept nogil:
         """A random number from 0 up to 1."""
-        self.draws += 0x9E3779B97F4A7C15ULL
+        self.draws += GOLDEN
         return (mix(self.draws) >> 40) / <float>(1 << 24)
 
 
@@ -325,14 +363,6 @@ cdef inline int insert(Item* items, int size, int width, Item item) noexcept nog
 
 cdef inline int best(float[::1] scores) noexcept nogil:
     return vector_argmax(&scores[0], scores.shape[0])
-
-
-cdef inline float log_sum(float[::1] scores) noexcept nogil:
-    cdef float top = scores[best(scores)], total = 0
-    cdef int a
-    for a in range(scores.shape[0]):
-        total += expf(scores[a] - top) if scores[a] > top - 16 else 0
-    return top + logf(total)
 
 
 cdef inline float normalise(float[::1] scores, int best, bint sharp) noexcept nogil:

@@ -33,6 +33,8 @@ def token_arcs(batch: Batch, heads: ndarray, deps: ndarray) -> tuple[ndarray, nd
     Whitespace hangs from the word before it in its sentence, or else the word after it, or else
     the sentence's first token.
     """
+    if not batch.has_spaces:
+        return heads - batch.words, deps
     n = len(batch.is_space)
     positions = np.arange(n)
     starts = batch.token_starts(batch.starts)

@@ -184,7 +184,7 @@ class Parser(BasePipe[Any]):
         self, parts: Sequence[Doc | Span], model: ParserModel, *, constrained: bool
     ) -> tuple[Batch, Sentences, Arcs]:
         batch = self.tagged(parts, model)
-        has_arcs = constrained and batch.tokens["DEP"].any()
+        has_arcs = constrained and batch.has_any("DEP")
         if has_arcs and not batch.tokens["DEP"].all():
             for doc in (part for part in parts if isinstance(part, Doc)):
                 if doc.has_annotation("DEP") != doc.has_annotation("DEP", require_complete=True):
@@ -199,9 +199,9 @@ class Parser(BasePipe[Any]):
         self, batch: Batch, model: ParserModel, tree: Arcs, *, constrained: bool
     ) -> tuple[np.ndarray, np.ndarray]:
         """HEAD and DEP for all the tokens."""
-        ids = batch.string_ids([*model.relations, ROOT])
-        heads, deps = token_arcs(batch, tree.heads, ids[tree.relations])
-        if not constrained:
+        deps = batch.chosen_ids([*model.relations, ROOT], tree.relations)
+        heads, deps = token_arcs(batch, tree.heads, deps)
+        if not (constrained and batch.has_any("DEP")):
             return heads, deps
         old_heads, old_deps = batch.tokens["HEAD"].astype(np.int64), batch.tokens["DEP"]
         is_preset = preset_arcs(batch)

@@ -60,8 +60,8 @@ def with_presets(given: Arcs, parsed: Arcs, offsets: ndarray) -> tuple[Arcs, nda
     Also returns those of them that leave their sentence no tree. One that had all its arcs stays.
     """
     lost = (given.heads >= 0) & (given.heads != parsed.heads)
-    if not lost.any():
-        return parsed, np.flatnonzero(lost)
+    if not np.count_nonzero(lost):
+        return parsed, lost.nonzero()[0]
     heads, words = np.where(lost, given.heads, parsed.heads), np.arange(len(lost))
     sentence = offsets.searchsorted(words, side="right") - 1
     is_broken = np.bincount(sentence, heads == words) != 1

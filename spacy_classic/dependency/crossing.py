@@ -82,9 +82,10 @@ class Lowering:
 
     def __call__(self, arcs: Arcs, offsets: ndarray, fixed: ndarray) -> Arcs:
         """Lower the marked words, except those whose head is `fixed`."""
+        if not np.count_nonzero(is_marked := arcs.relations >= len(self.relations)):
+            return arcs
         heads, relations = arcs.heads.copy(), arcs.relations
-        marked = np.flatnonzero((relations >= len(self.relations)) & ~fixed)
-        starts, ends = bounds(offsets) if len(marked) else (marked, marked)
+        marked, (starts, ends) = np.flatnonzero(is_marked & ~fixed), bounds(offsets)
         children: dict[int, list[int]] = defaultdict(list)
         for start, end in sorted(set(zip(starts[marked], ends[marked], strict=True))):
             for word in range(start, end):

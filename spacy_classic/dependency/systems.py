@@ -25,7 +25,7 @@ class Arcs(NamedTuple):
     @classmethod
     def unknown(cls, n_words: int) -> "Arcs":
         """Return the arcs of so many words about which nothing is known."""
-        return cls(np.full(n_words, -1), np.full(n_words, -1))
+        return cls(*np.full((2, n_words), -1))
 
 
 def list_actions(system: str, gold: Arcs | None = None) -> ndarray:
@@ -39,17 +39,13 @@ def list_actions(system: str, gold: Arcs | None = None) -> ndarray:
 
 def kernel_heads(heads: ndarray, offsets: ndarray) -> ndarray:
     """Return heads counted from 1 in each sentence, with n + 1 for the root and 0 for unknown."""
+    if not np.count_nonzero(known := heads >= 0):
+        return np.zeros(len(heads), np.int32)
     starts, ends = bounds(offsets)
-    known = heads >= 0
     if (known & ((heads < starts) | (heads >= ends))).any():
         raise ClassicError("A word has its head in another sentence.")
     heads = np.where(heads == np.arange(len(known)), ends, heads)
     return ((heads - starts + 1) * known).astype(np.int32)
-
-
-def word_heads(heads: ndarray, offsets: ndarray) -> ndarray:
-    """Return a kernel's heads, where the root's is 0, as positions among all the words."""
-    return np.where(heads == 0, np.arange(offsets[-1]), heads + bounds(offsets)[0] - 1)
 
 
 def bounds(offsets: ndarray) -> tuple[ndarray, ndarray]:

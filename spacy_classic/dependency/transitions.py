@@ -12,7 +12,7 @@ from ..io.schema import Array, Rule
 from ._machine import Machine
 from ._search import Search
 from .crossing import LIFTED, Lowering, projectivize
-from .systems import SHIFT, SYSTEMS, Arcs, kernel_heads, list_actions, word_heads
+from .systems import SHIFT, SYSTEMS, Arcs, kernel_heads, list_actions
 
 MAX_BEAM = 1024
 SPREAD = 4.0  # in parsing and training, a sequence that is this far behind leaves the beam
@@ -81,7 +81,7 @@ class Transitions(Model):
         """Parse, keeping the given arcs as far as the transition system can."""
         check_beam(beam)
         heads, relations, scores, actions = Search(machine, beam, spread).parse(k)
-        trees = map(Arcs, word_heads(heads, offsets), relations)
+        trees = map(Arcs, heads, relations)
         return Parses([self._lower(t, offsets, given.heads >= 0) for t in trees], scores, actions)
 
 

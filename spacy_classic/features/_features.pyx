@@ -1,12 +1,14 @@
-"""Feature keys for a window of words, and the lookups of the word cache.
+"""The keys of feature templates, and the numbering of ids.
 
 N words lie end to end; sentence s is offsets[s]:offsets[s + 1].
 """
 
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+cimport cython
+from libc.stdlib cimport free
+from libc.string cimport memset
 
-from ..native._hashing cimport feature_key, mix
-from ..native._vector cimport prefetch, vector_add
+from ..native._hashing cimport GOLDEN, mix
+from ..native._memory cimport resized
 
 import numpy as np
 
@@ -14,92 +16,150 @@ cpdef enum:
     NEAREST = 10_000  # as a distance: the nearest word on that side whose attribute has a value
     EMPTY = 1  # the hash of no text
 
+cdef enum:
+    AT_ONCE = 128  # templates
 
-def window_keys(
-    const uint32_t[:, ::1] values,
-    const int64_t[::1] offsets,
-    const int32_t[:, ::1] atoms,
-    const int32_t[:, ::1] terms,
-    const uint64_t[::1] seeds,
-):
-    """Return uint32[N, F], the key of each of F templates at each word, in O(N F).
 
-    values[t, a] is attribute a of word t. atoms[m] is (distance, a), and reads as 0 outside the
-    sentence. terms[f] lists the atoms of template f.
-    """
-    result = np.empty((values.shape[0], seeds.shape[0]), np.uint32)
-    cdef uint32_t[:, ::1] keys = result
-    cdef uint32_t[::1] context = np.zeros(atoms.shape[0] + 1, np.uint32)
-    cdef int64_t[::1] found = np.full(atoms.shape[0] + 1, -1, np.int64)  # each atom's NEAREST word
-    cdef int64_t s, t, u, m, f, column, first, end
-    with nogil:
+@cython.final
+cdef class Templates:
+    """Compiled templates. A key hashes a template's seed with the values of its atoms."""
+
+    def __init__(self, atoms, terms, seeds):
+        """atoms is int32[M, 2]: a place and a column of attributes. terms is int32[F, K]: each
+        template's atoms, and then -1. seeds is uint64[F].
+        """
+        # The longest go first, so that each round of hashing is one plain loop.
+        order = np.argsort(-(terms >= 0).sum(axis=1), kind="stable")
+        self.atoms, self.seeds, self.order = atoms, seeds[order], order.astype(np.int32)
+        self.terms, self.counts = terms[order].T.copy(), (terms >= 0).sum(axis=0, dtype=np.int32)
+        self.n_atoms, self.n_templates = len(atoms), len(seeds)
+
+    cdef void hash(self, const uint32_t* context, uint32_t* keys) noexcept nogil:
+        """From the value of each atom, give the key of each template. A key is never 0."""
+        cdef uint64_t[AT_ONCE] h
+        cdef int first = 0, f, j, n
+        cdef const int32_t* terms
+        cdef const int32_t* order
+        cdef uint32_t key
+        while first < self.n_templates:
+            n, order = min(self.n_templates - first, <int>AT_ONCE), &self.order[first]
+            for f in range(n):
+                h[f] = self.seeds[first + f]
+            for j in range(self.terms.shape[0]):
+                terms = &self.terms[j, first]
+                for f in range(min(n, self.counts[j] - first)):
+                    h[f] = (h[f] + context[terms[f]]) * GOLDEN
+            for f in range(n):
+                key = <uint32_t>mix(h[f])
+                keys[order[f]] = key + (key == 0)
+            first += n
+
+    cdef int slide(
+        self,
+        const uint32_t[:, ::1] values,
+        const int64_t[::1] offsets,
+        const uint8_t* wanted,
+        uint32_t* keys,
+    ) except -1 nogil:
+        """Write the keys of each word, or of each that is `wanted`. The places are distances."""
+        cdef int64_t* found = <int64_t*>resized(NULL, self.n_atoms * 12)  # each atom's NEAREST word
+        cdef uint32_t* context = <uint32_t*>(found + self.n_atoms)
+        cdef const int32_t* atoms = &self.atoms[0, 0]
+        cdef int64_t s, t, u, m, column, first, end
+        memset(found, 255, self.n_atoms * sizeof(int64_t))
         for s in range(offsets.shape[0] - 1):
             first, end = offsets[s], offsets[s + 1]
             for t in range(first, end):
-                for m in range(atoms.shape[0]):
-                    u, column = t + atoms[m, 0], atoms[m, 1]
-                    if atoms[m, 0] == -NEAREST:
+                for m in range(self.n_atoms):
+                    u, column = t + atoms[2 * m], atoms[2 * m + 1]
+                    if atoms[2 * m] == -NEAREST:
                         u = found[m] = t - 1 if t and values[t - 1, column] != EMPTY else found[m]
-                    elif atoms[m, 0] == NEAREST:
+                    elif atoms[2 * m] == NEAREST:
                         u = max(found[m], t + 1)
                         while u < end and values[u, column] == EMPTY:
                             u += 1
                         found[m] = min(u, end)
                     context[m] = values[u, column] if first <= u < end else 0
-                for f in range(seeds.shape[0]):
-                    keys[t, f] = feature_key(seeds[f], &terms[f, 0], &context[0])
+                if not wanted or wanted[t]:
+                    self.hash(context, keys)
+                    keys += self.n_templates
+        free(found)
+        return 0
+
+    def window_keys(self, const uint32_t[:, ::1] values, const int64_t[::1] offsets, wanted=None):
+        """Return uint32[N, F], the key of each of F templates at each word, in O(N F).
+
+        values[t, a] is attribute a of word t, and reads as 0 outside the sentence. With a mask of
+        the words that are `wanted`, there are rows for those alone.
+        """
+        cdef const uint8_t[::1] mask = wanted
+        n = values.shape[0] if wanted is None else np.count_nonzero(wanted)
+        result = np.empty((n, self.n_templates), np.uint32)
+        cdef uint32_t[:, ::1] keys = result
+        cdef const uint8_t* chosen = NULL
+        if mask is not None:
+            chosen = &mask[0]
+        with nogil:
+            self.slide(values, offsets, chosen, &keys[0, 0])
+        return result
+
+
+def row_hashes(columns):
+    """Return one uint64 for each row of these uint64 columns."""
+    result = np.zeros(len(columns[0]), np.uint64)
+    cdef uint64_t[::1] joined = result
+    cdef const uint64_t[:] column
+    cdef int64_t i
+    for given in columns:
+        column = np.asarray(given, np.uint64)
+        if column.shape[0] != joined.shape[0]:
+            raise ValueError("the columns differ in length")
+        for i in range(joined.shape[0]):
+            joined[i] = (joined[i] ^ (joined[i] >> 32) ^ column[i]) * GOLDEN
     return result
 
 
-def sum_window(
-    const float[:, :, ::1] table,
-    const float[:, ::1] outside,
-    const int32_t[::1] distances,
-    const int32_t[::1] rows,
-    const int64_t[::1] offsets,
-):
-    """Return float32[N, O]: at word t, the sum over p of table[rows[t + distances[p]], p].
-
-    outside[p] stands in for a word beyond the sentence. O(N P O).
-    """
-    cdef int width = table.shape[2]
-    result = np.zeros((rows.shape[0], width), np.float32)
-    cdef float[:, ::1] out = result
-    cdef int64_t s, t, u, p, i
-    with nogil:
-        for s in range(offsets.shape[0] - 1):
-            for t in range(offsets[s], offsets[s + 1]):
-                if t + 4 < rows.shape[0]:
-                    for i in range(0, table.shape[1] * width, 16):
-                        prefetch(&table[rows[t + 4], 0, 0] + i)
-                for p in range(distances.shape[0]):
-                    u = t + distances[p]
-                    if offsets[s] <= u < offsets[s + 1]:
-                        vector_add(&out[t, 0], &table[rows[u], p, 0], width)
-                    else:
-                        vector_add(&out[t, 0], &outside[p, 0], width)
-    return result
-
-
+@cython.final
 cdef class Index:
-    """Numbers up to `capacity` distinct 64-bit ids in the order of their arrival."""
+    """Numbers distinct 64-bit ids. Any threads may find them, but none while one adds."""
 
-    def __init__(self, int capacity):
-        slots = 2 << int(capacity).bit_length()
-        self.ids = np.zeros(slots, np.uint64)
-        self.numbers = np.full(slots, -1, np.int32)
-        self.capacity = capacity
+    def __init__(self, int64_t expected=0):
+        self.rehash(4 << int(max(expected, 1) - 1).bit_length() >> 1)
 
-    cdef inline uint64_t slot(self, uint64_t id) noexcept nogil:
-        cdef uint64_t mask = self.ids.shape[0] - 1
-        cdef uint64_t i = mix(id) & mask
-        while self.numbers[i] >= 0 and self.ids[i] != id:
-            i = (i + 1) & mask
-        return i
+    def __dealloc__(self):
+        free(self.entries)
+
+    cdef int rehash(self, int64_t n_slots) except -1:
+        cdef Entry* old = self.entries
+        cdef int64_t i, n_old = self.mask + 1 if old else 0
+        self.entries, self.mask = <Entry*>resized(NULL, n_slots * sizeof(Entry)), n_slots - 1
+        memset(self.entries, 255, n_slots * sizeof(Entry))
+        for i in range(n_old):
+            if old[i].number >= 0:
+                self.entry(old[i].id)[0] = old[i]
+        free(old)
+        return 0
+
+    cdef Entry* entry(self, uint64_t id) noexcept nogil:
+        cdef uint64_t i = mix(id) & self.mask
+        while self.entries[i].number >= 0 and self.entries[i].id != id:
+            i = (i + 1) & self.mask
+        return &self.entries[i]
 
     cdef int32_t number(self, uint64_t id) noexcept nogil:
         """The number of one id, or -1."""
-        return self.numbers[self.slot(id)]
+        return self.entry(id).number
+
+    cdef int32_t put(self, uint64_t id, int32_t number) except -1:
+        """Give an id this number unless it has one. Return the one that it then has."""
+        cdef Entry* entry = self.entry(id)
+        if entry.number >= 0:
+            return entry.number
+        entry[0] = Entry(id, number)
+        self.size += 1
+        if 2 * <uint64_t>self.size > self.mask + 1:
+            self.rehash(2 * (self.mask + 1))
+        return number
 
     def find(self, const uint64_t[:] ids):
         """Return the number of each id as int32, or -1."""
@@ -108,16 +168,21 @@ cdef class Index:
         cdef int64_t i
         with nogil:
             for i in range(ids.shape[0]):
-                numbers[i] = self.numbers[self.slot(ids[i])]
+                numbers[i] = self.entry(ids[i]).number
         return result
 
     def extend(self, const uint64_t[:] ids):
-        """Number ids that are distinct and new."""
-        cdef int64_t i, slot
-        if self.size + ids.shape[0] > self.capacity:
-            raise OverflowError("the index is full")
+        """Number new ids in the order of their arrival.
+
+        Return the number of each id as int32, and a list of the places at which new ones came.
+        """
+        result = np.empty(ids.shape[0], np.int32)
+        cdef int32_t[::1] numbers = result
+        cdef list firsts = []
+        cdef int64_t i, size
         for i in range(ids.shape[0]):
-            slot = self.slot(ids[i])
-            self.ids[slot] = ids[i]
-            self.numbers[slot] = self.size
-            self.size += 1
+            size = self.size
+            numbers[i] = self.put(ids[i], self.size)
+            if self.size > size:
+                firsts.append(i)
+        return result, firsts

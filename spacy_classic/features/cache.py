@@ -24,7 +24,7 @@ class WordCache:
     def __init__(self, compute: Callable[[list[str]], tuple[ndarray, ...]]) -> None:
         self._compute = compute
         self._lock = Lock()
-        self._index, self._words = Index(0), np.empty(0, np.uint64)
+        self._index: Index | None = None
         self._tables = compute([])
         row_bytes = sum(table.itemsize * int(np.prod(table.shape[1:])) for table in self._tables)
         self._capacity = min(MAX_WORDS, MAX_BYTES // max(row_bytes, 1))
@@ -32,30 +32,24 @@ class WordCache:
     def lookup(self, words: ndarray, strings: Strings) -> tuple[ndarray, tuple[ndarray, ...]]:
         """Return the row of each word id, and the tables."""
         with self._lock:
-            rows = self._index.find(words)
-            new = words[rows < 0]
-            if len(new):
-                new = np.unique(new)
-                if (needed := self._index.size + len(new)) > max(
-                    self._capacity, self._index.capacity
-                ):
-                    new = np.unique(words)
-                    self._resize(max(self._capacity, len(new)), keep=0)
-                elif needed > self._index.capacity:
-                    self._resize(min(GROWTH * needed, self._capacity), keep=self._index.size)
-                self._words[self._index.size : self._index.size + len(new)] = new
-                computed = self._compute([strings[word] for word in new.tolist()])
+            # The index is put back only once all its rows have been written.
+            index, self._index = self._index or Index(), None
+            start = index.size
+            rows, firsts = index.extend(words)
+            if start and index.size > max(self._capacity, len(self._tables[0])):
+                index, start = Index(), 0
+                rows, firsts = index.extend(words)
+            if firsts:
+                if not start or index.size > len(self._tables[0]):
+                    self._resize(max(index.size, min(GROWTH * index.size, self._capacity)), start)
+                computed = self._compute([strings[word] for word in words[firsts].tolist()])
                 for table, values in zip(self._tables, computed, strict=True):
-                    table[self._index.size : self._index.size + len(new)] = values
-                self._index.extend(new)
-                rows = self._index.find(words)
+                    table[start : index.size] = values
+            self._index = index
             return rows, self._tables
 
     def _resize(self, capacity: int, keep: int) -> None:
-        old = (self._words, *self._tables)
-        new = [np.empty((capacity, *table.shape[1:]), table.dtype) for table in old]
-        for table, source in zip(new, old, strict=True):
+        old = self._tables
+        self._tables = tuple(np.empty((capacity, *t.shape[1:]), t.dtype) for t in old)
+        for table, source in zip(self._tables, old, strict=True):
             table[:keep] = source[:keep]
-        index = Index(capacity)
-        index.extend(new[0][:keep])
-        self._index, self._words, self._tables = index, new[0], tuple(new[1:])

@@ -8,6 +8,8 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ._features import Index
+from ._features import row_hashes as row_hashes
 
 
 class Strings(Protocol):
@@ -40,7 +42,8 @@ class Sentences:
 
     def with_columns(self, **columns: ndarray) -> "Sentences":
         """Return the same sentences with these columns added or replaced."""
-        return replace(self, columns=self.columns | columns)
+        columns = self.columns | columns
+        return Sentences(self.words, self.offsets, self.strings, columns, self.n_silver)
 
     def select(self, chosen: ndarray) -> tuple["Sentences", ndarray]:
         """Return the sentences with these indices, gold first, and their words' positions here."""
@@ -59,6 +62,9 @@ class Sentences:
 
     def runs(self, n_words: int) -> Iterator[tuple["Sentences", slice]]:
         """Cut into runs of whole sentences of about n_words, each with its place here."""
+        if 0 < len(self.words) <= n_words and not self.n_silver:
+            yield self, slice(0, len(self.words))
+            return
         first = 0
         while first < len(self):
             last = min(len(self), int(self.offsets.searchsorted(self.offsets[first] + n_words)))
@@ -84,15 +90,7 @@ class Sentences:
 
 def ranges(starts: ndarray, sizes: ndarray) -> ndarray:
     """Return the runs of numbers with these starts and sizes, end to end."""
-    return np.arange(sizes.sum()) + np.repeat(starts - sizes.cumsum() + sizes, sizes)
-
-
-def row_hashes(columns: Sequence[ndarray]) -> ndarray:
-    """Return one uint64 for each row of these uint64 columns."""
-    joined = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        joined = (joined ^ (joined >> np.uint64(32)) ^ column) * np.uint64(0x9E3779B97F4A7C15)
-    return joined
+    return np.arange(sizes.sum()) + (starts - sizes.cumsum() + sizes).repeat(sizes)
 
 
 def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray]:
@@ -100,11 +98,8 @@ def distinct_rows(columns: Sequence[ndarray]) -> tuple[ndarray, ndarray, ndarray
 
     Returns each group's first word, each word's group, and each group's size.
     """
-    _, firsts, groups, sizes = np.unique(
-        row_hashes(columns), return_index=True, return_inverse=True, return_counts=True
-    )
-    order = np.argsort(firsts)
-    return firsts[order], np.argsort(order)[groups], sizes[order]
+    groups, firsts = Index().extend(row_hashes(columns))
+    return np.array(firsts, np.int64), groups.astype(np.int64), np.bincount(groups)
 
 
 def concatenate(parts: Sequence[Sentences]) -> Sentences:

@@ -11,15 +11,16 @@ Any other depends on the spelling alone. A family, such as "vector", stands for 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from hashlib import blake2b
-from itertools import product, repeat
+from itertools import product
 from typing import NamedTuple, Protocol
-from zlib import crc32
 
 import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
 from . import spelling
+from ._features import Templates
+from ._spelling import Describer, text_hash
 from .cache import WordCache
 from .sentences import Sentences
 
@@ -55,14 +56,6 @@ class Atom(NamedTuple):
 Template = tuple[Atom, ...]
 
 
-class Compiled(NamedTuple):
-    """Templates as kernels take them."""
-
-    atoms: ndarray  # int32[M, 2]: a place and a column of attributes
-    terms: ndarray  # int32[F, K]: each template's atoms, then -1
-    seeds: ndarray  # uint64[F]
-
-
 def parse_templates(
     texts: Iterable[str], *, places: str, other_attributes: Sequence[str] = ()
 ) -> list[Template]:
@@ -78,7 +71,7 @@ def parse_templates(
                     f"In the template {text!r}, {part!r} is not an attribute and a place, as in "
                     "'suffix3[-1]' for a tagger or 'lower[s0]' for a parser."
                 )
-            if match[1] not in others and not spelling.attribute(match[1]):
+            if match[1] not in others and not spelling.is_attribute(match[1]):
                 raise ClassicError(
                     f"The template {text!r} names the unknown attribute {match[1]!r}. There are: "
                     f"{', '.join((*spelling.ATTRIBUTE_NAMES, *others))}."
@@ -116,7 +109,7 @@ def attribute_names(templates: Iterable[Template]) -> list[str]:
 
 def compile_templates(
     templates: Sequence[Template], columns: Sequence[str], locate: Callable[[str], int]
-) -> Compiled:
+) -> Templates:
     """Return the templates as arrays, in which `locate` has turned each place into a number.
 
     A template's keys do not depend on `columns`, `locate` or the other templates.
@@ -129,7 +122,7 @@ def compile_templates(
         digest = blake2b(template_text(template).encode(), digest_size=8).digest()
         seeds[i] = int.from_bytes(digest, "little")
     table = [(locate(atom.place), columns.index(atom.attribute)) for atom in atoms]
-    return Compiled(np.array(table, np.int32).reshape(-1, 2), terms, seeds)
+    return Templates(np.array(table, np.int32).reshape(-1, 2), terms, seeds)
 
 
 class Attributes:
@@ -149,26 +142,22 @@ class Attributes:
         self._known = [name for name in names if name in known]
         spelled = [name for name in names if name not in (*self.of_token, *known)]
         self.names = spelled + self._known + self.of_token
-        self._lang, self._knowledge = lang, knowledge
-        self._functions = [
-            spelling.attribute(name) or _look_up((lexicons or {})[name]) for name in spelled
-        ]
+        self._knowledge, self._n_spelled = knowledge, len(spelled)
+        sources = [n if spelling.is_attribute(n) else (lexicons or {})[n] for n in spelled]
+        self._describer = Describer(sources, lang)
         self._cache = WordCache(lambda words: (self.describe(words),))
 
     def describe(self, words: list[str]) -> ndarray:
         """Return the words' columns that depend on the spelling alone."""
-        plain, folded = self._forms(words)
-        values = np.empty((len(words), len(self._functions) + len(self._known)), np.uint32)
-        for column, function in zip(values.T, self._functions, strict=False):
-            column[:] = list(hashes(function(plain, folded)))
+        values = self._describer.hashes(words, self._n_spelled + len(self._known))
         if self._knowledge and self._known:
-            values[:, len(self._functions) :] = self._knowledge.values(plain, self._known)
+            values[:, self._n_spelled :] = self._knowledge.values(words, self._known)
         return values
 
     def spellings(self, sentences: Sentences) -> list[dict[int, str]]:
         """Return for each column the text of each value that it has in these sentences."""
         words = sentences.spell(np.unique(sentences.words))
-        texts = (list(set(function(*self._forms(words)))) for function in self._functions)
+        texts = (set(self._describer.texts(words, i)) for i in range(self._n_spelled))
         tables = [dict(zip(hashes(column), column, strict=True)) for column in texts]
         known = self.describe(words)[:, len(tables) :].T
         for name, column in zip(self._known, known, strict=True):
@@ -182,23 +171,21 @@ class Attributes:
 
     def complete(self, described: ndarray, sentences: Sentences) -> ndarray:
         """Add the columns that come from the Doc."""
-        columns = [sentences.columns[name].astype(np.uint32) + 1 for name in self.of_token]
-        return np.column_stack([described, *columns]) if columns else described
+        if not self.of_token:
+            return described
+        first = described.shape[1]
+        values = np.empty((len(described), first + len(self.of_token)), np.uint32)
+        values[:, :first] = described
+        for i, name in enumerate(self.of_token, first):
+            values[:, i] = sentences.columns[name] + 1
+        return values
 
     def values(self, sentences: Sentences) -> ndarray:
         """Return all the columns for each word of the sentences."""
         rows, (table,) = self._cache.lookup(sentences.words, sentences.strings)
         return self.complete(table.take(rows, axis=0), sentences)
 
-    def _forms(self, words: list[str]) -> tuple[list[str], list[str]]:
-        plain = list(map(spelling.plain, words))
-        return plain, [spelling.fold(word, self._lang) for word in plain]
-
 
 def hashes(texts: Iterable[str]) -> Iterable[int]:
     """Return the 32-bit hash of each text, by which a model knows an attribute's value."""
-    return map(crc32, map(str.encode, texts), repeat(1))
-
-
-def _look_up(lexicon: dict[str, str]) -> spelling.Attribute:
-    return lambda words, folded: map(lexicon.get, folded, repeat(""))
+    return map(text_hash, texts)

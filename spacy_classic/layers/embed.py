@@ -61,7 +61,9 @@ def Embed(
     With `columns`, it also embeds those that the training sentences have, such as TAG. With `rows`
     it needs no vocabulary: words are hashed to so many, and other attributes to fewer.
     """
-    if unknown := [a for a in attributes if not (spelling.attribute(a) or a in lexical.ATTRIBUTES)]:
+    if unknown := [
+        a for a in attributes if not (spelling.is_attribute(a) or a in lexical.ATTRIBUTES)
+    ]:
         known = ", ".join((*spelling.ATTRIBUTE_NAMES, *lexical.ATTRIBUTES))
         raise ClassicError(f"There is no attribute {unknown[0]!r} to embed. There are: {known}.")
     attrs = {

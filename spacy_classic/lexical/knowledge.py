@@ -6,7 +6,7 @@ up as the commonest word that differs from it only in case.
 
 from collections.abc import Sequence
 from functools import cache, cached_property
-from itertools import repeat
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, NotRequired, TypedDict, cast
 
@@ -19,11 +19,11 @@ from ..features import spelling
 from ..io import storage
 from ..io.schema import Array, Rule
 from ..io.storage import MODELS, State
+from ._knowledge import WordTable
 
 KIND = "word_knowledge"
 BUNDLED = "bundled"
 STEPS = 2.5  # a vector is stored in steps of its typical coordinate divided by this
-NOTABLE = 2  # a feature says whether a coordinate is this many steps from 0
 CASINGS = (
     "not known",
     "small",
@@ -88,7 +88,7 @@ class WordKnowledge(Model):
 
     def rows(self, words: Sequence[str]) -> ndarray:
         """Return each word's place in `words`, or -1."""
-        return self._both_rows(words)[0]
+        return self._table.rows(words)
 
     @property
     def families(self) -> dict[str, list[str]]:
@@ -103,18 +103,7 @@ class WordKnowledge(Model):
 
     def values(self, words: list[str], names: Sequence[str]) -> ndarray:
         """Return uint32[words, names]: 1 for an unknown word, and otherwise more."""
-        rows, usual = self._both_rows(words)
-        levels = self._levels[rows]
-        signs = 1 + (levels >= NOTABLE).astype(int) - (levels <= -NOTABLE)
-        columns = [
-            self._clusters[:, rows].T,
-            self._clusters[:, usual].T,
-            self.state["casing"][rows],
-            signs,
-        ]
-        numbers = {name: i for i, name in enumerate(n for f in self.families.values() for n in f)}
-        table = np.column_stack(columns)[:, [numbers[name] for name in names]]
-        return np.where(rows[:, None] < 0, 1, table + 2).astype(np.uint32)
+        return self._table.values(words, list(map(self._columns.__getitem__, names)))
 
     def spell(self, name: str, value: int) -> str:
         """Describe one of the `values` of an attribute, for an explanation."""
@@ -139,22 +128,14 @@ class WordKnowledge(Model):
         """Write the file that `load_knowledge` opens."""
         storage.save(KIND, self.state, Path(path))
 
-    def _both_rows(self, words: Sequence[str]) -> tuple[ndarray, ndarray]:
-        """The rows of the words as they are written, and in their usual case."""
-        keys = list(map(lookup_form, words))
-        lowered = map(spelling.lower, keys, repeat(self.state["lang"]))
-        rows, usual = (
-            np.fromiter(map(index.get, forms, repeat(-1)), np.int64, len(keys))
-            for index, forms in zip(self._indexes, (keys, lowered), strict=True)
-        )
-        return np.where(rows < 0, usual, rows), usual
+    @cached_property
+    def _table(self) -> WordTable:
+        arrays = map(np.ascontiguousarray, (self._clusters, self.state["casing"], self._levels))
+        return WordTable(self.words, self.state["lang"], *arrays)
 
     @cached_property
-    def _indexes(self) -> tuple[dict[str, int], dict[str, int]]:
-        numbers = range(len(self.words))
-        lowered = map(spelling.lower, reversed(self.words), repeat(self.state["lang"]))
-        usual = dict(zip(lowered, reversed(numbers), strict=True))
-        return dict(zip(self.words, numbers, strict=True)), usual
+    def _columns(self) -> dict[str, int]:
+        return {name: i for i, name in enumerate(chain(*self.families.values()))}
 
     @cached_property
     def _units(self) -> ndarray:

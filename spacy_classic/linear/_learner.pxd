@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, int64_t, uint32_t
 
-from ._weights cimport Row, Weights
+from ._weights cimport GrowingWeights, Row
 
 
 cdef struct History:
@@ -36,7 +36,7 @@ cdef class Lane:
     cdef Gradient deferred  # what needs a new cell
 
 
-cdef class Learner(Weights):
+cdef class Learner(GrowingWeights):
     cdef History* history
     cdef public int rule
     cdef public float rate, l1, l2, patience

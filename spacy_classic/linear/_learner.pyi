@@ -3,7 +3,7 @@ from enum import IntEnum
 
 from numpy import ndarray
 
-from ._weights import Weights
+from ._weights import GrowingWeights
 
 class UpdateRule(IntEnum):
     PERCEPTRON = 0
@@ -13,7 +13,7 @@ class UpdateRule(IntEnum):
 class Gradient:
     def __init__(self, learner: Learner) -> None: ...
 
-class Learner(Weights):
+class Learner(GrowingWeights):
     rule: int
     rate: float
     l1: float

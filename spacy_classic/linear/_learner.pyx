@@ -82,7 +82,7 @@ cdef class Lane:
         free(self.touched)
 
 
-cdef class Learner(Weights):
+cdef class Learner(GrowingWeights):
     """Weights that follow gradients, by one of three rules.
 
     PERCEPTRON subtracts the gradient. ADAGRAD gives each weight a rate that falls with its
@@ -104,7 +104,7 @@ cdef class Learner(Weights):
 
     cdef int reserve(self, int64_t n_cells) except -1 nogil:
         self.history = <History*>resized(self.history, n_cells * sizeof(History))
-        return Weights.reserve(self, n_cells)
+        return GrowingWeights.reserve(self, n_cells)
 
     cdef int64_t append(self, Row* row, int output) except -1 nogil:
         """Give a sparse row a cell for one more output. A full row moves to a larger place."""

@@ -9,24 +9,30 @@ cdef struct Row:
 
 
 cdef class Weights:
+    cdef const int32_t[:, ::1] part_table
+    cdef readonly object parts
+    cdef readonly int n_outputs, n_labels
+
+    cdef void add(
+        self, const uint32_t* keys, int64_t n_lists, int n, float* totals, int64_t stride
+    ) noexcept nogil
+    cdef void compose(self, const float* totals, float* scores) noexcept nogil
+
+
+cdef class GrowingWeights(Weights):
     cdef Row* slots
     cdef int64_t n_slots, n_rows
     cdef uint16_t* outputs
     cdef float* values
     cdef int64_t n_cells, cell_capacity
-    cdef const int32_t[:, ::1] part_table
-    cdef readonly object parts
-    cdef readonly int n_outputs, n_labels
 
     cdef int rehash(self, int64_t n_slots) except -1 nogil
     cdef Row* insert(self, uint32_t key) except NULL nogil
     cdef int reserve(self, int64_t n_cells) except -1 nogil
     cdef int64_t allocate(self, int size) except -1 nogil
-    cdef void add(self, const uint32_t* keys, int64_t n_lists, int n, float* totals) noexcept nogil
-    cdef void compose(self, const float* totals, float* scores) noexcept nogil
 
 
-cdef inline Row* find(Weights weights, uint32_t key) noexcept nogil:
+cdef inline Row* find(GrowingWeights weights, uint32_t key) noexcept nogil:
     """The key's row, or the free slot where it would go, whose size is 0."""
     cdef int64_t i = key & (weights.n_slots - 1)
     while (weights.slots[i].key != key) & (weights.slots[i].key != 0):

@@ -1,4 +1,6 @@
-"""The weights of a linear model over hashed features. _learner.pyx has the steps that learn them.
+"""The weights of a linear model over hashed features.
+
+_learner.pyx has the steps that learn them, and _frozen.pyx the quicker form in which they are used.
 
 A feature's key finds its row in an open hash table. A row is a run of cells, each the weight of
 one output: sparse for a rare feature, and dense, in the order of the outputs, for a common one.
@@ -26,13 +28,51 @@ cdef struct Hit:
 
 
 cdef class Weights:
-    """A hash table from a feature's key to its weights, which scores lists of keys."""
+    """What scores lists of keys. A subclass keeps the rows, and adds them up."""
 
     def __init__(self, parts):
-        """Start with every weight at 0. parts is int32[P, labels]."""
+        """parts is int32[P, labels]."""
         self.part_table = self.parts = parts
         self.n_labels = parts.shape[1]
         self.n_outputs = parts.max() // 8 * 8 + 8  # whole vectors
+
+    cdef void add(
+        self, const uint32_t* keys, int64_t n_lists, int n, float* totals, int64_t stride
+    ) noexcept nogil:
+        """Add the rows of keys[n_lists, n] to the lists' totals, which are `stride` apart."""
+
+    cdef void compose(self, const float* totals, float* scores) noexcept nogil:
+        """Turn totals[outputs] into scores[labels]."""
+        cdef int n_parts = self.part_table.shape[0]
+        vector_gather(scores, totals, &self.part_table[0, 0], n_parts, self.n_labels)
+
+    def totals(self, const uint32_t[:, ::1] keys):
+        """Return float32[N, outputs], the summed rows of each of N lists of keys."""
+        result = np.zeros((keys.shape[0], self.n_outputs), np.float32)
+        cdef float[:, ::1] totals = result
+        with nogil:
+            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0], self.n_outputs)
+        return result
+
+    def scores(self, const uint32_t[:, ::1] keys, float[:, ::1] totals=None):
+        """Return float32[N, labels]. `totals` brings the sums of further keys, and is used up."""
+        if totals is None:
+            totals = np.zeros((keys.shape[0], self.n_outputs), np.float32)
+        result = np.empty((keys.shape[0], self.n_labels), np.float32)
+        cdef float[:, ::1] scores = result
+        cdef int64_t t
+        with nogil:
+            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0], self.n_outputs)
+            for t in range(keys.shape[0]):
+                self.compose(&totals[t, 0], &scores[t, 0])
+        return result
+
+
+cdef class GrowingWeights(Weights):
+    """A hash table of weights that can change, and gain rows and cells. They all start at 0."""
+
+    def __init__(self, parts):
+        super().__init__(parts)
         self.rehash(16)
 
     def __dealloc__(self):
@@ -81,9 +121,8 @@ cdef class Weights:
         return start
 
     cdef void add(
-        self, const uint32_t* keys, int64_t n_lists, int n, float* totals
+        self, const uint32_t* keys, int64_t n_lists, int n, float* totals, int64_t stride
     ) noexcept nogil:
-        """Add the rows of keys[n_lists, n] to totals[n_lists, outputs]."""
         cdef Hit dense[GROUP]
         cdef Hit sparse[GROUP]
         cdef Row* row
@@ -102,7 +141,7 @@ cdef class Weights:
                 prefetch(self.values + row.start)
                 column += 1
                 if column == n:
-                    column, totals = 0, totals + width
+                    column, totals = 0, totals + stride
             for i in range(n_sparse):
                 prefetch(self.outputs + sparse[i].start)
             for i in range(n_dense):
@@ -115,32 +154,6 @@ cdef class Weights:
                 vector_add(dense[i].totals, self.values + dense[i].start, width)
             keys += count
             left -= count
-
-    cdef void compose(self, const float* totals, float* scores) noexcept nogil:
-        """Turn totals[outputs] into scores[labels]."""
-        cdef int n_parts = self.part_table.shape[0]
-        vector_gather(scores, totals, &self.part_table[0, 0], n_parts, self.n_labels)
-
-    def totals(self, const uint32_t[:, ::1] keys):
-        """Return float32[N, outputs], the summed rows of each of N lists of keys."""
-        result = np.zeros((keys.shape[0], self.n_outputs), np.float32)
-        cdef float[:, ::1] totals = result
-        with nogil:
-            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0])
-        return result
-
-    def scores(self, const uint32_t[:, ::1] keys, float[:, ::1] totals=None):
-        """Return float32[N, labels]. `totals` brings the sums of further keys, and is used up."""
-        if totals is None:
-            totals = np.zeros((keys.shape[0], self.n_outputs), np.float32)
-        result = np.empty((keys.shape[0], self.n_labels), np.float32)
-        cdef float[:, ::1] scores = result
-        cdef int64_t t
-        with nogil:
-            self.add(&keys[0, 0], keys.shape[0], keys.shape[1], &totals[0, 0])
-            for t in range(keys.shape[0]):
-                self.compose(&totals[t, 0], &scores[t, 0])
-        return result
 
     def fill(
         self,

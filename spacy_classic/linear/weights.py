@@ -1,7 +1,7 @@
 """Learned weights in the compact form that is saved: pruned, sorted and rounded."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Annotated, Any, NotRequired, TypedDict, TypeVar
+from typing import Annotated, Any, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -9,6 +9,7 @@ from numpy import ndarray
 from ..errors import ClassicError
 from ..io import storage
 from ..io.schema import Array, Rule, check_part, check_state
+from ._frozen import FrozenWeights
 from ._learner import Learner
 from ._weights import Weights
 
@@ -17,8 +18,6 @@ LEVELS = 1000  # a weight is a whole multiple of the largest one divided by this
 FEW_LEVELS = 127  # or by this, where size counts
 STIFFNESS = 3000  # how many times slower the commonest features move in fine-tuning
 NEW_INERTIA = 0.001  # the share of that which holds for the weights of a new label
-
-W = TypeVar("W", bound=Weights)
 
 
 class PackedWeights(TypedDict):
@@ -98,7 +97,10 @@ def unpack(state: Mapping[str, Any], parts: ndarray) -> Weights:
     """Check packed weights, and return them as a table that scores labels with these parts."""
     numbers = Array(np.int32, None, None, below=min(parts.size, MAX_OUTPUTS))
     check_part("parts", parts, ndarray, numbers)
-    return _filled(Weights(parts), state)
+    weights = FrozenWeights(parts)
+    keys = _checked_keys(state, weights)
+    weights.fill(keys, state["sizes"], state["outputs"], state["levels"], state["unit"])
+    return weights
 
 
 def resume(
@@ -117,11 +119,12 @@ def resume(
     The labels from `n_old` on are new. What only they score has nothing to forget, and moves
     faster. What the others score moves `old_inertia` times slower.
     """
-    learner = _filled(Learner(parts), state)
+    learner = Learner(parts)
+    keys, values = _checked_keys(state, learner), state["levels"] * float(state["unit"])
+    learner.fill(keys, state["sizes"], state["outputs"], values.astype(np.float32))
     shares = state["sizes"] / np.float32(state["sizes"].max(initial=1))
     inertia = np.full(learner.n_outputs, NEW_INERTIA, np.float32)
     inertia[parts[:, :n_old]] = old_inertia
-    keys = np.cumsum(state["key_gaps"], dtype=np.uint32)
     learner.resume(rate, keys, STIFFNESS * shares**1.5, inertia)
     return learner
 
@@ -140,13 +143,11 @@ def relabel(state: Mapping[str, Any], old_parts: ndarray, new_parts: ndarray) ->
     return pack_cells(keys, moved[outputs], values)
 
 
-def _filled(weights: W, state: Mapping[str, Any]) -> W:
+def _checked_keys(state: Mapping[str, Any], weights: Weights) -> ndarray:
     check_state(state, PackedWeights)
     outputs = state["outputs"]
     check_part("outputs", outputs, ndarray, Array(np.uint16, None, below=weights.n_outputs))
-    values = (state["levels"] * float(state["unit"])).astype(np.float32)
-    weights.fill(np.cumsum(state["key_gaps"], dtype=np.uint32), state["sizes"], outputs, values)
-    return weights
+    return np.cumsum(state["key_gaps"], dtype=np.uint32)
 
 
 def strongest_keys(state: Mapping[str, Any], parts: ndarray, n: int) -> ndarray:

@@ -20,7 +20,9 @@
 
 #if defined(__GNUC__)
 #define prefetch(address) __builtin_prefetch(address)
+#define KEEP_LOOP _Pragma("GCC unroll 2") /* if it is unrolled first, it is not vectorised */
 #else
+#define KEEP_LOOP
 #define prefetch(address) ((void)0)
 #endif
 
@@ -28,6 +30,29 @@
 VECTORISED void vector_add(float *__restrict y, const float *__restrict x, int n) {
     for (int i = 0; i < n; i += 8, x += 8, y += 8)
         for (int k = 0; k < 8; k++) y[k] += x[k];
+}
+
+/* y += unit (sums + each of the rows), and sums = 0. Those are padded to a multiple of 32. */
+VECTORISED void vector_add_levels(float *__restrict y, float unit, int16_t *__restrict sums,
+                                  const int16_t *const *rows, int n_rows, int n) {
+    for (int i = 0; i < n && n_rows; i += 32) {
+#if defined(__GNUC__)
+        typedef int16_t Levels __attribute__((vector_size(32), aligned(2), may_alias));
+        Levels *at = (Levels *)(sums + i), low = at[0], high = at[1];
+        for (int r = 0; r < n_rows; r++) {
+            low += ((const Levels *)(rows[r] + i))[0];
+            high += ((const Levels *)(rows[r] + i))[1];
+        }
+        at[0] = low, at[1] = high;
+#else
+        for (int r = 0; r < n_rows; r++)
+            for (int k = i; k < i + 32; k++) sums[k] += rows[r][k];
+#endif
+    }
+    for (int i = 0; i < n / 8 * 8; i++) {
+        y[i] += unit * sums[i];
+        sums[i] = 0;
+    }
 }
 
 /* y += a x */
@@ -70,6 +95,18 @@ static inline int32_t sortable(float x) {
     return number.bits ^ ((number.bits >> 31) & INT32_MAX);
 }
 
+/* exp(x) for x <= 0, as 2^n times a polynomial in the rest. Below -60 it is exp(-60). */
+static inline float rough_exp(float x) {
+    union { float real; uint32_t bits; } number = {x}, lowest = {-60.0f};
+    number.bits = number.bits > lowest.bits ? lowest.bits : number.bits;
+    float t = number.real * 1.44269504f;
+    int32_t n = (int32_t)(t - 0.5f);
+    float r = (t - n) * 0.69314718f;
+    number.bits = (uint32_t)(n + 127) << 23;
+    return number.real *
+           (1 + r * (1 + r * (0.5f + r * (0.16666667f + r * (0.04191753f + r * 0.00836915f)))));
+}
+
 /* The first index of the largest of n > 0 numbers. */
 VECTORISED int vector_argmax(const float *x, int n) {
     int32_t top = INT32_MIN;
@@ -80,6 +117,17 @@ VECTORISED int vector_argmax(const float *x, int n) {
         first = index < first ? index : first;
     }
     return first;
+}
+
+/* The sum of exp(x[i] - top), for a `top` that no x is above. Each is right to 3 in a million. */
+VECTORISED float vector_sum_exp(const float *x, float top, int n) {
+    float lanes[8] = {0};
+    int i = 0;
+    for (; i + 8 <= n; i += 8)
+        KEEP_LOOP for (int k = 0; k < 8; k++) lanes[k] += rough_exp(x[i + k] - top);
+    for (; i < n; i++) lanes[0] += rough_exp(x[i] - top);
+    return ((lanes[0] + lanes[4]) + (lanes[2] + lanes[6])) +
+           ((lanes[1] + lanes[5]) + (lanes[3] + lanes[7]));
 }
 
 /* List the i where x[i] + y[i] > floor, and return how many there are. Fast when they are few. */

@@ -15,7 +15,7 @@ path reaches at a word, so the work at a word is its candidates times the nodes 
 
 cimport cython
 from libc.math cimport INFINITY, exp, log
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
@@ -71,6 +71,25 @@ cdef class Trellis:
             self.nodes[i] = Node(initial, 0, state, label)
             self.size += 1
         return &self.nodes[i]
+
+
+def constrained(const float[:, :] emissions, const uint8_t[:, :] allowed):
+    """Return -inf for the labels that are not allowed. Where that leaves none, those that are tie."""
+    if (emissions.shape[0], emissions.shape[1]) != (allowed.shape[0], allowed.shape[1]):
+        raise ValueError("the constraints do not match the emissions")
+    result = np.empty((emissions.shape[0], emissions.shape[1]), np.float32)
+    cdef float[:, ::1] kept = result
+    cdef int64_t t, y
+    cdef bint is_stuck
+    with nogil:
+        for t in range(kept.shape[0]):
+            is_stuck = True
+            for y in range(kept.shape[1]):
+                kept[t, y] = emissions[t, y] if allowed[t, y] else -INFINITY
+                is_stuck &= kept[t, y] == -INFINITY
+            for y in range(kept.shape[1] if is_stuck else 0):
+                kept[t, y] = 0 if allowed[t, y] else -INFINITY
+    return result
 
 
 def viterbi(
@@ -149,18 +168,20 @@ def viterbi(
 
 
 def dense_viterbi(
-    const float[:, ::1] emissions, const int64_t[::1] offsets, const float[:, ::1] transitions
+    const float[:, ::1] emissions,
+    const int64_t[::1] offsets,
+    const float[:, ::1] out_of,
+    const float[:, ::1] into,
 ):
     """As `viterbi`, for a first-order chain, by whole rows of the transitions. O(N L^2).
 
     This is faster where forbidden transitions leave no label that can safely be skipped. It keeps
-    no back pointers, and finds each one again on the way back.
+    no back pointers, and finds each one again on the way back. `out_of` is the transitions without
+    the end, padded to a multiple of 8 columns, and `into` is their transpose.
     """
     cdef int64_t L = emissions.shape[1], width = (L + 7) // 8 * 8
     result = np.full(emissions.shape[0], -1, np.int32)
     cdef int32_t[::1] path = result
-    cdef const float[:, ::1] out_of = np.pad(transitions[:L, :L], [(0, 0), (0, width - L)])
-    cdef const float[:, ::1] into = np.asarray(transitions).T.copy()
     cdef float[:, ::1] delta = np.full((emissions.shape[0], width), -INFINITY, np.float32)
     cdef float[::1] totals = np.empty(L, np.float32)
     cdef int64_t s, t, y, best
@@ -174,7 +195,7 @@ def dense_viterbi(
                     vector_max_plus(row, row - width, &out_of[0, 0], L, width)
                 else:
                     for y in range(L):
-                        row[y] = transitions[L, y]
+                        row[y] = out_of[L, y]
                 # Scores are kept near 0, so that a long sentence loses no precision.
                 top = row[vector_argmax(row, L)]
                 top = top if top > -INFINITY else 0

@@ -50,11 +50,7 @@ class Constraints(NamedTuple):
 
     def apply(self, emissions: ndarray) -> ndarray:
         """Rule out the other labels. If that would leave none, the allowed ones tie."""
-        allowed = self.allowed[self.rows]
-        result = np.where(allowed, emissions, np.float32(-np.inf))
-        stuck = np.isneginf(result.max(axis=1))
-        result[stuck[:, None] & allowed] = 0
-        return result
+        return _lattice.constrained(emissions, self.allowed.take(self.rows, axis=0))
 
 
 class Lattice:
@@ -108,7 +104,7 @@ class Lattice:
         """
         self._check(emissions, offsets)
         if self._dense and self._local is None:
-            labels = _lattice.dense_viterbi(emissions, offsets, self.transitions)
+            labels = _lattice.dense_viterbi(emissions, offsets, *self._rows_and_columns)
         else:
             margins = None
             if self.first_order and self._local is None:
@@ -118,7 +114,7 @@ class Lattice:
             labels = _lattice.viterbi(
                 emissions, offsets, *chain, margins, beam, factors, self._local
             )
-        if (labels < 0).any():
+        if np.count_nonzero(labels < 0):
             raise ClassicError("No sequence of labels meets the constraints.")
         return labels
 
@@ -176,6 +172,12 @@ class Lattice:
         return np.exp(self.transitions, dtype=np.float64)
 
     @cached_property
+    def _rows_and_columns(self) -> tuple[ndarray, ndarray]:
+        """The transitions out of each state, padded to whole vectors, and those into each label."""
+        rows = np.pad(self.transitions[:, :-1], [(0, 0), (0, -self.n_labels % 8)])
+        return rows, self.transitions.T.copy()
+
+    @cached_property
     def _margins(self) -> ndarray:
         """[b, y]: the most that y can win back from b through the transitions into and out of it.
 
@@ -198,7 +200,7 @@ class Lattice:
         return margins
 
     def _check(self, emissions: ndarray, offsets: ndarray) -> None:
-        in_order = offsets[0] == 0 and (offsets[:-1] <= offsets[1:]).all()
+        in_order = offsets[0] == 0 and not np.count_nonzero(offsets[:-1] > offsets[1:])
         shapes = {array.shape for array in (emissions, self._local) if array is not None}
         if not in_order or shapes != {(offsets[-1], self.n_labels)}:
             raise ValueError("the emissions do not match the sentences and the labels")

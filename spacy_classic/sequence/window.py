@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy import ndarray
 
-from ..features._features import EMPTY, NEAREST, sum_window, window_keys
+from ..features._features import EMPTY, NEAREST
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
 from ..features.templates import (
@@ -21,6 +21,7 @@ from ..features.templates import (
     parse_templates,
 )
 from ..linear._weights import Weights
+from ._window import Window
 
 BAG = "FEATURES"  # a column of objects: for each word, the names of any further features
 BEYOND, NOTHING = "(edge)", "(none)"  # in a feature's name: no word there, and no value
@@ -100,7 +101,6 @@ class WindowScorer:
     def __init__(
         self, templates: Sequence[Template], weights: Weights, attributes: Attributes
     ) -> None:
-        self._weights = weights
         by_distance: dict[int, list[Template]] = {}
         joining = []
         for template in templates:
@@ -110,32 +110,18 @@ class WindowScorer:
                 joining.append(template)
             else:
                 by_distance.setdefault(distances.pop(), []).append(template)
-        self._attributes = attributes
-        names = self._attributes.names
-        self._joining = compile_templates(joining, names, distance)
-        self._distances = np.array(list(by_distance), np.int32)
-        self._groups = [
-            compile_templates(group, names, lambda place: 0) for group in by_distance.values()
-        ]
-        self._outside = self._contributions(np.zeros((1, len(names)), np.uint32))[0]
+        self._attributes, names = attributes, attributes.names
+        groups = {d: compile_templates(g, names, lambda place: 0) for d, g in by_distance.items()}
+        self._window = Window(weights, groups, compile_templates(joining, names, distance))
         self._cache = WordCache(self._describe)
 
     def scores(self, sentences: Sentences) -> ndarray:
         """Return float32[words, labels]."""
         rows, (values, table) = self._cache.lookup(sentences.words, sentences.strings)
-        totals = sum_window(table, self._outside, self._distances, rows, sentences.offsets)
         values = self._attributes.complete(values.take(rows, axis=0), sentences)
-        keys = window_keys(values, sentences.offsets, *self._joining)
-        if BAG in sentences.columns:
-            keys = np.hstack([keys, bag_keys(sentences.columns[BAG])])
-        return self._weights.scores(keys, totals)
+        bags = bag_keys(sentences.columns[BAG]) if BAG in sentences.columns else None
+        return self._window.scores(table, rows, values, sentences.offsets, bags)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
         values = self._attributes.describe(words)
-        return values, self._contributions(values)
-
-    def _contributions(self, values: ndarray) -> ndarray:
-        """Return [types, distances, outputs]."""
-        offsets = np.array([0, len(values)], np.int64)
-        keys = (window_keys(values, offsets, *group) for group in self._groups)
-        return np.stack([self._weights.totals(group) for group in keys], axis=1)
+        return values, self._window.contributions(values)

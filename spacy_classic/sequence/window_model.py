@@ -13,7 +13,6 @@ import numpy as np
 from numpy import ndarray
 
 from ..features import spelling
-from ..features._features import window_keys
 from ..features.sentences import Sentences
 from ..features.templates import (
     TOKEN_ATTRIBUTES,
@@ -148,7 +147,7 @@ class WindowModel(LinearChain):
     def evidence(self, sentence: Sentences, t: int) -> tuple[list[str], ndarray]:
         values = self._attributes.values(sentence)
         compiled = compile_templates(self.templates, self._attributes.names, distance)
-        keys = window_keys(values, sentence.offsets, *compiled)[t]
+        keys = compiled.window_keys(values, sentence.offsets)[t]
         if BAG in sentence.columns:
             keys = np.append(keys, bag_keys(sentence.columns[BAG][t : t + 1]))
         names = FeatureNames(self.templates, self._attributes, sentence, values.__getitem__)

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy import ndarray
 
-from ..features._features import Index, window_keys
+from ..features._features import Index
 from ..features.templates import (
     Attributes,
     Lexicons,
@@ -125,7 +125,7 @@ class WindowTraining(ABC):
         return steps.descend(both, lambda batch: gradients(0, batch, self._random), batches)
 
     def _keys(self, words: ndarray | slice, offsets: ndarray) -> ndarray:
-        keys = window_keys(self._values(words), offsets, *self._compiled)
+        keys = self._compiled.window_keys(self._values(words), offsets)
         return keys if self._bags is None else np.hstack([keys, self._bags[words]])
 
     def names(self, wanted: ndarray) -> dict[int, str]:

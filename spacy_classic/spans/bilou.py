@@ -88,5 +88,5 @@ class Bilou:
 
     def segments(self, labels: ndarray) -> tuple[ndarray, ndarray, ndarray]:
         """Return the first word, the last word and the type's number of each segment on a path."""
-        firsts = np.flatnonzero(self.begins[labels])
-        return firsts, np.flatnonzero(self.ends[labels]), self.type_of[labels[firsts]]
+        firsts = self.begins[labels].nonzero()[0]
+        return firsts, self.ends[labels].nonzero()[0], self.type_of[labels[firsts]]

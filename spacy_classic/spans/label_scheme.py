@@ -58,7 +58,9 @@ class SegmentScheme(LabelScheme):
         return token.ent_type_ if self.layer == Layer.entities else ""
 
     def has_preset(self, batch: Batch) -> bool:
-        return bool(token_marks(batch, self.layer).iob.any())
+        if self.layer == Layer.entities:
+            return batch.has_any("ENT_IOB")
+        return any(self.layer.value in part.doc.spans for part in batch.docs)
 
     def preset(self, batch: Batch, sentences: Sentences, model: Any) -> Constraints:
         ids = batch.string_ids(model.bilou.types)
@@ -80,7 +82,7 @@ class SegmentScheme(LabelScheme):
     ) -> None:
         firsts, lasts, types = model.bilou.segments(labels)
         starts, ends = batch.words[firsts], batch.words[lasts] + 1
-        ids = batch.string_ids(model.bilou.types)[types]
+        ids = batch.chosen_ids(model.bilou.types, types)
         self.write_segments(batch, starts, ends, ids, overwrite=overwrite)
 
     def analysis(self, sent: Doc | Span, batch: Batch, path: list[int], model: Any) -> list[Span]:
@@ -138,13 +140,17 @@ class EntityScheme(SegmentScheme):
         self, batch: Batch, starts: ndarray, ends: ndarray, types: ndarray, *, overwrite: bool
     ) -> None:
         old_iob, old_types = token_marks(batch, self.layer)
-        kept = (old_iob % 2 == 1) & (not overwrite)  # B and I are odd
-        iob, new_types = np.where(kept, old_iob, np.uint64(OUTSIDE)), old_types * kept
-        # A preset entity of nothing but whitespace is hidden from the model, and may be in the way.
-        before = np.append([0], np.cumsum(kept))
-        free = before[starts] == before[ends]
-        mark(Marks(iob, new_types), starts[free], ends[free], types[free])
-        links = dict.fromkeys(LINKS if overwrite else (), np.zeros_like(iob))
+        new_types = np.zeros(len(old_iob), np.uint64)
+        iob = new_types + np.uint64(OUTSIDE)
+        if not overwrite and batch.has_any("ENT_IOB"):
+            kept = old_iob % 2 == 1  # B and I are odd
+            iob[kept], new_types[kept] = old_iob[kept], old_types[kept]
+            # A preset entity of nothing but whitespace is hidden from the model, and in the way.
+            before = np.append([0], np.cumsum(kept))
+            free = before[starts] == before[ends]
+            starts, ends, types = starts[free], ends[free], types[free]
+        mark(Marks(iob, new_types), starts, ends, types)
+        links = dict.fromkeys(LINKS, np.zeros_like(iob)) if overwrite else {}
         batch.write(ENT_IOB=iob, ENT_TYPE=new_types, **links)
 
 

@@ -140,7 +140,7 @@ class LinearSpanFinder(FittedLabeller[SpanSettings]):
                     f"nlp.add_pipe('classic_chunker', before={self.name!r})."
                 )
             columns[CHUNK] = chunk_column(batch)
-        return sentences.with_columns(**columns)
+        return sentences.with_columns(**columns) if columns else sentences
 
     def _inputs(self, data: TrainingData) -> tuple[dict[str, ndarray], Any]:
         """The columns that the templates read and that will be there, and a tagger to keep."""

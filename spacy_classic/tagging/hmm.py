@@ -26,9 +26,9 @@ from numpy import ndarray
 from ..core.model import Settings
 from ..errors import ClassicError
 from ..features import spelling
+from ..features._suffixes import SuffixModel
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
-from ..features.suffixes import SuffixModel
 from ..io.schema import Array, Rule, check_part
 from ..io.storage import State
 from ..sequence.chain import STRONGEST, LinearChain

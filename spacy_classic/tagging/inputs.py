@@ -74,15 +74,15 @@ def tagged_batch(
     The model's tagger first runs on the Docs in which some word lacks a tag that is read.
     """
     read = [name for name in model.columns if name in IDS]
-    attributes, tagger = [*written, *read], model.tagger
+    attributes = [*written, *read]
     batch = Batch(parts, attributes)
     lacking = {
         i
         for name in set(TAGS) & set(read)
-        if tagger and not (column := batch.column(name)).all()
-        for i in batch.doc_of_word[column == 0].tolist()
+        if not batch.has_all(name) and model.tagger
+        for i in batch.doc_of_word[batch.column(name) == 0].tolist()
     }
-    if tagger and lacking:
+    if lacking and (tagger := model.tagger):
         tagger.annotate([parts[i].doc for i in sorted(lacking)], tagger.get_model())
         batch = Batch(parts, attributes)
     pipe.require(batch, read)

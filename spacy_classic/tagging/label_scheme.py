@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,7 @@ class TagScheme(LabelScheme):
         return token.tag_ if model.tagset.labels[-1].tag else token.pos_
 
     def has_preset(self, batch: Batch) -> bool:
-        return any(batch.tokens[name].any() for name in COLUMNS)
+        return any(map(batch.has_any, COLUMNS))
 
     def preset(self, batch: Batch, sentences: Sentences, model: Any) -> Constraints:
         return model.tagset.constraints(sentences)
@@ -61,12 +62,12 @@ class TagScheme(LabelScheme):
     ) -> None:
         def merged(name: str, values: Sequence[str], chosen: ndarray) -> ndarray:
             """Each word has its chosen value and whitespace has the last, unless one is kept."""
-            numbers = np.full(len(batch.is_space), -1)
-            numbers[batch.words] = chosen
-            old, new = batch.tokens[name], batch.string_ids(values)[numbers]
+            old, new = batch.tokens[name], batch.chosen_ids(values, batch.of_tokens(chosen, -1))
+            if not batch.has_any(name):
+                return new
             return np.where((old == 0) | (overwrite & (new != 0)), new, old)
 
-        tags, pos = zip(*_with_whitespace(model.tagset), strict=True)
+        tags, pos = _halves(model.tagset)
         columns = {"TAG": merged("TAG", tags, labels), "POS": merged("POS", pos, labels)}
         if self.morphology and model.morphology:
             of_words = {name: column[batch.words] for name, column in columns.items()}
@@ -111,6 +112,11 @@ def gold_tagset(gold: Sentences, data: TrainingData) -> Tagset:
             f"{'/'.join(filter(None, tagset.labels[0]))}, so there is nothing to tell apart."
         )
     return tagset
+
+
+@lru_cache(16)
+def _halves(tagset: Tagset) -> tuple[tuple[str, ...], ...]:
+    return tuple(zip(*_with_whitespace(tagset), strict=True))
 
 
 def _with_whitespace(tagset: Tagset) -> list[Tag]:

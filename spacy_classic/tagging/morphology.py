@@ -14,14 +14,15 @@ import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
-from ..features._features import Index, window_keys
-from ..features.sentences import Sentences, row_hashes
+from ..features._features import Index, row_hashes
+from ..features.sentences import Sentences
 from ..features.templates import Attributes, attribute_names, compile_templates
 from ..io.schema import Array
 from ..linear import learners
 from ..linear._learner import Learner
 from ..linear.learners import LinearSettings
 from ..linear.weights import unpack
+from ..native._matrices import add_product
 from ..sequence.chain import RUN_WORDS
 from ..sequence.window import parse_window_templates
 from .templates import MORPHOLOGY_TEMPLATES
@@ -67,10 +68,12 @@ class Morphology(Model):
         tags, words = tag_hashes(sentences)
         classes, answers = self._classes.find(tags), self._answers[self._sure.find(words)]
         answers = np.where(answers < 0, self._lone[classes], answers)
+        is_open = (answers < 0) & (classes >= 0)
         for run, place in sentences.runs(RUN_WORDS):
-            if len(open := np.flatnonzero((answers[place] < 0) & (classes[place] >= 0))):
-                scores = self._weights.scores(self._features.keys(run)[open]) @ self._values
-                answers[place][open] = (scores + self._barred[classes[place][open]]).argmax(axis=1)
+            if len(keys := self._features.keys(run, wanted := is_open[place])):
+                scores = self._barred.take(classes[place][wanted], axis=0)
+                add_product(scores, self._weights.scores(keys), self._values)
+                answers[place][wanted] = scores.argmax(axis=1)
         return answers
 
 
@@ -157,9 +160,10 @@ class MorphologyFeatures:
         self._attributes = Attributes(attribute_names(templates), lang)
         self._compiled = compile_templates(templates, self._attributes.names, int)
 
-    def keys(self, sentences: Sentences) -> ndarray:
-        """Return the feature keys of each word, as uint32[words, templates]."""
-        return window_keys(self._attributes.values(sentences), sentences.offsets, *self._compiled)
+    def keys(self, sentences: Sentences, wanted: ndarray | None = None) -> ndarray:
+        """Return the feature keys of each word, or each in a mask, as uint32[words, templates]."""
+        values = self._attributes.values(sentences)
+        return self._compiled.window_keys(values, sentences.offsets, wanted)
 
 
 def tag_hashes(sentences: Sentences) -> tuple[ndarray, ndarray]:

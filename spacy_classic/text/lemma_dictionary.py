@@ -5,7 +5,6 @@ from typing import TypedDict
 
 from ..lexical import KINDS, WordNet
 
-ANY = ""  # the part of speech of a word from plain text
 PARTS = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r"}
 
 

@@ -6,9 +6,9 @@ that give the same lemma add up, and a lemma that is itself known is preferred. 
 give more words, and the lemmas of irregular forms.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
+from itertools import repeat
 from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
@@ -16,20 +16,17 @@ from numpy import ndarray
 
 from ..core.model import Model, Settings
 from ..errors import ClassicError
-from ..features import spelling
+from ..features._features import Index, row_hashes
 from ..features.sentences import Sentences, distinct_rows
-from ..features.suffixes import SuffixModel
 from ..io.schema import Array, Rule
 from ..io.storage import State
+from ._lemmas import Lemmas
 from .lemma_context import Choices, choice_key, choose, fit_choices
-from .lemma_dictionary import ANY, WordLists
+from .lemma_dictionary import WordLists
 from .lemma_rules import LemmaRule
 
 CACHE_SIZE = 100_000
-TRUSTED = 3  # occurrences, from which a known word's lemma wins over the dictionary's
-LISTED_BONUS = 8.0  # how many times likelier a lemma is if it is in a list without parts of speech
 
-Entry = tuple[str, str, str, int, str, int]  # a word, its TAG, POS, rule and lemma, and its count
 Counts = Counter[tuple[str, ...]]  # of a word with its TAG, POS and lemma
 
 
@@ -51,6 +48,11 @@ class LemmaSettings(Settings):
             raise ClassicError("suffix_length, smoothing and known_bonus must be above 0.")
 
 
+def _has_known_numbers(state: "LemmaState") -> bool:
+    pairs, rules, _ = state["entries"].max(axis=1)
+    return pairs < len(state["tags"]) and rules < len(state["rules"])
+
+
 class LemmaState(TypedDict):
     """An entry for each of the words: the numbers of its tags and its rule, and its count.
 
@@ -60,9 +62,9 @@ class LemmaState(TypedDict):
     settings: NotRequired[State]
     lang: str
     tags: Annotated[list[list[str]], Rule(lambda state: set(map(len, state["tags"])) == {2})]
-    rules: list[list[str]]
+    rules: Annotated[list[list[str]], Rule(lambda state: set(map(len, state["rules"])) == {5})]
     words: list[str]
-    entries: Annotated[ndarray, Array(np.uint32, 3, "words")]
+    entries: Annotated[ndarray, Array(np.uint32, 3, "words"), Rule(_has_known_numbers)]
     tag_scheme: NotRequired[list[str]]
     dictionary: NotRequired[WordLists]
     choices: NotRequired[Annotated[dict[str, Choices], Rule(lambda s: all(s["choices"].values()))]]
@@ -111,112 +113,32 @@ class LemmaModel(Model):
 
     def __init__(self, state: LemmaState) -> None:
         super().__init__(state)
-        self._settings = LemmaSettings.from_state(state["settings"])
-        self._lang = lang = state["lang"]
-        self.tag_scheme = state["tag_scheme"]
-        self._rules = [LemmaRule(*rule) for rule in state["rules"]]
+        self._lang, self.tag_scheme = state["lang"], state["tag_scheme"]
         halves = zip(("TAG", "POS"), zip(*state["tags"], strict=True), strict=True)
         self.columns = [name for name, half in halves if any(half)]
-
-        self._entries: dict[str, list[Entry]] = defaultdict(list)  # by the word in lower case
-        self._lemmas: set[tuple[str, str]] = set()
-        self._examples: dict[str, list[Entry]] = defaultdict(list)
-        for word, pair, rule, count in zip(state["words"], *state["entries"].tolist(), strict=True):
-            tag, pos = state["tags"][pair]
-            whole = self._rules[rule]  # with no stem in common, a rule holds the whole lemma
-            lemma = whole.apply(word, lang) or whole.new_suffix
-            entry = (word, tag, pos, rule, lemma, count)
-            self._lemmas.add((lemma, pos))
-            self._examples[pos].append(entry)
-            self._entries[spelling.lower(spelling.plain(word), lang)].append(entry)
-        self.dictionary = dictionary = state.get("dictionary", WordLists(words={}, irregular={}))
-        self._listed = {pos: set(words) for pos, words in dictionary["words"].items()}
-        self._irregular = dictionary["irregular"]
-        self._choices = state.get("choices", {})
-        self._is_inflected = lru_cache(CACHE_SIZE)(self._mostly_changes)
-        self._suffixes = lru_cache(CACHE_SIZE)(self._learn_suffixes)
-        self.lemma = lru_cache(CACHE_SIZE)(self._lemma)
-        self._choices_of = lru_cache(CACHE_SIZE)(self._find_choices)
+        self.dictionary = state.get("dictionary", WordLists(words={}, irregular={}))
+        self._lemmas = Lemmas(state, self.dictionary, LemmaSettings.from_state(state["settings"]))
+        self.lemma, self._choices = self._lemmas.lemma, state.get("choices", {})
+        self._found: dict[int, str] = {}  # by the hash of a word with its tags
 
     def lemmas(self, sentences: Sentences) -> tuple[list[str], ndarray]:
         """From the columns TAG and POS, return some lemmas, and each word's number among them."""
         columns = [sentences.words, sentences.columns["TAG"], sentences.columns["POS"]]
-        firsts, numbers, _ = distinct_rows(columns)
-        spelled = [sentences.spell(column[firsts]) for column in columns]
-        lemmas = list(map(self.lemma, *spelled))
-        for number, choices in enumerate(map(self._choices_of, *spelled)):
-            for i in np.flatnonzero(numbers == number).tolist() if choices else ():
-                numbers[i] = len(lemmas)
-                lemmas.append(choose(choices, sentences, i, self._lang))
+        numbers, firsts = Index().extend(hashes := row_hashes(columns))
+        keys, spell = hashes[firsts].tolist(), sentences.strings.__getitem__
+        lemmas = list(map(self._found.get, keys, repeat("")))
+        if len(self._found) > CACHE_SIZE:
+            self._found = {}
+        for number in [i for i, lemma in enumerate(lemmas) if not lemma]:
+            word, tag, pos = [spell(column.item(firsts[number])) for column in columns]
+            if choices := self._choices.get(choice_key(word, tag, pos, self._lang)):
+                for i in np.flatnonzero(numbers == number).tolist():
+                    numbers[i] = len(lemmas)
+                    lemmas.append(choose(choices, sentences, i, self._lang))
+            else:
+                lemmas[number] = self._found[keys[number]] = self.lemma(word, tag, pos)
         return lemmas, numbers
 
     def counts(self) -> Counts:
         """Return how often training had each word with its tags and its lemma."""
-        entries = (entry for group in self._examples.values() for entry in group)
-        return Counter({(word, tag, pos, lemma): n for word, tag, pos, _, lemma, n in entries})
-
-    def _known(self, word: str, tag: str, pos: str, min_count: int) -> str | None:
-        """The commonest lemma of this spelling, or else of the word in any letter case."""
-        plain = spelling.plain(word)
-        entries = self._entries.get(spelling.lower(plain, self._lang), ())
-        alike = [entry for entry in entries if entry[1] == tag and entry[2] == pos]
-        if sum(entry[5] for entry in alike) < min_count:
-            return None
-        seen: dict[str, int] = defaultdict(int)
-        same_case = [entry for entry in alike if spelling.plain(entry[0]) == plain]
-        for *_, lemma, count in same_case or alike:
-            seen[lemma] += count
-        return max(seen, key=seen.__getitem__)
-
-    def _lemma(self, word: str, tag: str, pos: str) -> str:
-        lang, lower = self._lang, spelling.lower(word, self._lang)
-        if self.columns and not (tag or pos):
-            entries = self._entries.get(spelling.plain(lower))
-            if not entries:
-                return word
-            _, tag, pos, *_ = max(entries, key=lambda entry: (entry[0] == word, entry[5]))
-        irregular = self._irregular.get(pos, {}).get(lower)
-        is_base = irregular and lower in self._listed.get(pos, ())  # as "wound" is
-        if is_base and not (tag and self._is_inflected(tag, pos)):
-            irregular = None
-        if found := self._known(word, tag, pos, TRUSTED if irregular else 1) or irregular:
-            return found
-        kind, folded = spelling.word_class(word), spelling.fold(word, lang)
-        if kind == "address":
-            return word
-        for same_tag in (tag, None):
-            scores: dict[str, float] = defaultdict(float)
-            for number, p in self._suffixes(same_tag, pos).predict(kind, folded).items():
-                rule = self._rules[number]
-                fits = lower.endswith(rule.old_suffix) or word.endswith(rule.old_suffix)  # few do
-                if fits and (lemma := rule.apply(word, lang)):
-                    scores[lemma] += p * self._bonus(lemma, pos)
-            if scores:
-                best = max(scores, key=scores.__getitem__)
-                is_lemma = lower in self._listed.get(pos, ())  # as "series" is, and "sery" is not
-                return lower if is_lemma and self._bonus(best, pos) == 1 else best
-        return word
-
-    def _find_choices(self, word: str, tag: str, pos: str) -> Choices:
-        return self._choices.get(choice_key(word, tag, pos, self._lang), {})
-
-    def _bonus(self, lemma: str, pos: str) -> float:
-        if (lemma, pos) in self._lemmas or (pos and lemma in self._listed.get(pos, ())):
-            return self._settings.known_bonus
-        return LISTED_BONUS if spelling.lower(lemma, self._lang) in self._listed.get(ANY, ()) else 1
-
-    def _mostly_changes(self, tag: str, pos: str) -> bool:
-        """Whether most words with these tags end otherwise than their lemmas."""
-        rules = [self._rules[entry[3]] for entry in self._examples.get(pos, ()) if entry[1] == tag]
-        return 2 * sum(rule.old_suffix != rule.new_suffix for rule in rules) > len(rules)
-
-    def _learn_suffixes(self, same_tag: str | None, pos: str) -> SuffixModel:
-        """The rules of the known words with this POS, and this tag unless it is None."""
-        examples = (
-            (spelling.word_class(word), spelling.fold(word, self._lang), rule)
-            for word, tag, _, rule, *_ in self._examples.get(pos, ())
-            if same_tag in (tag, None)
-        )
-        return SuffixModel(
-            examples, length=self._settings.suffix_length, smoothing=self._settings.smoothing
-        )
+        return Counter(dict(map(self._lemmas.entry, range(len(self.state["words"])))))

@@ -14,7 +14,8 @@ from ..core.pipe import Scorer, bundled_model
 from ..core.training import TrainingData
 from ..io.storage import State
 from ..lexical import load_wordnet
-from .lemma_dictionary import ANY, WordLists, wordnet_dictionary
+from ._lemmas import ANY
+from .lemma_dictionary import WordLists, wordnet_dictionary
 from .lemma_model import LemmaModel, LemmaSettings, fit_lemmas
 from .lemma_tuning import LemmaTuner
 from .punkt import count_text
@@ -112,7 +113,6 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         sentences = batch.sentences()
         unread = {k: np.zeros_like(sentences.words) for k in TAGS if k not in model.columns}
         found, numbers = model.lemmas(sentences.with_columns(**unread))
-        lemmas = batch.tokens["ORTH"].copy()  # whitespace is its own lemma
-        lemmas[batch.words] = batch.string_ids(found)[numbers]
-        old = batch.tokens["LEMMA"]
-        batch.write(LEMMA=lemmas if self.overwrite else np.where(old == 0, lemmas, old))
+        of_spaces, old = batch.tokens["ORTH"], batch.tokens["LEMMA"]  # each is its own lemma
+        lemmas = batch.of_tokens(batch.chosen_ids(found, numbers), of_spaces)
+        batch.write(LEMMA=lemmas if self.overwrite else np.where(old, old, lemmas))

@@ -32,6 +32,7 @@ from .punkt import TextCounts
 from .sentence_templates import TEMPLATES
 
 INSIDE, START = 0, 1
+_ALLOWED = np.array([[True, False], [True, True], [False, True]])
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class SenterModel(CRF):
 
 def start_constraints(starts: np.ndarray) -> Constraints:
     """Return the labels that words may have, given 1 for a start, -1 for none, 0 for either."""
-    return Constraints(starts + 1, np.array([[True, False], [True, True], [False, True]]))
+    return Constraints(starts + 1, _ALLOWED)
 
 
 def fit_senter(

@@ -22,6 +22,7 @@ from .punkt import count_text
 from .sentence_model import START, SenterModel, SenterSettings, fit_senter, start_constraints
 
 JOINED_SENTENCES = 10
+_GUILLEMETS = ("«", "»", "‹", "›")
 
 
 class Senter(Component[SenterSettings, SenterModel]):
@@ -100,10 +101,11 @@ class Senter(Component[SenterSettings, SenterModel]):
         return concatenate(parts)
 
     def annotate(self, docs: Sequence[Doc], model: SenterModel) -> None:
-        batch = Batch(docs, [*model.columns, "HEAD", "DEP"])
+        batch = Batch(docs, [*model.columns, *(("HEAD", "DEP") if self.overwrite else ())])
         preset = batch.preset_starts(overwrite=self.overwrite)
-        starts = preset if preset.all() else np.where(preset == 0, batch.layout, preset)
-        if starts.all():
+        is_open = np.count_nonzero(preset) < len(preset)
+        starts = np.where(preset, preset, batch.layout) if is_open else preset
+        if np.count_nonzero(starts) == len(starts):
             chosen = starts > 0
         else:
             self.require(batch, model.columns)
@@ -112,9 +114,9 @@ class Senter(Component[SenterSettings, SenterModel]):
         is_start = batch.token_starts(chosen, overwrite=self.overwrite)
         if self.overwrite:
             _drop_stale_arcs(batch, is_start)
-        others = np.full(len(is_start), -1)
-        if not (self.final or self.overwrite):
-            others[batch.words[~batch.starts & (preset == 0)]] = 0  # the rule agrees on these
+        others: np.ndarray | int = -1
+        if not (self.final or self.overwrite):  # those on which the rule agrees stay open
+            others = batch.of_tokens(np.where(batch.starts | (preset != 0), -1, 0), -1)
         batch.write(SENT_START=np.where(is_start, 1, others))
 
 
@@ -128,8 +130,9 @@ def _read(batch: Batch, cuts: np.ndarray, plain_quotes: bool) -> Sentences:
         stops = set(blocks.words[batch.kinds == boundaries.STOP].tolist())
         if mixed := [id for id in stops if set(batch.strings[id]) == {"?", "!"}]:
             blocks.words[np.isin(blocks.words, np.array(mixed, np.uint64))] = batch.strings.add("?")
-    if plain_quotes and (batch.kinds == boundaries.QUOTE).any():
-        quote, *guillemets = batch.string_ids('"«»‹›')
+    quotes = blocks.words[batch.kinds == boundaries.QUOTE].tolist() if plain_quotes else ()
+    if any(batch.strings[id] in _GUILLEMETS for id in set(quotes)):
+        quote, *guillemets = batch.string_ids(['"', *_GUILLEMETS])
         is_apart = batch.column("SPACY") & np.roll(batch.column("SPACY"), 1)
         blocks.words[(blocks.words[:, None] == guillemets).any(axis=1) & (is_apart == 0)] = quote
     return blocks

@@ -68,7 +68,7 @@ def test_scores_cached_by_word_type_equal_plain_scores():
     crf, templates = fitted(), WindowSettings(templates=TEMPLATES).parsed()
     attributes = Attributes(attribute_names(templates), "en")
     compiled = compile_templates(templates, attributes.names, int)
-    keys = window_keys(attributes.values(SENTENCES), SENTENCES.offsets, *compiled)
+    keys = compiled.window_keys(attributes.values(SENTENCES), SENTENCES.offsets)
     expected = unpack(crf.state["emissions"], PARTS).scores(keys)
     np.testing.assert_allclose(crf.emissions(SENTENCES), expected, atol=1e-5)
 

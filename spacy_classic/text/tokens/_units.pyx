@@ -13,9 +13,9 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memset
 
-from ...features._features cimport Index
+from ...features._features cimport Index, Templates
 from ...linear._weights cimport Weights
-from ...native._hashing cimport feature_key, mix
+from ...native._hashing cimport GOLDEN, mix
 from ...native._memory cimport resized
 
 import numpy as np
@@ -75,7 +75,7 @@ cdef struct Unit:
 
 
 cdef inline uint64_t extended(uint64_t h, uint64_t part) noexcept nogil:
-    return (h + part + 1) * 0x9E3779B97F4A7C15ULL
+    return (h + part + 1) * GOLDEN
 
 
 cdef class Alphabet:
@@ -232,25 +232,24 @@ cdef class Units:
                     for w in range(u + 1, v + 1):
                         units[w].values[INSIDE] = max(units[w].values[INSIDE], 8 * length + entry)
 
-    cdef void keys_at(self, int64_t u, Features features, uint32_t* keys) noexcept:
+    cdef void keys_at(self, int64_t u, Templates features, uint32_t* keys) noexcept:
         cdef uint32_t atoms[MAX_KEYS]
         cdef int64_t m, v
         cdef bint is_near
-        for m in range(features.atoms.shape[0]):
+        for m in range(features.n_atoms):
             v = u + features.atoms[m, 0]
             is_near = 0 <= v < self.n and self.units[v].paragraph == self.units[u].paragraph
             atoms[m] = self.units[v].values[features.atoms[m, 1]] if is_near else 0
-        for m in range(features.seeds.shape[0]):
-            keys[m] = feature_key(features.seeds[m], &features.terms[m, 0], atoms)
+        features.hash(atoms, keys)
 
-    def describe(self, Features features):
+    def describe(self, Templates features):
         """Of the N units that are to be labelled, return three arrays.
 
         They are the keys of their features, as uint32[N, F]; the character at which each starts;
         and the edge before it.
         """
         chosen = [u for u in range(self.n) if self.is_open(u)]
-        cdef uint32_t[:, ::1] keys = np.empty((len(chosen), features.seeds.shape[0]), np.uint32)
+        cdef uint32_t[:, ::1] keys = np.empty((len(chosen), features.n_templates), np.uint32)
         cdef int64_t[:, ::1] places = np.empty((2, len(chosen)), np.int64)
         cdef int64_t i, v
         for i, v in enumerate(chosen):
@@ -258,7 +257,7 @@ cdef class Units:
             places[0, i], places[1, i] = self.units[v].start, self.units[v].edge
         return np.asarray(keys), *np.asarray(places)
 
-    def decode(self, Features features, Weights weights):
+    def decode(self, Templates features, Weights weights):
         """Decide the open edges by Viterbi. The weights' outputs are the four labels.
 
         `ended` is the best score of a path whose last token is complete, and `going` of any other.
@@ -277,7 +276,7 @@ cdef class Units:
             unit = &self.units[u]
             memset(scores, 0, sizeof(scores))
             self.keys_at(u, features, keys)
-            weights.add(keys, 1, features.seeds.shape[0], scores)
+            weights.add(keys, 1, features.n_templates, scores, 8)
             if unit.edge == CUT:
                 ended, going = 0, -INFINITY
             elif unit.edge == JOINED:
@@ -334,13 +333,3 @@ cdef class Lexicon:
         """The hashes are distinct."""
         self.index, self.entries = Index(len(hashes)), entries
         self.index.extend(hashes)
-
-
-cdef class Features:
-    """Compiled templates over ATTRIBUTES: at most MAX_FEATURES, with as many atoms."""
-
-    cdef const int32_t[:, ::1] atoms, terms
-    cdef const uint64_t[::1] seeds
-
-    def __init__(self, atoms, terms, seeds):
-        self.atoms, self.terms, self.seeds = atoms, terms, seeds

@@ -13,7 +13,8 @@ from typing import Annotated, NamedTuple, TypedDict
 
 from ...features import spelling
 from ...io.schema import Rule
-from ..lemma_rules import KEEP, LemmaRule
+from .._lemmas import KEEP
+from ..lemma_rules import LemmaRule
 
 BETWEEN = "\t"  # the words of an analysis
 HOST = "*"  # marks a word that was the first of a multiword token

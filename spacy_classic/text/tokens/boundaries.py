@@ -17,6 +17,7 @@ import numpy as np
 from numpy import ndarray
 
 from ...errors import ClassicError
+from ...features._features import Templates
 from ...features.sentences import ranges
 from ...features.templates import Template, attribute_names, compile_templates, parse_templates
 from ...io.schema import Array, Rule
@@ -25,7 +26,7 @@ from ...linear._learner import Learner
 from ...linear.learners import LinearSettings
 from ...linear.weights import unpack
 from ...sequence.lattice import Lattice
-from ._units import ATTRIBUTES, MAX_FEATURES, Alphabet, Edge, Entry, Features, Lexicon, Units
+from ._units import ATTRIBUTES, MAX_FEATURES, Alphabet, Edge, Entry, Lexicon, Units
 from .characters import AlphabetState, describe, group
 from .gold import Paragraph, folds, text_of
 from .templates import TEMPLATES
@@ -169,7 +170,7 @@ def _entries(counts: Counter[str], listed: Mapping[str, int]) -> tuple[list[str]
 
 
 def _example(
-    paragraph: Paragraph, units: Units, features: Features
+    paragraph: Paragraph, units: Units, features: Templates
 ) -> tuple[ndarray, ndarray, ndarray]:
     """The keys, the gold labels and the edges. Where an edge is decided, the gold gives way."""
     keys, starts, edges = units.describe(features)
@@ -217,5 +218,5 @@ def _parsed(texts: Sequence[str]) -> list[Template]:
     return templates
 
 
-def _features(texts: Sequence[str]) -> Features:
-    return Features(*compile_templates(_parsed(texts), ATTRIBUTES, int))
+def _features(texts: Sequence[str]) -> Templates:
+    return compile_templates(_parsed(texts), ATTRIBUTES, int)

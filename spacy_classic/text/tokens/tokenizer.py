@@ -25,6 +25,7 @@ from ..rules import RuleTokenizer, rule_tokenizer
 from .boundaries import TokenizerSettings
 from .cleaning import clean, is_clean, restore
 from .gold import text_of
+from .lexemes import quicken_lexemes
 from .model import TokenModel, fit_tokens, shows_boundaries
 from .special_cases import Case, SpecialCases
 from .treebank import gold_paragraphs, is_from_treebank
@@ -47,6 +48,7 @@ class Tokenizer:
         """`defaults` are the language's, as `nlp.Defaults`."""
         self.vocab, self.settings, self._defaults = vocab, settings, defaults
         self._cases = SpecialCases()
+        quicken_lexemes(vocab)
 
     def __reduce__(self) -> tuple:
         return Tokenizer, (self.vocab, self._defaults, self.settings), self.to_bytes()

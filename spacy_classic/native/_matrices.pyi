@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def add_product(C: ndarray, A: ndarray, B: ndarray) -> None: ...
