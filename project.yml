@@ -97,13 +97,13 @@ workflows:
   neural-parser: [fetch, neural_dep_parser]
   senses: [fetch-extra, wsd]
   coreference: [fetch-extra, split-ontogum, coref]
-  constituency: [fetch, split-treebanks, pcfg_parser]
+  constituency: [fetch, split-treebanks, pcfg_parser, history_parser]
   translation: [fetch-extra, translator, compare-translations]
   all:
     [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, senter, hmm_tagger, memm_tagger,
      crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, ner, neural_ner, chunker,
-     pcfg_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref, aligner,
-     ngram_lm, doc_vectors, topics, translator, results]
+     pcfg_parser, history_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref,
+     aligner, ngram_lm, doc_vectors, topics, translator, results]
   bundle:
     [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-teacher,
      gather-silver, train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
@@ -337,6 +337,15 @@ commands:
       - ${vars.evaluate} training/pcfg_parser/model-best ${vars.trees}/gum/test.ptb -o training/pcfg_parser/scores.json
     deps: ["configs/pcfg_parser.cfg", "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
     outputs: [training/pcfg_parser/model-best, training/pcfg_parser/scores.json]
+
+  - name: history_parser
+    help: GUM's trees
+    script:
+      - ${vars.train} configs/history_parser.cfg -o training/history_parser
+        --paths.train ${vars.trees}/gum/train.ptb --paths.dev ${vars.trees}/gum/dev.ptb
+      - ${vars.evaluate} training/history_parser/model-best ${vars.trees}/gum/test.ptb -o training/history_parser/scores.json
+    deps: ["configs/history_parser.cfg", "${vars.trees}/gum/train.ptb", "${vars.trees}/gum/dev.ptb", "${vars.trees}/gum/test.ptb"]
+    outputs: [training/history_parser/model-best, training/history_parser/scores.json]
 
   - name: cfg_parser
     help: GUM's tags
@@ -620,12 +629,15 @@ commands:
     outputs: [training/en/chunker/model-best, training/en_web/lemmatizer/model-best]
 
   - name: train-trees
-    help: Train the constituency parser on MASC and the free genres of GUM
+    help: Train the constituency parsers on MASC and the free genres of GUM
     script:
       - ${vars.train} configs/pcfg_parser.cfg -o training/en/pcfg_parser
         --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
+      - ${vars.train} configs/history_parser.cfg -o training/en/history_parser
+        --paths.train ${vars.trees}/english/train.ptb --paths.dev ${vars.trees}/english/dev.ptb
+        --components.classic_history_parser.model.max_size 1.6
     deps: ["${vars.trees}/english/train.ptb"]
-    outputs: [training/en/pcfg_parser/model-best]
+    outputs: [training/en/pcfg_parser/model-best, training/en/history_parser/model-best]
 
   - name: install-english
     help: Copy the trained weights into the package's source

@@ -23,7 +23,8 @@ PIPES = {  # the trained pipelines, each with the pipes that are taken from it
     "english": {
         "en/pipeline": ("crf_tagger", "lemmatizer", "dep_parser"),
         **{f"en/{name}": (name,) for name in ("senter", "hmm_tagger", "memm_tagger")},
-        **{f"en/{name}": (name,) for name in ("ner", "chunker", "pcfg_parser")},
+        **{f"en/{name}": (name,) for name in ("ner", "chunker")},
+        **{f"en/{name}": (name,) for name in ("pcfg_parser", "history_parser")},
         "en_web/parser": ("crf_tagger", "dep_parser"),
         "en_web/lemmatizer": ("lemmatizer",),
     },
@@ -46,6 +47,8 @@ def install_pipe(folder: Path, bundle: str) -> None:
         state["tagger"] = BUNDLED if bundle == "en" else f"{BUNDLED} {bundle}"
     if state.get("knowledge"):
         state["knowledge"] = state["settings"]["knowledge"] = BUNDLED
+    if state.get("boundaries"):
+        state["boundaries"]["knowledge"] = BUNDLED
     if "lesk" in state:
         state["lesk"]["knowledge"] = state["settings"]["knowledge"] = BUNDLED
         state["lesk"] = BUNDLED if "classifiers" in state else state["lesk"]

@@ -229,6 +229,14 @@ RECIPES = {
         _BRACKETS,
         settings={"kind": '"latent"'},
     ),
+    "history_parser": Recipe(
+        "A constituency parser that takes linear time. It learns a tagger of its own.",
+        "constituency",
+        {"classic_history_parser": "HistoryParser"},
+        TREES,
+        GUM,
+        _BRACKETS,
+    ),
     "cfg_parser": Recipe(
         "A parser for a grammar that you wrote. It learns nothing, so `spacy assemble` will do.",
         "grammars",

@@ -224,7 +224,7 @@ def make_neural_dep_parser(
 @Language.factory(
     "classic_pcfg_parser",
     assigns=["doc.spans", "token.tag", "token.is_sent_start", "doc.sents"],
-    default_config=_defaults("PCFG", "BracketScorer", kind="latent", max_length=150),
+    default_config=_defaults("PCFG", "BracketScorer", kind="latent", max_length=150, prune=True),
     **_CONSTITUENCY,
 )
 def make_pcfg_parser(
@@ -233,11 +233,25 @@ def make_pcfg_parser(
     model: Any,
     kind: str,
     max_length: int,
+    prune: bool,
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
     """Return the treebank parser."""
     return _make("constituency:PCFGParser", **locals())
+
+
+@Language.factory(
+    "classic_history_parser",
+    assigns=["doc.spans", "token.is_sent_start", "doc.sents"],
+    default_config=_defaults("HistoryParser", "BracketScorer", beam=8),
+    **_CONSTITUENCY,
+)
+def make_history_parser(
+    nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    """Return the history-based constituency parser."""
+    return _make("constituency.history:HistoryParser", **locals())
 
 
 @Language.factory(

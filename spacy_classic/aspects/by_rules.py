@@ -1,9 +1,9 @@
 """Aspects by the rules of opinions.py, on Docs that have their tags and their sentiment."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span
 from ..core.batch import Batch, batches
 from ..errors import ClassicError
 from ..features import spelling
+from ..features._features import Index
 from ..sentiment import get_sentiment, has_sentiment
 from .opinions import (
     MIN_WEIGHT,
@@ -56,35 +57,45 @@ def read_sentences(
 
     With `opinionated`, it yields only those that have an opinion which a phrase could take.
     """
-    batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP"])
+    batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP", "IDX", "LENGTH"])
     sentences, lang = batch.texts().sentences, parts[0].doc.lang_
-    pos, lemmas, deps = (sentences.columns[column] for column in ("POS", "LEMMA", "DEP"))
-    edges = batch.words.searchsorted(batch.doc_offsets).tolist()
-    forms, numbers = np.unique(np.where(lemmas != 0, lemmas, sentences.words), return_inverse=True)
-    spelled = [spelling.lower(spelling.plain(form), lang) for form in sentences.spell(forms)]
-    keys = list(map(spelled.__getitem__, numbers.tolist()))
-    tags, heads = [NAMES[tag] for tag in pos.tolist()], batch.head_offsets().tolist()
-    cuts = sentences.offsets.tolist()
+    pos, deps = sentences.columns["POS"].tolist(), sentences.columns["DEP"].tolist()
+    lemmas, edges = sentences.columns["LEMMA"], batch.words.searchsorted(batch.doc_offsets).tolist()
+    numbers, firsts = Index().extend(forms := np.where(lemmas, lemmas, sentences.words))
+    spelled = [
+        spelling.lower(spelling.plain(form), lang) for form in sentences.spell(forms[firsts])
+    ]
+    keys, cuts = list(map(spelled.__getitem__, numbers.tolist())), sentences.offsets.tolist()
+    starts, sizes = sentences.offsets[:-1], np.diff(sentences.offsets)
+    heads = np.arange(len(pos)) - starts.repeat(sizes) + sentences.columns["HEAD"]
+    heads = np.minimum(np.maximum(heads, 0), (sizes - 1).repeat(sizes)).tolist()
+    opens, closes = (edge.tolist() for edge in batch.characters(batch.words, batch.words + 1))
     for part, at, (first, last) in zip(parts, batch.doc_offsets, pairwise(edges), strict=False):
-        if first < last and not pos[first:last].any():
+        if first == last:
+            continue
+        if not any(pos[first:last]):
             raise _needs(name, "POS on the tokens", "classic_crf_tagger")
-        if first < last and not has_sentiment(part.doc):
+        if not has_sentiment(part.doc):
             raise _needs(name, "the Doc's sentiment", "classic_sentiment")
-        terms = get_sentiment(part).terms if first < last else []
-        starts, shift = [span.start for span, *_ in terms], getattr(part, "start", 0) - at
+        terms, shift = get_sentiment(part).rows, getattr(part, "start", 0) - at
+        # A term covers all the words that it touches.
+        begins = [bisect_right(closes, row[0], first, last) for row in terms]
         for start, end in pairwise(cuts[bisect_left(cuts, first) : bisect_left(cuts, last) + 1]):
-            places = (batch.words[start:end] + shift).tolist()
-            inside = terms[bisect_left(starts, places[0]) : bisect_left(starts, places[-1] + 1)]
-            if opinionated and all(abs(weight) < MIN_WEIGHT for *_, weight in inside):
+            inside = range(bisect_left(begins, start), bisect_left(begins, end))
+            if opinionated and all(abs(terms[i][3]) < MIN_WEIGHT for i in inside):
                 continue
-            is_parsed = deps[start:end].all()
-            words = []
-            for i in range(start, end):
-                head = min(max(i + heads[i], start), end - 1) - start if is_parsed else None
-                words.append(TaggedWord(keys[i], tags[i], head))
-            yield OpinionSentence(
-                part.doc, places, words, [_opinion(*term, places) for term in inside]
-            )
+            opinions = [
+                Opinion(
+                    begins[i] - start, bisect_left(opens, stop, start, end) - start, value, weight
+                )
+                for i in inside
+                for _, stop, value, weight, _ in [terms[i]]
+            ]
+            arcs = heads[start:end] if all(deps[start:end]) else repeat(None)
+            rows = zip(keys[start:end], map(NAMES.get, pos[start:end]), arcs, strict=False)
+            words = list(map(tuple.__new__, repeat(TaggedWord), rows))  # with no call of Python
+            places = (batch.words[start:end] + shift).tolist()
+            yield OpinionSentence(part.doc, places, words, opinions)
 
 
 def aspects_of(
@@ -113,10 +124,6 @@ def count_aspects(
             counts[key] += 1
             with_opinion[key] += bool(mention.opinions)
     return frequent_aspects(counts, with_opinion, max(2, min_share * n))
-
-
-def _opinion(span: Span, value: float, weight: float, places: list[int]) -> Opinion:
-    return Opinion(bisect_left(places, span.start), bisect_left(places, span.end), value, weight)
 
 
 def _needs(name: str, what: str, pipe: str) -> ClassicError:

@@ -1,7 +1,6 @@
 """Aspects without labelled data, after Hu and Liu (2004): noun phrases, and the opinions near them.
 
-Each opinion goes to the phrase of its sentence that is cheapest to reach. The cost grows with the
-words, the clause breaks and, where there is a parse, the arcs between the two.
+Each opinion goes to the phrase of its sentence that is cheapest to reach. _nearness.pyx has the cost.
 """
 
 import re
@@ -10,15 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from ._nearness import nearest
+
 NOUNS = ("NOUN", "PROPN")
-BREAKS = ("CCONJ", "SCONJ", "PUNCT")
-BEFORE_NOUN = ("ADJ", "ADV", "DET", "NUM")
 MIN_WEIGHT = 0.4  # a lighter opinion is not looked at
 OPINION_NOUN = 1.5  # a noun with such a value is an opinion and not an aspect: "a disaster"
 MAX_PHRASE = 4  # words of a phrase
-WINDOW = 25  # words between an opinion and its aspect
-MAX_COST = 14
 OPINIONATED = 0.15  # the share of a frequent aspect's mentions that must carry an opinion
+
+_PHRASE = re.compile(f"n(-?n){{0,{MAX_PHRASE - 1}}}")  # "n" is a noun, and "-" a hyphen
 
 
 class TaggedWord(NamedTuple):
@@ -56,11 +55,11 @@ def find_mentions(
 ) -> list[AspectMention]:
     """Return all the noun phrases of a sentence, each with the opinions on it."""
     taken = {i for o in opinions if abs(o.value) >= OPINION_NOUN for i in range(o.start, o.end)}
-    kinds = ""  # "n" for a noun, and "-" for a hyphen
-    for i, word in enumerate(words):
-        is_noun = word.pos in NOUNS and i not in taken and word.key[0].isalnum()
-        kinds += "n" if is_noun else "-" if word.key == "-" else " "
-    runs = (match.span() for match in re.finditer(f"n(-?n){{0,{MAX_PHRASE - 1}}}", kinds))
+    kinds = [
+        "n" if pos in NOUNS and i not in taken and key[0].isalnum() else "-" if key == "-" else " "
+        for i, (key, pos, _) in enumerate(words)
+    ]
+    runs = (match.span() for match in _PHRASE.finditer("".join(kinds)))
     kept = (
         (i, j)
         for i, j in runs
@@ -77,22 +76,18 @@ def attach(
     Phrases in a list, as in "the food and the wine", share what only one of them has.
     """
     mentions = [AspectMention(start, end, []) for start, end in phrases]
-    ending = {mention.end: mention for mention in mentions}
-    for opinion in (o for o in opinions if abs(o.weight) >= MIN_WEIGHT):
-        near = (ending.get(at) for at in range(opinion.start - WINDOW, opinion.end + WINDOW))
-        costs = [(_cost(words, opinion, m), m.start, m) for m in near if m]
-        if costs and (best := min(costs))[0] <= MAX_COST:
-            best[2].opinions.append(opinion)
-    pairs = list(pairwise(mentions))
+    notable = [opinion for opinion in opinions if abs(opinion.weight) >= MIN_WEIGHT]
+    for opinion, best in zip(notable, nearest(words, notable, mentions), strict=True):
+        if best >= 0:
+            mentions[best].opinions.append(opinion)
+    pairs = [(a, b) for a, b in pairwise(mentions) if _are_listed(words[a.end : b.start])]
     for first, second in [*reversed(pairs), *pairs]:
-        between = [word for word in words[first.end : second.start] if word.pos != "DET"]
-        if 0 < len(between) < 3 and all(w.pos == "CCONJ" or w.key == "," for w in between):
-            if not second.opinions:
-                second.opinions.extend(
-                    o for o in first.opinions if o.end <= first.start and _is_object(words, second)
-                )
-            elif not first.opinions:
-                first.opinions.extend(o for o in second.opinions if o.start >= second.end)
+        if not second.opinions:
+            second.opinions.extend(
+                o for o in first.opinions if o.end <= first.start and _is_object(words, second)
+            )
+        elif not first.opinions:
+            first.opinions.extend(o for o in second.opinions if o.start >= second.end)
     return mentions
 
 
@@ -113,41 +108,16 @@ def endings(words: Sequence[TaggedWord], mention: AspectMention) -> Iterator[tup
         yield start, " ".join(word.key for word in words[start : mention.end])
 
 
+def _are_listed(between: Sequence[TaggedWord]) -> bool:
+    """Whether these words between two phrases make a list of them."""
+    n = 0
+    for key, pos, _ in between:
+        if pos != "DET" and pos != "CCONJ" and key != ",":
+            return False
+        n += pos != "DET"
+    return 0 < n < 3
+
+
 def _is_object(words: Sequence[TaggedWord], second: AspectMention) -> bool:
     """Whether the second of two phrases starts no clause of its own."""
     return second.end == len(words) or words[second.end].pos not in ("AUX", "VERB")
-
-
-def _cost(words: Sequence[TaggedWord], opinion: Opinion, mention: AspectMention) -> float:
-    if opinion.start < mention.end and mention.start < opinion.end:
-        return float("inf")
-    comes_first, pos = opinion.end <= mention.start, words[opinion.end - 1].pos
-    between = (
-        words[opinion.end : mention.start] if comes_first else words[mention.end : opinion.start]
-    )
-    if comes_first and pos == "ADJ" and all(w.pos == "ADJ" or w.key in ",-" for w in between):
-        return 0
-    before = mention.start - 1
-    while before >= 0 and words[before].pos in (*BEFORE_NOUN, "PRON"):
-        before -= 1
-    cost = 0.5 * len(between) + sum(3 * (word.pos in BREAKS) for word in between)
-    if comes_first:  # an adjective's noun is mostly before it, and a verb's after it
-        cost += 0 if pos == "VERB" else 2.5
-    else:
-        cost += 2 * (pos == "VERB") + 3 * (before >= 0 and words[before].pos == "ADP")
-    return cost + 1.5 * (_arcs_between(words, opinion.end - 1, mention.end - 1) - 1)
-
-
-def _arcs_between(words: Sequence[TaggedWord], first: int, second: int) -> int:
-    """1 with no parse, and at most 5."""
-
-    def path(i: int) -> list[int]:
-        result = [i]
-        while len(result) < 5 and (head := words[result[-1]].head) not in (None, result[-1]):
-            result.append(head)
-        return result
-
-    if words[first].head is None:
-        return 1
-    up, down = path(first), path(second)
-    return min([5, *(i + down.index(word) for i, word in enumerate(up) if word in down)])

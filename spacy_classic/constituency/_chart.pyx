@@ -145,6 +145,8 @@ cdef class Chart:
                 continue
             for item in range(self.cells[cell(i, k), 1], self.cells[cell(i, k), 2]):
                 left = self.items[item]
+                if left.outer == -INFINITY:
+                    continue
                 first = 2 * left.symbol
                 for r in range(firsts[first], firsts[first + 1 + (k == j - 1)]):
                     right = find(after, symbols[3 * r + 1])

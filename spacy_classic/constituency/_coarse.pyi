@@ -5,6 +5,15 @@ class CoarseGrammar:
 
 class CoarseChart:
     def __init__(
-        self, grammar: CoarseGrammar, emissions: ndarray, masks: ndarray, allowed: ndarray
+        self,
+        grammar: CoarseGrammar,
+        emissions: ndarray,
+        begins: ndarray,
+        ends: ndarray,
+        floor: float,
+        masks: ndarray | None,
+        allowed: ndarray | None,
     ) -> None: ...
-    def forest(self, threshold: float) -> tuple[ndarray, ndarray]: ...
+    def forest(
+        self, offsets: ndarray, longest: int, threshold: float
+    ) -> tuple[ndarray, ndarray]: ...

@@ -16,7 +16,7 @@ vector is scaled so that its product with the inside one is the posterior of eac
 
 from libc.math cimport INFINITY, exp, log
 from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from ._edges cimport Edge
 from ..native._products cimport add_dots, add_outer, add_rows
@@ -34,37 +34,44 @@ def inside_outside(
     const int32_t[:, ::1] forest,
     const int64_t[:, ::1] blocks,
     const float[::1] weights,
-    float[:, ::1] inside,
-    double[::1] scales,
+    const float[:, ::1] ratios,
+    const int64_t[::1] leaves,
+    const int32_t[::1] contexts,
+    const float[::1] log_probs,
+    int64_t n_nodes,
     int n_roots,
     float negligible,
     float[::1] gradient=None,
 ):
-    """Fill in `inside` and `scales`, which come with the leaves' values, 0 and -inf elsewhere.
+    """Return the inside vectors, the outside ones, the scales, and each edge's posterior.
 
-    Return the outside vectors and each edge's posterior. The first nodes are the roots. States
-    with a `negligible` posterior are not followed. To `gradient` is added that of the log
+    Node leaves[i] has the inside vector ratios[contexts[i]] and the scale log_probs[i]. The first
+    nodes are the roots. States with a `negligible` posterior are not followed. To `gradient` is added that of the log
     probability by the weights, so that their product is the expected count of each rule.
     """
-    cdef int width = inside.shape[1]
-    outside_array = np.zeros((inside.shape[0], width), np.float32)
-    posterior_array = np.zeros(forest.shape[0] + 1, np.float32)
-    cdef float[:, ::1] outside = outside_array
-    cdef float[::1] posteriors = posterior_array
-    cdef float[::1] factors = np.empty(forest.shape[0] + 1, np.float32)
-    cdef float[::1] scratch = np.empty((width + 1) * width, np.float32)
+    cdef int64_t i, width = ratios.shape[1], n_edges = forest.shape[0], size = n_nodes * width
+    memory = np.zeros(2 * size + 2 * n_edges + (width + 1) * width, np.float32)
+    scale_array = np.empty(n_nodes)
+    cdef float[::1] floats = memory
+    cdef double[::1] scales = scale_array
+    cdef float* rest = &floats[2 * size]
     cdef Pass work = Pass(
-        <const Edge*>&forest[0, 0], forest.shape[0], <const Block*>&blocks[0, 0], &weights[0],
-        NULL, &inside[0, 0], &outside[0, 0], width, &scales[0], &factors[0], &posteriors[0],
-        &scratch[0],
+        <const Edge*>&forest[0, 0], n_edges, <const Block*>&blocks[0, 0], &weights[0], NULL,
+        &floats[0], &floats[size], width, &scales[0], rest + n_edges, rest, rest + 2 * n_edges,
     )
     if gradient is not None:
         work.gradient = &gradient[0]
-    outside[:n_roots, 0] = 1
     with nogil:
+        scales[:] = -INFINITY
+        for i in range(leaves.shape[0]):
+            memcpy(work.inside + leaves[i] * width, &ratios[contexts[i], 0], 4 * width)
+            scales[leaves[i]] = log_probs[i]
+        for i in range(n_roots):
+            work.outside[i * width] = 1
         upward(&work)
         downward(&work, negligible)
-    return outside_array, posterior_array[:work.n_edges]
+    vectors = memory[: 2 * size].reshape(2, n_nodes, width)
+    return vectors[0], vectors[1], scale_array, memory[2 * size : 2 * size + n_edges]
 
 
 cdef struct Pass:

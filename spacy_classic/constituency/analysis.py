@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Phrase(NamedTuple):
@@ -31,6 +31,7 @@ class Query(NamedTuple):
     words: Sequence[str]
     tags: Sequence[str]
     required: Sequence[Phrase] = ()
+    odds: Any = None  # what boundaries.py says of the words, if the search may go by that
 
     def piece(self, start: int, end: int) -> "Query":
         """Return the query of the words start:end, with the required phrases inside them."""

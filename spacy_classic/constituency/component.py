@@ -1,5 +1,6 @@
-"""What the two constituency parsers share: sentences in, and trees and probabilities out."""
+"""What the constituency parsers share: sentences in, and trees and probabilities out."""
 
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
@@ -21,7 +22,7 @@ Sentence = Doc | Span | Sequence[str]
 
 
 class ConstituencyParser(Component[S, M]):
-    """The base of the pipes that put a tree on each sentence of up to `max_length` words."""
+    """The base of the pipes that put a tree on each sentence of up to any `max_length`."""
 
     learns_from = (store.GROUP,)
 
@@ -30,15 +31,15 @@ class ConstituencyParser(Component[S, M]):
         lang: str,
         name: str,
         settings: S,
-        max_length: int,
+        max_length: int | None,
         *,
         overwrite: bool,
         scorer: Scorer | None,
     ) -> None:
         super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
-        if not 1 <= max_length <= LONGEST:
+        if max_length is not None and not 1 <= max_length <= LONGEST:
             raise ClassicError(f"max_length is {max_length}, but must be from 1 to {LONGEST}.")
-        self.max_length = max_length
+        self.max_length = max_length or sys.maxsize
 
     def sentences(self, doc: Doc) -> Iterator[StoredTree]:
         """Yield what the Doc has of each sentence. Missing boundaries are set, outside phrases."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy import ndarray
 
-from ._forest import best, inside, posteriors
+from ._forest import best, inside, kept, posteriors
 from .derivations import derivations
 
 START, END, SYMBOL = range(3)
@@ -17,28 +17,25 @@ HEAD, RULE, LEFT, RIGHT = range(4)
 class Forest:
     """nodes is int32[N, 3], edges int32[E, 4], and leaves bool[N]: the nodes that are a tag.
 
-    Node 0 is the root. A node's edges come before those of its children, and latent grammars
-    need them to lie together.
+    The first nodes are the roots, one for each sentence. A node's edges come before those of its
+    children, and latent grammars need them to lie together.
     """
 
     nodes: ndarray
     edges: ndarray
     leaves: ndarray
+    n_roots: int = 1
 
     def select(self, chosen: ndarray) -> "Forest":
         """Return the forest of some of the edges, without the nodes that only others used."""
-        edges = self.edges[chosen]
-        used = np.zeros(len(self.nodes) + 1, bool)
-        used[edges[:, [HEAD, LEFT, RIGHT]]] = used[0] = True
-        numbers = np.cumsum(used, dtype=np.int32) - 1
-        numbers[-1] = -1
-        edges[:, [HEAD, LEFT, RIGHT]] = numbers[edges[:, [HEAD, LEFT, RIGHT]]]
-        return Forest(self.nodes[used[:-1]], edges, self.leaves[used[:-1]])
+        edges, used = kept(self.edges, chosen, self.leaves, self.n_roots)
+        return Forest(self.nodes.take(used, axis=0), edges, self.leaves[used], self.n_roots)
 
-    def best(self, weights: ndarray) -> ndarray | None:
-        """Return the edges of the derivation with the highest sum of weights, parents first."""
+    def best(self, weights: ndarray) -> tuple[ndarray, ndarray]:
+        """Return the edges of each root's best derivation, parents first, and which have one."""
         nodes, scores = inside(self.edges, weights, self.leaves, False)
-        return self.edges[best(self.edges, nodes, scores)] if nodes[0] > -np.inf else None
+        chosen = best(self.edges, nodes, scores, self.n_roots)
+        return self.edges.compress(chosen, axis=0), nodes[: self.n_roots] > -np.inf
 
     def posteriors(self, weights: ndarray) -> tuple[ndarray, float]:
         """Return each edge's posterior under these log weights, and the log of the total."""

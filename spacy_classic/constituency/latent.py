@@ -1,7 +1,7 @@
 """Parsing with latent states: coarse to fine, and by max-rule (Petrov and Klein 2007).
 
-The skeleton finds the edges that are likely enough to try, a lightly split grammar thins them,
-and the full grammars give each edge that is left its posterior. Finding the likeliest tree would
+Classifiers close most cells of the chart. The skeleton finds the edges that are likely enough to
+try, a lightly split grammar thins them, and the full grammars give each edge that is left its posterior. Finding the likeliest tree would
 be NP-hard, since it sums over states. Max-rule takes the tree with the highest product of its
 edges' posteriors. Grammars from different random starts make different mistakes, so several
 are trained and their posteriors multiplied (Petrov 2010).
@@ -10,18 +10,20 @@ A sentence's probability is the mean over the grammars. It is shared out among t
 max-rule scores, so that the n best start with the parser's own choice.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
-from typing import Annotated, NamedTuple, NotRequired, TypedDict
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
-from scipy.special import logsumexp
 
+from ..features.sentences import Sentences
 from ..io.progress import progress
 from ..io.schema import Array, Rule
-from .analysis import Analysis, Phrase, Query, in_preorder
-from .forest import HEAD, RIGHT, RULE, START, SYMBOL, Forest
+from .analysis import Analysis, Phrase, Query
+from .arrays import Chains, Trees
+from .boundaries import BoundaryState, Odds, fit_boundaries
+from .forest import END, HEAD, LEFT, RIGHT, RULE, Forest
 from .lexicon import TagLexicon
 from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
 from .refinement import BlockLayout, InsideOutside, RefinedCounts, Refinement, find_leaves
@@ -37,16 +39,30 @@ STEPS_PER_DOUBLING = 4  # counts are stored as bytes, on a log scale
 
 
 class Pruning(NamedTuple):
-    """The posteriors below which things are dropped."""
+    """The probabilities below which things are dropped."""
 
     tags: float  # beside the word's likeliest tag
     skeleton: float  # of an edge
     pruner: float  # of an edge
     states: float  # of a state of a node
+    boundaries: float | None = None  # of a symbol's beginning and ending. None does not ask.
 
 
-FAST = Pruning(1e-2, 2e-5, 1e-3, 1e-4)  # for the best tree
+GUIDED = Pruning(5e-2, 2e-4, 1e-2, 3e-3, 2e-3)  # for the best tree
+FAST = Pruning(1e-2, 2e-5, 1e-3, 1e-4)  # where that leaves none, or there are no classifiers
 CAREFUL = Pruning(0, 1e-7, 1e-6, 0)  # for probabilities, and where FAST leaves no tree
+GUIDANCE = 0.5  # the power of the classifiers' probabilities in the skeleton's chart
+
+
+class Words(NamedTuple):
+    """Sentences: each word's row in the lexicon, its tag's number or -1, and any Odds."""
+
+    rows: ndarray
+    tags: ndarray
+    offsets: ndarray
+    odds: Odds | None
+    required: Sequence[Phrase] = ()
+    longest: int | None = None  # a sentence with more words is not parsed
 
 
 class PackedCounts(TypedDict):
@@ -88,8 +104,12 @@ def fit_latent(
         is_usual = (state["counts"][tree.edges[:, RULE]].min() > rare for tree in trees)
         treebank = list(compress(treebank, is_usual)) or treebank
         state, trees = fit_skeleton([analysis for _, analysis in treebank], lexicon.tags)
-    rows = [lexicon.rows(words) for words, _ in treebank]
-    trainer = SplitMergeTrainer(Skeleton(state, len(lexicon.tags)), lexicon, trees, rows)
+    rows, skeleton = (
+        [lexicon.rows(words) for words, _ in treebank],
+        Skeleton(state, len(lexicon.tags)),
+    )
+    boundaries = _fit_boundaries(treebank, trees, skeleton, lexicon, seed, title)
+    trainer = SplitMergeTrainer(skeleton, lexicon, trees, rows)
     del trees
     grammars, pruner = {}, None
     steps = settings.grammars * settings.cycles * (SPLIT_ITERATIONS + MERGE_ITERATIONS)
@@ -101,7 +121,28 @@ def fit_latent(
                     pruner = _pack(counts)
                 counts = trainer.cycle(counts, rng, bar.update)
             grammars[str(i)] = _pack(counts)
-    return {"skeleton": state, "grammars": grammars, "pruner": pruner, "lexicon": lexicon.state}
+    return {
+        "skeleton": state,
+        "grammars": grammars,
+        "pruner": pruner,
+        "lexicon": lexicon.state,
+        "boundaries": boundaries,
+    }
+
+
+def _fit_boundaries(
+    treebank: Treebank,
+    trees: Sequence[Forest],
+    skeleton: Skeleton,
+    lexicon: TagLexicon,
+    seed: int,
+    title: str,
+) -> BoundaryState | None:
+    """The kinds of phrase are the skeleton's symbols after the tags."""
+    shift = np.array([0, 0, skeleton.n_tags])
+    phrases = [tree.nodes[tree.edges[tree.edges[:, LEFT] >= 0, HEAD]] - shift for tree in trees]
+    n_kinds = skeleton.root - skeleton.n_tags
+    return fit_boundaries(treebank, phrases, n_kinds, lexicon, seed=seed, title=title)
 
 
 def _pack(counts: RefinedCounts) -> PackedCounts:
@@ -130,28 +171,31 @@ class LatentGrammar(TreebankModel):
         self._skeleton = skeleton = Skeleton(state["skeleton"], len(self.lexicon.tags))
         self._grammars = [_unpack(g, skeleton, self.lexicon) for g in state["grammars"].values()]
         self._pruner = state["pruner"] and _unpack(state["pruner"], skeleton, self.lexicon)
-        self.labels = skeleton.chains
+        self.labels, self._chains = skeleton.chains, Chains(skeleton.chains, self.lexicon.tags)
+        self.check_boundaries(skeleton.root - skeleton.n_tags)
+
+    def best_trees(self, sentences: Sentences, odds: Odds | None, longest: int) -> Trees:
+        words = Words(*self.lexicon.read(sentences), sentences.offsets, odds, longest=longest)
+        return self._best(words, GUIDED if odds else FAST)
 
     def best(self, query: Query) -> Analysis | None:
-        for pruning in (FAST, CAREFUL):
-            forest, scores = self._score(query, pruning)
-            if scores and (edges := forest.best(_max_rule(scores))) is not None:
-                return self._analysis(forest, edges)
-        return None
+        words = self._words(query)
+        trees = (self._best(words, pruning) for pruning in _prunings(words))
+        return next((tree.analysis() for tree in trees if tree.found[0]), None)
 
     def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
-        """Yield the trees that `best` chooses among, and then those of the wider search."""
-        seen, lowest, spent = set(), np.inf, -np.inf
-        for pruning in (FAST, CAREFUL):
-            forest, scores = self._score(query, pruning)
-            if not scores:
+        """Yield the trees that `best` chooses among, and then those of the wider searches."""
+        words, seen, lowest, spent = self._words(query), set(), np.inf, -np.inf
+        for pruning in _prunings(words):
+            forest, scores = self._score(words, pruning)
+            if (total := _mean_probability(scores)) == -np.inf:
                 continue
-            weights, total = _max_rule(scores), _mean_probability(scores)
+            weights = self._max_rule(forest, scores, words.odds)
             log_z = forest.posteriors(weights)[1]
             # The new trees share what the sentence's probability has beyond that of the old.
             left, new_share = total + np.log(max(-np.expm1(spent - total), 1e-9)), 1.0
             for edges, score in forest.ranked(weights):
-                analysis = self._analysis(forest, edges)
+                analysis = self._trees(forest, edges, np.ones(1, bool)).analysis()
                 if analysis.key in seen:
                     new_share = max(new_share - np.exp(score - log_z), 1e-9)
                     continue
@@ -161,8 +205,8 @@ class LatentGrammar(TreebankModel):
             spent = total
 
     def marginals(self, query: Query) -> dict[Phrase, float]:
-        forest, scores = self._score(query, CAREFUL)
-        if not scores:
+        forest, scores = self._score(self._words(query), CAREFUL)
+        if _mean_probability(scores) == -np.inf:
             return {}
         posteriors = np.mean([scored.posteriors for scored in scores], axis=0)
         places = forest.nodes[forest.edges[:, HEAD], :2].tolist()
@@ -170,38 +214,72 @@ class LatentGrammar(TreebankModel):
         return sum_phrases((i, j, self.labels[rule], p) for (i, j), rule, p in edges)
 
     def log_prob(self, query: Query) -> float:
-        _, scores = self._score(query, CAREFUL)
-        return _mean_probability(scores) if scores else -np.inf
+        return _mean_probability(self._score(self._words(query), CAREFUL)[1])
 
-    def _score(self, query: Query, pruning: Pruning) -> tuple[Forest, list[InsideOutside]]:
-        """Return the pruned forest, and each grammar's view of it unless it holds no tree."""
-        rows = self.lexicon.rows(query.words)
-        emissions = self.lexicon.emissions(rows, query.tags, margin=pruning.tags)
-        forest = self._skeleton.forest(emissions, query.required, pruning.skeleton)
+    def _words(self, query: Query) -> Words:
+        tags = self.lexicon.tag_numbers(query.tags)
+        rows, offsets = self.lexicon.rows(query.words), np.array([0, len(tags)])
+        return Words(rows, tags, offsets, None if query.required else query.odds, query.required)
+
+    def _best(self, words: Words, pruning: Pruning) -> Trees:
+        forest, scores = self._score(words, pruning)
+        edges, found = forest.best(self._max_rule(forest, scores, words.odds))
+        return self._trees(forest, edges, found)
+
+    def _score(self, words: Words, pruning: Pruning) -> tuple[Forest, list[InsideOutside]]:
+        """Return the pruned forest, and each grammar's view of it."""
+        rows, odds, limits = words.rows, words.odds if pruning.boundaries else None, None
+        emissions = self.lexicon.emissions_for(rows, words.tags, pruning.tags, odds and odds.tags)
+        if odds and pruning.boundaries:
+            emissions *= odds.tags**GUIDANCE
+            limits = odds.begins**GUIDANCE, odds.ends**GUIDANCE, pruning.boundaries**GUIDANCE
+        forest = self._skeleton.forest(
+            emissions,
+            words.required,
+            pruning.skeleton,
+            offsets=words.offsets,
+            longest=words.longest,
+            limits=limits,
+        )
+        options: dict[str, Any] = {"n_roots": forest.n_roots, "negligible": pruning.states}
         if self._pruner:
-            leaves = find_leaves(forest, rows, self.lexicon)
-            scored = self._pruner.score(forest, leaves, negligible=pruning.states)
+            scored = self._pruner.score(forest, find_leaves(forest, rows, self.lexicon), **options)
             forest = forest.select(scored.posteriors > pruning.pruner)
         leaves = find_leaves(forest, rows, self.lexicon)
-        scores = [g.score(forest, leaves, negligible=pruning.states) for g in self._grammars]
-        return forest, scores if all(s.log_probs[0] > -np.inf for s in scores) else []
+        return forest, [grammar.score(forest, leaves, **options) for grammar in self._grammars]
 
-    def _analysis(self, forest: Forest, edges: ndarray) -> Analysis:
-        places, rules = forest.nodes[edges[:, HEAD], :2].tolist(), edges[:, RULE].tolist()
-        phrases = [
-            Phrase(start, end, label)
-            for (start, end), rule in zip(places, rules, strict=True)
-            for label in self.labels[rule]
-        ]
-        leaves = forest.nodes[edges[forest.leaves[edges[:, RIGHT]], RIGHT]]
-        tags = leaves[np.argsort(leaves[:, START]), SYMBOL].tolist()
-        return Analysis([self.lexicon.tags[tag] for tag in tags], in_preorder(phrases))
+    def _max_rule(self, forest: Forest, scores: list[InsideOutside], odds: Odds | None) -> ndarray:
+        """The log weight of each edge. The classifiers vote on the bottom symbols."""
+        posteriors = np.array([scored.posteriors for scored in scores]) + np.float32(1e-30)
+        weights = np.log(posteriors).sum(axis=0, dtype=float) / len(scores)
+        if odds:
+            unary = (forest.edges[:, LEFT] < 0).nonzero()[0]
+            below = forest.edges[unary, RIGHT]
+            is_root = forest.edges[unary, HEAD] < forest.n_roots
+            starts, ends, symbols = forest.nodes.take(below, axis=0).T
+            kinds, is_tag = np.maximum(symbols - self._skeleton.n_tags, 0), forest.leaves[below]
+            of_phrase = odds.begins[starts, kinds] * odds.ends[ends - 1, kinds]
+            votes = np.where(is_tag, odds.tags[starts, symbols * is_tag], of_phrase)
+            weights[unary] += np.log(votes + 1e-30) * ~is_root
+        return weights / TEMPERATURE
+
+    def _trees(self, forest: Forest, edges: ndarray, found: ndarray) -> Trees:
+        edges = edges.compress(edges[:, LEFT] < 0, axis=0)  # only unary rules stand for labels
+        starts, ends, symbols = forest.nodes.take(edges[:, RIGHT], axis=0).T
+        tags, is_tag = (
+            np.full(forest.nodes[len(found) - 1, END], -1),
+            forest.leaves[edges[:, RIGHT]],
+        )
+        tags[starts[is_tag]] = symbols[is_tag]
+        phrases = self._chains.phrases(starts, ends, edges[:, RULE])
+        return Trees(phrases, tags, self._chains.labels, found)
 
 
-def _max_rule(scores: list[InsideOutside]) -> ndarray:
-    posteriors = np.array([scored.posteriors for scored in scores], float)
-    return np.log(posteriors + 1e-30).mean(axis=0) / TEMPERATURE
+def _prunings(words: Words) -> tuple[Pruning, ...]:
+    return (GUIDED, FAST, CAREFUL) if words.odds else (FAST, CAREFUL)
 
 
 def _mean_probability(scores: list[InsideOutside]) -> float:
-    return float(logsumexp([scored.log_probs[0] for scored in scores], b=1 / len(scores)))
+    """Its log, for the first sentence."""
+    log_probs = [scored.log_probs[0] for scored in scores]
+    return float(np.logaddexp.reduce(log_probs) - np.log(len(scores)))

@@ -51,12 +51,17 @@ class LexicalizedState(RuleCounts, _Factors):
 
 
 def fit_lexicalized(
-    treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings
+    treebank: Treebank,
+    lexicon: TagLexicon,
+    settings: PCFGSettings,
+    *,
+    seed: int = 0,
+    title: str = "",
 ) -> LexicalizedState:
     """Count the rules with their head words and tags, and return the model's state."""
     heads = HeadFinder(settings.head_rules)
     uses = [list(rule_uses(binarize(analysis, heads), settings)) for _, analysis in treebank]
-    state, rules = count_rules(treebank, uses, lexicon)
+    state, rules = count_rules(treebank, uses, lexicon, seed, title)
     found = []
     for (words, analysis), tree_uses in zip(treebank, uses, strict=True):
         tagged = np.column_stack([lexicon.rows(words), [lexicon.tag_ids[t] for t in analysis.tags]])

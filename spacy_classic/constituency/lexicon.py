@@ -12,7 +12,6 @@ a tag are smoothed in the same way: p(x | t, w) backs off to the signature, to i
 the ending, and to the tag. Every word can have every tag.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Annotated, TypedDict
@@ -23,6 +22,8 @@ from scipy.sparse import csr_array
 
 from ..features import spelling
 from ..features._suffixes import SuffixModel
+from ..features.cache import WordCache
+from ..features.sentences import Sentences
 from ..io.schema import Array, Rule
 
 SUFFIX_LENGTH = 4
@@ -36,7 +37,6 @@ Group = tuple[str, int]  # a kind of spelling, and a tag or -1
 Signature = tuple[Group, str]
 
 _ANY: Signature = (("", -1), "")
-_DIGIT = re.compile(r"\d")
 
 
 class TagLexiconState(TypedDict):
@@ -61,7 +61,7 @@ def _are_distinct(names: list[str]) -> bool:
 
 def normalized(word: str) -> str:
     """Return a word as the lexicon spells it: with plain quotes, and 0 for every digit."""
-    return '"' if word in ("``", "''") else _DIGIT.sub("0", spelling.plain(word))
+    return '"' if word in ("``", "''") else spelling.zeroed(spelling.plain(word))
 
 
 def fit_lexicon(tagged: Iterable[tuple[str, str]], *, lang: str, rare: int) -> TagLexiconState:
@@ -80,7 +80,10 @@ class TagLexicon:
     def __init__(self, state: TagLexiconState) -> None:
         self.state, words, self.tags = state, state["words"], state["tags"]
         self.tag_ids = {tag: i for i, tag in enumerate(self.tags)}
-        self._lang = state["lang"]
+        self._lang, self._rows = state["lang"], WordCache(lambda words: (self.rows(words),))
+        self._tags = WordCache(lambda tags: (self.tag_numbers(tags),))
+        self._choices = np.eye(len(self.tags) + 1, len(self.tags), dtype=np.float32)
+        self._choices[-1] = 1
         self._words = {word: i for i, word in enumerate(words)}
         self.entry_words, self.entry_tags, entry_counts = state["entries"]
         counts = np.zeros((len(words), len(self.tags)), np.float32)
@@ -128,10 +131,29 @@ class TagLexicon:
 
         A given tag, if it is known, rules out the rest. So does one 1 / margin times as likely.
         """
-        given = np.array([self.tag_ids.get(tag, -1) for tag in tags])[:, None]
-        result = self.probabilities[rows] * ((given < 0) | (given == np.arange(len(self.tags))))
-        joint = result * self._tag_counts
-        return result * (joint >= margin * joint.max(axis=1, keepdims=True))
+        return self.emissions_for(rows, self.tag_numbers(tags), margin)
+
+    def tag_numbers(self, tags: Sequence[str]) -> ndarray:
+        """Return the number of each tag, or -1 for one that is not known."""
+        return np.array([self.tag_ids.get(tag, -1) for tag in tags], np.int64)
+
+    def emissions_for(
+        self, rows: ndarray, given: ndarray, margin: float, likely: ndarray | None = None
+    ) -> ndarray:
+        """As `emissions`, with the tags' numbers or -1. `likely` is p(tag) in the sentence."""
+        result = self.probabilities.take(rows, axis=0) * self._choices.take(given, axis=0)
+        if np.count_nonzero(given < 0):
+            joint = result * self._tag_counts if likely is None else likely * (result > 0)
+            result *= joint >= margin * joint.max(axis=1, keepdims=True)
+        return result
+
+    def read(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
+        """Return each word's row, and the number of its tag in any column TAG, or -1."""
+        numbers, (rows,) = self._rows.lookup(sentences.words, sentences.strings)
+        if "TAG" not in sentences.columns:
+            return rows[numbers], np.full(len(numbers), -1)
+        places, (tags,) = self._tags.lookup(sentences.columns["TAG"], sentences.strings)
+        return rows[numbers], tags[places]
 
     def likeliest_tag(self, word: str) -> str:
         """Return the tag with the highest p(tag | word)."""

@@ -1,4 +1,4 @@
-"""Required phrases, as limits on the cells of a chart."""
+"""Required phrases and likely ones, as limits on the cells of a chart."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -38,6 +38,19 @@ def masks_for(required: Sequence[Phrase], n_words: int, chains: Sequence[Sequenc
     for (start, end), labels in wanted.items():
         cells[end * (end + 1) // 2 - 1 - start] = rows.setdefault(tuple(labels), len(rows) + 1)
     return Masks(cells, np.array([allowed[0], *(_having(labels, chains) for labels in rows)]))
+
+
+def likely_masks(begins: ndarray, ends: ndarray, floor: float, kinds: ndarray) -> Masks:
+    """Return masks that allow a kind where the product of its begins and ends is above the floor.
+
+    Each choice has one of the `kinds`, or -1 if it is for single words, which allow everything.
+    """
+    last, back = np.tril_indices(len(begins))
+    likely = (begins[last - back] * ends[last] > floor) | (back == 0)[:, None]
+    packed = np.packbits(likely, axis=1)
+    _, firsts, cells = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), True, True)
+    allowed = likely[firsts].take(kinds, axis=1)
+    return Masks(np.where(likely.any(axis=1), cells, -1).astype(np.int32), allowed)
 
 
 def close_crossing(cells: ndarray, phrases: Sequence[Phrase], n_words: int) -> None:

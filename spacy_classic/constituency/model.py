@@ -6,17 +6,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NotRequired, TypedDict
 
 from ..core.model import Model
+from ..features.sentences import Sentences
 from .analysis import Analysis, Phrase, Query
+from .arrays import Trees
+from .boundaries import Boundaries, BoundaryState, Odds
 from .lexicon import TagLexicon, TagLexiconState
 
 Treebank = Sequence[tuple[Sequence[str], Analysis]]  # each sentence's words and its tree
 
 
-class SavedSettings(TypedDict):
-    """Those of a parser's settings that are still read after training."""
+class SavedHeads(TypedDict):
+    """The setting of any parser that is still read after training."""
+
+    head_rules: dict[str, str] | None
+
+
+class SavedSettings(SavedHeads):
+    """That and the kind of a PCFG."""
 
     kind: str
-    head_rules: dict[str, str] | None
 
 
 class TreebankModelState(TypedDict):
@@ -24,6 +32,7 @@ class TreebankModelState(TypedDict):
 
     settings: NotRequired[SavedSettings]
     lexicon: TagLexiconState
+    boundaries: NotRequired[BoundaryState | None]
 
 
 class TreebankModel(Model, ABC):
@@ -38,6 +47,17 @@ class TreebankModel(Model, ABC):
     def __init__(self, state: TreebankModelState) -> None:
         super().__init__(state)
         self.lexicon = TagLexicon(state["lexicon"])
+        self.boundaries = Boundaries(saved) if (saved := state.get("boundaries")) else None
+
+    def check_boundaries(self, n_kinds: int) -> None:
+        """Raise a ValueError if there are classifiers, and they are for other tags or phrases."""
+        sizes = len(self.lexicon.tags), n_kinds
+        if self.boundaries and (self.boundaries.n_tags, self.boundaries.n_kinds) != sizes:
+            raise ValueError("its classifiers do not fit its symbols")
+
+    def best_trees(self, sentences: Sentences, odds: Odds | None, longest: int) -> Trees:
+        """Return what `best` would, for those sentences that can be parsed quickly together."""
+        return Trees.none(sentences.offsets)
 
     def best(self, query: Query) -> Analysis | None:
         """Return the parser's choice of a tree, or None if there is no parse."""

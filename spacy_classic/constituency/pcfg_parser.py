@@ -1,21 +1,26 @@
 """The treebank parser component."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from itertools import islice
 from typing import Any
 
-from spacy.tokens import Doc, Token
+import numpy as np
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.pipe import Scorer
 from ..core.training import TrainingData
-from ..core.words import form, is_word
+from ..core.words import form
 from ..errors import check_choice
+from ..features.sentences import Sentences
 from ..io.storage import State
 from . import pieces, store
 from .analysis import Analysis, Query
-from .component import ConstituencyParser, Sentence, on_tokens
+from .arrays import Trees
+from .boundaries import Odds
+from .component import Sentence, on_tokens
 from .heads import HeadFinder
 from .latent import LatentGrammar, fit_latent
 from .lexicalized import LexicalizedGrammar, fit_lexicalized
@@ -23,17 +28,22 @@ from .lexicon import TagLexicon, fit_lexicon
 from .model import TreebankModel
 from .settings import PCFGSettings
 from .steps import to_steps
-from .store import GROUP, StoredTree
+from .store import StoredTree
 from .tree import Tree
 from .treebank import TreebankGrammar, fit_treebank
+from .treebank_parser import TreebankParser, gold_trees
 
 KINDS: dict[str, Callable[[Any], TreebankModel]] = {
     "treebank": TreebankGrammar,
     "lexicalized": LexicalizedGrammar,
     "latent": LatentGrammar,
 }
-WHITESPACE_TAG = "_SP"
-UNTAGGED = "XX"  # stands for the tag of a training word that has none
+_FITTERS: dict[str, Callable[..., Any]] = {
+    "treebank": fit_treebank,
+    "lexicalized": fit_lexicalized,
+    "latent": fit_latent,
+}
+RUN_WORDS = 600  # the forests of this many words stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -45,7 +55,7 @@ def _load(state: State) -> TreebankModel:
     return KINDS[_Settings.from_state(state["settings"]).kind](state)
 
 
-class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
+class PCFGParser(TreebankParser[_Settings, TreebankModel]):
     """A parser that learns a plain, lexicalised or latent PCFG from a treebank."""
 
     factory = "classic_pcfg_parser"
@@ -59,12 +69,15 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         *,
         kind: str,
         max_length: int,
+        prune: bool = True,
         overwrite: bool = False,
         scorer: Scorer | None = None,
     ) -> None:
+        """Unless it may `prune`, no classifier closes cells of the chart."""
         check_choice("kind", kind, KINDS)
         settings = _Settings(**asdict(settings), kind=kind)
         super().__init__(lang, name, settings, max_length, overwrite=overwrite, scorer=scorer)
+        self.prune = prune
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -72,29 +85,47 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         return tuple(sorted({x for chain in model.labels for x in chain})) if model else ()
 
     def fit(self, data: TrainingData) -> State:
-        treebank = [tree for example in data.examples() for tree in _trees(example.reference)]
+        trees = (tree for example in data.examples() for tree in gold_trees(example.reference))
+        treebank = [(list(map(form, words)), analysis) for words, analysis in trees]
         if not any(analysis.phrases for _, analysis in treebank):
-            raise data.lacks(f'constituency trees (doc.spans["{GROUP}"], or a file of brackets)')
+            raise self.lacks_trees(data)
         tagged = (pair for words, (tags, _) in treebank for pair in zip(words, tags, strict=True))
         lexicon = TagLexicon(fit_lexicon(tagged, lang=self.lang, rare=self.settings.rare))
-        if self.settings.kind == "latent":
-            return dict(
-                fit_latent(treebank, lexicon, self.settings, seed=data.seed, title=self.name)
-            )
-        fit = fit_treebank if self.settings.kind == "treebank" else fit_lexicalized
-        return dict(fit(treebank, lexicon, self.settings))
+        fit = _FITTERS[self.settings.kind]
+        return dict(fit(treebank, lexicon, self.settings, seed=data.seed, title=self.name))
 
-    def annotate(self, docs: Sequence[Doc], model: TreebankModel) -> None:
-        if not self.overwrite:
-            self.require_scheme(Batch(docs, ["TAG"]), model.lexicon.tags)
-        rules = model.state["settings"]["head_rules"]
-        for doc in docs:
-            parsed = [self._parse(sentence, model) for sentence in self.sentences(doc)]
-            attrs = {} if rules is None else {"head_rules": rules}
-            store.write(doc, parsed, keep=not self.overwrite, **attrs)
-            for token in doc:
-                if not token.tag and not is_word(token):
-                    token.tag_ = WHITESPACE_TAG
+    def whole_state(self, model: TreebankModel) -> State:
+        return {**model.state, "boundaries": model.boundaries and model.boundaries.whole_state()}
+
+    def batch(self, parts: Sequence[Doc | Span], model: TreebankModel) -> Batch:
+        batch = Batch(parts, ["IDX", "TAG"])
+        self.require_scheme(batch, () if self.overwrite else model.lexicon.tags)
+        return batch
+
+    def best_trees(self, sentences: Sentences, model: TreebankModel) -> tuple[Trees, list[int]]:
+        if self.overwrite:
+            sentences = sentences.with_columns(TAG=np.zeros_like(sentences.words))
+        parts, others, in_pieces, first = [], {}, [], 0
+        for run, _ in sentences.runs(RUN_WORDS):
+            odds = self._odds(run, model)
+            parts.append(model.best_trees(run, odds, self.max_length))
+            for s in (~parts[-1].found).nonzero()[0].tolist():
+                place = slice(*run.offsets[s : s + 2])
+                words, tags = run.spell(run.words[place]), run.spell(run.columns["TAG"][place])
+                query = Query(words, tags, odds=odds and odds.select(place))
+                others[first + s], is_cut = pieces.parse(model, query, self.max_length)
+                in_pieces += [first + s] if is_cut else []
+            first += len(run)
+        trees = Trees.joined(parts or [Trees.none(sentences.offsets)])
+        return trees.completed(sentences.offsets, others) if others else trees, in_pieces
+
+    def complete(self, sentence: StoredTree, model: TreebankModel) -> StoredTree:
+        words = sentence.words
+        query = self._with_odds(Query(list(map(form, words)), *sentence.analysis), model)
+        (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
+        for word, tag in zip(words, tags, strict=True):
+            word.tag_ = tag
+        return StoredTree(words, phrases, {"in_pieces": True} if in_pieces else {})
 
     def nbest(
         self, sent: Sentence, k: int, *, constrained: bool = False
@@ -105,8 +136,8 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         """
         model = self.get_model()
         words, query = self._query(sent, constrained)
-        heads = HeadFinder(model.state["settings"]["head_rules"])
-        ranked = islice(model.ranked(query), max(k, 0)) if words else ()
+        heads = HeadFinder(self.head_rules(model))
+        ranked = islice(model.ranked(self._with_odds(query, model)), max(k, 0)) if words else ()
         trees = ((pieces.with_constraints(query, analysis), score) for analysis, score in ranked)
         return [(Tree.from_steps(to_steps(words, tree), heads), score) for tree, score in trees]
 
@@ -127,20 +158,14 @@ class PCFGParser(ConstituencyParser[_Settings, TreebankModel]):
         given = store.read(words).analysis if constrained else Analysis([""] * len(words), [])
         return words, Query(list(map(form, words)), *given)
 
-    def _parse(self, sentence: StoredTree, model: TreebankModel) -> StoredTree:
-        if sentence.record is not None:
-            return sentence
-        words = sentence.words
-        preset = ["" if self.overwrite else word.tag_ for word in words]
-        query = Query(list(map(form, words)), preset, sentence.phrases)
-        (tags, phrases), in_pieces = pieces.parse(model, query, self.max_length)
-        for word, tag in zip(words, tags, strict=True):
-            word.tag_ = tag
-        return StoredTree(words, phrases, {"in_pieces": True} if in_pieces else {})
+    def _odds(self, sentences: Sentences, model: TreebankModel) -> Odds | None:
+        return model.boundaries.odds(sentences) if model.boundaries and self.prune else None
 
-
-def _trees(doc: Doc) -> Iterator[tuple[list[str], Analysis]]:
-    for sentence in store.read_all(doc):
-        if sentence.phrases or sentence.record is not None:
-            tags = [word.tag_ or UNTAGGED for word in sentence.words]
-            yield list(map(form, sentence.words)), Analysis(tags, sentence.phrases)
+    def _with_odds(self, query: Query, model: TreebankModel) -> Query:
+        """The classifiers know nothing of required phrases, and could close their cells."""
+        if query.required:
+            return query
+        ids = list(map(get_string_id, query.words))
+        strings = dict(zip(ids, query.words, strict=True))
+        sentence = Sentences(np.array(ids, np.uint64), np.array([0, len(ids)]), strings)
+        return query._replace(odds=self._odds(sentence, model))

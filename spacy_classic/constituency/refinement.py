@@ -81,7 +81,7 @@ class Leaves(NamedTuple):
 
 def find_leaves(forest: Forest, rows: ndarray, lexicon: TagLexicon) -> Leaves:
     """Return a forest's tags as Leaves, given the lexicon's row for each word."""
-    nodes = np.flatnonzero(forest.leaves)
+    nodes = forest.leaves.nonzero()[0]
     place = rows[forest.nodes[nodes, START]], forest.nodes[nodes, SYMBOL]
     return Leaves(nodes, lexicon.contexts[place], np.log(lexicon.probabilities[place]))
 
@@ -110,7 +110,7 @@ class Refinement:
             kept = (1 - SMOOTHING) * totals / (totals + 1e-6)  # an unused state gets the mean
             matrix *= kept / totals
             matrix += (1 - kept) * mean
-        self._ratios = lexicon.state_ratios(counts.words)
+        self._ratios = np.ascontiguousarray(lexicon.state_ratios(counts.words), np.float32)
 
     def score(
         self,
@@ -122,15 +122,13 @@ class Refinement:
         gradient: ndarray | None = None,
     ) -> InsideOutside:
         """Run inside-outside on a forest. _latent.pyx explains the arguments."""
-        inside = np.zeros((len(forest.nodes), self.layout.width), np.float32)
-        scales = np.full(len(inside), -np.inf)
-        inside[leaves.nodes], scales[leaves.nodes] = self._ratios[leaves.contexts], leaves.log_probs
-        outside, posteriors = inside_outside(
+        inside, outside, scales, posteriors = inside_outside(
             forest.edges,
             self.layout.blocks,
             self.weights,
-            inside,
-            scales,
+            self._ratios,
+            *leaves,
+            len(forest.nodes),
             n_roots,
             negligible,
             gradient,

@@ -124,10 +124,30 @@ class Skeleton:
             if first < last:
                 yield group // 2, range(first, last)
 
-    def forest(self, emissions: ndarray, required: Sequence[Phrase], threshold: float) -> Forest:
-        """Return the edges with a posterior above the threshold, given p(word i | tag t)."""
-        if emissions.shape[1] != self.n_tags or not len(emissions):
-            raise ValueError("the emissions do not match the tags")
-        masks = masks_for(required, len(emissions), self.chains)
-        nodes, edges = CoarseChart(self._grammar, emissions, *masks).forest(threshold)
-        return Forest(nodes[:, :3], edges, (nodes[:, 3] == BOTTOM) & (nodes[:, 2] < self.n_tags))
+    def forest(
+        self,
+        emissions: ndarray,
+        required: Sequence[Phrase],
+        threshold: float,
+        *,
+        offsets: ndarray | None = None,
+        longest: int | None = None,
+        limits: tuple[ndarray, ndarray, float] | None = None,
+    ) -> Forest:
+        """Return the edges with a posterior above the threshold, given p(word i | tag t).
+
+        With `offsets` there are several sentences, and no required phrases. Those of more than
+        `longest` words get no edges. `limits` has the weights of each symbol's beginning and ending
+        at each word, and the floor of their product.
+        """
+        offsets = np.array([0, len(emissions)]) if offsets is None else offsets
+        shape = len(emissions), self.root - self.n_tags
+        begins, ends, floor = limits or (ones := np.ones(shape, np.float32), ones, 0.0)
+        fits = emissions.shape == (offsets[-1], self.n_tags) and begins.shape == ends.shape == shape
+        if not (fits and len(emissions)) or (required and len(offsets) > 2):
+            raise ValueError("the emissions do not match the tags and the sentences")
+        masks = masks_for(required, len(emissions), self.chains) if required else (None, None)
+        chart = CoarseChart(self._grammar, emissions, begins, ends, floor, *masks)
+        nodes, edges = chart.forest(offsets, longest or len(emissions), threshold)
+        leaves = (nodes[:, 3] == BOTTOM) & (nodes[:, 2] < self.n_tags)
+        return Forest(nodes[:, :3], edges, leaves, len(offsets) - 1)

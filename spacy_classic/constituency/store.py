@@ -87,6 +87,23 @@ def read(words: Sequence[Token]) -> StoredTree:
     return StoredTree(words, phrases, record if finished else None)
 
 
+def fingerprint(sent: Span) -> tuple:
+    """Return a value that changes with the sentence's tree, at far less cost than reading that."""
+    group = sent.doc.spans[GROUP]
+    index = _indexes.get(sent.doc)
+    if not index or not index.holds(group, ()):
+        index = _index_of(group)
+    spans = map(group.__getitem__, index.order[index.between(sent.start, sent.end)])
+    first = next(filter(is_word, sent))
+    return (
+        [(span.start, span.end, span.label) for span in spans],
+        [(token.idx, token.orth, token.tag) for token in sent],
+        repr(group.attrs.get("trees", {}).get(str(first.idx))),
+        group.attrs.get("head_rules"),
+        index,
+    )
+
+
 def read_all(doc: Doc) -> Iterator[StoredTree]:
     """Yield each sentence of a Doc that has the group. Without boundaries it is one."""
     if GROUP in doc.spans:

@@ -1,4 +1,4 @@
-"""The treebank grammar: p(A -> B C) = count(A -> B C) / count(A), parsed exactly by CKY.
+"""The treebank grammar: p(A -> B C) = count(A -> B C) / count(A), parsed by CKY.
 
 Two refinements weaken its assumptions (Johnson 1998; Klein and Manning 2003). With parent
 annotation a symbol knows the phrase around it, so that a subject differs from an object; a tag
@@ -20,14 +20,17 @@ from ..io.schema import Array, Rule
 from ._chart import Chart
 from .analysis import Analysis, Phrase, Query, in_preorder
 from .binary import ROOT, Node, binarize
+from .boundaries import Odds, fit_boundaries
 from .forest import LEFT, RIGHT
 from .grammar import Grammar, expected_items, parses
 from .lexicon import TagLexicon
-from .masks import masks_for
+from .masks import likely_masks, masks_for
 from .model import Treebank, TreebankModel, TreebankModelState, sum_phrases
 from .settings import PCFGSettings
 
 TAG, PHRASE, PARTIAL, CHAIN, TOP = range(5)
+FLOOR = 1e-3  # of the classifiers' probabilities that a phrase begins and ends where it would
+TAG_MARGIN = 1e-2  # of a tag's probability, beside that of the word's likeliest
 
 
 class AnnotatedSymbol(NamedTuple):
@@ -111,14 +114,21 @@ def rule_uses(tree: list[Node], settings: PCFGSettings) -> Iterator[RuleUse]:
             yield RuleUse(node, bottom(node), top(left), top(right), left.head == node.head)
 
 
-def fit_treebank(treebank: Treebank, lexicon: TagLexicon, settings: PCFGSettings) -> RuleCounts:
+def fit_treebank(
+    treebank: Treebank,
+    lexicon: TagLexicon,
+    settings: PCFGSettings,
+    *,
+    seed: int = 0,
+    title: str = "",
+) -> RuleCounts:
     """Count the rules of a treebank, and return the grammar's state."""
     uses = [list(rule_uses(binarize(analysis), settings)) for _, analysis in treebank]
-    return count_rules(treebank, uses, lexicon)[0]
+    return count_rules(treebank, uses, lexicon, seed, title)[0]
 
 
 def count_rules(
-    treebank: Treebank, uses: Sequence[list[RuleUse]], lexicon: TagLexicon
+    treebank: Treebank, uses: Sequence[list[RuleUse]], lexicon: TagLexicon, seed: int, title: str
 ) -> tuple[RuleCounts, ndarray]:
     """Return the grammar's state, and the number of the rule of each use."""
     symbols = sorted(
@@ -143,11 +153,28 @@ def count_rules(
         "tagged": np.array([rows, [symbol for _, symbol in tagged], list(tagged.values())]),
         "lexicon": lexicon.state,
     }
-    return state, numbers.ravel()
+    kinds, n_kinds = _kinds(state["symbols"])
+    phrases = [
+        np.array([(u.node.start, u.node.end, kinds[ids[u.parent]]) for u in tree if u.left], int)
+        for tree in uses
+    ]
+    phrases = [rows.reshape(-1, 3) for rows in phrases]
+    boundaries = fit_boundaries(treebank, phrases, n_kinds, lexicon, seed=seed, title=title)
+    return {**state, "boundaries": boundaries}, numbers.ravel()
+
+
+def _kinds(symbols: Sequence[tuple[int, list[str], int]]) -> tuple[list[int], int]:
+    """Each symbol's kind for boundaries.py, or -1 unless it has several words; and their number."""
+    names = [
+        (kind == PARTIAL, labels[-1]) if kind in (PHRASE, PARTIAL) or under else None
+        for kind, labels, under in symbols
+    ]
+    numbers = {name: i for i, name in enumerate(sorted(set(filter(None, names))))}
+    return [numbers[name] if name else -1 for name in names], len(numbers)
 
 
 class TreebankGrammar(TreebankModel):
-    """A PCFG with the treebank's relative frequencies, parsed exactly by CKY."""
+    """A PCFG with the treebank's relative frequencies. CKY is exact for a query without odds."""
 
     state: RuleCounts
 
@@ -173,6 +200,9 @@ class TreebankGrammar(TreebankModel):
         words = np.zeros((len(self.lexicon.entry_tags), self._states.max() + 1), np.float32)
         np.add.at(words, (self.lexicon.entries(rows, self.tags[tagged]), self._states[tagged]), n)
         self._ratios = self.lexicon.state_ratios(words)
+        kinds, n_kinds = _kinds(symbols)
+        self._kinds = np.array(kinds)
+        self.check_boundaries(n_kinds)
 
     def ranked(self, query: Query) -> Iterator[tuple[Analysis, float]]:
         chart = self.chart(query)
@@ -187,17 +217,27 @@ class TreebankGrammar(TreebankModel):
         return self.chart(query, total=True).value
 
     def chart(self, query: Query, *, total: bool = False) -> Chart:
-        """Return a query's CKY chart, of best log probabilities or with `total` of sums."""
-        emissions = self.emissions(self.lexicon.rows(query.words), query.tags)
-        tags = np.broadcast_to(np.arange(len(self.tags)), emissions.shape)
-        masks = masks_for(query.required, len(tags), self._chains)
-        return self.grammar.chart(tags, emissions, masks, total=total)
+        """Return a query's CKY chart, of best log probabilities or with `total` of sums.
 
-    def emissions(self, rows: ndarray, tags: Sequence[str]) -> ndarray:
+        If the query's odds leave no parse, it is made again without them.
+        """
+        emissions = self.emissions(self.lexicon.rows(query.words), query.tags, query.odds)
+        tags = np.broadcast_to(np.arange(len(self.tags)), emissions.shape)
+        if query.odds is None or query.required:
+            masks = masks_for(query.required, len(tags), self._chains)
+        else:
+            masks = likely_masks(query.odds.begins, query.odds.ends, FLOOR, self._kinds)
+        chart = self.grammar.chart(tags, emissions, masks, total=total)
+        is_lost = chart.value == -np.inf and query.odds is not None
+        return self.chart(query._replace(odds=None), total=total) if is_lost else chart
+
+    def emissions(self, rows: ndarray, tags: Sequence[str], odds: Odds | None = None) -> ndarray:
         """Return log p(word | symbol) for the symbols that are tags."""
         ratios = self._ratios[self.lexicon.contexts[rows][:, self.tags], self._states]
+        margin, likely = (TAG_MARGIN, odds.tags) if odds else (0, None)
+        p = self.lexicon.emissions_for(rows, self.lexicon.tag_numbers(tags), margin, likely)
         with np.errstate(divide="ignore"):
-            return np.log(self.lexicon.emissions(rows, tags)[:, self.tags] * ratios, dtype=float)
+            return np.log(p[:, self.tags] * ratios, dtype=float)
 
     def analysis(self, items: ndarray) -> Analysis:
         """Return the tree of a derivation's (start, end, symbol) items, outer ones first."""

@@ -14,20 +14,22 @@ from .steps import Step, is_word, to_analysis, to_steps, without_root
 from .store import GROUP, StoredTree
 from .tree import Tree
 
+_LATEST = "classic_latest_tree"
+# A sentence's tree, its words, and the nodes from each first word to each last, outermost first
+_Built = tuple[Tree, Sequence[Token], dict[tuple[int, int], list[Tree]]]
+
 
 def get_tree(span: Span) -> Tree | None:
     """Return the node over exactly these words with the span's label, or else the highest."""
     if not (words := store.words_of(span)):
         return None
-    stored = store.read(store.words_of(_sentence(words[0])))
-    if not (steps := _steps(stored)):
+    whole = _whole_tree(_sentence(words[0]))
+    if whole is None:
         return None
-    rules = span.doc.spans[GROUP].attrs.get("head_rules")
-    tree = Tree.from_steps(steps, PENN_HEADS if rules is None else HeadFinder(rules))
-    tree.in_pieces = bool(stored.record and stored.record.get("in_pieces"))
-    if len(words) == len(stored.words) and not span.label and words[0] == stored.words[0]:
+    tree, sentence_words, by_extent = whole
+    if len(words) == len(sentence_words) and not span.label and words[0] == sentence_words[0]:
         return tree
-    nodes = _nodes_over(tree, words)
+    nodes = by_extent.get((words[0].i, words[-1].i), [])
     return next((node for node in nodes if node.label == span.label_), nodes[0] if nodes else None)
 
 
@@ -60,8 +62,8 @@ def bracket_lines(doc: Doc) -> list[str]:
     """Return a line of brackets for each sentence, which is empty if it has no tree."""
     if GROUP not in doc.spans:
         raise ClassicError(
-            "There are no constituency trees to write. The pipeline needs classic_pcfg_parser or "
-            "classic_cfg_parser, and a corpus needs brackets."
+            "There are no constituency trees to write. The pipeline needs a constituency parser, "
+            "such as classic_pcfg_parser, and a corpus needs brackets."
         )
     return [brackets.write(_steps(sentence)) + "\n" for sentence in store.read_all(doc)]
 
@@ -79,16 +81,32 @@ def _sentence(word: Token) -> Span:
     return word.sent if word.doc.has_annotation("SENT_START") else word.doc[:]
 
 
-def _nodes_over(tree: Tree, words: Sequence[Token]) -> list[Tree]:
-    """Outermost first."""
-    node: Step = next(t for t in tree.subtrees() if any(_same(c, words[0]) for c in t.children))
-    found = []
-    while node is not None and len(leaves := node.leaves()) <= len(words):
-        if leaves == words:
-            found.append(node)
-        node = node.parent
-    return found[::-1]
+def _whole_tree(sent: Span) -> _Built | None:
+    """A Doc keeps the tree that was last built, with all that it was built from.
+
+    The tree refers to the Doc, so it lies beside the span groups, where both can be collected.
+    """
+    if GROUP not in sent.doc.spans:
+        return None
+    source, kept = store.fingerprint(sent), vars(sent.doc.spans)
+    known, built = kept.get(_LATEST, (None, None))
+    if known != source:
+        kept[_LATEST] = source, (built := _build(sent))
+    return built
 
 
-def _same(child: Tree | Token | str, word: Token) -> bool:
-    return isinstance(child, Token) and child.i == word.i
+def _build(sent: Span) -> _Built | None:
+    stored = store.read(store.words_of(sent))
+    if not (steps := _steps(stored)):
+        return None
+    rules = sent.doc.spans[GROUP].attrs.get("head_rules")
+    tree = Tree.from_steps(steps, PENN_HEADS if rules is None else HeadFinder(rules))
+    tree.in_pieces = bool(stored.record and stored.record.get("in_pieces"))
+    extents: dict[int, tuple[int, int]] = {}  # of each node that has words, by its id
+    by_extent: dict[tuple[int, int], list[Tree]] = {}
+    for node in reversed(list(tree.subtrees())):
+        parts = ((c.i, c.i) if isinstance(c, Token) else extents.get(id(c)) for c in node.children)
+        if found := [part for part in parts if part]:
+            extents[id(node)] = extent = found[0][0], found[-1][1]
+            by_extent.setdefault(extent, []).insert(0, node)
+    return tree, stored.words, by_extent

@@ -62,6 +62,19 @@ def sentence_starts(const int8_t[::1] kinds, const uint8_t[::1] spaced, const in
     return result
 
 
+def fill_group(group, span, const uint64_t[:, :] rows):
+    """Append to a SpanGroup a span for each row: its tokens' edges, its characters', and its label.
+
+    A group copies what it is given, so one Span serves for all, which is far cheaper than making each.
+    """
+    cdef int64_t i
+    append = group.append
+    for i in range(rows.shape[0]):
+        span.start, span.end, span.label = rows[i, 0], rows[i, 1], rows[i, 4]
+        span.start_char, span.end_char = rows[i, 2], rows[i, 3]
+        append(span)
+
+
 def chosen_ids(strings, texts, const int64_t[:] chosen):
     """Return the id of texts[i] for each chosen i, which may count from the end.
 

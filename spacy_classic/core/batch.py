@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from numpy import ndarray
 from spacy.attrs import IDS
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from ..features import spelling
 from ..features.id_corpus import BOUNDARY, IdCorpus
@@ -17,7 +17,7 @@ from ..features.sentences import Sentences
 from ..features.texts import Texts
 from ..features.vocabulary import Vocabulary
 from . import boundaries, lines
-from ._batch import chosen_ids, find_words, sentence_starts
+from ._batch import chosen_ids, fill_group, find_words, sentence_starts
 from .words import fused_forms
 
 MAX_BATCH_TOKENS = 50_000
@@ -199,19 +199,27 @@ class Batch:
         """Return `string_ids(texts)[chosen]`, at no cost for the texts that are not chosen."""
         return chosen_ids(self.strings, texts, chosen.astype(np.int64, copy=False))
 
-    def spans(self, starts: ndarray, ends: ndarray, labels: ndarray) -> list[list[Span]]:
-        """Return each Doc's Spans, from places among all the tokens, in order, and labels' ids."""
-        if len(self.docs) == 1:
-            return [
-                list(map(Span, repeat(self.docs[0]), *map(ndarray.tolist, (starts, ends, labels))))
-            ]
+    def characters(self, starts: ndarray, ends: ndarray) -> tuple[ndarray, ndarray]:
+        """Return where some stretches of tokens start and end in the texts of their Docs."""
+        if "LENGTH" not in self.tokens or "IDX" not in self.tokens:
+            table = np.concatenate([doc.to_array([IDS["IDX"], IDS["LENGTH"]]) for doc in self.docs])
+            self.tokens["IDX"], self.tokens["LENGTH"] = table.T
+        at, lasts = self.tokens["IDX"], ends - 1
+        return at[starts], at[lasts] + self.tokens["LENGTH"][lasts]
+
+    def groups(self, name: str, starts: ndarray, ends: ndarray, labels: ndarray) -> list[SpanGroup]:
+        """Return a group for each Doc, from places among all the tokens, in order, and labels' ids."""
+        rows = np.empty((len(starts), 5), np.uint64)
+        rows[:, 0], rows[:, 1], rows[:, 4] = starts, ends, labels
+        rows[:, 2], rows[:, 3] = self.characters(starts, ends)
         cuts = starts.searchsorted(self.doc_offsets)
-        shifts = np.repeat(self.doc_offsets[:-1], np.diff(cuts))
-        columns = [column.tolist() for column in (starts - shifts, ends - shifts, labels)]
-        return [
-            list(map(Span, [doc] * (j - i), *(column[i:j] for column in columns)))
-            for doc, (i, j) in zip(self.docs, pairwise(cuts.tolist()), strict=True)
-        ]
+        if len(self.docs) > 1:
+            rows[:, :2] -= np.array(self.doc_offsets[:-1], np.uint64).repeat(np.diff(cuts))[:, None]
+        groups = [SpanGroup(doc, name=name) for doc in self.docs]
+        for doc, group, (i, j) in zip(self.docs, groups, pairwise(cuts.tolist()), strict=True):
+            if i < j:
+                fill_group(group, Span(doc, 0, 1), rows[i:j])
+        return groups
 
     def write(self, **columns: ndarray) -> None:
         """Set attributes on every token of the Docs."""

@@ -91,3 +91,11 @@ def to_spans(doc: Doc, records: ndarray) -> list[Span]:
 def ordered_spans(doc: Doc, name: str) -> list[Span]:
     """Return a group's Spans in the order of their first tokens."""
     return to_spans(doc, stored_spans(doc, name))
+
+
+def with_stored(group: SpanGroup) -> SpanGroup:
+    """Return a new group with any spans that its Doc has under the same name, all in order."""
+    if group.name not in group.doc.spans:
+        return group
+    spans = sorted([*group, *ordered_spans(group.doc, group.name)], key=lambda span: span.start)
+    return SpanGroup(group.doc, name=group.name, attrs=group.attrs, spans=spans)

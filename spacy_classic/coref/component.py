@@ -166,7 +166,8 @@ class Coreference(NeuralComponent):
         facts = self._facts(texts)
         found = joined(resolver.candidates(self.model, facts), entities(texts, facts))
         found = found.select(~is_fixed[facts.text[found.firsts]])
-        found = joined(marked(batch, facts, is_given).mentions, found)
+        if any(is_given):
+            found = joined(marked(batch, facts, is_given).mentions, found)
         kept = self._filter(batch, embedded(texts, facts, flags), facts, found, is_fixed)
         return resolutions(batch, resolver.resolve(self.model, facts, kept), is_fixed, singletons)
 

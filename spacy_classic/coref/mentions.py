@@ -77,7 +77,8 @@ def from_parse(facts: Facts) -> Mentions:
     for _ in range(DEEPEST):  # each word widens the subtrees of its ancestors in turn
         np.minimum.at(left, above, below)
         np.maximum.at(right, above, below)
-        goes_on = head[above] != above
+        if not np.count_nonzero(goes_on := head[above] != above):
+            break
         below, above = below[goes_on], head[above[goes_on]]
     start = words.copy()
     modifiers = words[facts.is_modifier & (head > words) & is_word]

@@ -132,34 +132,45 @@ def score_pairs(
     network: Model,
     vectors: ArrayXd,
     block: slice,
-    antecedents: ArrayXd,
+    antecedents: ndarray,
     features: ArrayXd,
     is_train: bool,
 ) -> tuple[ArrayXd, Backprop]:
-    """Return s_a for [a mention of the block, the new entity and then each of its candidates]."""
+    """Return s_a for [a mention of the block, the new entity and then each of its candidates].
+
+    `antecedents` is on the CPU. Where it has -1 no pair is scored, and the result is 0.
+    """
     ops, xp, (m, k) = network.ops, network.ops.xp, antecedents.shape
-    n, j = (vectors.shape[1] - PRODUCT - 1) // 2, antecedents.ravel()
-    mine, theirs = vectors[block], vectors[j, n:-1]
-    my_factor, their_factor = mine[:, None, 2 * n : -1], theirs[:, n:].reshape(m, k, PRODUCT)
-    inputs = _one_hot(network, features.reshape(m * k, -1), N_PAIR, PRODUCT)
-    inputs[:, :PRODUCT] = (my_factor * their_factor).reshape(m * k, PRODUCT)
+    rows, columns = (antecedents >= 0).nonzero()
+    first, n = block.start or 0, (vectors.shape[1] - PRODUCT - 1) // 2
+    table = np.stack([rows + first, antecedents[rows, columns], rows * k + columns])
+    i, j, places = ops.asarray(table)
+    mine, theirs = vectors[i, :n], vectors[j, n : 2 * n]
+    my_factor, their_factor = vectors[i, 2 * n : -1], vectors[j, 2 * n : -1]
+    inputs = _one_hot(network, features.reshape(m * k, -1)[places], N_PAIR, PRODUCT)
+    inputs[:, :PRODUCT] = my_factor * their_factor
     hidden, backprop_pair = network.get_ref("pair")(inputs, is_train)
-    hidden = ((hidden + theirs[:, :n]).reshape(m, k, n) + mine[:, None, :n]).reshape(m * k, n)
+    hidden += theirs
+    hidden += mine
     xp.maximum(hidden, 0, out=hidden)
-    scores, backprop_link = network.get_ref("link")(hidden, is_train)
+    linked, backprop_link = network.get_ref("link")(hidden, is_train)
+    scores = ops.alloc((m * k,), dtype=linked.dtype)
+    scores[places] = linked[:, 0]
 
     def backprop(d_scores: ArrayXd) -> ArrayXd:
-        d_hidden = backprop_link(d_scores[:, 1:].reshape(-1, 1)) * (hidden > 0)
-        d_product = backprop_pair(d_hidden)[:, :PRODUCT].reshape(m, k, PRODUCT)
-        d_theirs = xp.hstack([d_hidden, (d_product * my_factor).reshape(m * k, PRODUCT)])
+        d_hidden = backprop_link(d_scores[:, 1:].reshape(-1, 1)[places]) * (hidden > 0)
+        d_product = backprop_pair(d_hidden)[:, :PRODUCT]
+        d_mine, d_theirs = (
+            table_gradient(ops, len(vectors), ends[None], xp.hstack([d_hidden, d_product * factor]))
+            for ends, factor in ((i, their_factor), (j, my_factor))
+        )
         d_vectors = ops.alloc(vectors.shape)
-        d_vectors[:, n:-1] = table_gradient(ops, len(vectors), j[None], d_theirs)
-        d_vectors[block, :n] = d_hidden.reshape(m, k, n).sum(axis=1)
-        d_vectors[block, 2 * n : -1] += (d_product * their_factor).sum(axis=1)
+        d_vectors[:, :n], d_vectors[:, n:-1] = d_mine[:, :n], d_theirs
+        d_vectors[:, 2 * n : -1] += d_mine[:, n:]
         d_vectors[block, -1] = d_scores[:, 0]
         return d_vectors
 
-    return xp.hstack([mine[:, -1:], scores.reshape(m, k)]), backprop
+    return xp.hstack([vectors[block, -1:], scores.reshape(m, k)]), backprop
 
 
 def scoring_weights(network: Model) -> list[tuple[Model, str]]:

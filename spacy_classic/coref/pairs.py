@@ -105,6 +105,7 @@ def linkable(facts: Facts, mentions: Mentions, properties: Properties) -> Linkab
     table[text[table] != text[:, None]] = -1
     speaker = facts.speaker[mentions.heads] * ((kind == _SPEAKERS[0]) & (properties.is_quoted == 0))
     table[_agree(speaker[table], speaker[:, None]) == 2] = -1  # one "I" is not another speaker's
+    table = table[:, (table >= 0).any(axis=0) | (np.arange(table.shape[1]) == 0)]
     return Linkable(mentions, properties, table, far[0], top_words(facts, mentions), end - start)
 
 

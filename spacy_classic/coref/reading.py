@@ -33,7 +33,7 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
     columns = {
         name: batch.column(name) for name in ("SPACY", "ENT_IOB", *(SYNTAX if is_parsed else ()))
     }
-    is_name = ~np.isin(batch.column("ENT_TYPE"), _NO_NAMES)
+    is_name = (batch.column("ENT_TYPE")[:, None] != _NO_NAMES).all(axis=1)
     columns["ENT_IOB"] = columns["ENT_IOB"] * is_name
     columns |= {"SPEAKER": speakers[batch.words], "HEAD": batch.head_offsets()}
     return Texts(

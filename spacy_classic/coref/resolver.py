@@ -129,7 +129,7 @@ def link_scores(
     ops, antecedents = network.ops, found.antecedents[block]
     places = ops.asarray(antecedents.clip(min=0))
     pair_features = features(ops.xp, table, block, places)
-    scores, backprop = score_pairs(network, vectors, block, places, pair_features, is_train)
+    scores, backprop = score_pairs(network, vectors, block, antecedents, pair_features, is_train)
     scores = ops.to_numpy(scores).astype(float)
     scores[:, 1:] += log_expit(logits[block, None]) + log_expit(logits[antecedents])
     scores[:, 1:][antecedents < 0] = -np.inf

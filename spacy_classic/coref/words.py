@@ -43,6 +43,10 @@ DEFINITE, INDEFINITE, SAYING, AFTER_HEAD, OPENS, CLOSES, TOGGLES, CAPITAL, PUNCT
     1 << i for i in range(10)
 )
 _SETS = [frozenset(getattr(english, name).split()) for name in _LISTS]
+_FLAGS = {
+    word: sum(1 << i for i, listed in enumerate(_SETS) if word in listed)
+    for word in frozenset().union(*_SETS)
+}
 _ROLES = {label: i for i, text in enumerate(english.ROLES.values(), 1) for label in text.split()}
 
 
@@ -77,6 +81,9 @@ class FactReader:
 
     def __init__(self, knowledge: WordKnowledge | None) -> None:
         self._knowledge = knowledge
+        if knowledge:
+            she, her, he, his = knowledge.vectors(["she", "her", "he", "his"])
+            self._leaning = (she + her - he - his) / 2
         self._words, self._labels = WordCache(self._describe), WordCache(_describe_labels)
 
     def __reduce__(self) -> tuple:
@@ -98,7 +105,7 @@ class FactReader:
         is_name = (flags & CAPITAL > 0) & (pronoun == 0)
         if "POS" in sentences.columns:
             head = head + sentences.columns["HEAD"]
-            role, is_modifier = labels("DEP")[0], labels("DEP")[1] > 0
+            role, is_modifier = (relations := labels("DEP"))[0], relations[1] > 0
             is_noun, is_name, is_adjective = labels("POS")[2:5] > 0
             number = np.where(pronoun > 0, number, np.where(labels("TAG")[5] > 0, MANY, ONE))
         stretch = _stretches(flags, sentences.columns["SPACY"] != 0, texts.of_word)
@@ -109,17 +116,14 @@ class FactReader:
     def _describe(self, words: list[str]) -> tuple[ndarray]:
         table, leanings = [], np.zeros(len(words))
         if self._knowledge and self._knowledge.dimensions:
-            she, her, he, his = self._knowledge.vectors(["she", "her", "he", "his"])
-            leanings = self._knowledge.vectors(words) @ (she + her - he - his) / 2
+            leanings = np.einsum("ij,j->i", self._knowledge.vectors(words), self._leaning)
         for word, leaning in zip(words, leanings.tolist(), strict=True):
             lower = spelling.plain(word).lower()
             guess = LIKE_HE if leaning < LEANINGS[0] else LIKE_SHE * (leaning > LEANINGS[1])
             guess = _NAMES.get(lower, guess) if word[0].isupper() else guess
             number = MANY if lower.endswith("s") and not lower.endswith("ss") else ONE
             grammar = _PRONOUNS.get(lower, (0, 0, number, _GENDERED.get(lower, guess)))
-            flags = sum(
-                1 << i for i, listed in enumerate(_SETS) if (word if i > 3 else lower) in listed
-            )
+            flags = _FLAGS.get(lower, 0) & (OPENS - 1) | _FLAGS.get(word, 0) & -OPENS
             flags |= CAPITAL * word[0].isupper() | PUNCTUATION * (not any(map(str.isalnum, word)))
             flags |= TITLE * (lower in _GENDERED)
             table.append((crc32(lower.encode()) + 1, *grammar, flags))

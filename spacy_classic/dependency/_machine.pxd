@@ -21,6 +21,7 @@ cdef class Machine:
     cdef float* value  # the score of the state itself, which comes straight after `scores`
 
     cdef int start(self, int64_t s, int width, State* state) except -1 nogil
+    cdef bint is_forced(self, const State* state) noexcept nogil
     cdef State act(self, State state, int action) noexcept nogil
     cdef void locate(self, const State* state) noexcept nogil
     cdef void extract(self, const State* state) noexcept nogil

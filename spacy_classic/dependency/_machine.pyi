@@ -24,6 +24,7 @@ class LinearMachine(Machine):
         guides: ndarray | None = None,
         column: int = -1,
     ) -> None: ...
+    def features_after(self, actions: Sequence[int]) -> tuple[ndarray, ndarray, ndarray]: ...
 
 class NetworkMachine(Machine):
     def __init__(

@@ -89,6 +89,10 @@ cdef class Machine:
             self.has_gold |= self.gold_heads[self.first + i] != 0
         return 0
 
+    cdef bint is_forced(self, const State* state) noexcept nogil:
+        """Whether the first action, SHIFT, is the only one that a state allows."""
+        return not state.depth
+
     cdef State act(self, State state, int action) noexcept nogil:
         return apply(&self.sentence, state, self.actions[action, 0], self.actions[action, 1])
 
@@ -167,6 +171,18 @@ cdef class LinearMachine(Machine):
         self.values, self.weights = values, weights
         self.context = np.empty(templates.n_atoms + 1, np.uint32)
         self.totals = np.empty(weights.n_outputs, np.float32)
+
+    def features_after(self, actions):
+        """Take these legal actions in the first sentence, and return the state's atoms, its keys,
+        and the scores of its actions.
+        """
+        cdef State state
+        self.start(0, 1, &state)
+        for action in actions:
+            state = self.act(state, action)
+        self.extract(&state)
+        self.score(&state)
+        return np.array(self.context), np.array(self.keys), np.array(self.scores)
 
     cdef void extract(self, const State* state) noexcept nogil:
         cdef const Node* nodes = self.sentence.nodes

@@ -3,6 +3,8 @@
 A sentence of n words takes 2n - 1 steps. The beam keeps the `width` best sequences of actions at
 each, and drops any that is `spread` behind the best. Gold arcs are constraints in parsing: only the
 actions of least cost are taken. linear.py has the losses.
+
+Where only the best sequence is wanted, a state is dropped if a better one has the same features.
 """
 
 cimport cython
@@ -135,7 +137,7 @@ cdef class Search:
             for s in range(self.m.offsets.shape[0] - 1):
                 self.m.start(s, 1, &state)
                 for _ in range(2 * self.m.sentence.n - 1):
-                    if not state.depth:
+                    if self.m.is_forced(&state):
                         state = self.m.act(state, 0)
                         continue
                     self.m.extract(&state)
@@ -167,8 +169,8 @@ cdef class Search:
         self.start(s)
         cdef State state = self.items[0].state
         for t in range(1, 2 * self.m.sentence.n):
-            action = 0  # SHIFT, which is all that an empty stack allows
-            if state.depth:
+            action = 0
+            if not self.m.is_forced(&state):
                 self.m.extract(&state)
                 self.m.score(&state)
                 if self.m.has_gold:
@@ -326,7 +328,7 @@ cdef class Search:
         cdef int a, f, guess, right
         self.m.start(s, 1, &state)
         for _ in range(2 * self.m.sentence.n - 1):
-            if not state.depth:
+            if self.m.is_forced(&state):
                 state = self.m.act(state, 0)
                 continue
             self.m.extract(&state)

@@ -22,6 +22,7 @@ from ..features.templates import (
     parse_templates,
 )
 from ..lexical import ATTRIBUTES
+from ..sequence.window import NOTHING
 from .systems import bounds, kernel_heads
 
 BASES = ("s", "b")
@@ -72,6 +73,17 @@ def is_plain(sentences: Sentences) -> bool:
     return bool(np.mean((columns["MORPH_Case"] | columns["MORPH_Gender"]) != 0) < PLAIN)
 
 
+def stand_ins(sentences: Sentences) -> dict[str, list[str]]:
+    """Return families by which the next best thing takes the place of tags that the data lacks.
+
+    Any other attribute that it lacks is not read.
+    """
+    present = [name for name, column in sentences.columns.items() if column.any()]
+    best = next((name for name in ("POS", "TAG") if name in present), "suffix2")
+    absent = (sentences.columns.keys() | {"POS", "TAG"}) - {*present}
+    return {name: [best] if name in ("POS", "TAG") else [] for name in absent}
+
+
 def _field_table(analyses: list[str]) -> tuple[np.ndarray]:
     values = [
         dict(f"MORPH_{field}".partition("=")[::2] for field in a.split("|")) for a in analyses
@@ -119,8 +131,30 @@ class StateFeatures:
         self.attributes, places = Attributes(names, lang, knowledge=knowledge), Places()
         columns = [*STATE_ATTRIBUTES, *self.attributes.names]
         self.compiled = compile_templates(templates, columns, places.locate)
-        self.places = places.table()
+        self.places, self._templates = places.table(), templates
         self._head_column = columns.index(HEAD) if HEAD in columns else -1
+
+    def names(
+        self, sentence: Sentences, context: np.ndarray, relations: Sequence[str]
+    ) -> list[str]:
+        """Spell out the features of a state, given the values of its atoms."""
+        tables = dict(zip(self.attributes.names, self.attributes.spellings(sentence), strict=True))
+
+        def spell(name: str, value: int) -> str:
+            if name == "relation":
+                return [NOTHING, *relations][value]
+            if name.endswith("_relations"):
+                return (
+                    "{" + " ".join(r for i, r in enumerate(relations[:32]) if value >> i & 1) + "}"
+                )
+            return tables[name].get(value) or NOTHING if name in tables else str(value)
+
+        atoms = sorted({atom for template in self._templates for atom in template})
+        texts = {
+            atom: f"{atom.attribute}[{atom.place}]={spell(atom.attribute, value)}"
+            for atom, value in zip(atoms, context.tolist(), strict=False)
+        }
+        return [" ".join(map(texts.__getitem__, template)) for template in self._templates]
 
     def guides(self, sentences: Sentences) -> tuple[np.ndarray | None, int]:
         """Return the earlier parse as the kernel takes it, and its column, if any is read."""

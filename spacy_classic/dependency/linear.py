@@ -22,10 +22,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-from numpy import ndarray
-
-from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..features.templates import attribute_names, expand, template_text
 from ..io.storage import State
@@ -33,15 +29,20 @@ from ..lexical import BUNDLED, families, find_knowledge, restore_knowledge
 from ..linear import learners, steps
 from ..linear._learner import Learner
 from ..linear._weights import Weights
-from ..linear.learners import LinearSettings
-from ..linear.weights import label_parts, unpack
+from ..linear.weights import unpack
 from ._machine import LinearMachine
-from ._search import Search
-from .features import StateFeatures, is_plain, parse_state_templates, token_columns, with_fields
+from .features import (
+    StateFeatures,
+    is_plain,
+    parse_state_templates,
+    stand_ins,
+    token_columns,
+    with_fields,
+)
+from .learning import SearchSettings, action_parts, teach
 from .systems import Arcs
 from .templates import INFLECTION_TEMPLATES, LARGE_TEMPLATES, SYSTEM_TEMPLATES, TEMPLATES
 from .transitions import (
-    MAX_BEAM,
     NARROW_SPREAD,
     SPREAD,
     Parses,
@@ -52,43 +53,24 @@ from .transitions import (
     fit_transitions,
 )
 
-EPOCH_WORDS = 2000  # a tiny corpus is repeated up to this, or its weights would hardly leave 0
-BATCH_WORDS = 200  # for each thread, in a large corpus. A small one takes a step at each action
-
 
 @dataclass(frozen=True)
-class ParserSettings(LinearSettings):
+class ParserSettings(SearchSettings):
     """The settings of the linear parser.
 
     system: "arc-hybrid", "arc-eager" or "arc-standard".
     templates: the features, such as "lower[s0] POS[b0]". None chooses by the system and the data.
-    knowledge: a file from `spacy-classic words`, "bundled" for any that is bundled, or None.
     explore: after the first epoch, the share of steps that follow the model, not the oracle.
-    beam_epochs, training_beam: how many of the last epochs also train globally, and how wide.
     """
 
     system: str = "arc-hybrid"
     templates: Sequence[str] | None = None
-    knowledge: str | None = BUNDLED
     explore: float = 0.9
-    beam_epochs: int = 4
-    training_beam: int = 8
-    epochs: int = 8
-    rate: float = 0.2
-    l1: float = 3.0
-    dropout: float = 0.08
-    prune: float = 0.01
 
     def check(self) -> None:
         super().check()
         parse_state_templates(self.templates or ())
-        if self.algorithm == "lbfgs":
-            raise ClassicError('The parser learns as it parses, by "sgd" or "perceptron".')
         check_system(self.system)
-        if self.beam_epochs < 0 or not 2 <= self.training_beam <= MAX_BEAM:
-            raise ClassicError(
-                f"beam_epochs must be 0 or more, and training_beam from 2 to {MAX_BEAM:,}."
-            )
 
     @property
     def columns(self) -> list[str]:
@@ -142,43 +124,18 @@ def fit_parser(
     knowledge = find_knowledge(settings.knowledge, lang)
     fields = with_fields(sentences)
     texts = settings.templates if settings.templates is not None else _defaults(settings, fields)
-    templates = expand(parse_state_templates(texts), families(knowledge) | _stand_ins(fields))
+    templates = expand(parse_state_templates(texts), families(knowledge) | stand_ins(fields))
     features = StateFeatures(templates, lang, knowledge)
     state, gold = fit_transitions(settings.system, gold, relations, sentences.offsets)
 
     learner = Learner(action_parts(state["actions"]))
     make_machine = machine_maker(Transitions(state), learner, features, sentences, gold)
-    random, is_large = np.random.default_rng(seed), steps.is_large(sentences)
-    epochs = steps.Epochs(sentences, settings.silver_weight, random)
-    repeats = max(1, EPOCH_WORDS // len(sentences.words))
-
-    def sweep(epoch: int | None) -> float:
-        is_global = (epoch or 0) >= settings.epochs - settings.beam_epochs
-        width = settings.training_beam if is_global else 1
-        searches = [Search(make_machine(), width, SPREAD) for _ in range(2)]
-
-        def learn(thread: int, order: ndarray, random: np.random.Generator) -> steps.Gradients:
-            gradient = searches[thread].learn(
-                order,
-                perceptron=settings.algorithm == "perceptron",
-                dropout=settings.dropout,
-                explore=explored(settings.system, settings.explore if epoch else 0),
-                seed=int(random.integers(2**63)),
-                takes_steps=not is_large,
-            )
-            return 0.0, [gradient]
-
-        order = random.permutation(np.tile(epochs.chosen(epoch or 0), repeats))
-        if not is_large:
-            return learn(0, order, random)[0]
-        batches = steps.batched(order, sentences.offsets, BATCH_WORDS)
-        return steps.descend_in_pairs([learner], learn, batches, random)
-
-    learners.fit([learner], sweep, settings, title)
+    explore = explored(settings.system, settings.explore)
+    teach(learner, make_machine, sentences, settings, explore=explore, seed=seed, title=title)
     saved = knowledge.for_attributes(attribute_names(templates)) if knowledge else None
     return {
         **state,
-        "spread": NARROW_SPREAD if is_large else SPREAD,
+        "spread": NARROW_SPREAD if steps.is_large(sentences) else SPREAD,
         "lang": lang,
         "templates": [template_text(template) for template in templates if template],
         "knowledge": BUNDLED if saved and settings.knowledge == BUNDLED else saved,
@@ -190,24 +147,6 @@ def _defaults(settings: ParserSettings, sentences: Sentences) -> list[str]:
     added = () if is_plain(sentences) else INFLECTION_TEMPLATES
     large = LARGE_TEMPLATES if steps.is_large(sentences) else ()
     return [*TEMPLATES, *added, *large, *SYSTEM_TEMPLATES[settings.system]]
-
-
-def _stand_ins(sentences: Sentences) -> dict[str, list[str]]:
-    """Where the data lacks a kind of tag, the next best thing takes its place.
-
-    Any other attribute that it lacks is not read.
-    """
-    present = [name for name, column in sentences.columns.items() if column.any()]
-    best = next((name for name in ("POS", "TAG") if name in present), "suffix2")
-    absent = sentences.columns.keys() - present
-    return {name: [best] if name in ("POS", "TAG") else [] for name in absent}
-
-
-def action_parts(actions: ndarray) -> ndarray:
-    """Return the label parts of the weights, whose labels are the actions and last the value."""
-    return label_parts(
-        [(move, (move, relation)) for move, relation in [*actions.tolist(), (-1, 0)]]
-    )
 
 
 def machine_maker(

@@ -21,7 +21,7 @@ class Trace(list[Step]):
     """The steps of a parse, which print as a table."""
 
     def __repr__(self) -> str:
-        rows = [HEADINGS, *self._rows()]
+        rows = [self._headings(), *self._rows()]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         lines = []
         for row in rows:
@@ -38,7 +38,10 @@ class Trace(list[Step]):
             return f"<tr>{''.join(map(cell.format, sides, map(escape, row)))}</tr>"
 
         body = "".join(line(row, "td") for row in self._rows())
-        return f'<table class="tex2jax_ignore">{line(HEADINGS, "th")}{body}</table>'
+        return f'<table class="tex2jax_ignore">{line(self._headings(), "th")}{body}</table>'
+
+    def _headings(self) -> tuple[str, ...]:
+        return HEADINGS if any(step.arc for step in self) else (*HEADINGS[:-1], "")
 
     def _rows(self) -> list[tuple[str, ...]]:
         return [

@@ -105,6 +105,17 @@ cpdef str word_class(text):
     return "hyphenated" if "-" in word else "plain"
 
 
+def may_be_elongated(text):
+    """Say whether a word has a character three times in a row, or three times an h."""
+    cdef str word = PyUnicode_FromObject(text)
+    cdef Py_ssize_t i, n = 0
+    for i in range(len(word)):
+        n += word[i] == "h"
+        if n > 2 or i > 1 and word[i] == word[i - 1] == word[i - 2]:
+            return True
+    return False
+
+
 cdef bint has_digit(str word) noexcept:
     cdef Py_UCS4 character
     for character in word:

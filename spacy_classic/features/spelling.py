@@ -3,7 +3,7 @@
 import re
 from itertools import product
 
-from ._spelling import ATTRIBUTES, DOTTED_I_LANGUAGES
+from ._spelling import ATTRIBUTES, DOTTED_I_LANGUAGES, may_be_elongated
 from ._spelling import fold as fold
 from ._spelling import lower as lower
 from ._spelling import plain as plain
@@ -39,6 +39,8 @@ def capitalize(word: str, lang: str) -> str:
 
 def shortened(word: str) -> list[str]:
     """Return what an elongated word such as "goooood" may stand for, the longest first."""
+    if not may_be_elongated(word):
+        return []
     if _LAUGHTER.fullmatch(word):
         return [word.lstrip("a")[:2] * 2]
     parts = _RUN.split(word, maxsplit=4)  # the text between the runs, and each run's character

@@ -188,10 +188,15 @@ def _encode(value: Any, pieces: list[ndarray], compress: bool = False) -> Any:
 def _decode(value: Any, arrays: ndarray) -> Any:
     if not isinstance(value, dict):
         return value
+    if len(value) > 3 and dict not in set(map(type, value.values())):  # such as a lexicon
+        return value
     if isinstance(value.get("planes"), bytes):
         dtype = np.dtype(value["dtype"])
         planes = np.frombuffer(value["planes"], np.uint8).reshape(dtype.itemsize, -1)
-        return planes.T.copy().view(dtype).reshape(value["shape"])
+        items = np.empty(planes.shape[::-1], np.uint8)
+        for i, plane in enumerate(planes):  # far faster than copying the transpose
+            items[:, i] = plane
+        return items.view(dtype).reshape(value["shape"])
     if value.keys() == {"dtype", "shape", "offset"} and isinstance(value["shape"], list | tuple):
         count = math.prod(value["shape"])
         return np.frombuffer(arrays, value["dtype"], count, value["offset"]).reshape(value["shape"])

@@ -6,7 +6,7 @@ import numpy as np
 from thinc.api import Model
 from thinc.types import ArrayXd, Ragged
 
-from .arrays import Backprop, glorot, infer_dim, set_params
+from .arrays import Backprop, affine, glorot, infer_dim, set_params
 from .ragged import offsets_of
 
 Vectors: TypeAlias = ArrayXd | Ragged
@@ -15,7 +15,7 @@ Vectors: TypeAlias = ArrayXd | Ragged
 def Dense(nO: int | None = None, nI: int | None = None, *, relu: bool = False) -> Model:
     """Return a layer that gives X W + b, or its ReLU, for a matrix or for a Ragged.
 
-    It multiplies with `matmul`, which on a CPU is several times faster than thinc's `gemm`.
+    It does not use thinc's `gemm`, which on a CPU is several times slower.
     """
     dims, params = {"nI": nI, "nO": nO}, dict.fromkeys("Wb")
     return Model("dense", _dense, init=_init, dims=dims, params=params, attrs={"relu": relu})
@@ -31,8 +31,7 @@ def _dense(model: Model, X: Vectors, is_train: bool) -> tuple[Vectors, Backprop]
         rows, backprop_rows = _dense(model, X.dataXd, is_train)
         return Ragged(rows, X.lengths), lambda dY: Ragged(backprop_rows(dY.dataXd), X.lengths)
     W, relu = model.get_param("W"), model.attrs["relu"]
-    Y = X @ W
-    Y += model.get_param("b")
+    Y = affine(X, W, model.get_param("b"), is_train)
     if relu:
         model.ops.xp.maximum(Y, 0, out=Y)
 

@@ -18,12 +18,13 @@ from thinc.types import Ragged
 from .. import lexical
 from ..errors import ClassicError
 from ..features import spelling
+from ..features._features import Index
 from ..features.cache import WordCache
 from ..features.sentences import Sentences
 from ..features.templates import Attributes
 from ..io import storage
 from ..io.schema import Rule, check_state
-from .arrays import Backprop, glorot, set_params
+from .arrays import Backprop, affine, glorot, set_params
 from .lookup import add_rows, table_gradient
 from .ragged import make_ragged
 from .words import Input, as_words
@@ -121,7 +122,7 @@ def _forward(model: Model, X: Input, is_train: bool) -> tuple[Ragged, Backprop]:
         ids = np.where(hidden, index.others, ids)
     rows, table = ops.asarray(np.ascontiguousarray(ids.T)), model.get_param("E")
     vectors = ops.asarray(vectors)
-    Y = vectors @ model.get_param("P")
+    Y = affine(vectors, model.get_param("P"), 0, is_train)
     add_rows(ops, Y, table, rows)
 
     def backprop(dY: Ragged) -> list:
@@ -145,26 +146,31 @@ class _RowIndex:
         self._hashed = state["hashed"]
         *others, self.n_rows = np.cumsum([0, *(len(values) + 1 for values in self._values)])
         self.others = np.array(others, np.int32)
+        # An attribute's number is the high half of its ids, and no value is that of its other row.
+        self._sizes = np.array(list(map(len, self._values)), np.uint32)
+        self._marks, self._index = np.arange(len(others), dtype=np.uint64) << np.uint64(33), Index()
+        for mark, known in zip(self._marks, () if self._hashed else self._values, strict=False):
+            self._index.extend(np.append(np.uint64(1 << 32), known.astype(np.uint64)) | mark)
         # At least one, since not every device multiplies empty matrices.
         self.dimensions = max(1, self.knowledge.dimensions if self.knowledge else 0)
         self._cache = WordCache(self._describe)
 
     def look_up(self, sentences: Sentences) -> tuple[ndarray, ndarray]:
         """Return int32[words, attributes], and the words' vectors. A missing column is unset."""
-        missing = set(self._attributes.of_token) - sentences.columns.keys()
-        sentences = sentences.with_columns(**dict.fromkeys(missing, np.zeros_like(sentences.words)))
+        if missing := set(self._attributes.of_token) - sentences.columns.keys():
+            unset = np.zeros_like(sentences.words)
+            sentences = sentences.with_columns(**dict.fromkeys(missing, unset))
         rows, (ids, vectors) = self._cache.lookup(sentences.words, sentences.strings)
         of_token = self._attributes.complete(np.empty((len(rows), 0), np.uint32), sentences)
         return np.hstack([ids[rows], self._rows(of_token, ids.shape[1])]), vectors[rows]
 
     def _rows(self, values: ndarray, first: int) -> ndarray:
         """Return the rows of some attributes' values, from the attribute `first` on."""
-        ids = np.tile(self.others[first : first + values.shape[1]], (len(values), 1))
-        for column, known, found in zip(ids.T, self._values[first:], values.T, strict=False):
-            found = found % len(known) if self._hashed else found
-            places = found if self._hashed else known.searchsorted(found) % len(known)
-            column += np.where(known[places] == found, places + 1, 0)
-        return ids
+        place = slice(first, first + values.shape[1])
+        if self._hashed:
+            return (self.others[place] + values % self._sizes[place] + 1).astype(np.int32)
+        found = self._index.find((values | self._marks[place]).ravel()).reshape(values.shape)
+        return np.where(found < 0, self.others[place], found)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
         ids = self._rows(self._attributes.describe(words), 0)

@@ -14,8 +14,8 @@ from thinc.api import Model
 from thinc.types import ArrayXd, Ragged
 
 from ..errors import ClassicError
-from . import fused
-from .arrays import Backprop, glorot, infer_dim, on_gpu, set_params
+from . import _lstm, fused
+from .arrays import Backprop, affine, glorot, infer_dim, is_light, on_gpu, set_params
 from .ragged import Packing, offsets_of
 
 OUTPUT, INPUT, FORGET, CANDIDATE = range(4)
@@ -59,6 +59,8 @@ def _init(model: Model, X: Ragged | None = None, Y: object = None) -> None:
 def _forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backprop]:
     ops, xp, packing = model.ops, model.ops.xp, Packing(offsets_of(X))
     order = np.stack([packing.forward, packing.backward][: model.attrs["directions"]])
+    if is_light(X.dataXd, model.get_param("W"), is_train):
+        return Ragged(_predict(model, X.dataXd, packing, order), X.lengths), _no_gradient
     packed, unpacked = ops.asarray(order), ops.asarray(np.argsort(order, axis=1))
     (h, _), backprop_packed = _run_packed(model, X.dataXd[packed], packing, None)
     directions, n = range(len(h)), h.shape[2]
@@ -70,6 +72,25 @@ def _forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backprop]
         return Ragged(sum(other, first), X.lengths)
 
     return Ragged(xp.hstack([h[d][unpacked[d]] for d in directions]), X.lengths), backprop
+
+
+def _predict(model: Model, X: np.ndarray, packing: Packing, order: np.ndarray) -> np.ndarray:
+    W, U, b = map(model.get_param, "WUb")
+    (d, n, _), Y = U.shape, np.empty((len(X), *U.shape[:2]), np.float32)
+    if not (U.shape[2] == W.shape[2] == 4 * n and d == len(order) and len(X) == order.shape[1]):
+        raise ValueError("the LSTM's weights do not fit each other")
+    for i, words in enumerate(order):
+        h, sums = (
+            np.empty((len(X), n), np.float32),
+            affine(X.take(words, axis=0), W[i], b[i], False),
+        )
+        _lstm.recur(packing.sizes, np.ascontiguousarray(U[i]), sums, h)
+        Y[words, i] = h
+    return Y.reshape(len(X), d * n)
+
+
+def _no_gradient(dY: Ragged) -> Ragged:
+    raise ValueError("An LSTM gives gradients only in training, as by `begin_update`.")
 
 
 def run_lstm(

@@ -53,7 +53,7 @@ class Packing:
     def __init__(self, offsets: ndarray) -> None:
         lengths = np.diff(offsets)
         order = np.argsort(-lengths, kind="stable")
-        sizes = np.cumsum(np.bincount(lengths)[::-1])[::-1][1:]
+        self.sizes = sizes = np.cumsum(np.bincount(lengths)[::-1])[::-1][1:].copy()
         starts = np.append([0], np.cumsum(sizes))
         self.steps = [slice(start, end) for start, end in pairwise(starts.tolist())]
         time = np.repeat(np.arange(len(sizes)), sizes)

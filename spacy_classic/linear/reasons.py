@@ -8,7 +8,6 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
-from .classifiers import probabilities
 
 SHOWN = 10
 BIAS = "(bias)"
@@ -69,6 +68,8 @@ def explain_scores(
     exclusive: bool = True,
 ) -> Explanation:
     """Explain a label, by default the best, given what feature f adds to label y: scores[f, y]."""
+    from .classifiers import probabilities  # it imports scipy, which is slow
+
     if label is not None and label not in labels:
         raise ClassicError(f"There is no label {label!r}, only {', '.join(labels)}.")
     scores = np.vstack([scores, bias])

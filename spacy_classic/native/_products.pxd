@@ -14,3 +14,4 @@ cdef extern from "products.h" nogil:
     void add_matrix_product(
         float* C, const float* A, const float* B, int64_t m, int64_t k, int64_t n, float* panel
     )
+    void add_scaled(float* y, float a, const float* x, int64_t n)

@@ -42,6 +42,11 @@ VECTORISED void add_outer(float *__restrict M, int64_t stride, int64_t rows, int
     }
 }
 
+/* y += a x, for vectors too short to be worth a call */
+static inline void add_scaled(float *__restrict y, float a, const float *__restrict x, int64_t n) {
+    for (int64_t i = 0; i < n; i += 8) ADD_SCALED(AT(y + i), a, AT(x + i));
+}
+
 /* y += a M' x */
 VECTORISED void add_rows(const float *__restrict M, int64_t stride, int64_t rows, int64_t n,
                          float a, const float *__restrict x, float *__restrict y) {
@@ -62,6 +67,17 @@ VECTORISED void add_rows(const float *__restrict M, int64_t stride, int64_t rows
 VECTORISED void add_matrix_product(float *__restrict C, const float *__restrict A,
                                    const float *__restrict B, int64_t m, int64_t k, int64_t n,
                                    float *__restrict panel) {
+    if (m < 3 && n % 32 == 0) { /* too few rows to repay the copy. The sums are the same. */
+        for (int64_t r = 0; r < m; r++)
+            for (int64_t left = 0; left < n; left += 32) {
+                Lanes sums[4] = {{0}};
+                for (int64_t i = 0; i < k; i++)
+                    for (int j = 0; j < 4; j++)
+                        ADD_SCALED(sums[j], A[r * k + i], AT(B + i * n + left + 8 * j));
+                for (int j = 0; j < 4; j++) ADD_SCALED(AT(C + r * n + left + 8 * j), 1.0f, sums[j]);
+            }
+        return;
+    }
     for (int64_t top = 0; top < m; top += 128)
         for (int64_t left = 0; left < n; left += 16) {
             const int64_t width = n - left < 16 ? n - left : 16, end = top + 128 < m ? top + 128 : m;

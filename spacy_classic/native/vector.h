@@ -6,6 +6,7 @@
 #ifndef SPACY_CLASSIC_VECTOR_H
 #define SPACY_CLASSIC_VECTOR_H
 
+#include <math.h>
 #include <stdint.h>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
@@ -105,6 +106,21 @@ static inline float rough_exp(float x) {
     number.bits = (uint32_t)(n + 127) << 23;
     return number.real *
            (1 + r * (1 + r * (0.5f + r * (0.16666667f + r * (0.04191753f + r * 0.00836915f)))));
+}
+
+static inline float rough_tanh(float x) {
+    const float e = rough_exp(-2 * fabsf(x));
+    return copysignf((1 - e) / (1 + e), x);
+}
+
+/* One step of an LSTM with n units, from the sums of its output, input, forget and candidate gates */
+VECTORISED void vector_lstm_step(float *__restrict sums, float *__restrict c, float *__restrict h,
+                                 int64_t n) {
+    for (int64_t i = 0; i < 3 * n; i++) sums[i] = 0.5f + 0.5f * rough_tanh(0.5f * sums[i]);
+    for (int64_t i = 0; i < n; i++) {
+        c[i] = sums[n + i] * rough_tanh(sums[3 * n + i]) + sums[2 * n + i] * c[i];
+        h[i] = sums[i] * rough_tanh(c[i]);
+    }
 }
 
 /* The first index of the largest of n > 0 numbers. */

@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc
 
 from ..core.batch import Batch
 from ..core.component import Component
@@ -104,29 +103,27 @@ class SentimentAnalyser(Component[SentimentSettings, SentimentModel]):
         self.require(batch, self._columns)
         terms, sizes, weights, rules, negated, _ = model.weigh(batch.texts().sentences)
         shows_emotion = model.has_emotions[terms] & ~negated
-        found = np.flatnonzero((weights != 0) | shows_emotion)
-        firsts, lasts = batch.words[found], batch.words[found + sizes[found] - 1]
-        terms, weights, idx = terms[found], weights[found], batch.tokens["IDX"]
-        starts, ends = idx[firsts], idx[lasts] + batch.tokens["LENGTH"][lasts]
-        fields = (starts, ends, model.values[terms], weights.round(4), rules[found])
-        rows = list(zip(*(field.tolist() for field in fields), strict=True))
-        cuts = firsts.searchsorted(batch.doc_offsets)
-        shifts = np.repeat(batch.doc_offsets[:-1], np.diff(cuts))
-        labels = batch.string_ids(LABELS)[(weights <= 0).astype(int) + (weights == 0)]
-        owners = [docs[i] for i in np.repeat(np.arange(len(docs)), np.diff(cuts)).tolist()]
-        spans = list(
-            map(Span, owners, *(c.tolist() for c in (firsts - shifts, lasts + 1 - shifts, labels)))
+        found = ((weights != 0) | shows_emotion).nonzero()[0]
+        firsts, ends = batch.words[found], batch.words[found + sizes[found] - 1] + 1
+        terms, weights = terms[found], weights[found]
+        fields = (
+            *batch.characters(firsts, ends),
+            model.values[terms],
+            weights.round(4),
+            rules[found],
         )
+        rows = zip(*(field.tolist() for field in fields), strict=True)
+        labels = batch.chosen_ids(LABELS, (weights <= 0).astype(int) + (weights == 0))
         room, known = (model.settings.room, model.settings.room_per_word), model.lexicon.emotions
-        emotions = [
+        emotions = (
             known[model.terms[term]] if shows else []
             for term, shows in (zip(terms, shows_emotion[found], strict=True) if known else ())
-        ]
-        for doc, (i, j) in zip(docs, pairwise(cuts.tolist()), strict=True):
-            attrs: dict[str, Any] = {"evidence": rows[i:j], "room": room}
+        )
+        for doc, group in zip(docs, batch.groups(GROUP, firsts, ends, labels), strict=True):
+            group.attrs.update(evidence=list(islice(rows, len(group))), room=room)
             if known:
-                attrs["emotions"] = emotions[i:j]
-            doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans[i:j])
+                group.attrs["emotions"] = list(islice(emotions, len(group)))
+            doc.spans[GROUP] = group
 
     def _lexicon(self) -> SentimentLexicon:
         with plain_in_spacy_command():

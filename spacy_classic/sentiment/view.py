@@ -72,8 +72,12 @@ class Sentiment:
     def terms(self) -> list[tuple[Span, float, float]]:
         """The evidence's spans, values and weights, which take no pass over the whole text."""
         find: Any = partial(self._part.doc.char_span, alignment_mode="expand")
-        rows = (self._attrs["evidence"][i] for i in self._rows)
-        return [(find(start, end), value, weight) for start, end, value, weight, _ in rows]
+        return [(find(start, end), value, weight) for start, end, value, weight, _ in self.rows]
+
+    @property
+    def rows(self) -> list[tuple[int, int, float, float, int]]:
+        """The evidence as the Doc stores it."""
+        return self._attrs["evidence"][self._rows.start : self._rows.stop]
 
     @property
     def emotions(self) -> dict[str, int]:

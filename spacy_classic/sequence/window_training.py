@@ -67,11 +67,11 @@ class WindowTraining(ABC):
         self.problem, self.settings = problem, settings
         self.emissions = Learner(problem.parts)
         self._random = np.random.default_rng(seed)
-        sentences, self._lexicons = problem.sentences, problem.lexicons()
+        sentences, self.lexicons = problem.sentences, problem.lexicons()
         used = attribute_names(problem.templates)
-        self._attributes = Attributes(used, problem.lang, self._lexicons, problem.knowledge)
+        self._attributes = Attributes(used, problem.lang, self.lexicons, problem.knowledge)
         self._compiled = compile_templates(problem.templates, self._attributes.names, distance)
-        self._values = WordValues(problem, self._attributes, self._lexicons)
+        self._values = WordValues(problem, self._attributes, self.lexicons)
         self._bags = bag_keys(sentences.columns[BAG]) if BAG in sentences.columns else None
         self.is_large = steps.is_large(sentences)
         self._epochs = steps.Epochs(sentences, settings.silver_weight, self._random)
@@ -94,7 +94,7 @@ class WindowTraining(ABC):
             "templates": [template_text(t) for t in self.problem.templates if t],
             "lang": self.problem.lang,
             "parts": self.problem.parts,
-            "lexicons": self._lexicons,
+            "lexicons": self.lexicons,
             "emissions": emissions,
             "transitions": learners.finish(self.transitions, self.settings, is_whole=True),
             "named_keys": np.array(list(names), np.uint32),

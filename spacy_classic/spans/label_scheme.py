@@ -6,10 +6,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy import ndarray
-from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
-from ..core.span_groups import ordered_spans
+from ..core.span_groups import with_stored
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences, concatenate
@@ -162,10 +162,8 @@ class ChunkScheme(SegmentScheme):
     def write_segments(
         self, batch: Batch, starts: ndarray, ends: ndarray, types: ndarray, *, overwrite: bool
     ) -> None:
-        for doc, spans in zip(batch.docs, batch.spans(starts, ends, types), strict=True):
-            if CHUNKS in doc.spans and not overwrite:
-                spans = sorted([*spans, *ordered_spans(doc, CHUNKS)], key=lambda span: span.start)
-            doc.spans[CHUNKS] = SpanGroup(doc, name=CHUNKS, spans=spans)
+        for doc, group in zip(batch.docs, batch.groups(CHUNKS, starts, ends, types), strict=True):
+            doc.spans[CHUNKS] = group if overwrite else with_stored(group)
 
 
 def gold_constraints(gold: Sentences, bilou: Bilou, strings: Any) -> Constraints:

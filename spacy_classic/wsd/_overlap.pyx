@@ -8,6 +8,7 @@ from around[t, 0] to around[t, 1] on its left, and from around[t, 2] to around[t
 The target's term is never in it. Time is O(the context and the signatures) for each target.
 """
 
+from libc.math cimport sqrtf
 from libc.stdint cimport int32_t, int64_t
 
 import numpy as np
@@ -49,3 +50,47 @@ def overlaps(
             for i in range(brought[around[t, 0]], brought[around[t, 3]]):
                 context[context_terms[i]] = 0
     return np.asarray(result)
+
+
+def extend_glosses(
+    const int64_t[::1] concepts,
+    const int32_t[::1] bag_starts,
+    const int32_t[::1] bag_terms,
+    const int32_t[::1] link_starts,
+    const int32_t[::1] links,
+    const float[::1] link_weights,
+    const float[::1] idf,
+    float related,
+    float[::1] counts,
+):
+    """Return for these concepts the number of their terms, those terms, and their weights.
+
+    A term's weight is idf times the root of its count, which is 1 for the concept's bag and
+    `related` for that of each linked one. The bags and the links are the arrays of CSR matrices.
+    `counts` has a 0 for each term, and is left so.
+    """
+    cdef int64_t row, c, k, i, other, first, n = 0
+    cdef float count
+    for c in concepts:
+        for k in range(link_starts[c] - 1, link_starts[c + 1]):
+            other = c if k < link_starts[c] else links[k]
+            n += bag_starts[other + 1] - bag_starts[other]
+    result = np.empty(concepts.shape[0], np.int64), np.empty(n, np.int32), np.empty(n, np.float32)
+    cdef int64_t[::1] sizes = result[0]
+    cdef int32_t[::1] terms = result[1]
+    cdef float[::1] weights = result[2]
+    n = 0
+    for row, c in enumerate(concepts):
+        first = n
+        for k in range(link_starts[c] - 1, link_starts[c + 1]):
+            other, count = c, 1
+            if k >= link_starts[c]:
+                other, count = links[k], related * link_weights[k]
+            for i in range(bag_starts[other], bag_starts[other + 1]):
+                terms[n] = bag_terms[i]
+                n += counts[bag_terms[i]] == 0
+                counts[bag_terms[i]] += count
+        for i in range(first, n):
+            weights[i], counts[terms[i]] = sqrtf(counts[terms[i]]) * idf[terms[i]], 0
+        sizes[row] = n - first
+    return result[0], result[1][:n], result[2][:n]

@@ -4,18 +4,19 @@ from collections.abc import Iterable, Sequence
 from itertools import islice, pairwise
 from math import log
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy import ndarray
-from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
-from ..core.span_groups import ordered_spans
+from ..core.span_groups import with_stored
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..features._features import Index
 from ..features.texts import Texts
 from ..io.storage import State
 from ..lexical import BUNDLED, find_knowledge, load_wordnet
@@ -111,20 +112,21 @@ class Disambiguator(Component[S, SenseModel]):
             free = taken[firsts] == taken[lasts + 1]
             targets, firsts, lasts = targets.select(free), firsts[free], lasts[free]
         senses, scores = self._best(model, texts, targets)
-        distinct, which = np.unique(senses, return_inverse=True)
-        names, glosses = inventory.keys(distinct), self._glosses(model.lesk, senses)
-        keys, labels = list(map(names.__getitem__, which.tolist())), batch.string_ids(names)[which]
+        which, firsts_of_each = Index().extend(senses.astype(np.uint64))
+        names, glosses = inventory.keys(senses[firsts_of_each]), self._glosses(model.lesk, senses)
+        keys, labels = list(map(names.__getitem__, which.tolist())), batch.chosen_ids(names, which)
         fields = (starts[firsts].tolist(), ends[lasts].tolist(), keys, scores.round(4).tolist())
-        rows = zip(*fields, glosses, strict=True)
-        for doc, old, spans in zip(docs, kept, batch.spans(firsts, lasts + 1, labels), strict=True):
-            attrs: dict[str, Any] = {"rows": list(islice(rows, len(spans)))}
-            if old:
-                attrs["rows"] = sorted([*old, *attrs["rows"]], key=lambda row: row[0])
-                spans += ordered_spans(doc, GROUP)
-                spans.sort(key=lambda span: span.start)
+        rows, groups = (
+            zip(*fields, glosses, strict=True),
+            batch.groups(GROUP, firsts, lasts + 1, labels),
+        )
+        for doc, old, group in zip(docs, kept, groups, strict=True):
+            group.attrs["rows"] = list(islice(rows, len(group)))
             if self.wordnet:
-                attrs["wordnet"] = self.wordnet
-            doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
+                group.attrs["wordnet"] = self.wordnet
+            if old:
+                group.attrs["rows"] = sorted([*old, *group.attrs["rows"]], key=lambda row: row[0])
+            doc.spans[GROUP] = with_stored(group) if old else group
 
     def rank(self, token: Token) -> list[Sense]:
         """Return all the senses of a token or its phrase, best first, with their overlaps."""
@@ -218,7 +220,8 @@ class Disambiguator(Component[S, SenseModel]):
 
 def _stretch(texts: Texts, targets: Targets) -> tuple[Texts, Targets]:
     """Just the sentences that are near some targets, so that a long Doc takes linear time."""
-    offsets = texts.sentences.offsets
+    if (offsets := texts.sentences.offsets)[-1] <= NEAR:
+        return texts, targets
     first = max(int(offsets.searchsorted(targets.firsts[0] - NEAR)) - 1, 0)
     last = min(int(offsets.searchsorted(targets.lasts[-1] + NEAR)), len(offsets) - 1)
     sentences, _ = texts.sentences.select(np.arange(first, last))

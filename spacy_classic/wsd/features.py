@@ -5,6 +5,7 @@ or a word that is found by its tag or by the parse. A feature with an atom that 
 a Doc without a parse, has the hash 0, which stands for none.
 """
 
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -19,7 +20,6 @@ from .targets import Targets, lemma_ids
 
 BAG = 6  # words on each side, stop words apart
 WINDOW = 5  # words, for the nearest one with a tag
-_EDGE = np.uint64(1)
 
 TEMPLATES = (
     "word[0]",
@@ -67,17 +67,36 @@ class SenseFeatures:
     def __init__(self, lesk: Lesk) -> None:
         self._lesk = lesk
         self._templates = [[atom.rstrip("]").split("[") for atom in t.split()] for t in TEMPLATES]
+        self._names, self._place_names = (
+            sorted(set(column)) for column in zip(*chain(*self._templates), strict=True)
+        )
+        atoms = [  # a template has one atom or two
+            [
+                (self._names.index(name), self._place_names.index(place))
+                for name, place in (t[0], t[-1])
+            ]
+            for t in self._templates
+        ]
+        self._atoms, self._are_pairs = (
+            np.array(atoms).T,
+            np.array([[len(t) > 1] for t in self._templates]),
+        )
+        self._seeds = np.arange(len(TEMPLATES), dtype=np.uint64)[:, None] << np.uint64(32)
         self._words, self._tags = WordCache(self._describe), WordCache(_describe_tags)
 
     def hashes(self, texts: Texts, targets: Targets) -> ndarray:
         """Return the features' hashes, as uint64[targets, features]."""
         columns = self._columns(texts)
         places = self._places(texts, targets, columns)
+        table = np.array([columns[name] for name in self._names])
+        at = np.array([places[place] for place in self._place_names])
+        first, last = table[self._atoms[0, :, :, None], at[self._atoms[1]]]
+        alone = row_hashes([(first + self._seeds).ravel()]).reshape(first.shape)
+        both = row_hashes([(first + self._seeds).ravel(), last.ravel()]).reshape(first.shape)
         result = np.empty((len(TEMPLATES) + 2 * BAG, len(targets.firsts)), np.uint64)
-        for i, template in enumerate(self._templates):
-            atoms = [columns[name][places[place]] for name, place in template]
-            hashes = row_hashes([atoms[0] + np.uint64(i << 32), *atoms[1:]])
-            result[i] = hashes * np.all(atoms, axis=0)
+        result[: len(TEMPLATES)] = np.where(self._are_pairs, both, alone) * (
+            (first != 0) & (last != 0)
+        )
         bag = np.sort(columns["lemma"][places["bag"]], axis=0)
         bag[1:] *= bag[1:] != bag[:-1]
         result[len(TEMPLATES) :] = bag * np.uint64(0xD6E8FEB86659FD93)
@@ -115,10 +134,9 @@ class SenseFeatures:
         first_senses = inventory.offsets[entries].clip(max=len(inventory.counts) - 1)
         categories = inventory.categories[first_senses].astype(np.uint64) + np.uint64(2)
         result["category"] = np.where(entries < 0, result["lemma"], categories)
-        edges = {name: _EDGE * np.uint64(name != "tag") for name in result}
-        return {
-            name: np.append(values, [edges[name], np.uint64(0)]) for name, values in result.items()
-        }
+        table = np.zeros((len(result), len(entries) + 2), np.uint64)
+        table[:, :-2], table[:, -2] = list(result.values()), [name != "tag" for name in result]
+        return dict(zip(result, table, strict=True))
 
     def _places(
         self, texts: Texts, targets: Targets, columns: dict[str, ndarray]
@@ -139,7 +157,7 @@ class SenseFeatures:
         heads = words + sentences.columns["HEAD"]
         places["head"] = np.where(heads[lasts] == lasts, -1, heads[lasts])
         for name, relations in _CHILDREN.items():
-            children = np.flatnonzero(np.isin(columns["dep"], list(map(_hash, relations))))
+            children = (columns["dep"][:, None] == list(map(_hash, relations))).nonzero()[0]
             child_of = np.full(len(words), -1)
             child_of[heads[children]] = children
             places[name] = np.maximum(child_of[firsts], child_of[lasts])

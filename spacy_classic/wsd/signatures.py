@@ -14,6 +14,7 @@ from ..features.document_terms import (
     inverse_document_frequencies,
 )
 from ..io.schema import Array
+from ._overlap import extend_glosses
 from .inventory import Inventory, RowsState, from_rows, to_rows
 
 RELATED = 0.3  # what a term of a linked concept counts, beside 1 for one of the concept itself
@@ -55,7 +56,10 @@ class ExtendedGlosses:
     """Each concept's terms with those of its linked concepts, worked out on first use."""
 
     def __init__(self, inventory: Inventory, idf: ndarray) -> None:
-        self._inventory, self._idf, self._lock = inventory, idf, Lock()
+        bags, links, self._lock = inventory.bags, inventory.links, Lock()
+        numbers = (bags.indptr, bags.indices, links.indptr, links.indices)
+        arrays = (column.astype(np.int32, copy=False) for column in numbers)
+        self._arrays = (*arrays, links.data, idf, RELATED, np.zeros_like(idf))
         n, self._size = inventory.bags.shape[0], 0
         self._table = Signatures(
             np.full((n, 2), -1), np.zeros(0, np.int32), np.zeros(0, np.float32), np.ones(n)
@@ -69,18 +73,18 @@ class ExtendedGlosses:
             return self._table.select(concepts)
 
     def _add(self, concepts: ndarray) -> None:
-        bags, table, start = self._inventory.bags, self._table, self._size
-        rows = bags[concepts] + RELATED * self._inventory.links[concepts] @ bags
-        rows.sort_indices()
-        rows.data = np.sqrt(rows.data) * self._idf[rows.indices]
-        new, self._size = Signatures.of(rows), start + rows.nnz
+        table, start = self._table, self._size
+        sizes, terms, weights = extend_glosses(concepts.astype(np.int64), *self._arrays)
+        ends, self._size = start + sizes.cumsum(), start + len(terms)
         if self._size > len(table.terms):  # into new arrays, since another thread may read the old
             room = (0, self._size * 3 // 2 - len(table.terms))
             table = table._replace(
                 terms=np.pad(table.terms, room), weights=np.pad(table.weights, room)
             )
-        table.terms[start : self._size], table.weights[start : self._size] = new.terms, new.weights
-        table.bounds[concepts], table.lengths[concepts] = new.bounds + start, new.lengths
+        table.terms[start : self._size], table.weights[start : self._size] = terms, weights
+        squares = np.bincount(np.arange(len(sizes)).repeat(sizes), weights * weights, len(sizes))
+        table.bounds[concepts, 0], table.bounds[concepts, 1] = ends - sizes, ends
+        table.lengths[concepts] = np.maximum(np.sqrt(squares), 1e-9)
         self._table = table
 
 

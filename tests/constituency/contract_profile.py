@@ -17,6 +17,9 @@ PROFILES = {
     "classic_pcfg_parser": parser(
         check=assert_constituents, attributes=("TAG",), other_model={"cycles": 2}
     ),
+    "classic_history_parser": parser(
+        check=assert_constituents, attributes=("TAG",), other_model={"epochs": 3}
+    ),
     "classic_cfg_parser": parser(
         attributes=("SENT_START",),
         other_model={},

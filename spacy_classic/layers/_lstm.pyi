@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def recur(sizes: ndarray, U: ndarray, sums: ndarray, h: ndarray) -> None: ...
