@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from corpora import find, scratch, unseen
-from harness.measure import cpu_seconds, in_new_process, one_pass, run_python
+from harness.measure import cpu_seconds, in_new_process, one_pass, peak_megabytes, run_python
 from harness.results import Row
 from harness.tables import table
 from spacy_classic.lm import NgramModel, perplexity
@@ -53,6 +53,18 @@ def queries() -> Iterator[Row]:
         yield {"System": name} | in_new_process(_queried, load, path)
 
 
+@table(peers=["ufal-kenlm"], beside=["Reading, s", "KenLM"])
+def reading() -> Iterator[Row]:
+    """Reading that model as an ARPA file, sorted by first words or, as KenLM writes, by last."""
+    binary, _ = _trained(_wikitext("train"), "--order", 5)
+    NgramModel.load(binary).save(by_first := binary.with_suffix(".arpa"))
+    in_new_process(_sort_by_last_words, by_first, by_last := binary.with_name("by-last.arpa"))
+    for system, load in [("Ours", _all_at_once), ("KenLM", _kenlm)]:
+        for order, path in [("first", by_first), ("last", by_last)]:
+            name = f"{system}, sorted by {order} words"
+            yield {"System": name} | in_new_process(_reading_cost, load, path)
+
+
 @table()
 def growth() -> Iterator[Row]:
     """The cost of a 5-gram model as its text grows."""
@@ -88,6 +100,21 @@ def _kenlm(path: Path) -> Scorer:
     import kenlm
 
     return partial(map, kenlm.Model(str(path)).score)
+
+
+def _reading_cost(load: Callable[[Path], Scorer], path: Path) -> Row:
+    return {"Reading, s": cpu_seconds(load, path)[0], "Peak MB": peak_megabytes()}
+
+
+def _sort_by_last_words(source: Path, target: Path) -> None:
+    header, unigrams, *sections, end = source.read_bytes().split(b"\n\n")
+    ids = {line.split(b"\t")[1]: i for i, line in enumerate(unigrams.split(b"\n")[1:])}
+    for i, section in enumerate(sections):
+        heading, *lines = section.split(b"\n")
+        words = b" ".join([line.split(b"\t")[1] for line in lines]).split()
+        order = np.lexsort(np.fromiter(map(ids.get, words), np.int32).reshape(len(lines), -1).T)
+        sections[i] = b"\n".join([heading, *map(lines.__getitem__, order.tolist())])
+    target.write_bytes(b"\n\n".join([header, unigrams, *sections, end]))
 
 
 def _queried(load: Callable[[Path], Scorer], path: Path) -> Row:

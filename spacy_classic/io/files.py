@@ -1,5 +1,6 @@
 """Reading text files, and writing files whole or not at all."""
 
+import codecs
 import errno
 import gzip
 import os
@@ -15,6 +16,9 @@ from ..errors import ClassicError, line_error
 from .binary_files import refuse_binary
 
 STDIN = Path("-")
+BLOCK_BYTES = 1 << 16
+
+_ADVICE = "Name its encoding with --encoding, or with the reader's `encoding` setting."
 
 
 def source_name(path: Path) -> str:
@@ -37,38 +41,99 @@ def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) ->
 
     Any line end becomes "\\n". With `exact`, only that ends a line, and a line's inside is kept.
     """
-    refuse_binary(path)
-    name, number = source_name(path), 1
-    advice = "Name its encoding with --encoding, or with the reader's `encoding` setting."
-    try:
-        with _open(path, encoding, "\n" if exact else None) as file:
-            while line := file.readline(limit):
-                if "\0" in line:
-                    raise line_error(name, number, f"a null byte is not {encoding} text. {advice}")
-                # `cat` leaves each file's mark in the stream.
-                yield line.removeprefix("\ufeff") if exact else line.replace("\ufeff", "")
-                number += line.endswith("\n")
-    except UnicodeDecodeError as error:
-        number += error.object.count(b"\n", 0, error.start)
-        raise line_error(name, number, f"this is not {encoding} text. {advice}") from None
-    except UnicodeError as error:
-        raise ClassicError(f"{name}: {error}. {advice}") from None
-    except LookupError:
-        raise ClassicError(f"{encoding!r} is not a known text encoding.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise ClassicError(f"Cannot read {name}: it is not a whole gzip file.") from None
-    except OSError as error:
-        raise ClassicError(f"Cannot read {name}: {error.strerror}.") from None
+    source = _TextSource(path, encoding)
+    with source.opened("\n" if exact else None) as file:
+        while line := file.readline(limit):
+            if "\0" in line:
+                raise source.null_error()
+            # `cat` leaves each file's mark in the stream.
+            yield line.removeprefix("\ufeff") if exact else line.replace("\ufeff", "")
+            source.line += line.endswith("\n")
 
 
 def whole_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:
     """Yield lines as `read_lines` does, but raise an error for one of `limit` characters."""
     for number, line in enumerate(read_lines(path, encoding, limit=limit, exact=exact), 1):
         if len(line) >= limit - 1:
-            raise line_error(
-                source_name(path), number, f"a line may have up to {limit:,} characters."
-            )
+            raise _length_error(source_name(path), number, limit)
         yield line
+
+
+def read_blocks(path: Path, encoding: str, *, limit: int) -> Iterator[bytes]:
+    """Yield what `whole_lines` does with `exact`, but many lines at a time and in UTF-8.
+
+    This is for kernels: no block is empty, and each ends with a line feed, the last one too.
+    """
+    source, rest = _TextSource(path, encoding), b""
+    with source.opened("\n") as file:
+        for data in _in_utf8(file.buffer, encoding, min(BLOCK_BYTES, limit // 8)):
+            text = rest + data
+            if has_null := b"\0" in data:
+                text = text[: text.index(b"\0")]
+            first = text[: text.find(b"\n") + 1 or None]  # no other line can be long
+            if len(first) >= limit - 1 and len(first.decode(errors="ignore")) >= limit - 1:
+                raise _length_error(source.name, source.line, limit)
+            end = text.rfind(b"\n") + 1
+            block, rest = text[:end], text[end:]
+            if block:
+                yield _without_marks(block)
+                source.line += block.count(b"\n")
+            if has_null:
+                raise source.null_error()
+    if rest:
+        yield _without_marks(rest + b"\n")
+
+
+def _in_utf8(file: BinaryIO, encoding: str, size: int) -> Iterator[bytes]:
+    """Yield a file's text as it is read `size` bytes at a time. UTF-8 is only checked."""
+    decode = codecs.getincrementaldecoder(encoding)().decode
+    is_utf8 = codecs.lookup(encoding).name == "utf-8"
+    while data := file.read(size):
+        text = decode(data)
+        yield data if is_utf8 else text.encode()
+    yield decode(b"", True).encode()
+
+
+def _without_marks(block: bytes) -> bytes:
+    """Return the lines without the byte-order mark that any of them opens with."""
+    if codecs.BOM_UTF8[0] not in block:  # one byte is found far sooner than three
+        return block
+    return block.removeprefix(codecs.BOM_UTF8).replace(b"\n" + codecs.BOM_UTF8, b"\n")
+
+
+def _length_error(name: str, line: int, limit: int) -> ClassicError:
+    return line_error(name, line, f"a line may have up to {limit:,} characters.")
+
+
+class _TextSource:
+    """A text file, and the number of the line that its reader has reached."""
+
+    def __init__(self, path: Path, encoding: str) -> None:
+        self.path, self.encoding, self.name, self.line = path, encoding, source_name(path), 1
+
+    def null_error(self) -> ClassicError:
+        cause = f"a null byte is not {self.encoding} text. {_ADVICE}"
+        return line_error(self.name, self.line, cause)
+
+    @contextmanager
+    def opened(self, newline: str | None) -> Iterator[TextIO]:
+        """Open the file, and turn a failure to read it inside the block into a plain error."""
+        refuse_binary(self.path)
+        name, encoding = self.name, self.encoding
+        try:
+            with _open(self.path, encoding, newline) as file:
+                yield file
+        except UnicodeDecodeError as error:
+            line = self.line + error.object.count(b"\n", 0, error.start)
+            raise line_error(name, line, f"this is not {encoding} text. {_ADVICE}") from None
+        except UnicodeError as error:
+            raise ClassicError(f"{name}: {error}. {_ADVICE}") from None
+        except LookupError:
+            raise ClassicError(f"{encoding!r} is not a known text encoding.") from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise ClassicError(f"Cannot read {name}: it is not a whole gzip file.") from None
+        except OSError as error:
+            raise ClassicError(f"Cannot read {name}: {error.strerror}.") from None
 
 
 def _open(path: Path, encoding: str, newline: str | None) -> TextIO:

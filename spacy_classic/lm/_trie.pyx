@@ -5,9 +5,12 @@ import numpy as np
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from libc.math cimport isnan
 
+from ..native._vector cimport prefetch
+
 
 cdef enum:
     TOGETHER = 256
+    AHEAD = 8  # how many contexts early their suffixes' memory is fetched
     LARGEST = 1_000_000  # no log10 is near it, and NaN is not below it
 
 cdef struct Lookup:  # of the word at a place of the text, among `size` n-grams from `low`
@@ -125,6 +128,11 @@ def link(const int32_t[::1] words, int32_t[:, ::1] table):
     cdef float prob
     with nogil:
         for context in range(words.shape[0]):
+            if nodes[context].first == words.shape[0]:  # nothing continues the later n-grams
+                break
+            if context < words.shape[0] - 2 * AHEAD:
+                prefetch(&nodes[max(nodes[context + 2 * AHEAD].shorter, 0)])
+                prefetch(trie.words + nodes[max(nodes[context + AHEAD].shorter, 0)].first)
             for node in range(nodes[context].first, nodes[context + 1].first):
                 state = nodes[context].shorter
                 prob = extend(trie, &state, words[node])

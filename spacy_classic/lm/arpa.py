@@ -4,12 +4,9 @@ IRSTLM's iARPA looks the same, but its probabilities lack the share of the short
 is added as the file is read.
 """
 
-import re
-from array import array
-from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 from numpy import ndarray
@@ -17,27 +14,20 @@ from numpy import ndarray
 from ..errors import ClassicError, line_error
 from ..io.files import source_name
 from ..io.progress import progress
-from . import trie
-from .settings import MAX_ORDER
-from .text import BOS, CAPITAL_UNK, EOS, MARKS, UNK, read_sentences, with_marks
+from . import _sorting, trie
+from .arpa_sections import Section, SectionReader
+from .text import BOS, CAPITAL_UNK, EOS, MARKS, UNK
 from .trie import NgramState, TrieLevel
 
 ZERO = -99  # ARPA's log10 of 0
 NO_UNK = -100  # an unknown word's, in a file without <unk>, as in KenLM
 CHUNK = 100_000
 
-_COUNT = re.compile(rb"ngram ?(\d{1,18}) ?= ?(\d{1,18})", re.IGNORECASE)
 _BINARY_FORMS = {
     b"mmap lm ": "KenLM's binary form. Use the ARPA file that it was built from",
     b"blmt": "IRSTLM's binary form. Make ARPA of it with `compile-lm --text=yes`",
     b"Qblmt": "IRSTLM's quantised binary form. Use the file that it was quantised from",
 }
-
-
-class _Section(NamedTuple):
-    ngrams: ndarray
-    weights: ndarray  # the probability and the back-off weight
-    lines: ndarray
 
 
 def write_arpa(state: NgramState, file: BinaryIO) -> None:
@@ -61,11 +51,10 @@ def write_arpa(state: NgramState, file: BinaryIO) -> None:
 def read_arpa(path: Path, encoding: str) -> NgramState:
     """Return the model in an ARPA file, or raise an error that names the faulty line."""
     _refuse_binary_forms(path)
-    reader = _ArpaReader(path, encoding)
-    sections = [reader.section(n, count) for n, count in enumerate(reader.counts(), 1)]
-    reader.expect(b"\\end\\")
+    reader = SectionReader(path, encoding)
+    sections = reader.read()
     sections[-1].weights[:, 1] = 0  # the longest n-grams are never contexts
-    words = list(reader.vocabulary)
+    words = reader.words.spellings()
     for mark in (UNK, BOS, EOS):
         if (word := _other_spelling(mark, words, sections)) is not None:
             sections = _renumbered(sections, word, mark)
@@ -73,7 +62,7 @@ def read_arpa(path: Path, encoding: str) -> NgramState:
         if mark != UNK and mark not in sections[0].ngrams:
             raise ClassicError(f"{reader.name} has no 1-gram for {MARKS[mark].decode()}.")
     missing = -np.inf if reader.is_intermediate else np.nan
-    state = trie.build(list(_levels(sections, len(words), reader.name, missing)), words)
+    state = trie.build(_levels(sections, len(words), reader.name, missing), words)
     if reader.is_intermediate:
         _interpolate(trie.fields(state["nodes"]), state["counts"].tolist())
     return state
@@ -88,7 +77,7 @@ def _refuse_binary_forms(path: Path) -> None:
                 raise ClassicError(f"{source_name(path)} is in {form}.")
 
 
-def _other_spelling(mark: int, words: list[bytes], sections: list[_Section]) -> int | None:
+def _other_spelling(mark: int, words: list[bytes], sections: list[Section]) -> int | None:
     """Return the number of the word that stands for a mark in another letter case, if one does.
 
     Trainers add a 1-gram <unk> to a model whose text had <UNK>. It gives way, as in KenLM.
@@ -101,10 +90,9 @@ def _other_spelling(mark: int, words: list[bytes], sections: list[_Section]) -> 
     return None
 
 
-def _renumbered(sections: list[_Section], word: int, mark: int) -> list[_Section]:
+def _renumbered(sections: list[Section], word: int, mark: int) -> list[Section]:
     """The word takes the mark's number and its 1-gram's place, and the later words move up."""
-    kept = sections[0].ngrams[:, 0] != mark
-    unigrams = _Section(*(column[kept] for column in sections[0]))
+    unigrams = sections[0].take(np.flatnonzero(sections[0].ngrams[:, 0] != mark))
     return [
         s._replace(ngrams=np.where(s.ngrams == word, mark, s.ngrams - (s.ngrams > word)))
         for s in (unigrams, *sections[1:])
@@ -125,88 +113,46 @@ def _interpolate(rows: ndarray, counts: list[int]) -> None:
         rows["prob"][start:end] = np.minimum(total / np.log(10), 0)
 
 
-def _levels(
-    sections: list[_Section], n_words: int, name: str, missing: float
-) -> Iterator[TrieLevel]:
-    """An n-gram that is missing, though a longer one starts with it, is added with `missing`."""
-    prefixes: list[Any] = [np.zeros(len(section.lines), np.int64) for section in sections]
-    for n, section in enumerate(sections):
-        keys = [p * n_words + s.ngrams[:, n] for p, s in zip(prefixes, sections[n:], strict=True)]
-        found = np.unique(np.concatenate(keys)) if n else np.arange(n_words)
-        places, *prefixes = map(found.searchsorted, keys)
-        if (repeated := np.bincount(places, minlength=1)).max() > 1:
-            first, second = section.lines[places == repeated.argmax()][:2]
-            raise line_error(name, second, f"this {n + 1}-gram is also on line {first}.")
-        weights = np.full((len(found), 2), (missing if n else NO_UNK, 0), np.float32)
-        weights[places] = np.where(section.weights == ZERO, -np.inf, section.weights)
-        yield TrieLevel(*np.divmod(found, n_words), *weights.T)
+def _levels(sections: list[Section], n_words: int, name: str, missing: float) -> list[TrieLevel]:
+    """An n-gram that is missing, though a longer one starts with it, is added with `missing`.
+
+    The list of sections is emptied on the way, to save memory.
+    """
+    for i in range(len(sections)):
+        sections[i] = _sorted(sections[i], n_words, name)
+    if UNK not in sections[0].ngrams:
+        sections[0] = _sorted(_joined(sections[0], np.array([[UNK]]), NO_UNK), n_words, name)
+    levels: list[TrieLevel] = []
+    while sections:
+        ngrams, weights, _ = sections.pop()
+        if not sections:
+            contexts = np.zeros(len(ngrams), np.int32)
+        elif (contexts := _sorting.find_contexts(ngrams, sections[-1].ngrams)).min(initial=0) < 0:
+            absent = ngrams[contexts < 0, :-1]
+            absent = absent[np.diff(absent, axis=0, prepend=-1).any(axis=1)]
+            sections[-1] = _sorted(_joined(sections[-1], absent, missing), n_words, name)
+            contexts = _sorting.find_contexts(ngrams, sections[-1].ngrams)
+        weights[weights == ZERO] = -np.inf
+        levels.insert(0, TrieLevel(contexts, ngrams[:, -1].copy(), *weights.T))
+    return levels
 
 
-class _ArpaReader:
-    """`fields` are those of the line that is next to be used, and are empty at the end."""
+def _sorted(section: Section, n_words: int, name: str) -> Section:
+    """Return the n-grams in the order of their words' ids. One that is there twice is an error."""
+    if _sorting.is_rising(section.ngrams):
+        return section
+    trie.check_size(len(section.ngrams))
+    section = section.take(_sorting.sorted_order(section.ngrams, n_words))
+    if not _sorting.is_rising(section.ngrams):
+        places = np.diff(section.ngrams, axis=0, prepend=-1).any(axis=1).cumsum()
+        first, second = section.lines[places == np.bincount(places).argmax()][:2]
+        n = section.ngrams.shape[1]
+        raise line_error(name, second, f"this {n}-gram is also on line {first}.")
+    return section
 
-    def __init__(self, path: Path, encoding: str) -> None:
-        self.name, self.vocabulary, self.line = source_name(path), with_marks(), 0
-        self.is_intermediate = False
-        self._lines = progress(read_sentences(path, encoding), desc="reading", unit=" lines")
-        self._rows = enumerate(self._lines, 1)
-        self.advance()
 
-    def advance(self) -> None:
-        self.fields: list[bytes] = []
-        for self.line, text in self._rows:  # noqa: B020
-            if fields := text.encode().split():
-                self.fields = fields
-                return
-
-    def error(self, cause: str) -> ClassicError:
-        return line_error(self.name, self.line, cause)
-
-    def expect(self, heading: bytes) -> None:
-        if b"".join(self.fields).lower() != heading:
-            cause = "expected" if self.fields else "the file is cut short before"
-            raise self.error(f"{cause} {heading.decode()}")
-        self.advance()
-
-    def counts(self) -> list[int]:
-        while b"".join(self.fields).lower() != b"\\data\\":
-            if not self.fields:
-                raise ClassicError(f"{self.name} is no language model: it has no \\data\\ line.")
-            if self.fields[0] == b"qARPA":
-                raise self.error("this is IRSTLM's qARPA. Use the file that it was quantised from.")
-            self.is_intermediate |= self.fields == [b"iARPA"]
-            self.advance()
-        self.advance()
-        counts: list[int] = []
-        while (match := _COUNT.fullmatch(b" ".join(self.fields))) or not counts:
-            if not match or int(match[1]) != len(counts) + 1:
-                raise self.error(f"expected `ngram {len(counts) + 1}=COUNT`.")
-            if len(counts) == MAX_ORDER:
-                raise self.error(f"a model may have n-grams of up to {MAX_ORDER:,} words.")
-            counts.append(int(match[2]))
-            self.advance()
-        return counts
-
-    def section(self, n: int, count: int) -> _Section:
-        self.expect(b"\\%d-grams:" % n)
-        ids = self.vocabulary if n == 1 else dict(self.vocabulary)  # only 1-grams add words
-        ngrams, weights, lines = array("i"), array("f"), array("q")
-        while (fields := self.fields) and not fields[0].startswith(b"\\"):
-            if not n < len(fields) <= n + 2:
-                raise self.error(f"a {n}-gram has {n + 1} or {n + 2} fields, not {len(fields)}.")
-            try:
-                prob, backoff = float(fields[0]), float(fields[-1]) if len(fields) > n + 1 else 0
-                ngrams.extend(map(ids.__getitem__, fields[1 : n + 1]))
-            except ValueError:
-                raise self.error(f"expected a number, {n} words and perhaps a number.") from None
-            except KeyError as error:
-                raise self.error(f"{error.args[0].decode()!r} is not among the 1-grams.") from None
-            if not (prob <= 0 and backoff <= -ZERO):
-                raise self.error("a log probability must be 0 or less, and a back-off 99 or less.")
-            weights.extend((prob, backoff))
-            lines.append(self.line)
-            self.advance()
-        if len(lines) != count:
-            cause = "the section ends" if self.fields else "the file is cut short"
-            raise self.error(f"{cause} after {len(lines):,} {n}-grams; the header has {count:,}.")
-        return _Section(np.reshape(ngrams, (-1, n)), np.reshape(weights, (-1, 2)), np.array(lines))
+def _joined(section: Section, ngrams: ndarray, prob: float) -> Section:
+    """Return the section with more n-grams, which have this probability and are on no line."""
+    added = ngrams, np.full((len(ngrams), 2), (prob, 0)), np.zeros(len(ngrams), int)
+    pairs = zip(section, added, strict=True)
+    return Section(*(np.concatenate([old, new], dtype=old.dtype) for old, new in pairs))

@@ -6,6 +6,7 @@ text `<unk>` and `<UNK>` are the unknown word, and `<s>` and `</s>` are skipped.
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy import ndarray
 
 from ..errors import ClassicError
 from ..features.vocabulary import Vocabulary
-from ..io.files import whole_lines
+from ..io.files import read_blocks, whole_lines
 from ._trie import encode_lines
 
 MARKS = (b"<unk>", b"<s>", b"</s>")
@@ -49,7 +50,20 @@ def checked(sentences: Iterable[str]) -> Iterable[str]:
 def read_sentences(path: Path, encoding: str) -> Iterator[str]:
     """Yield every line of a file, a blank one too. Its inside is kept: U+FEFF may be a word."""
     for line in whole_lines(path, encoding, limit=MAX_LINE, exact=True):
-        yield from line.rstrip("\r\n").split("\r")
+        yield from _cut_at_returns(line)
+
+
+def read_sentence_blocks(path: Path, encoding: str) -> Iterator[bytes]:
+    """Yield the same lines many at a time, in UTF-8, with LF or CR LF after each."""
+    for block in read_blocks(path, encoding, limit=MAX_LINE):
+        if b"\r" in block and block.count(b"\r") != block.count(b"\r\n"):
+            lines = block.decode().split("\n")[:-1]
+            block = "\n".join([*chain.from_iterable(map(_cut_at_returns, lines)), ""]).encode()
+        yield block
+
+
+def _cut_at_returns(line: str) -> list[str]:
+    return line.rstrip("\r\n").split("\r")
 
 
 def read_word_list(path: Path, encoding: str) -> list[bytes]:

@@ -62,11 +62,16 @@ def fields(nodes: ndarray) -> ndarray:
     return nodes.view(NODE)[:, 0]
 
 
+def check_size(n_ngrams: int) -> None:
+    """Raise an error if so many n-grams cannot be numbered with 32 bits."""
+    if n_ngrams > MAX_NGRAMS:
+        raise ClassicError(f"A model may have up to {MAX_NGRAMS:,} n-grams. Prune it.")
+
+
 def build(levels: list[TrieLevel], vocabulary: Iterable[bytes]) -> NgramState:
     """Return the trie of these n-grams. The list is emptied on the way, to save memory."""
     counts = np.array([len(level.words) for level in levels], np.int32)
-    if (size := counts.sum(dtype=np.int64)) > MAX_NGRAMS:
-        raise ClassicError(f"A model may have up to {MAX_NGRAMS:,} n-grams. Prune it.")
+    check_size(size := sum(len(level.words) for level in levels))
     words, nodes, start = np.empty(size, np.int32), np.empty((size + 1, 4), np.int32), 0
     rows = fields(nodes)
     while levels:

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from spacy_classic import ClassicError
-from spacy_classic.io.files import read_lines, remove_drafts, replacing
+from spacy_classic.io.files import read_blocks, read_lines, remove_drafts, replacing, whole_lines
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
@@ -72,3 +72,29 @@ def test_another_encoding_is_refused_with_its_line(tmp_path, data, line):
     path.write_bytes(data)
     with pytest.raises(ClassicError, match=rf"text\.txt, line {line}: .*--encoding"):
         list(read_lines(path, "utf-8", limit=100))
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        b"",
+        "\ufeffé\r\n\n\ufeff\ufeffb \ufeff\rc".encode(),
+        ("é" * 37 + "\n").encode() * 3,
+        b"a\n" * 9 + b"b" * 38 + b"\n",
+        b"a\n" + b"b" * 200,
+        b"a\n" * 9 + b"b\0\n",
+        b"a\n" * 9 + b"b\xff\n",
+        b"a\n" * 9 + b"b\xc3",
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "latin-1", "hex"])
+def test_blocks_have_the_text_and_the_errors_of_lines(data, encoding, tmp_path):
+    def outcome(parts):
+        try:
+            return b"".join(part.removesuffix(b"\n") + b"\n" for part in parts)
+        except ClassicError as error:
+            return str(error)
+
+    (path := tmp_path / "text").write_bytes(data)
+    lines = map(str.encode, whole_lines(path, encoding, limit=40, exact=True))
+    assert outcome(read_blocks(path, encoding, limit=40)) == outcome(lines)

@@ -1,5 +1,6 @@
 import csv
 import json
+import random
 
 import kenlm
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 from helpers import STORY, asset, run
 from spacy_classic import ClassicError
+from spacy_classic.io import files
 from spacy_classic.lm import NgramModel, NgramSettings, estimate
 
 LINES = [*STORY.split("."), "a\u00a0b ü"]
@@ -134,6 +136,11 @@ def test_arpa_as_people_save_it(tmp_path):
         (ARPA.replace("<s> a", "a"), "line 11: a 2-gram has 3 or 4 fields"),
         (ARPA.replace("-0.2", "x"), "line 12: expected a number"),
         (ARPA.replace("-0.2", "nan"), "line 12: a log probability"),
+        (ARPA.replace("<s> a", "a a a a a a"), "line 11: a 2-gram has 3 or 4 fields, not 7"),
+        (ARPA.replace("-0.5", "99.5"), "line 6: a log probability .* back-off 99 or less"),
+        (ARPA.replace("1=3", f"1={10**17}"), "line 10: the section ends after 3 1-grams"),
+        (ARPA.replace("<s> a", "<s> \0"), "line 11: a null byte"),
+        (with_unigrams("-1\ta"), "line 9: this 1-gram is also on line 8"),
         (ARPA.replace("<s>\t", "b\t"), "no 1-gram for <s>"),
     ],
 )
@@ -141,6 +148,71 @@ def test_bad_arpa(text, message, tmp_path):
     (tmp_path / "m.arpa").write_text(text)
     with pytest.raises(ClassicError, match=message):
         NgramModel.load(tmp_path / "m.arpa")
+
+
+@pytest.mark.parametrize("block", [1, 7, 64])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r", "\r\r\n"])
+def test_arpa_lines_are_numbered_across_blocks(block, end, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "BLOCK_BYTES", block)
+    path, text = tmp_path / "m", ARPA.replace("\n", end).rstrip()
+    path.write_bytes(text.encode("utf-16"))
+    assert NgramModel.load(path, "utf-16").log10("a") == pytest.approx(-0.3)
+    path.write_bytes(text.replace("a </s>", "a é").encode())
+    with pytest.raises(ClassicError, match="line 12: 'é' is not among"):
+        NgramModel.load(path)
+
+
+def test_arpa_numbers_are_read_as_python_reads_them(tmp_path):
+    draw = random.Random(0)
+    numbers = [
+        "-0",
+        "0",
+        "-.5",
+        "-5.",
+        "-1E-3",
+        "-1e2",
+        "-inf",
+        "-1_0",
+        "+0.0",
+        "-1e-30",
+        "-1e-005",
+    ]
+    for form in [".3f", ".8g", ".15g", ".17g", ".6e", ".30f"] * 200:
+        numbers.append(format(-(10 ** draw.uniform(-25, 1.9)), form))
+    (path := tmp_path / "m").write_text(
+        with_unigrams(*(f"{number}\tw{i}" for i, number in enumerate(numbers)))
+    )
+    found = NgramModel.load(path).nodes[3 : 3 + len(numbers), 0].view(np.float32)
+    assert np.array_equal(found, np.array(list(map(float, numbers)), np.float32))
+    for wrong in ["-", ".", "-1e", "-1e-", "-1.2.3", "--1", "-1e-1x", "-0x1"]:
+        path.write_text(ARPA.replace("-0.2", wrong))
+        with pytest.raises(ClassicError, match="line 12: expected a number"):
+            NgramModel.load(path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_arpa_in_any_order_and_with_gaps_backs_off_by_the_definition(seed, tmp_path):
+    draw, words = random.Random(seed), ["a", "b", "a_longer_word", "a_longer_worm", "</s>"]
+    table = {(word,): (-draw.random(), -draw.random()) for word in ["<s>", *words]}
+    for n in [2, 3, 4] * 25:
+        table[tuple(draw.choices(words, k=n))] = -draw.random(), -draw.random() * (n < 4)
+    sections = [
+        [f"{p} {' '.join(ngram)} {b}" for ngram, (p, b) in table.items() if len(ngram) == n]
+        for n in (1, 2, 3, 4)
+    ]
+    lines = ["\\data\\", *(f"ngram {n}={len(s)}" for n, s in enumerate(sections, 1))]
+    for n, section in enumerate(sections, 1):
+        lines += [f"\\{n}-grams:", *section]
+
+    def log10(ngram):
+        if ngram in table:
+            return table[ngram][0]
+        return table.get(ngram[:-1], (0, 0))[1] + log10(ngram[1:])
+
+    texts = [("<s>", *draw.choices(words[:-1], k=8), "</s>") for _ in range(50)]
+    expected = [sum(log10(text[max(i - 3, 0) : i + 1]) for i in range(1, 10)) for text in texts]
+    found = scores_of("\n".join([*lines, "\\end\\"]), tmp_path / "m", map(" ".join, texts))
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_bad_binary_file(tmp_path):
