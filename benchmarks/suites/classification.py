@@ -1,12 +1,15 @@
 """Text classifiers on SST-2, beside scikit-learn's."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
+from random import Random
 from typing import Any
 
 from spacy.language import Language
+from spacy.training import Example
 
-from corpora import ratings, unseen
+from corpora import find, ratings, unseen
 from harness.measure import in_new_process
 from harness.results import Row
 from harness.scores import accuracy, calibration_error
@@ -43,6 +46,15 @@ def linear() -> Iterator[Row]:
 
 
 @table(decimals=1)
+def labels() -> Iterator[Row]:
+    """Training on 5,000 sentences, each labelled with one of 500 Wikipedia articles."""
+    for name in ("NBSVM, the default", "SVM, TF-IDF"):
+        pipes = {"classic_textcat": {"model": CLASSIFIERS[name]}}
+        load, cost = fit(pipes, _article_examples, PRETOKENIZED)
+        yield {"Classifier, with 500 labels": name} | assess(load, _score_articles) | cost
+
+
+@table(decimals=1)
 def networks() -> Iterator[Row]:
     """The CNN and the BiLSTM, trained on phrases."""
     for name in ("TextCNN", "TextBiLSTM"):
@@ -53,6 +65,32 @@ def networks() -> Iterator[Row]:
         }
         load, cost = train("neural_textcat.cfg", name, overrides | PRETOKENIZED)
         yield {"Network, on phrases": name} | assess(load, _score, on_texts(unseen_texts)) | cost
+
+
+def _article_sentences(part: slice) -> list[tuple[str, str]]:
+    """Return a part of the sentences of each article in WikiText-2, with the article's title."""
+    text = find("assets/wikitext-2/wiki.train.tokens").read_text("utf-8")
+    _, *pieces = re.split(r"\n \n = ([^=\n]+) = \n \n", text)
+    articles = {
+        title: re.findall(r"[A-Z][^\n=]{40,}? \.(?= )", body)
+        for title, body in zip(pieces[::2], pieces[1::2], strict=True)
+    }
+    titles = [title for title, sentences in articles.items() if len(sentences) >= 14][:500]
+    return [
+        (sentence, title)
+        for title in titles
+        for sentence in Random(0).sample(articles[title], 14)[part]
+    ]
+
+
+def _article_examples(nlp: Language) -> Iterator[Example]:
+    for text, title in _article_sentences(slice(10)):
+        yield Example.from_dict(nlp.make_doc(text), {"cats": {title: 1.0}})
+
+
+def _score_articles(nlp: Language) -> Row:
+    docs = nlp.pipe(_article_sentences(slice(10, None)), as_tuples=True)
+    return {"Accuracy": accuracy(max(d.cats, key=d.cats.__getitem__) == title for d, title in docs)}
 
 
 def _score(nlp: Language) -> Row:

@@ -1,6 +1,7 @@
 """The text classifier, which writes `doc.cats`."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import repeat
 from math import log
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ from ..core.model import Model
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
 from ..features.texts import Texts
+from ..features.vocabulary import Vocabulary
 from ..io.schema import Rule
 from ..io.storage import State
 from ..linear.classifiers import LinearState, fit_classifier, probabilities
@@ -48,11 +50,12 @@ class TextModel(Model):
     def __init__(self, state: TextState) -> None:
         super().__init__(state)
         self.features, self.labels = Vectorizer(state["features"]), state["labels"]
-        self.W, self.b = state["W"].astype(np.float64), state["b"]
+        self.W, self.b = state["W"], state["b"]
 
     def predict(self, X: sparse.csr_array) -> ndarray:
         """Return the probability of each label for each row."""
-        return probabilities(X @ self.W + self.b, exclusive=self.state["exclusive"])
+        scores = X.astype(self.W.dtype) @ self.W  # or scipy would copy W, which may be large
+        return probabilities(scores + self.b, exclusive=self.state["exclusive"])
 
 
 class TextCategorizer(Component[TextcatSettings, TextModel]):
@@ -109,13 +112,16 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
             weights=np.array(weights),
             seed=data.seed,
         )
-        W = W.astype(np.float32)
+        W = W.astype(np.float32, copy=False)
         return {"features": features, "labels": labels, "exclusive": exclusive, "W": W, "b": b}
 
     def annotate(self, docs: Sequence[Doc], model: TextModel) -> None:
-        for doc, row in zip(docs, model.predict(self._rows(docs, model)).tolist(), strict=True):
-            cats, old = dict(zip(model.labels, row, strict=True)), doc.cats
-            if old and not self.overwrite and model.state["exclusive"]:
+        rows = model.predict(self._rows(docs, model)).tolist()
+        for doc, cats in zip(docs, map(dict, map(zip, repeat(model.labels), rows)), strict=True):
+            if not (old := doc.cats):
+                doc.cats = cats
+                continue
+            if not self.overwrite and model.state["exclusive"]:
                 left = max(0, 1 - sum(old.get(label, 0) for label in cats))
                 free = sum(p for label, p in cats.items() if label not in old)
                 cats = {label: p * left / (free or 1) for label, p in cats.items()}
@@ -173,7 +179,9 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
                 f"Cannot train {self.name}: {len(cats):,} texts have {len(labels):,} different "
                 "labels. Is that the right column?"
             )
-        Y = np.array([[gold.get(label, np.nan) for label in labels] for gold in cats], float)
+        Y, columns = np.full((len(cats), len(labels)), np.nan), Vocabulary(labels)
+        for row, gold in zip(Y, cats, strict=True):
+            row[columns.find(gold, 0)] = list(gold.values())
         if ((Y < 0) | (Y > 1)).any():
             raise ClassicError(f"Cannot train {self.name}: a value in `cats` is not from 0 to 1.")
         has_one = len(labels) > 1 and bool(np.allclose(np.nansum(Y, axis=1), 1))

@@ -31,7 +31,7 @@ from ..io.storage import State
 from ..io.tables import to_number
 from ..sentiment import SentimentModel, lexicon_state
 from . import measures
-from .ngrams import NGramExtractor, TermOccurrences, key_of
+from .ngrams import NGramExtractor, TermOccurrences, keys_of
 from .settings import FeatureSettings
 
 SPREAD = {"presence": 1.0, "counts": 1.0, "tfidf": 0.2}
@@ -122,8 +122,7 @@ class FeatureExtractor(Model):
                 names = np.array(
                     [f"column: {name}={_category(cells[name])}" for cells in columns], object
                 )
-                keys = np.array(list(map(key_of, names)), np.uint64)
-                yield TermOccurrences(keys, np.arange(len(texts)), names.__getitem__)
+                yield TermOccurrences(keys_of(names), np.arange(len(texts)), names.__getitem__)
 
 
 class Vectorizer(FeatureExtractor):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import blake2b
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -31,9 +32,10 @@ class TermOccurrences(NamedTuple):
     spell: Callable[[ndarray], Iterable[str]]
 
 
-def key_of(name: str) -> int:
-    """Return the 64-bit hash of a term's name."""
-    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest(), "little")
+def keys_of(names: Iterable[str]) -> ndarray:
+    """Return the hash of each term's name, as uint64."""
+    digests = [blake2b(name.encode(), digest_size=8).digest() for name in names]
+    return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)
 
 
 class NGramExtractor:
@@ -85,16 +87,15 @@ class NGramExtractor:
         plain = spelling.plain(word)
         return plain if self._unit == "word" else spelling.lower(plain, self._lang)
 
-    def _form(self, word: str) -> str:
-        return stem(word, self._lang) if self._is_stemmed else self._name(word)
-
     def _is_kept(self, word: str) -> bool:
-        return not self._drop or not (
+        return not (
             spelling.lower(spelling.plain(word), self._lang) in self._stop_words
             or ("urls" in self._drop and URL.search(word))
             or ("punctuation" in self._drop and not any(map(str.isalnum, word)))
         )
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray]:
-        keys = np.array([key_of(f"{self._unit} {self._form(word)}") for word in words], np.uint64)
-        return np.column_stack([keys, ~keys]), np.array(list(map(self._is_kept, words)), bool)
+        forms = map(stem, words, repeat(self._lang)) if self._is_stemmed else map(self._name, words)
+        keys = keys_of(map(f"{self._unit} ".__add__, forms))
+        is_kept = list(map(self._is_kept, words)) if self._drop else np.ones(len(words))
+        return np.column_stack([keys, ~keys]), np.array(is_kept, bool)

@@ -11,8 +11,12 @@
 The losses are summed over the examples, with l2 / 2 |W|^2 + l1 |W| added. Only the log loss gives
 probabilities by itself. The others' scores are scaled to fit labels that were held out (Platt
 1999), and the features that are not counts get their weights in that step.
+
+MANY_LABELS or more are fitted in single precision, those of an SVM in blocks, and only one third of
+the examples is held out, since each of them gives so many scores.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, TypedDict
@@ -27,13 +31,17 @@ from ..errors import ClassicError, check_choice
 from ..io.parallel import on_threads
 from ..io.progress import progress
 from ..io.schema import Array, Rule
-from .convex import Linear, Weights, logistic_loss, minimize, softmax_loss, squared_hinge_loss
+from .convex import Linear, Weights, logistic_loss, minimize_on, softmax_loss, squared_hinge_loss
+from .design import LANES, Design
 from .naive_bayes import multinomial_naive_bayes
 from .steps import LARGE
 
 ALGORITHMS = ("nb", "logistic", "svm", "nbsvm")
 FOLDS = 3
 MIN_EXAMPLES = 10  # with fewer examples for each label, what is held out tells nothing
+MANY_LABELS = 32
+
+LabelWeights = tuple[slice, ndarray, ndarray]  # some labels, with their columns of W and their b
 
 
 @dataclass(frozen=True)
@@ -82,20 +90,30 @@ def fit_classifier(
     column = np.ones((len(Y), 1)) if weights is None else weights[:, None]
     if settings.algorithm == "logistic":
         return fit_scores(X, Y, settings, exclusive, column)
-    X, measures = X[:, :n_counts], X[:, X.shape[1] if n_counts is None else n_counts :].toarray()
+    shape, n_counts = (X.shape[1], Y.shape[1]), X.shape[1] if n_counts is None else n_counts
+    X, measures = X[:, :n_counts], X[:, n_counts:].toarray()
     folds, scores = np.random.default_rng(seed).permutation(len(Y)) % FOLDS, np.zeros(Y.shape)
+    W, b = np.zeros(shape, np.float32), np.zeros(Y.shape[1])
 
-    def without(fold: int) -> Linear:
-        rest = np.flatnonzero(folds != fold)
-        return fit_scores(X[rest], Y[rest], settings, exclusive, column[rest])
+    def fit_without(fold: int) -> None:
+        """Of a fold's weights only the scores are kept, since they may be many."""
+        rest, held_out = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        fits, X_held = _fits(X[rest], Y[rest], settings, exclusive, column[rest]), X[held_out]
+        if fold == FOLDS:
+            _gather(fits, W[:n_counts], b)
+            return
+        for labels, W_fold, b_fold in fits:
+            scores[held_out, labels] = X_held @ W_fold + b_fold
 
-    jobs = [*(range(FOLDS) if len(Y) >= MIN_EXAMPLES * Y.shape[1] else ()), FOLDS]  # last, all
-    fits = on_threads(2 if X.nnz >= LARGE else 1)(without, jobs)
-    for fold, (W, b) in zip(jobs, progress(fits, total=len(jobs), unit=" fits"), strict=True):
-        held_out = np.flatnonzero(folds == fold)
-        scores[held_out] = X[held_out] @ W + b
-    scale, added = _platt_scaling(scores, measures, Y, exclusive, column)
-    return np.vstack([W * scale, added[:-1]]), b * scale + added[-1]
+    n_folds = 0 if len(Y) < MIN_EXAMPLES * len(b) else 1 if len(b) >= MANY_LABELS else FOLDS
+    jobs = [*range(n_folds), FOLDS]  # the last leaves nothing out
+    done = on_threads(2 if X.nnz >= LARGE else 1)(fit_without, jobs)
+    list(progress(done, total=len(jobs), unit=" fits"))
+    rows = folds < (n_folds or FOLDS)
+    scale, added = _platt_scaling(scores[rows], measures[rows], Y[rows], exclusive, column[rows])
+    W *= scale
+    W[n_counts:] = added[:-1]
+    return W, b * scale + added[-1]
 
 
 def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:
@@ -111,29 +129,53 @@ def fit_scores(
     weights: Weights = 1.0,
 ) -> Linear:
     """Return W and b as `fit_classifier` does, for scores that only rank the labels."""
-    if settings.algorithm == "nb":
-        return multinomial_naive_bayes(
-            X, Y, settings.smoothing, exclusive=exclusive, weights=weights
-        )
-    if exclusive and Y.shape[1] == 2:  # one problem, not the same one twice
+    W, b = np.zeros((X.shape[1], Y.shape[1])), np.zeros(Y.shape[1])
+    _gather(_fits(X, Y, settings, exclusive, weights), W, b)
+    return W, b
+
+
+def _gather(fits: Iterable[LabelWeights], W: ndarray, b: ndarray) -> None:
+    for labels, its_W, its_b in fits:
+        W[:, labels], b[labels] = its_W, its_b
+
+
+def _fits(
+    X: sparse.csr_array, Y: ndarray, settings: ClassifierSettings, exclusive: bool, weights: Weights
+) -> Iterator[LabelWeights]:
+    """Yield the weights of all the labels at once, or of one after another."""
+    algorithm, n_labels, every = settings.algorithm, Y.shape[1], slice(None)
+    if algorithm == "nb":
+        smoothing = settings.smoothing
+        yield every, *multinomial_naive_bayes(X, Y, smoothing, exclusive=exclusive, weights=weights)
+        return
+    if exclusive and n_labels == 2:  # one problem, not the same one twice
         W, b = fit_scores(X, Y[:, :1], settings, False, weights)
-        return np.hstack([W, -W]) / 2, np.append(b, -b) / 2
+        yield every, np.hstack([W, -W]) / 2, np.append(b, -b) / 2
+        return
+    are_many = n_labels >= MANY_LABELS
+    dtype = np.float32 if are_many and not settings.l1 else np.float64
+    design = Design(X, dtype, merge=n_labels > 2 and not settings.l1)
+    X, Y, weights = X.astype(dtype), Y.astype(dtype), np.asarray(weights, dtype)
 
-    def minimum(X: sparse.csr_array, Y: ndarray) -> Linear:
-        is_log = settings.algorithm == "logistic"
-        loss = (softmax_loss if exclusive else logistic_loss) if is_log else squared_hinge_loss
+    def minimum(design: Design, loss: Callable, Y: ndarray) -> Linear:
         weighted = partial(loss, Y=Y, weights=weights)
-        return minimize(X, weighted, Y.shape[1], settings.l1, settings.l2)
+        return minimize_on(design, weighted, Y.shape[1], settings.l1, settings.l2)
 
-    if settings.algorithm != "nbsvm":
-        return minimum(X, Y)
-    ratios, _ = multinomial_naive_bayes(X, Y, settings.smoothing, exclusive=False, weights=weights)
-    W, b = np.zeros(ratios.shape), np.zeros(Y.shape[1])
-    for y, ratio in enumerate(ratios.T):
-        w, b[y : y + 1] = minimum(X @ sparse.diags_array(ratio), Y[:, y : y + 1])
-        mean = np.abs(w).sum() / max(len(w), 1) * (w != 0)
-        W[:, y] = (mean + settings.interpolation * (w - mean))[:, 0] * ratio
-    return W, b * settings.interpolation
+    if algorithm == "logistic":
+        yield every, *minimum(design, softmax_loss if exclusive else logistic_loss, Y)
+        return
+    size = LANES if are_many else 1 if algorithm == "nbsvm" else n_labels
+    for labels in (slice(first, first + size) for first in range(0, n_labels, size)):
+        y = np.ascontiguousarray(Y[:, labels])
+        if algorithm == "svm":
+            yield labels, *minimum(design, squared_hinge_loss, y)
+            continue
+        ratios, _ = multinomial_naive_bayes(
+            X, y, settings.smoothing, exclusive=False, weights=weights
+        )
+        W, b = minimum(design.scaled(ratios), squared_hinge_loss, y)
+        mean, share = np.abs(W).sum(axis=0) / max(len(W), 1) * (W != 0), settings.interpolation
+        yield labels, (mean + share * (W - mean)) * ratios, b * share
 
 
 def _platt_scaling(

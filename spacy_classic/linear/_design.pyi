@@ -1,0 +1,5 @@
+from numpy import ndarray
+
+LANES: int
+
+def product(starts: ndarray, columns: ndarray, values: ndarray, dense: ndarray) -> ndarray: ...
