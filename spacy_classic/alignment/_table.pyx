@@ -40,13 +40,8 @@ cdef inline int64_t spread(int32_t f, int64_t n_slots) noexcept nogil:
     return (<uint64_t>(<uint32_t>f * 2654435769U) * n_slots) >> 29
 
 
-ctypedef fused real:
-    float
-    double
-
-
 cdef void add_counts(
-    double[:, ::1] totals, const int32_t[::1] slots, const real[:, :] counts
+    double[:, ::1] totals, const int32_t[::1] slots, const float[:, :] counts
 ) noexcept:
     cdef int64_t k
     with nogil:
@@ -150,20 +145,30 @@ cdef class PairTable:
                     p[1, lookup.cell] += self.entries[slot].reverse
         return result
 
-    def add(self, const int32_t[::1] slots, const real[:, :] counts):
+    def add(self, const int32_t[::1] slots, const float[:, :] counts):
         """Add counts[direction, k] to the slot k, unless that is -1."""
         add_counts(self.counts, slots, counts)
 
     def sums(self, parts):
-        """Return the slots and the counts of many (slots, counts) as one, with each slot once."""
+        """Return the slots and the counts of many (slots, counts) as one, with little to send.
+
+        The sums are exact. Most fit in a float32, and a slot comes again with what is left over.
+        """
         cdef double[:, ::1] totals = np.zeros((self.entries.shape[0], 2))
         cdef const int32_t[::1] places
         cdef const float[:, :] counts
         for places, counts in parts:
             add_counts(totals, places, counts)
-        table = np.asarray(totals)
-        slots = np.flatnonzero(table[:, 0] + table[:, 1])
-        return slots.astype(np.int32), table[slots].T
+        left = np.asarray(totals)
+        slots = np.flatnonzero(left[:, 0] + left[:, 1]).astype(np.int32)
+        left, all_slots, all_counts = left.take(slots, axis=0), [], []
+        while len(slots) or not all_slots:
+            all_slots.append(slots)
+            all_counts.append(left.astype(np.float32))
+            left -= all_counts[len(all_counts) - 1]
+            inexact = np.flatnonzero((left[:, 0] != 0) | (left[:, 1] != 0))
+            slots, left = slots[inexact], left.take(inexact, axis=0)
+        return np.concatenate(all_slots), np.concatenate(all_counts).T
 
     def totals(self):
         """Return each source word's count in direction 0, and each target word's in direction 1."""
@@ -265,7 +270,8 @@ def cooccurring(
     cdef int64_t[::1] firsts = np.zeros(n_sources + 1, np.int64)
     cdef int32_t[::1] seen_with = np.full(n_targets, -1, np.int32)
     cdef int32_t[::1] found = np.empty(n_targets + 1, np.int32)
-    cdef int64_t s, i, j, e, n = 0
+    cdef int64_t s, i, j, n = 0, last = sources.shape[0] - 1
+    cdef int32_t e, f
     with nogil:
         for s in reversed(range(starts.shape[0] - 1)):
             for i in range(starts[s, 0], starts[s + 1, 0]):
@@ -275,11 +281,19 @@ def cooccurring(
         if n + n_targets >= found.shape[0]:
             found = np.concatenate([found[:n], np.empty(n + n_targets + 1, np.int32)])
         with nogil:
+            s = -1
             for i in range(ends[e], ends[e + 1] if e + 1 < n_sources else sources.shape[0]):
-                for j in range(starts[sentences[i], 1], starts[sentences[i] + 1, 1]):
-                    found[n] = targets[j]
-                    n += seen_with[targets[j]] != e
-                    seen_with[targets[j]] = e
+                prefetch(&starts[sentences[min(i + AHEAD, last)], 1])
+                j = starts[sentences[min(i + AHEAD // 2, last)], 1]
+                prefetch(&targets[j])
+                prefetch(&targets[min(j + 16, targets.shape[0] - 1)])
+                if sentences[i] == s:  # the word is there twice
+                    continue
+                s = sentences[i]
+                for j in range(starts[s, 1], starts[s + 1, 1]):
+                    found[n] = f = targets[j]
+                    n += seen_with[f] != e
+                    seen_with[f] = e
         firsts[e + 1] = n
     return np.asarray(firsts), np.asarray(found)[:n]
 

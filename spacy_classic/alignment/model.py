@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 
@@ -85,11 +86,16 @@ class AlignmentModel(Model):
         with storage.reading(path):
             return cls(storage.load(FACTORY, path))
 
-    def align(self, text: Bitext, decoding: Decoding, mapper: Mapper = map) -> Iterator[Aligned]:
-        """Yield the links and the scores of each shard of the text, in order."""
+    def align(
+        self, text: Bitext, decoding: Decoding, mapper: Mapper = map, per_task: int = 1
+    ) -> Iterator[Aligned]:
+        """Yield the links and the scores of each shard of the text, in order.
+
+        The mapper is given `per_task` shards at a time.
+        """
         decoding.check(self.settings.direction)
-        work = partial(self._align, encoded=text.encode(self._languages), decoding=decoding)
-        return mapper(work, text.shards())
+        work = partial(self._align_all, encoded=text.encode(self._languages), decoding=decoding)
+        return chain.from_iterable(mapper(work, text.tasks(per_task)))
 
     def marginals(self, source: Sequence[str], target: Sequence[str]) -> ndarray:
         """Return the posterior of each link, as [source word, target word]."""
@@ -115,6 +121,9 @@ class AlignmentModel(Model):
         combined = np.minimum(p[self._models[0].direction], 1)
         clear_nulls(combined, starts)
         return combined
+
+    def _align_all(self, shards: list[Shard], **options: Any) -> list[Aligned]:
+        return [self._align(shard, **options) for shard in shards]
 
     def _align(self, shard: Shard, *, encoded: list[EncodedWords], decoding: Decoding) -> Aligned:
         p, piece_log_probs = self._posteriors(shard, encoded)

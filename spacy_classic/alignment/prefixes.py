@@ -21,6 +21,9 @@ LEAST_TRUST = 0.003
 
 # Letters that related words swap.
 _SOUNDS = str.maketrans("kqzyjw", "ccsiiv", "h'")
+# A CRC is linear, so that of two bytes is the XOR of one entry for each.
+_CRC_FIRST = np.array([crc32(bytes([byte, 0])) for byte in range(256)], np.uint64)
+_CRC_SECOND = np.array([crc32(bytes([0, byte])) for byte in range(256)], np.uint64) ^ _CRC_FIRST[0]
 
 
 class WordCounts(TypedDict):
@@ -82,8 +85,8 @@ class PrefixClasses:
         levels = np.empty((len(self._levels), len(folded)), np.int32)
         for classes, (prefixes, length) in zip(levels, self._levels, strict=True):
             classes[:] = prefixes.find([word[:length] for word in folded], len(prefixes))
-        letters = list(map(_letter_pairs, folded)) if self._settings.spelling else [0] * len(folded)
-        return EncodedWords(levels, np.array(letters, np.uint64), self._ranks[levels[-1]])
+        letters = _letter_pairs(folded) if self._settings.spelling else np.zeros(len(folded), "u8")
+        return EncodedWords(levels, letters, self._ranks[levels[-1]])
 
 
 def _fold(word: str, settings: AlignerSettings) -> str:
@@ -92,14 +95,22 @@ def _fold(word: str, settings: AlignerSettings) -> str:
     return unicodedata.normalize("NFC", word.replace("İ", "i").lower())
 
 
-@lru_cache(50_000)
-def _letter_pairs(word: str) -> int:
-    """The neighbouring letters of a word in the Latin alphabet, hashed to a set of 64 bits."""
+def _letter_pairs(words: Sequence[str]) -> ndarray:
+    """The neighbouring letters of each word in the Latin alphabet, hashed to a set of 64 bits."""
+    texts = list(map(_in_latin, words))
+    sizes = np.fromiter(map(len, texts), np.int64, len(texts))
+    letters, ends = np.frombuffer(b"".join([*texts, b"$"]), np.uint8), sizes.cumsum()
+    crcs = _CRC_FIRST[letters[:-1]] ^ _CRC_SECOND[letters[1:]]
+    bits = np.uint64(1) << crcs % np.uint64(64)
+    bits[ends - 1] = 0  # that pair spans two words
+    return np.bitwise_or.reduceat(bits, ends - sizes)
+
+
+@lru_cache(100_000)
+def _in_latin(word: str) -> bytes:
+    """The word between ^ and $. The null word is one sign, which makes no pair."""
     if not word:
-        return 0
-    latin = anyascii(word[:24]).lower().replace("ph", "f").translate(_SOUNDS) or word
-    text = f"^{latin}$".encode(errors="replace")
-    bits = 0
-    for i in range(len(text) - 1):
-        bits |= 1 << crc32(text[i : i + 2]) % 64
-    return bits
+        return b"$"
+    start = word[:24] if word.isascii() else anyascii(word[:24])
+    latin = start.lower().replace("ph", "f").translate(_SOUNDS) or word
+    return f"^{latin}$".encode(errors="replace")

@@ -85,8 +85,7 @@ def fit_aligner(
     source, target = (count_words(words, ids, settings) for words, ids in sides)
     languages = [PrefixClasses(words, settings) for words in (source, target)]
     encoded = text.encode(languages)
-    table, shards = TranslationTable(languages, settings), list(text.shards())
-    tasks = [shards[i : i + per_task] for i in range(0, len(shards), per_task)]
+    table, tasks = TranslationTable(languages, settings), text.tasks(per_task)
     schedule = [name for name in settings.models for _ in range(settings.iterations)]
     all_levels_from = settings.iterations if len(settings.models) > 1 else settings.iterations // 2
     models: list[PositionModel] = []

@@ -21,11 +21,10 @@ from ..alignment import (
     AlignmentModel,
     Bitext,
     Decoding,
-    Pair,
     fit_aligner,
 )
 from ..errors import ClassicError
-from ..formats.parallel import read_pairs
+from ..formats.parallel import read_sides
 from ..io import storage
 from ..io.files import STDIN
 from ..io.parallel import on_threads
@@ -103,12 +102,13 @@ def align(
     Without -d, -o, -v or -r this trains our best model, in both directions.
     """
     _check_paths([input, target, model], output, save, dictionary)
-    pairs = read_pairs(input, target, encoding)
+    pairs = read_sides(input, target, encoding)
     as_fast_align = diagonal or optimize or variational or reverse
     if threshold is not None and symmetrize not in (None, "posterior"):
         raise ClassicError(f"--threshold has no effect with --symmetrize {symmetrize}.")
     symmetrize = symmetrize or (None if threshold is None else "posterior")
     workers = on_cluster(scheduler) if scheduler else None
+    per_task = TASK_SHARDS if scheduler else 1
     with workers or nullcontext(on_threads(threads)) as mapper, opened(output) as file:
         if model:
             if as_fast_align or iterations or setting:
@@ -126,10 +126,9 @@ def align(
             settings = _changed(settings, iterations, setting or [])
             decoding = Decoding.default(settings.direction).overridden(symmetrize, threshold)
             decoding.check(settings.direction)
-            text = Bitext(pairs)
+            text = Bitext.from_lines(pairs)
             if save and not len(text.whole.places):
                 raise ClassicError(f"{input} has no pair with words on both sides to learn from.")
-            per_task = TASK_SHARDS if scheduler else 1
             aligner = AlignmentModel(fit_aligner(text, settings, mapper=mapper, per_task=per_task))
             texts = iter([text])
         if save:
@@ -140,7 +139,7 @@ def align(
         n_long, is_reverse = 0, "reverse" in (decoding.method, aligner.settings.direction)
         for text in texts:
             n_long += text.n_long
-            for aligned in aligner.align(text, decoding, mapper):
+            for aligned in aligner.align(text, decoding, mapper, 1 if model else per_task):
                 columns = [aligned.log_probs[:, int(is_reverse)]] if log_probs else []
                 file.write(_lines(aligned, [*columns, aligned.scores] if pair_scores else columns))
     if n_long:
@@ -174,8 +173,8 @@ def _fast_align(
     return replace(settings, sparsity=0.01, smoothing=0.1) if variational else settings
 
 
-def _chunks(pairs: Iterator[Pair]) -> Iterator[Bitext]:
-    while (text := Bitext(islice(pairs, CHUNK_PAIRS))).n_pairs:
+def _chunks(pairs: Iterator[tuple[str, str]]) -> Iterator[Bitext]:
+    while (text := Bitext.from_lines(islice(pairs, CHUNK_PAIRS))).n_pairs:
         yield text
 
 

@@ -21,9 +21,17 @@ def read_pairs(
     path: Path, target: Path | None = None, encoding: str = "utf-8"
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Yield a pair for every line. Both sides of a blank line are empty."""
+    for left, right in read_sides(path, target, encoding):
+        yield split_words(left), split_words(right)
+
+
+def read_sides(
+    path: Path, target: Path | None = None, encoding: str = "utf-8"
+) -> Iterator[tuple[str, str]]:
+    """Yield the same pairs as text, which is not yet split into words."""
     if target is None:
         for _, fields in read_fields(path, encoding, most=2):
-            yield split_words(fields[0]), split_words(fields[1])
+            yield fields[0], fields[1]
         return
     lines = zip_longest(_lines(path, encoding), _lines(target, encoding))
     for number, (left, right) in enumerate(lines, 1):
@@ -31,7 +39,7 @@ def read_pairs(
             longer, shorter = map(source_name, (target, path) if left is None else (path, target))
             cause = f"{shorter} has only {number - 1:,} lines. The files must be of one length."
             raise line_error(longer, number, cause)
-        yield split_words(left), split_words(right)
+        yield left, right
 
 
 def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, list[str]]]:

@@ -1,6 +1,6 @@
-from collections.abc import Iterable
-
 from numpy import ndarray
+
+from ..io._words import WordTable
 
 NO_FAULT: int
 FIELD_COUNT: int
@@ -8,10 +8,6 @@ NOT_A_NUMBER: int
 UNKNOWN_WORD: int
 OUT_OF_RANGE: int
 MAX_BACKOFF: int
-
-class WordTable:
-    def __init__(self, words: Iterable[bytes]) -> None: ...
-    def spellings(self) -> list[bytes]: ...
 
 def parse_ngrams(
     text: bytes, start: int, line: int, n: int, words: WordTable

@@ -3,13 +3,9 @@
 The text is UTF-8, in which each line ends with a line feed. ASCII whitespace parts the fields.
 """
 
-cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
-from libc.stdlib cimport free
-from libc.string cimport memcmp, memcpy, memset
 
-from ..native._hashing cimport mix
-from ..native._memory cimport resized
+from ..io._words cimport Field, WordTable, with_byte
 
 import numpy as np
 
@@ -20,94 +16,11 @@ cpdef enum:
     MAX_BACKOFF = 99
 
 cdef enum:
-    EXACT_KEY = 7  # no two words of one length, up to so many bytes, have the same key
     EXACT_DIGITS = 15  # a double holds any number of so many digits,
     EXACT_POWER = 22  # and the powers of ten up to this
 
 cdef double POWERS[EXACT_POWER + 1]
 POWERS[:] = [float(10**exponent) for exponent in range(EXACT_POWER + 1)]
-
-
-cdef struct Field:
-    const uint8_t* start
-    int64_t size
-    uint64_t key  # its bytes as the digits of a number in base 257
-
-
-cdef struct Slot:
-    uint64_t key
-    int32_t id, size  # an empty slot has the size 0
-
-
-@cython.final
-cdef class WordTable:
-    """A hash table that numbers words in the order of their arrival, starting with `words`."""
-
-    cdef Slot* slots
-    cdef uint8_t* text  # each word, and a line feed after it
-    cdef int64_t* starts  # of each word in the text, and of the next
-    cdef int64_t n_slots, n_words, text_room
-
-    def __cinit__(self, words):
-        cdef Field field
-        self.grow()
-        self.starts[0] = 0
-        for word in words:
-            line = word + b"\n"
-            read_field(line, &field)
-            self.number(field, True)
-
-    def __dealloc__(self):
-        free(self.slots)
-        free(self.text)
-        free(self.starts)
-
-    def spellings(self):
-        """Return the words, as a list of bytes in the order of their numbers."""
-        return self.text[: self.starts[self.n_words]].split() if self.n_words else []
-
-    cdef inline int32_t number(self, Field word, bint add) except -2 nogil:
-        """The word's number. A new word is given one if `add`, and is otherwise -1."""
-        cdef uint64_t i = mix(word.key) & (self.n_slots - 1)
-        cdef Slot* slot
-        while (slot := &self.slots[i]).size:
-            if slot.key == word.key and slot.size == word.size and (
-                word.size <= EXACT_KEY
-                or not memcmp(self.text + self.starts[slot.id], word.start, word.size)
-            ):
-                return slot.id
-            i = (i + 1) & (self.n_slots - 1)
-        return self.append(word, slot) if add else -1
-
-    cdef int32_t append(self, Field word, Slot* slot) except -2 nogil:
-        cdef int64_t start = self.starts[self.n_words], end = start + word.size + 1
-        if end > self.text_room:
-            self.text = <uint8_t*>resized(self.text, 2 * end)
-            self.text_room = 2 * end
-        memcpy(self.text + start, word.start, word.size)
-        self.text[end - 1] = c"\n"
-        slot[0] = Slot(word.key, self.n_words, word.size)
-        self.n_words += 1
-        self.starts[self.n_words] = end
-        if 2 * self.n_words == self.n_slots:
-            self.grow()
-        return self.n_words - 1
-
-    cdef int grow(self) except -1 nogil:
-        """Double the table, which is never more than half full."""
-        cdef int64_t i, j, n_slots = max(2 * self.n_slots, 16)
-        self.starts = <int64_t*>resized(self.starts, (n_slots // 2 + 1) * sizeof(int64_t))
-        cdef Slot* slots = <Slot*>resized(NULL, n_slots * sizeof(Slot))
-        memset(slots, 0, n_slots * sizeof(Slot))
-        for i in range(self.n_slots):
-            if self.slots[i].size:
-                j = mix(self.slots[i].key) & (n_slots - 1)
-                while slots[j].size:
-                    j = (j + 1) & (n_slots - 1)
-                slots[j] = self.slots[i]
-        free(self.slots)
-        self.slots, self.n_slots = slots, n_slots
-        return 0
 
 
 def parse_ngrams(bytes text not None, int64_t start, int64_t line, int n, WordTable words not None):
@@ -147,7 +60,7 @@ def parse_ngrams(bytes text not None, int64_t start, int64_t line, int n, WordTa
                     fault = NOT_A_NUMBER
                     break
                 for i in range(1, n + 1):
-                    ngrams[count, i - 1] = words.number(fields[i], n == 1)
+                    ngrams[count, i - 1] = words.number(&fields[i], n == 1)
                     if ngrams[count, i - 1] < 0:
                         fault = UNKNOWN_WORD
                         break
@@ -176,7 +89,7 @@ cdef inline const uint8_t* read_field(const uint8_t* at, Field* field) noexcept 
     cdef int64_t size = 0
     cdef uint64_t key = 0
     while not is_space(at[size]):
-        key = key * 257 + at[size]
+        key = with_byte(key, at[size])
         size += 1
     field[0] = Field(at, size, key)
     return at + size

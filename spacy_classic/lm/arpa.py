@@ -54,7 +54,7 @@ def read_arpa(path: Path, encoding: str) -> NgramState:
     reader = SectionReader(path, encoding)
     sections = reader.read()
     sections[-1].weights[:, 1] = 0  # the longest n-grams are never contexts
-    words = reader.words.spellings()
+    words = reader.words.spellings().split()
     for mark in (UNK, BOS, EOS):
         if (word := _other_spelling(mark, words, sections)) is not None:
             sections = _renumbered(sections, word, mark)

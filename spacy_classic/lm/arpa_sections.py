@@ -9,6 +9,7 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError, line_error
+from ..io._words import WordTable
 from ..io.files import source_name
 from ..io.progress import progress
 from . import _arpa
@@ -39,7 +40,8 @@ class SectionReader:
     """Reads one ARPA file. An error names the faulty line."""
 
     def __init__(self, path: Path, encoding: str) -> None:
-        self.name, self.words = source_name(path), _arpa.WordTable(MARKS)
+        self.name, self.words = source_name(path), WordTable()
+        self.words.encode(b" ".join(MARKS))
         self.is_intermediate = False
         self._fields: list[bytes] = []  # of the line that was read last, and none at the end
         self._block, self._offset, self._line = b"", 0, 0

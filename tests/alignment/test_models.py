@@ -4,15 +4,24 @@ import math
 import random
 from collections import defaultdict
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
+from zlib import crc32
 
 import numpy as np
 import pytest
 from scipy.special import digamma
 
-from spacy_classic.alignment import AlignerSettings, AlignmentModel, Bitext, bitext, fit_aligner
+from spacy_classic.alignment import (
+    AlignerSettings,
+    AlignmentModel,
+    Bitext,
+    bitext,
+    fit_aligner,
+    prefixes,
+)
 from spacy_classic.alignment._hmm import hmm_posteriors
 from spacy_classic.alignment.decoding import symmetrize
+from spacy_classic.formats.parallel import split_words
 from spacy_classic.io.parallel import on_threads
 
 PLAIN = AlignerSettings(
@@ -125,6 +134,40 @@ def test_the_hmm_equals_enumeration(n, m, direction):
     assert counts == pytest.approx(jumps / total, abs=1e-5)
 
 
+def test_lines_give_the_same_bitext_as_their_words(monkeypatch):
+    monkeypatch.setattr(bitext, "BLOCK_PAIRS", 2)
+    monkeypatch.setattr(bitext, "MAX_LENGTH", 3)
+    lines = [
+        ("", "x"),
+        (" \t", "y"),
+        (" a\tb\r  a ", "é\xa0é"),
+        ("lost", " "),
+        ("c d e f g h i", "z"),
+    ]
+    lines += [("a_long_word a_long_work a_long_word", "1 2 3 4 5")]
+    text = Bitext.from_lines(lines)
+    expected = Bitext([(split_words(a), split_words(b)) for a, b in lines])
+    np.testing.assert_equal(vars(text), vars(expected))
+    pieces = [
+        [" ".join(words[id] for id in ids[a:b]) for a, b in pairwise(text.whole.starts[:, side])]
+        for side, (words, ids) in enumerate(zip(text.words, text.whole.sides, strict=True))
+    ]
+    assert pieces[0][:4] == [" a b\r a", " c d", " e f", " g h i"]
+    assert pieces[1] == [" é\xa0é", " z", " z", " z", " 1 2", " 3 4 5"]
+    assert text.whole.places[2:].tolist() == [[4, 2, 0], [4, 4, 0], [5, 0, 0], [5, 1, 2]]
+    assert (text.n_pairs, text.n_long, Bitext.from_lines([]).n_pairs) == (6, 2, 0)
+
+
+def test_letter_pairs_are_hashed_as_saved_models_expect():
+    spelled = {"": "", "Philosophy": "^filosofi$", "é": "^e$", "h": "^h$"}
+    expected = [
+        sum({1 << crc32((a + b).encode()) % 64 for a, b in pairwise(text)})
+        for text in spelled.values()
+    ]
+    assert prefixes._letter_pairs(list(spelled)).tolist() == expected
+    assert not len(prefixes._letter_pairs([]))
+
+
 def test_threads_change_nothing_and_shards_only_the_rounding(monkeypatch):
     text = Bitext([([], []), *random_pairs(2, 300), (["a"], [])])
 
@@ -132,7 +175,7 @@ def test_threads_change_nothing_and_shards_only_the_rounding(monkeypatch):
         model = AlignmentModel(
             fit_aligner(text, AlignerSettings(), mapper=on_threads(threads), per_task=threads)
         )
-        parts = list(model.align(text, model.decoding, on_threads(threads)))
+        parts = list(model.align(text, model.decoding, on_threads(threads), threads))
         scores = np.concatenate([part.scores for part in parts])[1:-1].tolist()
         return b"".join(part.pharaoh() for part in parts), scores
 
