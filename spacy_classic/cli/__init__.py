@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from collections.abc import Iterable
+from collections.abc import Container
 from contextlib import suppress
 from importlib import import_module
 
@@ -11,25 +11,32 @@ import typer
 
 from ..errors import ClassicError
 
-COMMANDS = (
-    "annotate",
-    "convert",
-    "config",
-    "evaluate",
-    "align",
-    "lm",
-    "translate",
-    "words",
-    "vectors",
-    "topics",
-    "lexicon",
-    "summarize",
-    "download",
-)
+# Each command's first line of help, for listing it without importing it.
+COMMANDS = {
+    "annotate": (
+        "Find the sentences, tags, entities, syntax, sentiment, senses and coreference of text."
+    ),
+    "convert": (
+        "Check a corpus, and write it as CoNLL-U, brackets, columns, JSONL or a .spacy file."
+    ),
+    "config": "Print a config for `spacy train`.",
+    "evaluate": (
+        "Score a pipeline, and write its scores as JSON. The file is read as its dev set was."
+    ),
+    "align": "Write a line of links, such as 0-0 1-2, for each pair of sentences.",
+    "translate": "Write a line of translation for each line of text.",
+    "words": "Learn word clusters and vectors from plain text, for a model's `knowledge` setting.",
+    "vectors": "Learn word vectors from plain text, by word2vec, GloVe or an SVD.",
+    "topics": "Find the topics of some texts, with their words and typical documents.",
+    "summarize": "Count the opinions on each aspect of some reviews, and quote examples.",
+    "download": "Fetch the 29 MB of WordNet 3.0, and verify them.",
+    "lm": "N-gram language models. Text has one tokenised sentence a line.",
+    "lexicon": "Sentiment lexicons.",
+}
 
 
-def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
-    """Return the command line with these commands, whose modules alone are imported."""
+def make_app(names: Container[str] = COMMANDS) -> typer.Typer:
+    """Return the command line. Only these commands are imported, and the rest are just listed."""
     app = typer.Typer(
         callback=lambda: None,
         help="The classic models of NLP, for spaCy.",
@@ -38,7 +45,10 @@ def make_app(names: Iterable[str] = COMMANDS) -> typer.Typer:
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
     )
-    for name in names:
+    for name, summary in COMMANDS.items():
+        if name not in names:
+            app.command(name, help=summary)(lambda: None)
+            continue
         command = getattr(import_module(f"{__name__}.{name}"), name)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -57,7 +67,7 @@ def main() -> None:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         # Only the command that is asked for is imported, since not all of them need spaCy.
-        make_app(set(COMMANDS) & set(sys.argv[1:2]) or COMMANDS)(prog_name="spacy-classic")
+        make_app([word for word in sys.argv[1:] if word != "--"][:1])(prog_name="spacy-classic")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except (ClassicError, OSError) as error:
