@@ -121,5 +121,6 @@ def convert(
 
 def _stored_fields(doc: Doc) -> Fields:
     """A Doc's columns may lack the text, which a table must not lose."""
-    columns, text = get_columns(doc), doc.text
-    return columns if not columns or text in columns.values() else {"text": text} | columns
+    if not (columns := get_columns(doc)) or (text := doc.text) in columns.values():
+        return columns
+    return {"text": text} | columns

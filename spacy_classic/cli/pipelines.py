@@ -15,6 +15,7 @@ from ..dependency import Parser, check_beam
 from ..errors import ClassicError
 from ..loading import BUNDLES, bundled_config, load
 from ..sentiment import SentimentAnalyser
+from .packing import remember_msgpack_hooks
 from .saved import files_of
 
 CHUNK_CHARACTERS = 50_000
@@ -43,6 +44,7 @@ LexiconOption = Annotated[
 
 def blank(lang: str, *, pretokenized: bool = False) -> Language:
     """Return a blank pipeline, by default with spaCy's rules in our linear-time tokenizer."""
+    remember_msgpack_hooks()
     try:
         stock = spacy.util.get_lang_class(lang).default_config["nlp"]["tokenizer"]["@tokenizers"]
         name = "spacy_classic.RuleTokenizer.v1" if stock == "spacy.Tokenizer.v1" else stock
@@ -97,6 +99,7 @@ class PipelineSpec:
             check_beam(self.beam)
             for parser in _pipes(nlp, Parser, "--beam", "no dependency parser of ours runs"):
                 parser.beam = self.beam
+        remember_msgpack_hooks()
         return nlp
 
     def absolute(self) -> "PipelineSpec":

@@ -7,7 +7,6 @@ import numpy as np
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
-from ..core.words import form
 from ..errors import ClassicError
 from ..spans import Layer, Segment, get_segments, has_layer
 from . import iob
@@ -29,13 +28,15 @@ def to_columns(docs: Iterable[Doc], encoding: iob.Encoding) -> str:
 
 def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
     """Return a Doc's words with their tags, and their span tags in this encoding."""
-    batch = Batch([doc])
-    words, starts = [doc[i] for i in batch.words.tolist()], batch.starts.copy()
+    batch = Batch([doc], names := [name for name in ("TAG", "POS") if doc.has_annotation(name)])
+    words, *tags = (
+        list(map(batch.strings.__getitem__, batch.column(name).tolist()))
+        for name in ("ORTH", *names)
+    )
     columns = {
-        name: [getattr(word, f"{name.lower()}_") or "_" for word in words]
-        for name in ("TAG", "POS")
-        if doc.has_annotation(name)
+        name: [tag or "_" for tag in column] for name, column in zip(names, tags, strict=True)
     }
+    starts = batch.starts.copy()
     # A reader could not tell a column of aspects or senses from that of the entities.
     layers = [layer for layer in Layer if has_layer(doc, layer)]
     for layer in [layer for layer in (Layer.chunks, Layer.entities) if layer in layers] or layers[
@@ -46,7 +47,7 @@ def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
         for start, end, *_ in segments:
             starts[start + 1 : end] = False  # a blank line would cut the segment in two
     ends = [*starts[1:].tolist(), True]
-    return Cells([" ".join(form(word).split()) for word in words], columns, ends)
+    return Cells([" ".join(word.split()) for word in words], columns, ends)
 
 
 def column_text(docs: Iterable[Cells]) -> Iterator[str]:

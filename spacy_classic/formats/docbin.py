@@ -10,10 +10,13 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import numpy as np
 import srsly
+from spacy.attrs import IDS
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
@@ -23,6 +26,7 @@ MAX_FIELD_BYTES = 2**31 - 1  # what spaCy can read back: about 20 million tokens
 
 _BYTES, _LIST, _MAP = b"\xc6", b"\xdd", b"\xdf"  # msgpack types, each with a 32-bit length
 _CONSTANT_FIELDS = ("version", "attrs")
+_SPELLED = ("ORTH", "TAG", "LEMMA", "NORM", "MORPH", "DEP", "ENT_TYPE", "ENT_KB_ID", "ENT_ID")
 
 
 def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
@@ -36,8 +40,24 @@ def read_docbin(path: Path, vocab: Vocab) -> Iterator[Doc]:
 
 
 def docbin_part(docs: Iterable[Doc]) -> bytes:
-    """Return the bytes of a DocBin of these Docs, for `join_docbins`."""
-    return DocBin(docs=docs).to_bytes()
+    """Return the bytes of a DocBin of these Docs, which share a Vocab, for `join_docbins`.
+
+    `DocBin.add` would spell every attribute of every token. Here each string is spelled once.
+    """
+    part, spans, docs = DocBin(), set[int](), list(docs)
+    for doc in docs:
+        part.tokens.append(doc.to_array(part.attrs))
+        part.spaces.append(doc.to_array([IDS["SPACY"]]).astype(bool).reshape(-1, 1))
+        part.flags.append({"has_unknown_spaces": doc.has_unknown_spaces})
+        part.cats.append(doc.cats)
+        part.span_groups.append(doc.spans.to_bytes())
+        for span in chain.from_iterable(doc.spans.values()):
+            spans.update((span.label, span.kb_id, span.id))
+    if docs:
+        strings, columns = docs[0].vocab.strings, [part.attrs.index(IDS[a]) for a in _SPELLED]
+        ids = np.unique(np.concatenate(part.tokens)[:, columns]).tolist()
+        part.strings.update(strings[id] for id in {*ids, *spans} if id in strings)
+    return part.to_bytes()
 
 
 def join_docbins(parts: Iterable[bytes]) -> Iterator[bytes]:

@@ -107,7 +107,7 @@ def _spans(record: Fields) -> tuple[list, list] | None:
 
 
 def _beside_text(doc: Doc, fields: Fields) -> Fields:
-    text = doc.text
+    text = doc.text if "text" in fields else None
     return {name: value for name, value in fields.items() if (name, value) != ("text", text)}
 
 

@@ -69,6 +69,8 @@ def to_record(value: Any, group: str) -> OffsetRecord | None:
 
 def to_offset(value: Any) -> int | None:
     """Return a whole number that is written as 7, 7.0 or "7", and None for anything else."""
+    if type(value) is int and abs(value) < 10**19:  # the usual case, and much the faster
+        return value
     match = _OFFSET.fullmatch(str(value)) if isinstance(value, int | float | str) else None
     return int(match[1]) if match else None
 
@@ -159,20 +161,25 @@ def _stretch(item: Any, text: str, label: Any = None) -> Stretch:
     elif isinstance(item, list) and len(item) >= (2 if label else 3):
         start, end, label = *item[:2], label or item[2]
     label = label[0] if isinstance(label, list) and len(label) == 1 else label
-    shown = json.dumps(item, ensure_ascii=False)[:100]
     start, end = to_offset(start), to_offset(end)
     if start is None or end is None or not (isinstance(label, str) and label.strip()):
-        raise ClassicError(f"{shown} is not a span with a start, an end and one label.")
+        raise ClassicError(f"{_shown(item)} is not a span with a start, an end and one label.")
     if has_surrogate(label):
         raise ClassicError("a label has half of a surrogate pair, which is no character.")
     if not 0 <= start < end <= len(text):
-        raise ClassicError(f"{shown} is empty or lies outside the text's {len(text)} characters.")
+        raise ClassicError(
+            f"{_shown(item)} is empty or lies outside the text's {len(text)} characters."
+        )
     if isinstance(quoted, str) and not is_quotation(quoted, text[start:end]):
         raise ClassicError(
-            f"the offsets of {shown} point at {text[start:end]!r}. They must count characters, "
-            "not bytes or UTF-16 units, in the text as it stands here."
+            f"the offsets of {_shown(item)} point at {text[start:end]!r}. They must count "
+            "characters, not bytes or UTF-16 units, in the text as it stands here."
         )
     return Stretch(start, end, label.strip())
+
+
+def _shown(item: Any) -> str:
+    return json.dumps(item, ensure_ascii=False)[:100]
 
 
 def _listed(value: Any, key: str) -> list[Any]:

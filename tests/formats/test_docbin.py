@@ -1,5 +1,6 @@
 import pytest
 import spacy
+from spacy.tokens import Doc, DocBin, Span
 
 from helpers import STORY, annotations
 from spacy_classic import ClassicError
@@ -16,6 +17,17 @@ def test_joined_parts_are_one_docbin(english, sizes, tmp_path):
     expected = [doc for group in groups for doc in group]
     assert [annotations(doc) for doc in docs] == [annotations(doc) for doc in expected]
     assert [doc._.conllu for doc in docs] == [doc._.conllu for doc in expected]
+
+
+def test_a_part_holds_what_spacys_own_would(english):
+    doc = Doc(english.vocab, ["a", "b"])
+    doc.ents = [Span(doc, 0, 1, "A type", kb_id="A link", span_id="An id")]
+    doc.spans["group"] = [Span(doc, 0, 2, "A label", kb_id="Another link", span_id=12345)]
+    doc[1].norm_, doc.cats = "A norm", {"good": 1.0}
+    docs = [english(STORY[:300]), doc, english("")]
+    ours, theirs = map(docbin._fields, (docbin.docbin_part(docs), DocBin(docs=docs).to_bytes()))
+    assert set(ours.pop("strings")) ^ set(theirs.pop("strings")) <= {"", "_"}
+    assert ours == theirs
 
 
 def test_too_much_for_one_file_is_refused(english, monkeypatch):
