@@ -9,7 +9,7 @@ import struct
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -56,7 +56,9 @@ def docbin_part(docs: Iterable[Doc]) -> bytes:
     if docs:
         strings, columns = docs[0].vocab.strings, [part.attrs.index(IDS[a]) for a in _SPELLED]
         ids = np.unique(np.concatenate(part.tokens)[:, columns]).tolist()
-        part.strings.update(strings[id] for id in {*ids, *spans} if id in strings)
+        for id in {*ids, *spans}:
+            with suppress(KeyError):  # a span's id may be a mere number
+                part.strings.add(strings[id])
     return part.to_bytes()
 
 
