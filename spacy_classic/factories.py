@@ -60,6 +60,7 @@ def _make(component: str, nlp: Language, name: str, **settings: Any) -> Pipe:
     make = getattr(import_module(f".{module}", __package__), class_name)
     model = [settings.pop("model")] if "model" in settings else []
     register_extensions()
+    import_module(".core.lexemes", __package__).quicken_lexemes(nlp.vocab)
     with plain_in_spacy_command():
         return make(nlp.lang, name, *model, **settings)
 

@@ -41,7 +41,6 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
 
     from . import __version__
     from .core.word_vectors import give_vectors
-    from .text.tokens.lexemes import quicken_lexemes
 
     config = bundled_config(name)
     pipes = list(config["nlp"]["pipeline"])
@@ -62,7 +61,6 @@ def load(name: str = "en", **kwargs: Any) -> "Language":
     meta = {"name": title, "version": __version__, "license": "CC BY-SA 4.0"}
     nlp = util.load_model_from_config(config, meta=meta, auto_fill=True, **kwargs)
     _point_to_weights(nlp, name)
-    quicken_lexemes(nlp.vocab)
     if "vectors" not in kwargs.get("exclude", ()) and not nlp.vocab.vectors.size:
         give_vectors(nlp.vocab)
     return nlp

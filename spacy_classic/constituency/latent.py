@@ -155,10 +155,21 @@ def _pack(counts: RefinedCounts) -> PackedCounts:
     return {"sizes": layout.sizes, "rules": rules, "words": words, "compress": True}
 
 
+def _looked_up(values: ndarray, steps: ndarray) -> ndarray:
+    """Most steps are 0, and stand for 0."""
+    result, used = np.zeros(steps.size, values.dtype), np.flatnonzero(steps != 0)
+    result[used] = values[steps.ravel()[used]]
+    return result.reshape(steps.shape)
+
+
 def _unpack(state: PackedCounts, skeleton: Skeleton, lexicon: TagLexicon) -> Refinement:
     values = np.append([0], SMALLEST_COUNT * 2 ** (np.arange(255) / STEPS_PER_DOUBLING))
-    rules, words = (values.astype(np.float32)[steps] for steps in (state["rules"], state["words"]))
-    return Refinement(RefinedCounts(BlockLayout(skeleton, state["sizes"]), rules, words), lexicon)
+    rules, words = (
+        _looked_up(values.astype(np.float32), steps) for steps in (state["rules"], state["words"])
+    )
+    return Refinement(
+        RefinedCounts(BlockLayout(skeleton, state["sizes"]), rules, words), lexicon, in_place=True
+    )
 
 
 class LatentGrammar(TreebankModel):

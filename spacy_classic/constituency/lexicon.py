@@ -14,6 +14,7 @@ the ending, and to the tag. Every word can have every tag.
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Annotated, TypedDict
 
 import numpy as np
@@ -92,15 +93,16 @@ class TagLexicon:
         self._usual = dict(zip(words, counts.argmax(axis=1).tolist(), strict=True))
 
         is_rare = totals <= max(state["rare"], totals.min())
-        groups = [self._group(word) for word in words]
-        endings = Counter(
-            (groups[i], ending)
-            for i in np.flatnonzero(is_rare)
-            for ending in self._endings(words[i])
-        )
+        groups = list(map(self._group, words))
+        keys = list(zip(groups, map(self._ending, words), strict=True))
+        endings: Counter[Signature] = Counter()
+        for (group, ending), n in Counter(compress(keys, is_rare.tolist())).items():
+            for i in range(len(ending) + 1):
+                endings[group, ending[i:]] += n
         signatures = [_ANY, *(s for s, n in endings.items() if n >= SUFFIX_WORDS or not s[1])]
         self._signatures = {signature: i for i, signature in enumerate(signatures)}
-        word_signatures = np.array(list(map(self._signature, groups, words)))
+        numbers = {key: self._signature(*key) for key in set(keys)}
+        word_signatures = np.array(list(map(numbers.__getitem__, keys)))
 
         rare_entries = is_rare[self.entry_words]
         examples = [
@@ -200,23 +202,21 @@ class TagLexicon:
     def _row(self, word: str) -> int:
         if word in self._words:
             return self._words[word]
-        return len(self._words) + self._signature(self._group(word), word)
+        return len(self._words) + self._signature(self._group(word), self._ending(word))
 
     def _group(self, word: str) -> Group:
         lower = spelling.lower(word, self._lang)
         other = lower if lower != word else spelling.capitalize(word, self._lang)
         return spelling.word_class(word), self._usual.get(other, -1) if other != word else -1
 
-    def _endings(self, word: str) -> list[str]:
-        """Longest first, down to the empty one."""
-        ending = spelling.lower(word[1:][-SUFFIX_LENGTH:], self._lang)
-        return [ending[i:] for i in range(len(ending) + 1)]
+    def _ending(self, word: str) -> str:
+        return spelling.lower(word[1:][-SUFFIX_LENGTH:], self._lang)
 
-    def _signature(self, group: Group, word: str) -> int:
+    def _signature(self, group: Group, ending: str) -> int:
         for known in (group, (group[0], -1)):
-            for ending in self._endings(word):
-                if (known, ending) in self._signatures:
-                    return self._signatures[known, ending]
+            for i in range(len(ending) + 1):
+                if (number := self._signatures.get((known, ending[i:]))) is not None:
+                    return number
         return 0
 
 
@@ -228,8 +228,7 @@ def _guess_tags(
     sizes = Counter(group for group, _, _ in examples)
     overall = np.bincount([tag for _, _, tag in examples], minlength=n_tags) / len(examples)
     guesses = np.zeros((len(signatures), n_tags))
-    for row, (group, ending) in zip(guesses, signatures, strict=True):
-        predicted = suffixes.predict(group, ending)
-        row[list(predicted)] = list(predicted.values())
-        row[:] = (sizes[group] * row + overall) / (sizes[group] + 1)
-    return guesses + FLOOR
+    for row, signature in zip(guesses, signatures, strict=True):
+        suffixes.add_prediction(*signature, row)
+    n = np.array([[sizes[group]] for group, _ in signatures])
+    return (n * guesses + overall) / (n + 1) + FLOOR

@@ -98,12 +98,15 @@ class InsideOutside(NamedTuple):
 class Refinement:
     """The smoothed probabilities of a grammar with latent states, from expected counts."""
 
-    def __init__(self, counts: RefinedCounts, lexicon: TagLexicon) -> None:
+    def __init__(
+        self, counts: RefinedCounts, lexicon: TagLexicon, *, in_place: bool = False
+    ) -> None:
+        """`in_place` lets it use up the counts."""
         self.layout = layout = counts.layout
         shapes = (layout.size,), (len(lexicon.entry_tags), layout.width)
         if (counts.rules.shape, counts.words.shape) != shapes:
             raise ValueError("its weights do not fit its states")
-        self.weights = counts.rules.astype(np.float32)
+        self.weights = counts.rules.astype(np.float32, copy=not in_place)
         for matrix, even in zip(layout.matrices(self.weights), layout.even_rows, strict=True):
             totals = matrix.sum(axis=1, keepdims=True) + 1e-20
             mean = (1 - FLOOR) * matrix.sum(axis=0) / totals.sum() + FLOOR * even

@@ -3,10 +3,10 @@
 from functools import cached_property
 
 import numpy as np
-import srsly
 from numpy import ndarray
 from spacy.tokens import Doc, Span, SpanGroup
 
+from ..io.storage import unpack_plain
 from .batch import Batch
 
 # A span as SpanGroup.to_bytes has it
@@ -64,7 +64,7 @@ class Retokenization:
 
 def saved_spans(group: SpanGroup) -> ndarray:
     """A group's spans as records. spaCy may refuse to make Spans of them after retokenizing."""
-    saved = srsly.msgpack_loads(group.to_bytes())["spans"]
+    saved = unpack_plain(group.to_bytes())["spans"]
     return np.frombuffer(b"".join(saved), _SAVED_SPAN).astype(_SAVED_SPAN.newbyteorder("="))
 
 

@@ -10,8 +10,8 @@ They are the log loss of each candidate span's being a mention, and for each kep
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy import ndarray
-from scipy.special import expit, softmax
 from thinc.api import Model
 from thinc.types import ArrayXd, Ragged
 
@@ -73,7 +73,7 @@ def _backpropagate(
     logits, backprop_spans = score_spans(network, words, found, categories, True)
     logits = ops.to_numpy(logits)
     loss = (np.logaddexp(0, logits) - logits * (clusters >= 0))[~is_partial].sum()
-    d_logits = (expit(logits) - (clusters >= 0)) * ~is_partial
+    d_logits = (scipy.special.expit(logits) - (clusters >= 0)) * ~is_partial
 
     best = filtered(facts, found, logits)
     best = best[np.argsort(-logits[best])[: int(MOST_KEPT * len(words)) + 1]]
@@ -99,7 +99,7 @@ def _backpropagate(
                 linked.antecedents[block].clip(min=0).ravel(), d_scores[:, 1:].ravel(), len(kept)
             )
             d_mention[block] += d_scores[:, 1:].sum(axis=1)
-            d_logits[kept] += d_mention * expit(-logits[kept]) * ~is_partial[kept]
+            d_logits[kept] += d_mention * scipy.special.expit(-logits[kept]) * ~is_partial[kept]
             loss, all_scores = loss + link_loss, [*all_scores, scores]
         if network.attrs["kind"] == "entity":
             p = link_probabilities(network, np.vstack(all_scores))
@@ -131,10 +131,10 @@ def _link_loss(
     if network.attrs["kind"] == "pair":
         is_pair = np.isfinite(scores) & (np.arange(scores.shape[1]) > 0) & (counts[:, None] > 0)
         losses = np.logaddexp(0, np.where(right, -scores, scores))
-        return losses[is_pair].sum(), (expit(scores) - right) * is_pair
-    p = softmax(scores, axis=1)
+        return losses[is_pair].sum(), (scipy.special.expit(scores) - right) * is_pair
+    p = scipy.special.softmax(scores, axis=1)
     losses = -np.log((p * right).sum(axis=1) + 1e-30)
-    p_right = softmax(np.where(right, scores, -np.inf), axis=1)
+    p_right = scipy.special.softmax(np.where(right, scores, -np.inf), axis=1)
     return losses @ counts, (p - p_right) * counts[:, None]
 
 

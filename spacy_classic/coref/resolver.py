@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from scipy.special import expit, log_expit, softmax
 from thinc.api import Model
 from thinc.types import ArrayXd
 
@@ -131,7 +130,7 @@ def link_scores(
     pair_features = features(ops.xp, table, block, places)
     scores, backprop = score_pairs(network, vectors, block, antecedents, pair_features, is_train)
     scores = ops.to_numpy(scores).astype(float)
-    scores[:, 1:] += log_expit(logits[block, None]) + log_expit(logits[antecedents])
+    scores[:, 1:] -= np.logaddexp(0, -logits[block, None]) + np.logaddexp(0, -logits[antecedents])
     scores[:, 1:][antecedents < 0] = -np.inf
     if network.attrs["kind"] == "pair":
         scores[:, 0] = 0
@@ -140,7 +139,10 @@ def link_scores(
 
 def link_probabilities(network: Model, scores: ndarray) -> ndarray:
     """Return a softmax, or for a pair model each pair's sigmoid, with a half for the new entity."""
-    return expit(scores) if network.attrs["kind"] == "pair" else softmax(scores, axis=1)
+    if network.attrs["kind"] == "pair":
+        return np.exp(-np.logaddexp(0, -scores))
+    weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return weights / weights.sum(axis=1, keepdims=True)
 
 
 def entity_weights(network: Model) -> ndarray:

@@ -63,13 +63,15 @@ cdef class SuffixModel:
         for group, word, outcome in examples:
             ending_of(self.groups, group, 0).add(word, outcome)
 
-    def predict(self, group, str word):
-        """Return the outcomes with their probabilities, or nothing for an unseen group."""
-        cdef dict result = {}
+    def add_prediction(self, group, str word, double[::1] p):
+        """Add to p[y] the probability of each outcome y. An unseen group adds nothing."""
+        cdef double share
+        cdef Py_ssize_t outcome
         for counts, share, _ in self.mixture(group, word):
-            for outcome, count in counts.items():
-                result[outcome] = result.get(outcome, 0) + share * count
-        return result
+            for outcome, count in (<dict>counts).items():
+                if not 0 <= outcome < p.shape[0]:
+                    raise IndexError("there is no place for an outcome")
+                p[outcome] += share * <long>count
 
     def mixture(self, group, str word):
         """Return the terms of that distribution, from the longest ending on.
@@ -88,7 +90,7 @@ cdef class SuffixModel:
         return terms
 
     def longest_known(self, group, str word):
-        """Return the ending of a word that `predict` goes by."""
+        """Return the ending of a word that a prediction goes by."""
         return word[len(word) + 1 - len(self.endings(group, word)) :]
 
     cdef list endings(self, group, str word):

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..core.words import GROUP as MULTIWORDS
 from ..errors import ClassicError, line_error
 from ..io.files import source_name
 from ..io.json_values import LIST_OF_RECORDS, has_surrogate, read_values
@@ -117,6 +118,8 @@ def _span_items(fields: dict[str, Any], group: str) -> list[Any]:
         return _listed(groups[group], group)
     if "ents" in fields and "tokens" in fields:  # a Doc, whose span groups are something else
         return _listed(fields["ents"], "ents")
+    if MULTIWORDS in groups:
+        fields = fields | {"spans": {k: v for k, v in groups.items() if k != MULTIWORDS}}
     fields = chosen_fields(fields)
     found = dict(_span_fields(fields))
     (first, items), *others = found.items() or [("", [])]

@@ -106,6 +106,11 @@ def find(kind: str, path: Path, name: str) -> Path:
     return found[0]
 
 
+def unpack_plain(data: bytes) -> Any:
+    """Read msgpack that has only plain data, without the search for hooks that srsly would make."""
+    return srsly.msgpack.unpackb(data, raw=False, use_list=True, object_pairs_hook=None)
+
+
 @contextmanager
 def reading(source: str | Path) -> Iterator[None]:
     """Turn whatever a bad file causes into one clear error."""
@@ -151,7 +156,7 @@ def _read(kind: str, data: Any) -> tuple[int, State]:
         raise ValueError("it has the wrong length")
     if _checksum(arrays) != header.get("checksum", 0):
         raise ValueError("its checksum is wrong")
-    return header["format"], _decode(srsly.msgpack_loads(_unpacked(header["payload"])), arrays)
+    return header["format"], _decode(unpack_plain(_unpacked(header["payload"])), arrays)
 
 
 def _checksum(data: ndarray) -> int:

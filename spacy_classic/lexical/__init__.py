@@ -1,5 +1,8 @@
 """What is known about words apart from any task: clusters and vectors, and WordNet."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .knowledge import (
     ATTRIBUTES,
     BUNDLED,
@@ -9,10 +12,14 @@ from .knowledge import (
     load_knowledge,
     restore_knowledge,
 )
-from .learning import learn_knowledge
 from .morphy import base_forms
-from .vectors import ppmi, word_vectors
 from .wordnet import DOWNLOADS, KINDS, Synset, WordNet, load_wordnet
+
+if TYPE_CHECKING:
+    from .learning import learn_knowledge
+    from .vectors import ppmi, word_vectors
+
+_LEARNING = {"learn_knowledge": ".learning", "ppmi": ".vectors", "word_vectors": ".vectors"}
 
 __all__ = [
     "ATTRIBUTES",
@@ -32,3 +39,10 @@ __all__ = [
     "restore_knowledge",
     "word_vectors",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Learning needs scipy, which is slow to import, and using what was learned does not."""
+    if name not in _LEARNING:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LEARNING[name], __name__), name)

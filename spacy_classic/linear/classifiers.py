@@ -22,9 +22,9 @@ from functools import partial
 from typing import Annotated, TypedDict
 
 import numpy as np
+import scipy
 from numpy import ndarray
 from scipy import sparse
-from scipy.special import expit, softmax
 
 from ..core.model import Settings
 from ..errors import ClassicError, check_choice
@@ -118,7 +118,7 @@ def fit_classifier(
 
 def probabilities(scores: ndarray, *, exclusive: bool = True) -> ndarray:
     """Return the probabilities of scores[examples, labels], by a softmax or by sigmoids."""
-    return softmax(scores, axis=1) if exclusive else expit(scores)
+    return scipy.special.softmax(scores, axis=1) if exclusive else scipy.special.expit(scores)
 
 
 def fit_scores(

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy import ndarray
 from scipy import sparse
-from scipy.special import expit, log_softmax
 
 from .design import Design
 
@@ -33,7 +33,7 @@ Weights = ndarray | float  # [examples, 1], or the same for all
 
 def softmax_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivatives:
     """Return the cross-entropy of a softmax over each row of scores, and its derivatives."""
-    log_p = log_softmax(scores, axis=1)
+    log_p = scipy.special.log_softmax(scores, axis=1)
     p = np.exp(log_p)
     loss, mass = -(weights * Y * log_p).sum(dtype=float), weights * p
     return Derivatives(loss, mass - weights * Y, lambda d: mass * (d - (p * d).sum(1)[:, None]))
@@ -41,7 +41,7 @@ def softmax_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivat
 
 def logistic_loss(scores: ndarray, Y: ndarray, weights: Weights = 1.0) -> Derivatives:
     """Return the cross-entropy of a sigmoid of each score, and its derivatives."""
-    known, p = ~np.isnan(Y), expit(scores)
+    known, p = ~np.isnan(Y), scipy.special.expit(scores)
     loss = np.nansum(weights * (np.logaddexp(0, scores) - Y * scores), dtype=float)
     curvature = weights * p * (1 - p) * known
     return Derivatives(loss, np.where(known, weights * (p - Y), 0), lambda d: d * curvature)

@@ -224,7 +224,7 @@ class HMM(LinearChain, HasMorphology):
         return p
 
     def _guess_from(self, word_class: str, suffix: str) -> ndarray:
-        p = self._table([self._suffixes.predict(word_class, suffix)])[0]
+        self._suffixes.add_prediction(word_class, suffix, p := np.zeros(len(self.label_counts)))
         return p if p.any() else _normalised(self.label_counts)
 
     def _table(self, rows: Sequence[Mapping[int, float]]) -> ndarray:

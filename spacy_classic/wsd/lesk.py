@@ -238,7 +238,7 @@ class Lesk(Model):
         for window, weight in WINDOWS.items():
             start, *_, end = context.around(window).T
             total += weight * unit_rows((sums[end] - sums[start] + inner).astype(np.float32))
-        sense_vectors = self._vectors[examples][concepts].astype(np.float32)
+        sense_vectors = self._vectors[examples].take(concepts, axis=0)
         return np.einsum("ij,ij->i", total[candidates.owners], sense_vectors)
 
     def _describe(self, words: list[str]) -> tuple[ndarray, ndarray, ndarray]:

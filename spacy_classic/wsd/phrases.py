@@ -31,7 +31,7 @@ class PhraseFinder:
             lemma.replace("-", "_").lower(): lemma for lemma in inventory.lemmas if "-" in lemma
         }
         self._starts: set[str] = set()
-        for phrase in (*inventory.lemmas, *self._respelled):
+        for phrase in [phrase for phrase in (*inventory.lemmas, *self._respelled) if "_" in phrase]:
             while (phrase := phrase.rpartition("_")[0]) and phrase not in self._starts:
                 self._starts.add(phrase)
 

@@ -19,7 +19,6 @@ from .inventory import Inventory, RowsState, from_rows, to_rows
 
 RELATED = 0.3  # what a term of a linked concept counts, beside 1 for one of the concept itself
 LEARNED = 0.7  # the same for the vector of its examples
-BLOCK = 8192
 MAX_IDF = 12.0  # the weight of a term that only one concept has
 MAX_TERMS = 60  # that a concept keeps from the contexts of its examples
 LEVELS = 15  # steps of their weights
@@ -100,32 +99,22 @@ def concept_vectors(
 ) -> ndarray:
     """Return a vector for each concept, from its terms, its linked concepts' and its examples'.
 
-    Links are followed for two steps. The vectors are kept as float16, and worked out in blocks, to
-    save memory.
+    Links are followed for two steps.
     """
-    bags, links = inventory.bags, inventory.links
-    blocks = [slice(i, i + BLOCK) for i in range(0, bags.shape[0], BLOCK)]
+    weighted, links = inventory.bags.copy(), inventory.links
     scale = np.diff(links.indptr).clip(min=1)[:, None].astype(np.float32) ** -0.5
-    result, near = (np.empty((bags.shape[0], term_vectors.shape[1]), np.float16) for _ in range(2))
-
-    def spread(vectors: ndarray, block: slice) -> ndarray:
-        rows = links[block]
-        used, columns = np.unique(rows.indices, return_inverse=True)
-        rows = sparse.csr_array((rows.data, columns, rows.indptr), (rows.shape[0], len(used)))
-        return unit_rows(result[block] + scale[block] * (rows @ vectors[used].astype(np.float32)))
-
-    for block in blocks:
-        weighted = bags[block].copy()
-        apply_tfidf(weighted, idf)
-        result[block] = unit_rows(weighted @ term_vectors)
-    for block in blocks:
-        near[block] = spread(result, block)
-    for block in blocks:
-        vectors = spread(near, block)
-        if learned is not None:
-            vectors = unit_rows(vectors + LEARNED * unit_rows(learned[block] @ term_vectors))
-        result[block] = vectors
-    return result
+    apply_tfidf(weighted, idf)
+    vectors = own = unit_rows(weighted @ term_vectors)
+    del weighted
+    for _ in range(2):
+        vectors = links @ vectors
+        vectors *= scale
+        vectors += own
+        unit_rows(vectors)
+    if learned is not None:
+        del own
+        vectors += np.multiply(LEARNED, seen := unit_rows(learned @ term_vectors), out=seen)
+    return unit_rows(vectors)
 
 
 def learn_signatures(

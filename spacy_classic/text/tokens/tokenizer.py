@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
+from ...core.lexemes import quicken_lexemes
 from ...core.pipe import bundled_model
 from ...core.scoring import score_tokens
 from ...core.training import TrainingData
@@ -25,7 +26,6 @@ from ..rules import RuleTokenizer, rule_tokenizer
 from .boundaries import TokenizerSettings
 from .cleaning import clean, is_clean, restore
 from .gold import text_of
-from .lexemes import quicken_lexemes
 from .model import TokenModel, fit_tokens, shows_boundaries
 from .special_cases import Case, SpecialCases
 from .treebank import gold_paragraphs, is_from_treebank

@@ -5,11 +5,12 @@ answers are foregone, and a compiled function gives them. Other words go to spaC
 all words for a function that a language or the user has replaced.
 """
 
+import sys
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any
 
 from spacy.lang import lex_attrs as stock
-from spacy.lang.en import lex_attrs as english
 from spacy.vocab import Vocab
 
 from ._lexemes import Answer, Shortcut
@@ -19,21 +20,24 @@ _NEVER = (
     *(stock.is_currency, stock.is_digit, stock.is_space),
     *(stock.like_num, stock.like_email, stock.like_url),
 )
-_NUMBERS = frozenset([*english._num_words, *english._ordinal_words])
 _QUICKER: dict[Any, Callable[[str], Any]] = {
     **{function: Shortcut(function, Answer.NO) for function in _NEVER},
     stock.word_shape: Shortcut(stock.word_shape, Answer.SHAPE),
-    english.like_num: Shortcut(english.like_num, Answer.LISTED, _NUMBERS),
     stock.is_ascii: str.isascii,
     stock.is_alpha: str.isalpha,
     stock.is_lower: str.islower,
     stock.is_title: str.istitle,
     stock.is_upper: str.isupper,
     stock.lower: str.lower,
+    stock.prefix: itemgetter(0),
+    stock.suffix: itemgetter(slice(-3, None)),
 }
 
 
 def quicken_lexemes(vocab: Vocab) -> None:
     """Give a vocabulary quicker functions with the same answers."""
-    getters = vocab.lex_attr_getters or {}
-    getters.update({name: _QUICKER[f] for name, f in getters.items() if f in _QUICKER})
+    getters, quicker = vocab.lex_attr_getters or {}, dict(_QUICKER)
+    if english := sys.modules.get("spacy.lang.en.lex_attrs"):
+        numbers = frozenset([*english._num_words, *english._ordinal_words])
+        quicker[english.like_num] = Shortcut(english.like_num, Answer.LISTED, numbers)
+    getters.update({name: quicker[f] for name, f in getters.items() if f in quicker})
