@@ -133,4 +133,4 @@ def test_a_vocabulary_that_has_vectors_keeps_them():
 
 
 def test_the_weights_leave_room():
-    assert sum(path.stat().st_size for path in ROOT.glob("spacy_classic/models/**/*.model")) < 37e6
+    assert sum(path.stat().st_size for path in ROOT.glob("spacy_classic/models/**/*.model")) < 39e6

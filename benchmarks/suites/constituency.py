@@ -14,11 +14,11 @@ from harness.measure import cpu_seconds
 from harness.results import Row
 from harness.scores import accuracy
 from harness.tables import table
-from pipelines import assess, fit, sentence_doc
+from pipelines import assess, blank, fit, sentence_doc
 from spacy_classic.constituency.scorer import score_brackets
 from spacy_classic.formats.corpus import Corpus
 
-PARSER = "classic_pcfg_parser"
+PARSER, HISTORY = "classic_pcfg_parser", "classic_history_parser"
 WARM_UP_SENTENCES = 50
 KEYS = {
     "F1": "spans_constituents_f",
@@ -38,6 +38,16 @@ def textbook() -> Iterator[Row]:
     """The treebank grammar and the lexicalized one, trained on GUM."""
     for kind in ("treebank", "lexicalized"):
         yield _trained("GUM", kind)
+
+
+@table()
+def history() -> Iterator[Row]:
+    """The history-based parser, trained on GUM and bundled."""
+    load, cost = fit({HISTORY: {}}, Corpus(_path("GUM", "train"), gold_preproc=True))
+    yield {"Parser": "GUM, history-based"} | assess(load, partial(_on_test_set, "GUM")) | cost
+    for treebank in ("GUM", "MASC"):
+        scores = assess(partial(blank, {HISTORY: {}}), partial(_on_test_set, treebank))
+        yield {"Parser": f"Bundled history-based, on {treebank}"} | scores
 
 
 @table()

@@ -16,9 +16,11 @@ from harness.measure import cpu_seconds, run_python
 from harness.results import Row
 from harness.tables import table
 from peers import spacy_models
-from pipelines import GREEDY, assess
+from pipelines import GREEDY, Pipes, assess, blank
 
 FIVE = [f"classic_{name}" for name in ("senter", "crf_tagger", "lemmatizer", "dep_parser", "ner")]
+HISTORY: Pipes = {"classic_history_parser": {}}
+TOKENIZER = {"nlp.tokenizer.@tokenizers": "spacy_classic.Tokenizer.v1"}
 WORDS = 50_000
 STARTS = 5
 TEXT = "Mary went to the bank. She was not happy with her loan."
@@ -43,9 +45,23 @@ def speed() -> Iterator[Row]:
         "`en_web`": partial(spacy_classic.load, "en_web"),
         "All but the trees": partial(spacy_classic.load, exclude="classic_pcfg_parser"),
         "The whole pipeline": spacy_classic.load,
+        "The grammar alone": partial(spacy_classic.load, enable="classic_pcfg_parser"),
+        "The history-based parser, with its tagger": partial(blank, HISTORY, TOKENIZER),
     }
     for name, load in (systems | spacy_models.small()).items():
         yield {"From raw text": name} | assess(load, speed=_on_paragraphs)
+
+
+@table(peers=[spacy_models.SMALL], beside=["Tokens/s", "`en_core_web_sm`"])
+def calls() -> Iterator[Row]:
+    """Speed from raw text, with one sentence in each call."""
+    for name, load in [
+        ("Sentences, tags, lemmas, parse, entities", partial(spacy_classic.load, enable=FIVE)),
+        ("`en_web`", partial(spacy_classic.load, "en_web")),
+        ("The whole pipeline", spacy_classic.load),
+        (f"`{spacy_models.SMALL}`", partial(spacy.load, spacy_models.SMALL)),
+    ]:
+        yield {"One sentence a call": name} | assess(load, speed=_one_at_a_time)
 
 
 @table(peers=[spacy_models.SMALL])
@@ -89,3 +105,10 @@ def _on_paragraphs(nlp: Language) -> Row:
     seconds, n_tokens = cpu_seconds(sum, map(len, nlp.pipe(timed)))
     n_words = sum(len(paragraph.split()) for paragraph in timed)
     return {"Tokens/s": n_tokens / seconds, "Words/s": n_words / seconds}
+
+
+def _one_at_a_time(nlp: Language) -> Row:
+    warm_up, timed = unseen.texts(WORDS)
+    sum(map(len, map(nlp, warm_up)))
+    seconds, n_tokens = cpu_seconds(sum, map(len, map(nlp, timed)))
+    return {"Tokens/s": n_tokens / seconds, "A call, ms": 1000 * seconds / len(timed)}

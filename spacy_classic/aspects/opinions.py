@@ -1,6 +1,6 @@
 """Aspects without labelled data, after Hu and Liu (2004): noun phrases, and the opinions near them.
 
-Each opinion goes to the phrase of its sentence that is cheapest to reach. _nearness.pyx has the cost.
+Each opinion goes to the phrase of its sentence that is cheapest to reach, by _nearness.pyx.
 """
 
 import re

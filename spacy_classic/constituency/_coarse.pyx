@@ -5,9 +5,9 @@ skeleton.py describes the grammar and its two layers. For n words, S symbols and
     bottom[i, j, A] = sum over k and A -> B C of  p(A -> B C) top[i, k, B] top[k, j, C]
     top[i, j, A]    = sum over A -> B of          p(A -> B) bottom[i, j, B]
 
-bottom[i, j, A] is then multiplied by begins[i, A] ends[j - 1, A], and left out where that is below a
-floor. Only a cell that has some symbol left takes any time or memory. The sum over k is taken first,
-as outer products, so the cost is O(n^3 S^2 + n^2 R) at worst.
+bottom[i, j, A] is then multiplied by begins[i, A] ends[j - 1, A], and left out where that is below
+a floor. Only a cell that has some symbol left takes any time or memory. The sum over k is taken
+first, as outer products, so the cost is O(n^3 S^2 + n^2 R) at worst.
 
 Values are probabilities, and each cell has a scale in log space. The outside pass hands each node's
 posterior down to its edges, and follows only those above the threshold.
@@ -111,7 +111,7 @@ cdef class CoarseChart:
     # The present cell
     cdef Split* splits
     cdef float[:, ::1] pairs
-    cdef int32_t[:, ::1] lists  # its parents; its left children; a flag for each; parents at its start
+    cdef int32_t[:, ::1] lists  # its parents, its left children, their flags, its start's parents
 
     def __init__(self, CoarseGrammar grammar, emissions, begins, ends, float floor, masks, allowed):
         self.grammar, self.emissions, self.begins, self.ends = grammar, emissions, begins, ends
@@ -376,12 +376,14 @@ cdef class CoarseChart:
         for a in range(self.n_tags, self.root):
             if mass[a] <= WORTHY * self.threshold:
                 continue
-            outside = mass[a] / self.array(c, INSIDE + BOTTOM)[a] * self.weight(i, j, a - self.n_tags)
+            outside = mass[a] / self.array(c, INSIDE + BOTTOM)[a]
+            outside *= self.weight(i, j, a - self.n_tags)
             head = (<int32_t*>self.array(c, NODES + BOTTOM))[a]
             firsts = &self.grammar.binary.firsts[(a - self.n_tags) * self.root]
             for b in lefts[:n_lefts]:
                 for r in range(firsts[b], firsts[b + 1]):
-                    if outside * rules[r].weight * sums[b] * rights[rules[r].right] <= self.threshold:
+                    p = outside * rules[r].weight * sums[b] * rights[rules[r].right]
+                    if p <= self.threshold:
                         continue
                     for split in self.splits[:n_splits]:
                         p = self.array(split.left, INSIDE)[b]

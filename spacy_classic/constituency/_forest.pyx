@@ -72,7 +72,7 @@ def best(
 def kept(
     const int32_t[:, ::1] edges, const uint8_t[::1] chosen, const uint8_t[::1] leaves, int n_roots
 ):
-    """Return those chosen edges that are in a derivation, renumbered, and the nodes' old numbers."""
+    """Return the chosen edges that are in a derivation, renumbered, and the nodes' old numbers."""
     cdef uint8_t[::1] alive = np.array(leaves)
     cdef int32_t[::1] numbers = np.full(leaves.shape[0], -1, np.int32)
     new_edges, old_nodes = np.empty_like(edges), np.empty(leaves.shape[0], np.int32)

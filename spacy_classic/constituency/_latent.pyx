@@ -46,8 +46,9 @@ def inside_outside(
     """Return the inside vectors, the outside ones, the scales, and each edge's posterior.
 
     Node leaves[i] has the inside vector ratios[contexts[i]] and the scale log_probs[i]. The first
-    nodes are the roots. States with a `negligible` posterior are not followed. To `gradient` is added that of the log
-    probability by the weights, so that their product is the expected count of each rule.
+    nodes are the roots. States with a `negligible` posterior are not followed. To `gradient` is
+    added that of the log probability by the weights, so that their product is the expected count
+    of each rule.
     """
     cdef int64_t i, width = ratios.shape[1], n_edges = forest.shape[0], size = n_nodes * width
     memory = np.zeros(2 * size + 2 * n_edges + (width + 1) * width, np.float32)

@@ -1,10 +1,10 @@
 """Parsing with latent states: coarse to fine, and by max-rule (Petrov and Klein 2007).
 
 Classifiers close most cells of the chart. The skeleton finds the edges that are likely enough to
-try, a lightly split grammar thins them, and the full grammars give each edge that is left its posterior. Finding the likeliest tree would
-be NP-hard, since it sums over states. Max-rule takes the tree with the highest product of its
-edges' posteriors. Grammars from different random starts make different mistakes, so several
-are trained and their posteriors multiplied (Petrov 2010).
+try, a lightly split grammar thins them, and the full grammars give each edge that is left its
+posterior. Finding the likeliest tree would be NP-hard, since it sums over states. Max-rule takes
+the tree with the highest product of its edges' posteriors. Grammars from different random starts
+make different mistakes, so several are trained and their posteriors multiplied (Petrov 2010).
 
 A sentence's probability is the mean over the grammars. It is shared out among the trees by their
 max-rule scores, so that the n best start with the parser's own choice.

@@ -65,7 +65,7 @@ def sentence_starts(const int8_t[::1] kinds, const uint8_t[::1] spaced, const in
 def fill_group(group, span, const uint64_t[:, :] rows):
     """Append to a SpanGroup a span for each row: its tokens' edges, its characters', and its label.
 
-    A group copies what it is given, so one Span serves for all, which is far cheaper than making each.
+    A group copies what it is given, so one Span serves for all. Making each is far dearer.
     """
     cdef int64_t i
     append = group.append

@@ -208,7 +208,7 @@ class Batch:
         return at[starts], at[lasts] + self.tokens["LENGTH"][lasts]
 
     def groups(self, name: str, starts: ndarray, ends: ndarray, labels: ndarray) -> list[SpanGroup]:
-        """Return a group for each Doc, from places among all the tokens, in order, and labels' ids."""
+        """Return each Doc's group, from places among all the tokens, in order, and labels' ids."""
         rows = np.empty((len(starts), 5), np.uint64)
         rows[:, 0], rows[:, 1], rows[:, 4] = starts, ends, labels
         rows[:, 2], rows[:, 3] = self.characters(starts, ends)

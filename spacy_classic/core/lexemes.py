@@ -8,7 +8,7 @@ all words for a function that a language or the user has replaced.
 import sys
 from collections.abc import Callable
 from operator import itemgetter
-from typing import Any
+from typing import Any, cast
 
 from spacy.lang import lex_attrs as stock
 from spacy.vocab import Vocab
@@ -36,7 +36,7 @@ _QUICKER: dict[Any, Callable[[str], Any]] = {
 
 def quicken_lexemes(vocab: Vocab) -> None:
     """Give a vocabulary quicker functions with the same answers."""
-    getters, quicker = vocab.lex_attr_getters or {}, dict(_QUICKER)
+    getters, quicker = cast(Any, vocab).lex_attr_getters or {}, dict(_QUICKER)
     if english := sys.modules.get("spacy.lang.en.lex_attrs"):
         numbers = frozenset([*english._num_words, *english._ordinal_words])
         quicker[english.like_num] = Shortcut(english.like_num, Answer.LISTED, numbers)

@@ -4,7 +4,8 @@ A sentence of n words takes 2n - 1 steps. The beam keeps the `width` best sequen
 each, and drops any that is `spread` behind the best. Gold arcs are constraints in parsing: only the
 actions of least cost are taken. linear.py has the losses.
 
-Where only the best sequence is wanted, a state is dropped if a better one has the same features.
+Where only a linear model's best sequence is wanted, a state is dropped if a better one has the same
+features.
 """
 
 cimport cython
@@ -29,7 +30,7 @@ cdef struct Item:
     State state
     double score
     double gradient  # of the loss, by the score
-    uint32_t signature  # a hash of its features, once it has been looked at
+    uint64_t signature  # a hash of its features, once it has been looked at
     int32_t back, action
     bint is_right  # every action so far was of least cost
 
@@ -77,7 +78,7 @@ cdef class Search:
         cdef int32_t[:, ::1] relations = result[1], actions = result[3]
         cdef double[:, ::1] scores = result[2]
         cdef Item* item
-        self.merges = k == 1 and self.spread < INFINITY
+        self.merges = k == 1 and self.spread < INFINITY and isinstance(self.m, LinearMachine)
         with nogil:
             scores[:] = -INFINITY
             for r in range(k):
@@ -246,10 +247,11 @@ cdef class Search:
     cdef inline bint is_repeat(self, Item* items, int i) noexcept nogil:
         """Whether a better item has the same features as this one, which are in the machine."""
         cdef const uint32_t* keys = &self.m.keys[0]
-        cdef uint32_t signature = items[i].state.depth
+        cdef uint64_t signature = items[i].state.depth, factor = 1
         cdef int j
         for j in range(self.m.keys.shape[0]):
-            signature += keys[j]
+            factor *= GOLDEN
+            signature += factor * keys[j]
         items[i].signature = signature
         for j in range(i):
             if items[j].signature == signature:

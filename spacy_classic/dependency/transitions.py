@@ -16,7 +16,7 @@ from .systems import SHIFT, SYSTEMS, Arcs, kernel_heads, list_actions
 
 MAX_BEAM = 1024
 SPREAD = 4.0  # in parsing and training, a sequence that is this far behind leaves the beam
-NARROW_SPREAD = 2.5  # in parsing, for a model of a large corpus, which is right more often
+NARROW_SPREAD = 2.0  # in parsing, for a model of a large corpus, which is right more often
 
 
 class Parses(NamedTuple):

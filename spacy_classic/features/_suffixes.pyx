@@ -37,7 +37,8 @@ cdef class Ending:
             by_letter = {}
             for word, outcome in zip(self.words, self.outcomes):
                 if len(word) > self.size:
-                    ending_of(by_letter, word[len(word) - self.size - 1], self.size + 1).add(word, outcome)
+                    before = word[len(word) - self.size - 1]
+                    ending_of(by_letter, before, self.size + 1).add(word, outcome)
             self.by_letter = by_letter
         return self.by_letter.get(letter)
 

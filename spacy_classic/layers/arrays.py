@@ -22,7 +22,7 @@ def on_gpu(ops: Ops) -> bool:
 
 
 def is_light(X: ArrayXd, W: ArrayXd, is_train: bool) -> bool:
-    """Say whether our own kernels should multiply these: in use on a CPU, on the caller's thread."""
+    """Say whether our own kernels should multiply these, as they do in use on a CPU."""
     return not is_train and isinstance(X, ndarray) and X.dtype == W.dtype == np.float32
 
 

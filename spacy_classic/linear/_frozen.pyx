@@ -43,7 +43,7 @@ cdef class FrozenWeights(Weights):
     cdef uint32_t mask
     cdef int padded  # the levels of a dense row
     cdef int safe  # so many rows cannot overflow a sum
-    cdef float unit
+    cdef double unit
 
     def fill(
         self,
@@ -51,7 +51,7 @@ cdef class FrozenWeights(Weights):
         const uint16_t[::1] sizes,
         const uint16_t[::1] outputs,
         const int16_t[::1] levels,
-        float unit,
+        double unit,
     ):
         """Set the rows of distinct keys. Row i is the next sizes[i] outputs and levels."""
         cdef int64_t i, j, first = 0, dense = 0, sparse = 0, n_slots = 16

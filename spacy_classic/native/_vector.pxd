@@ -5,7 +5,7 @@ cdef extern from "vector.h" nogil:
     void prefetch(const void* address)
     void vector_add(float* y, const float* x, int n)
     void vector_add_levels(
-        float* y, float unit, int16_t* sums, const int16_t** rows, int n_rows, int n
+        float* y, double unit, int16_t* sums, const int16_t** rows, int n_rows, int n
     )
     void vector_add_scaled(double* y, double a, const double* x, int n)
     void vector_gather(float* y, const float* x, const int32_t* indices, int rows, int n)

@@ -34,7 +34,7 @@ VECTORISED void vector_add(float *__restrict y, const float *__restrict x, int n
 }
 
 /* y += unit (sums + each of the rows), and sums = 0. Those are padded to a multiple of 32. */
-VECTORISED void vector_add_levels(float *__restrict y, float unit, int16_t *__restrict sums,
+VECTORISED void vector_add_levels(float *__restrict y, double unit, int16_t *__restrict sums,
                                   const int16_t *const *rows, int n_rows, int n) {
     for (int i = 0; i < n && n_rows; i += 32) {
 #if defined(__GNUC__)
@@ -51,7 +51,7 @@ VECTORISED void vector_add_levels(float *__restrict y, float unit, int16_t *__re
 #endif
     }
     for (int i = 0; i < n / 8 * 8; i++) {
-        y[i] += unit * sums[i];
+        y[i] += (float)(unit * sums[i]);
         sums[i] = 0;
     }
 }

@@ -74,7 +74,7 @@ cdef class Trellis:
 
 
 def constrained(const float[:, :] emissions, const uint8_t[:, :] allowed):
-    """Return -inf for the labels that are not allowed. Where that leaves none, those that are tie."""
+    """Return -inf for the labels that are not allowed. If that leaves none, the others tie."""
     if (emissions.shape[0], emissions.shape[1]) != (allowed.shape[0], allowed.shape[1]):
         raise ValueError("the constraints do not match the emissions")
     result = np.empty((emissions.shape[0], emissions.shape[1]), np.float32)

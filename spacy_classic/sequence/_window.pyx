@@ -37,7 +37,7 @@ cdef class Window:
         self.outside = self.contributions(np.zeros((1, width), np.uint32))[0]
 
     def contributions(self, const uint32_t[:, ::1] values):
-        """Return float32[types, P, O]: what each type adds to the word that has it at distance p."""
+        """Return float32[types, P, O]: what each type adds to a word that has it at distance p."""
         cdef int64_t p, t, m, f, n = values.shape[0], width = self.weights.n_outputs
         result = np.zeros((n, len(self.groups), width), np.float32)
         cdef float[:, :, ::1] table = result

@@ -79,7 +79,7 @@ cdef class Lemmas:
         if self.has_tags and not (tag or pos):
             if not entries:
                 return word
-            i = -max([(self.words[j] == word, self.entries[2, j], -j) for j in entries])[2]
+            i = -max([(self.words[i] == word, self.entries[2, i], -i) for i in entries])[2]
             tag, pos = self.tags[self.entries[0, i]]
         irregular = self.irregular[pos].get(small) if pos in self.irregular else None
         cdef bint is_listed = small in self.listed.get(pos, NONE)  # as "wound" and "series" are
@@ -107,6 +107,7 @@ cdef class Lemmas:
         return <str>pair[1] == pos and (tag is None or <str>pair[0] == tag)
 
     cdef list examples(self, str tag, str pos):
+        cdef int i
         return [i for i in range(len(self.words)) if self.fits(i, tag, pos)]
 
     cdef str commonest(self, list entries, str word):
@@ -140,6 +141,7 @@ cdef class Lemmas:
         return best
 
     cdef double bonus(self, str lemma, str pos) except -1:
+        cdef int i
         if pos and lemma in self.listed.get(pos, NONE):
             return self.known_bonus
         if pos not in self.lemmas:
@@ -150,6 +152,7 @@ cdef class Lemmas:
 
     cdef bint is_inflected(self, str tag, str pos) except -1:
         """Whether most words with these tags end otherwise than their lemmas."""
+        cdef int i
         if (tag, pos) not in self.inflected:
             rules = [self.rules[self.entries[1, i]] for i in self.examples(tag, pos)]
             self.inflected[tag, pos] = 2 * sum([rule[3] != rule[4] for rule in rules]) > len(rules)

@@ -44,9 +44,12 @@ class PhraseFinder:
         """Yield the first word, last word and entry of each longest phrase, from left to right."""
         forms, lemmas, _, ends, _ = words
         starts, free = self._starts, 0
-        for first, (form, lemma) in enumerate(zip(forms, lemmas, strict=True)):
+        for first, (form, lemma) in enumerate(zip(forms[:-1], lemmas, strict=False)):
             if first < free or not (form in starts or lemma in starts):
                 continue
+            is_plain = form == lemma and (after := forms[first + 1]) == lemmas[first + 1] != "-"
+            if is_plain and not ((pair := f"{form}_{after}") in starts or self._is_entry(pair)):
+                continue  # as most words do
             growing, best = [form] if form == lemma else [form, lemma], None
             for last in range(first + 1, min(ends[first], first + MAX_PHRASE)):
                 if (form := forms[last]) == "-":

@@ -1,7 +1,7 @@
 """What describes each concept: weighted terms, and a vector."""
 
 from threading import Lock
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy import ndarray
@@ -58,7 +58,7 @@ class ExtendedGlosses:
         bags, links, self._lock = inventory.bags, inventory.links, Lock()
         numbers = (bags.indptr, bags.indices, links.indptr, links.indices)
         arrays = (column.astype(np.int32, copy=False) for column in numbers)
-        self._arrays = (*arrays, links.data, idf, RELATED, np.zeros_like(idf))
+        self._arrays: tuple[Any, ...] = (*arrays, links.data, idf, RELATED, np.zeros_like(idf))
         n, self._size = inventory.bags.shape[0], 0
         self._table = Signatures(
             np.full((n, 2), -1), np.zeros(0, np.int32), np.zeros(0, np.float32), np.ones(n)

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from functools import cache
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -90,7 +91,7 @@ def test_inside_outside_and_n_best_equal_enumeration(seed):
     ranked = [(frozenset(places(edges)), score) for edges, score in forest.ranked(weights)]
     assert [score for _, score in ranked] == pytest.approx(sorted(plain.values(), reverse=True))
     assert dict(ranked) == pytest.approx(plain)
-    assert plain[frozenset(places(forest.best(weights)))] == pytest.approx(max(plain.values()))
+    assert plain[frozenset(places(forest.best(weights)[0]))] == pytest.approx(max(plain.values()))
     assert forest.posteriors(weights)[1] == pytest.approx(np.logaddexp.reduce(list(plain.values())))
 
 
@@ -103,8 +104,11 @@ def test_pruning_keeps_the_edges_whose_posterior_is_high():
 
     whole, pruned = (skeleton.forest(lexicon.emissions(rows, [""] * 5), [], t) for t in (0, 0.01))
     posteriors = grammar.score(whole, find_leaves(whole, rows, lexicon)).posteriors
-    likely, possible = (set(edges(whole.select(posteriors > p))) for p in (0.2, 0.0099))
+    likely, possible = (set(compress(edges(whole), posteriors > p)) for p in (0.2, 0.0099))
     assert set() < likely <= set(edges(pruned)) <= possible < set(edges(whole))
+    kept = whole.select(posteriors > 0.0099)
+    assert set() < set(edges(kept)) <= possible
+    assert (kept.posteriors(np.zeros(len(kept.edges)))[0] > 0).all()  # it has no dead end
 
 
 def test_em_never_loses_likelihood_without_smoothing(monkeypatch):

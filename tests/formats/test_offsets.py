@@ -1,12 +1,14 @@
 import json
 
 import pytest
+import spacy
 
 from helpers import aspects, entities, read_docs
 from spacy_classic import ClassicError
 from spacy_classic.formats.offsets import to_offsets
 
 TEXT = "🎉 Ann Lee\nleft Rome."
+TRAINED = "spacy_classic.Tokenizer.v1"
 SPANS = [[2, 9, "PER"], [15, 19, "LOC"]]
 DICTS = [{"start": start, "end": end, "label": label} for start, end, label in SPANS]
 STUDIO = [
@@ -217,3 +219,9 @@ def test_partial_labels_make_the_round_trip(read):
 def test_a_bad_record(record, message, read):
     with pytest.raises(ClassicError, match=f"data.jsonl, line 2: .*{message}"):
         read({"text": "fine"}, record)
+
+
+def test_a_docs_multiword_tokens_are_not_its_entities(read):
+    nlp = spacy.blank("en", config={"nlp": {"tokenizer": {"@tokenizers": TRAINED}}})
+    (doc,) = read(nlp("I don't know.").to_json())
+    assert (doc.text, entities(doc)) == ("I don't know.", [])

@@ -1,7 +1,8 @@
 import numpy as np
+import pytest
 
 from spacy_classic.linear._learner import Learner, UpdateRule
-from spacy_classic.linear.weights import label_parts, pack, unpack
+from spacy_classic.linear.weights import label_parts, pack, pack_cells, unpack
 
 
 def test_the_averaged_perceptron_equals_a_dense_one():
@@ -29,3 +30,21 @@ def test_the_averaged_perceptron_equals_a_dense_one():
     np.testing.assert_allclose(
         unpack(state, parts).scores(each_key), total / n_steps, atol=state["unit"]
     )
+
+
+@pytest.mark.parametrize(("n_labels", "n_keys"), [(2, 3), (90, 60), (700, 300)])
+@pytest.mark.parametrize("n_levels", [127, 32_000])
+def test_frozen_weights_sum_as_a_dense_table_does(n_labels, n_keys, n_levels):
+    """Rows are short, long and dense, and their sums are far past 16 bits."""
+    random = np.random.default_rng(0)
+    shares = random.choice([0.005, 0.03, 0.5], (400, 1))
+    table = random.integers(-n_levels // 9, n_levels, (400, n_labels)).astype(np.float32)
+    table *= random.random(table.shape) < shares
+    table[0], table[1, 0] = 0, n_levels
+    rows, outputs = table.nonzero()
+    state = pack_cells(
+        rows.astype(np.uint32), outputs.astype(np.uint16), table[rows, outputs], n_levels=n_levels
+    )
+    keys = random.integers(500, size=(70, n_keys), dtype=np.uint32)  # some are unknown
+    scores = unpack(state, label_parts([[y] for y in range(n_labels)])).scores(keys)
+    np.testing.assert_array_equal(scores, table[np.where(keys < 400, keys, 0)].sum(axis=1))

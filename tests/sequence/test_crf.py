@@ -5,7 +5,6 @@ import pytest
 
 from helpers import arrays
 from spacy_classic import ClassicError
-from spacy_classic.features._features import window_keys
 from spacy_classic.features.templates import Attributes, attribute_names, compile_templates
 from spacy_classic.linear import learners
 from spacy_classic.linear.weights import label_parts, unpack

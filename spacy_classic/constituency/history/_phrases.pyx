@@ -56,7 +56,7 @@ cdef class PhraseMachine(LinearMachine):
 
 
 def spans(const int32_t[::1] taken, const int64_t[::1] offsets, const int32_t[:, ::1] actions):
-    """Return int64[3, steps]: the start and the end of what each step of a parse makes, and its label.
+    """Return int64[3, steps]: the start, the end and the label of what each step makes.
 
     A sentence's last step has the number of the labels added to its own.
     """

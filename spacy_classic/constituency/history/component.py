@@ -33,7 +33,7 @@ from .derivations import label_name
 from .model import HistoryModel, HistorySettings, fit_history
 
 WIDE_BEAM = 64  # for probabilities
-TEMPERATURE = 2.0  # it divides the scores, which are too sure
+TEMPERATURE = 1.5  # it divides the scores, which are too sure. Fitted on English dev data
 
 
 class HistoryParser(TreebankParser[HistorySettings, HistoryModel]):
@@ -73,15 +73,16 @@ class HistoryParser(TreebankParser[HistorySettings, HistoryModel]):
             raise self.lacks_trees(data)
         inputs, tagger = training_inputs(data, self.settings.columns, self.lang)
         sizes = np.array([len(tree.tags) for tree in found])
-        gold, words = data.gold([]), ranges(np.array(places), sizes)
+        gold, kept = data.gold([]), ranges(np.array(places), sizes)
         sentences = replace(
             gold,
-            words=gold.words[words],
+            words=gold.words[kept],
             offsets=np.append([0], sizes.cumsum()),
-            columns={name: column[words] for name, column in inputs.items()},
+            columns={name: column[kept] for name, column in inputs.items()},
         )
-        options = {"lang": self.lang, "seed": data.seed, "title": self.name}
-        state = fit_history(sentences, found, self.settings, **options)  # type: ignore[arg-type]
+        state = fit_history(
+            sentences, found, self.settings, lang=self.lang, seed=data.seed, title=self.name
+        )
         scheme = tag_scheme(data, inputs.get("TAG"), tagger)
         return state | {"tag_scheme": scheme, "tagger": tagger and tagger.to_bytes()}
 
@@ -174,8 +175,9 @@ class HistoryParser(TreebankParser[HistorySettings, HistoryModel]):
             return []
         model, width = self.get_model(), max(width, self.beam)
         read, query = self._read(words, model, store.read(words).phrases if constrained else ())
-        options = {"k": width, "spread": np.inf, "required": query.required}
-        scores, taken = model.derivations(read, width, **options)  # type: ignore[arg-type]
+        scores, taken = model.derivations(
+            read, width, k=width, spread=np.inf, required=query.required
+        )
         weights = np.exp((scores[:, 0] - scores[0, 0]) / TEMPERATURE)
         trees: dict[tuple, tuple[Analysis, float]] = {}
         for actions, p in zip(taken, (weights / weights.sum()).tolist(), strict=True):
