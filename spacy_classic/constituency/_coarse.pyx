@@ -225,12 +225,12 @@ cdef class CoarseChart:
                 continue
             for b in (<int32_t*>self.array(split.left, SYMBOLS))[: split.left.n_symbols]:
                 if not is_left[b]:
-                    if not self.has_rule(b, n_parents):
-                        continue
-                    memset(&self.pairs[b, 0], 0, 4 * width)
-                    lefts[n_lefts], is_left[b] = b, True
+                    lefts[n_lefts], is_left[b] = b, 1 if self.has_rule(b, n_parents) else -1
                     n_lefts += 1
-                self.add_right(&self.pairs[b, 0], split, self.array(split.left, INSIDE)[b])
+                    if is_left[b] > 0:
+                        memset(&self.pairs[b, 0], 0, 4 * width)
+                if is_left[b] > 0:
+                    self.add_right(&self.pairs[b, 0], split, self.array(split.left, INSIDE)[b])
         for a in (&self.lists[0, 0])[:n_parents]:
             total, firsts = 0, &self.grammar.binary.firsts[a * self.root]
             for b in lefts[:n_lefts]:

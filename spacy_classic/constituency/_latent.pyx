@@ -14,12 +14,12 @@ An inside vector is scaled to a maximum of 1, with the log of the factor in `sca
 vector is scaled so that its product with the inside one is the posterior of each state.
 """
 
-from libc.math cimport INFINITY, exp, log
+from libc.math cimport INFINITY, expf, logf
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy, memset
 
 from ._edges cimport Edge
-from ..native._products cimport add_dots, add_outer, add_rows
+from ..native._products cimport add_dots, add_outer, add_rows, add_scaled
 
 import numpy as np
 
@@ -133,7 +133,7 @@ cdef void upward(Pass* p) noexcept nogil:
         if scale == -INFINITY:
             continue
         for e in range(first, last):
-            p.factors[e] = 1 if last - first == 1 else exp(edge_scale(p, e) - scale)
+            p.factors[e] = 1 if last - first == 1 else expf(edge_scale(p, e) - scale)
 
         out, e = p.inside + head * p.width, first
         while e < last:
@@ -151,11 +151,12 @@ cdef void upward(Pass* p) noexcept nogil:
         for x in range(b.nx):
             best = max(best, out[x])
         if best > 1e-30:
-            p.scales[head] = scale + log(best)
+            p.scales[head] = scale + logf(best)
+            best = 1 / best
             for x in range(b.nx):
-                out[x] /= best
+                out[x] *= best
             for e in range(first, last):
-                p.factors[e] /= best
+                p.factors[e] *= best
 
 
 cdef void downward(Pass* p, float negligible) noexcept nogil:
@@ -201,7 +202,7 @@ cdef void downward(Pass* p, float negligible) noexcept nogil:
             right = vector(p, edge.right)
             memset(message, 0, 4 * b.nz)
             add_rows(p.scratch, b.nz, b.ny, b.nz, p.factors[e], vector(p, edge.left), message)
-            add_rows(message, 0, 1, b.nz, 1, &ONE, p.outside + edge.right * p.width)
+            add_scaled(p.outside + edge.right * p.width, 1, message, b.nz)
             add_dots(message, 0, 1, b.nz, 1, &p.posteriors[e], right)
             if edge.left >= 0:
                 add_dots(

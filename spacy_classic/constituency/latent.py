@@ -48,10 +48,10 @@ class Pruning(NamedTuple):
     boundaries: float | None = None  # of a symbol's beginning and ending. None does not ask.
 
 
-GUIDED = Pruning(5e-2, 2e-4, 1e-2, 3e-3, 2e-3)  # for the best tree
+GUIDED = Pruning(5e-2, 3e-5, 5e-3, 3e-3, 2e-3)  # for the best tree
 FAST = Pruning(1e-2, 2e-5, 1e-3, 1e-4)  # where that leaves none, or there are no classifiers
 CAREFUL = Pruning(0, 1e-7, 1e-6, 0)  # for probabilities, and where FAST leaves no tree
-GUIDANCE = 0.5  # the power of the classifiers' probabilities in the skeleton's chart
+GUIDANCE = 0.35  # the power of the classifiers' probabilities in the skeleton's chart
 
 
 class Words(NamedTuple):
@@ -242,8 +242,9 @@ class LatentGrammar(TreebankModel):
         rows, odds, limits = words.rows, words.odds if pruning.boundaries else None, None
         emissions = self.lexicon.emissions_for(rows, words.tags, pruning.tags, odds and odds.tags)
         if odds and pruning.boundaries:
-            emissions *= odds.tags**GUIDANCE
-            limits = odds.begins**GUIDANCE, odds.ends**GUIDANCE, pruning.boundaries**GUIDANCE
+            tags, begins, ends = (np.exp(GUIDANCE * np.log(p)) for p in odds)  # faster than a power
+            emissions *= tags
+            limits = begins, ends, pruning.boundaries**GUIDANCE
         forest = self._skeleton.forest(
             emissions,
             words.required,

@@ -43,7 +43,7 @@ _FITTERS: dict[str, Callable[..., Any]] = {
     "lexicalized": fit_lexicalized,
     "latent": fit_latent,
 }
-RUN_WORDS = 600  # the forests of this many words stay in the processor's cache
+RUN_WORDS = 2500  # in one forest, so that each grammar's weights are fetched once for many
 
 
 @dataclass(frozen=True)

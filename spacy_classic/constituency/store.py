@@ -125,7 +125,7 @@ def write(doc: Doc, sentences: Sequence[StoredTree], *, keep: bool = False, **at
         group.extend(spans)
     elif sentences and (index := _index_of(group)).furthest_ends[-1] <= sentences[0].words[0].i:
         index.extend(spans)
-    else:
+    elif not (len(sentences) == 1 and _index_of(group).swap(sentences[0].words, spans)):
         spans = _replaced(group, spans, sentences)
         group = doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=group.attrs, spans=spans)
     group.attrs.update(attrs)
@@ -172,6 +172,25 @@ class _SpanOrder:
             self.extents.append((span.start, span.end))
             self.starts.append(span.start)
             self.furthest_ends.append(max(self.furthest_ends[-1], span.end))
+
+    def swap(self, words: Sequence[Token], spans: list[Span]) -> bool:
+        """Put spans in pre-order in the place of a sentence's, if those are as many, in a row."""
+        start, end = words[0].i, words[-1].i + 1
+        inside = self.between(start, end)
+        places, ends = self.order[inside], self.furthest_ends
+        is_alone = ends[inside.start] <= start and ends[inside.stop] <= end
+        is_run = bool(places) and places == list(range(places[0], places[0] + len(spans)))
+        if not (is_alone and is_run and self.holds(self.group, places)):
+            return False
+        given = {(s.start, s.end, s.label): s for s in map(self.group.__getitem__, places)}
+        if max(span.end for span in spans) != ends[inside.stop]:
+            return False
+        for k, (i, span) in enumerate(zip(places, spans, strict=True), inside.start):
+            kept = given.get((span.start, span.end, span.label), span)
+            self.group[i] = kept  # type: ignore[index]
+            self.extents[i], self.starts[k] = (span.start, span.end), span.start
+            ends[k + 1] = max(ends[k], span.end)
+        return True
 
     def holds(self, group: SpanGroup, places: Sequence[int]) -> bool:
         """Whether it is still right for the group, as far as these spans and the last one show."""

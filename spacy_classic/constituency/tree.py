@@ -65,6 +65,12 @@ class Tree:
                 children[-1].append(step)
         return children[0][0]
 
+    def copy(self) -> "Tree":
+        """Return a tree over the same words that can be changed without changing this one."""
+        tree = Tree.from_steps(self.steps(), self._heads)
+        tree.in_pieces = self.in_pieces
+        return tree
+
     def steps(self) -> Iterator[Step]:
         """Yield the tree as its brackets would be read: Open(label), each word, and CLOSE."""
         return (Open(node.label) if isinstance(node, Tree) else node for node in self._walk())

@@ -112,7 +112,17 @@ VECTORISED void add_dots(const float *__restrict M, int64_t stride, int64_t rows
         Lanes sums[4] = {0};
         for (int64_t i = 0; i < n; i += 8)
             for (int j = 0; j < 4; j++) ADD_PRODUCT(sums[j], AT(M + j * stride + i), AT(y + i));
+#if defined(__SSE2__) && defined(__GNUC__) /* the same sums, for four rows at once */
+        __m128 h[4];
+        for (int j = 0; j < 4; j++) {
+            const Lanes v = sums[j];
+            h[j] = (__m128){v[0], v[1], v[2], v[3]} + (__m128){v[4], v[5], v[6], v[7]};
+        }
+        _MM_TRANSPOSE4_PS(h[0], h[1], h[2], h[3]);
+        _mm_storeu_ps(x + r, _mm_loadu_ps(x + r) + a * ((h[0] + h[2]) + (h[1] + h[3])));
+#else
         for (int j = 0; j < 4; j++) x[r + j] += a * LANE_SUM(sums[j]);
+#endif
     }
     for (; r < rows; r++, M += stride) {
         Lanes sum = {0};

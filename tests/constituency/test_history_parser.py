@@ -100,3 +100,9 @@ def test_a_very_long_sentence_is_one_tree():
     doc = english()(sentence(english(), "the cat saw a dog and " * 400 + "left"))
     assert_constituents(doc)
     assert not doc[:]._.tree.in_pieces
+
+
+def test_a_required_phrase_is_explained_as_it_was_made():
+    doc = sentence(english(), "Put the box on the table .")
+    doc.spans["constituents"] = [Span(doc, 1, 6, "NP")]
+    assert english().get_pipe(NAME).explain(english()(doc)[1:6]).label == "RIGHT NP"

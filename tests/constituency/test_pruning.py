@@ -69,3 +69,14 @@ def test_a_tree_is_built_once_until_its_sentence_changes():
     assert doc[:2]._.tree.label == "WHNP"
     doc[:]._.tree = None
     assert doc[:2]._.tree is None
+
+
+def test_a_changed_copy_replaces_its_sentences_phrases_in_place():
+    doc = blank(NAME)(f"{TEXT} {TEXT}")
+    group, before, sent = doc.spans["constituents"], trees(doc), list(doc.sents)[1]
+    tree = sent._.tree.copy()
+    tree.children[0].label = "WHNP"
+    assert trees(doc) == before
+    sent._.tree = tree
+    assert doc.spans["constituents"] is group
+    assert trees(doc) == [before[0], before[1].replace("(NP", "(WHNP", 1), *before[2:]]

@@ -164,8 +164,12 @@ class HistoryParser(TreebankParser[HistorySettings, HistoryModel]):
         return explain_scores(features[1:], scores[1:], scores[0], choices, names[taken[step]])
 
     def _derivation(self, words: list[Token], model: HistoryModel) -> tuple[Sentences, ndarray]:
-        read, _ = self._read(words, model, ())
-        return read, model.derivations(read, self.beam)[1][0]
+        """The parser's own or, if the Doc has other phrases, its best that cuts none of those."""
+        read, query = self._read(words, model, store.read(words).phrases)
+        taken = model.derivations(read, self.beam)[1][0]
+        if not set(query.required) <= set(model.trees(taken, read.offsets).analysis().phrases):
+            taken = model.derivations(read, self.beam, required=query.required)[1][0]
+        return read, taken
 
     def _ranked(
         self, words: list[Token], width: int, constrained: bool
