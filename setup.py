@@ -7,8 +7,10 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, find_namespace_packages, setup
 
-# Without fused multiply-add, every vector width rounds alike and so gives the same labels.
-FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+# If the compiler fuses no multiply-add, every vector width rounds alike and gives the same labels.
+# It vectorises a square root only if that need not set errno.
+GCC_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-math-errno"]
+FLAGS = ["/O2"] if sys.platform == "win32" else GCC_FLAGS
 
 kernels = [
     Extension(

@@ -41,6 +41,7 @@ _SENSES: dict[str, Any] = {
     "requires": ["token.lemma", "token.pos"],
     "default_score_weights": {"spans_senses_f": 1.0, "spans_senses_p": 0.0, "spans_senses_r": 0.0},
 }
+_NETWORK = {"quantize": False, "device": "auto"}
 _INVENTORY = {"glossary": None, "encoding": "utf-8", "wordnet": None, "phrases": True}
 
 
@@ -128,11 +129,18 @@ def make_crf_tagger(
 
 @Language.factory(
     "classic_neural_tagger",
-    default_config=_defaults("BiLSTMCRF", "TaggerScorer", morphology=True),
+    default_config=_defaults("BiLSTMCRF", "TaggerScorer", morphology=True, **_NETWORK),
     **_TAGGER,
 )
 def make_neural_tagger(
-    nlp: Language, name: str, model: Any, morphology: bool, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Any,
+    morphology: bool,
+    quantize: bool,
+    device: str,
+    overwrite: bool,
+    scorer: Callable | None,
 ) -> Pipe:
     """Return the neural tagger."""
     return _make("tagging:NeuralTagger", **locals())
@@ -157,10 +165,18 @@ def make_ner(
 
 
 @Language.factory(
-    "classic_neural_ner", default_config=_defaults("BiLSTMCRF", "EntityScorer"), **_ENTITIES
+    "classic_neural_ner",
+    default_config=_defaults("BiLSTMCRF", "EntityScorer", **_NETWORK),
+    **_ENTITIES,
 )
 def make_neural_ner(
-    nlp: Language, name: str, model: Any, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Any,
+    quantize: bool,
+    device: str,
+    overwrite: bool,
+    scorer: Callable | None,
 ) -> Pipe:
     """Return the neural entity recogniser."""
     return _make("spans:NeuralEntityRecognizer", **locals())
@@ -212,11 +228,18 @@ def make_dep_parser(
 
 @Language.factory(
     "classic_neural_dep_parser",
-    default_config=_defaults("BiLSTMParser", "ParserScorer", beam=4),
+    default_config=_defaults("BiLSTMParser", "ParserScorer", beam=4, **_NETWORK),
     **_DEPENDENCIES,
 )
 def make_neural_dep_parser(
-    nlp: Language, name: str, model: Any, beam: int, overwrite: bool, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Any,
+    beam: int,
+    quantize: bool,
+    device: str,
+    overwrite: bool,
+    scorer: Callable | None,
 ) -> Pipe:
     """Return the neural dependency parser."""
     return _make("dependency:NeuralDependencyParser", **locals())
@@ -399,7 +422,7 @@ def make_wsd(
     "classic_coref",
     assigns=["doc.spans", "doc._.coref"],
     requires=["token.pos", "token.dep", "token.head"],
-    default_config=_defaults("MentionRanker", "CorefScorer", singletons=None),
+    default_config=_defaults("MentionRanker", "CorefScorer", singletons=None, **_NETWORK),
     default_score_weights={
         "coref_conll_f": 1.0,
         **{f"coref_{name}_f": 0.0 for name in ("muc", "b3", "ceafe", "lea")},
@@ -410,6 +433,8 @@ def make_coref(
     name: str,
     model: Any,
     singletons: bool | None,
+    quantize: bool,
+    device: str,
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:
@@ -492,3 +517,13 @@ def make_doc_vectors(nlp: Language, name: str, model: Any, keywords: int, overwr
 def make_topics(nlp: Language, name: str, model: Any, overwrite: bool) -> Pipe:
     """Return the topic model."""
     return _make("topics.component:Topics", **locals())
+
+
+@Language.factory(
+    "classic_transformer",
+    assigns=["doc.tensor", "doc.vector"],
+    default_config=_defaults("Transformer", None, quantize=False),
+)
+def make_transformer(nlp: Language, name: str, model: Any, quantize: bool, overwrite: bool) -> Pipe:
+    """Return the pipe that runs BERT or a relative."""
+    return _make("transformer.component:TransformerPipe", **locals())

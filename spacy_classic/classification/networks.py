@@ -1,7 +1,7 @@
 """Architectures for spaCy's own `textcat` and `textcat_multilabel`.
 
-Each gives every word a vector in its sentence, takes the largest value of each coordinate over the
-Doc, and classifies that. spaCy shows a model only ten Docs at first, so the embeddings are hashed.
+Each gives every word a vector in its sentence, pools those over the Doc, and classifies the
+result. spaCy shows a model only ten Docs at first, so the embeddings are hashed.
 """
 
 from collections.abc import Sequence
@@ -13,8 +13,11 @@ from thinc.types import ArrayXd, Ragged
 from ..core.batch import Batch
 from ..layers.arrays import Backprop, unset_dim
 from ..layers.dense import Dense, Window
+from ..layers.devices import Placement
 from ..layers.encoders import bilstms, check_sizes, embedding
-from ..layers.pooling import max_pool
+from ..layers.from_docs import FromDocs
+from ..layers.packed import set_precision
+from ..layers.pooling import max_pool, mean_pool
 from ..layers.ragged import make_ragged
 from ..layers.words import Words
 from ..lexical import BUNDLED
@@ -31,12 +34,14 @@ def text_cnn(
     attributes: Sequence[str] = ATTRIBUTES,
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
+    quantize: bool = False,
+    device: str = "auto",
 ) -> Model[list[Doc], ArrayXd]:
     """Return a text classifier with `hidden` filters on words up to `reach` away (Kim 2014)."""
     check_sizes(width=width, hidden=hidden, reach=reach, rows=rows)
     embed = embedding(width, attributes, knowledge, static_vectors, rows=rows)
     encoder = chain(embed, Dropout(), Window(reach), Dense(hidden, relu=True))
-    return _classifier(encoder, hidden, exclusive_classes)
+    return _classifier(encoder, hidden, exclusive_classes, quantize, device)
 
 
 def text_bilstm(
@@ -48,38 +53,57 @@ def text_bilstm(
     attributes: Sequence[str] = ATTRIBUTES,
     knowledge: str | None = BUNDLED,
     static_vectors: bool = True,
+    quantize: bool = False,
+    device: str = "auto",
 ) -> Model[list[Doc], ArrayXd]:
     """Return a text classifier with `depth` BiLSTMs of `hidden` units (Conneau et al. 2017)."""
     check_sizes(width=width, hidden=hidden, depth=depth, rows=rows)
     embed = embedding(width, attributes, knowledge, static_vectors, rows=rows)
-    return _classifier(chain(embed, *bilstms(hidden, depth)), 2 * hidden, exclusive_classes)
+    return _classifier(
+        chain(embed, *bilstms(hidden, depth)), 2 * hidden, exclusive_classes, quantize, device
+    )
 
 
-def _classifier(encoder: Model, width: int, exclusive: bool) -> Model:
-    return Model(
+def tok2vec_classifier(tok2vec: Model, exclusive_classes: bool = True) -> Model[list[Doc], ArrayXd]:
+    """Return a text classifier on the mean of the words' vectors from any tok2vec, or a listener."""
+    network = _classifier(FromDocs(tok2vec), None, exclusive_classes, False, "gpu")
+    network.set_ref("tok2vec", tok2vec)
+    return network
+
+
+def _classifier(
+    encoder: Model, width: int | None, exclusive: bool, quantize: bool, device: str
+) -> Model:
+    network = Model(
         "text_classifier",
         _forward,
         init=_init,
         layers=[encoder, Dropout(), Dense(nI=width)],
         dims={"nO": None},
-        attrs={"multi_label": not exclusive},
+        attrs={"multi_label": not exclusive, "placement": Placement(device)},
     )
+    set_precision(network, quantize=quantize)
+    return network
 
 
 def _init(model: Model, X: list[Doc], Y: ArrayXd) -> None:
     encoder, _, output = model.layers
+    model.attrs["placement"].place(model, learns=True)
     encoder.initialize(X=X)
     unset_dim(output, "nO")  # it may have had other labels
+    if not output.has_dim("nI"):
+        output.set_dim("nI", encoder.layers[0].get_dim("nO"))
     output.initialize(Y=Y)
     model.set_dim("nO", Y.shape[1], force=True)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[ArrayXd, Backprop]:
+    model.attrs["placement"].place(model, learns=is_train)
     ops, xp, (encoder, dropout, output) = model.ops, model.ops.xp, model.layers
-    batch = Batch(docs)
+    batch, pool = Batch(docs), mean_pool if encoder.name == "from_docs" else max_pool
     texts = batch.texts()
     words, backprop_words = encoder(Words(docs, batch.words, texts.sentences), is_train)
-    pooled, backprop_pooling = max_pool(ops, make_ragged(ops, words.dataXd, texts.offsets))
+    pooled, backprop_pooling = pool(ops, make_ragged(ops, words.dataXd, texts.offsets))
     kept, backprop_dropout = dropout(pooled, is_train)
     scores, backprop_output = output(kept, is_train)
     if model.attrs["multi_label"]:

@@ -12,7 +12,6 @@ from thinc.types import Ragged
 
 from ..core.batch import Batch, batches
 from ..core.model import Model
-from ..core.pipe import Scorer
 from ..core.training import TrainingData, join_texts
 from ..core.updates import find_caller
 from ..errors import ClassicError
@@ -23,6 +22,7 @@ from ..io.storage import State
 from ..layers import GoldBatch, NeuralComponent, Words
 from ..layers.arrays import run_size
 from ..layers.embed import knowledge_of, share_knowledge
+from ..layers.gold import input_tokens
 from . import metrics, resolver
 from .losses import coref_loss
 from .mentions import Mentions, describe, joined
@@ -64,10 +64,9 @@ class Coreference(NeuralComponent):
         model: Network,
         *,
         singletons: bool | None = None,
-        overwrite: bool = False,
-        scorer: Scorer | None = None,
+        **settings: Any,
     ) -> None:
-        super().__init__(lang, name, model, overwrite=overwrite, scorer=scorer)
+        super().__init__(lang, name, model, **settings)
         self.singletons = singletons
         self._inputs: dict[bytes, Texts] = {}  # the training Docs as the pipeline annotates them
         self._reader: FactReader | None = None
@@ -106,23 +105,29 @@ class Coreference(NeuralComponent):
         self._inputs, self._reader = inputs, None
 
     def learn(self, examples: list[Example], model: CorefModel) -> float:
-        """Learn from a bounded number of words at a time."""
-        examples = [eg for eg in examples if GROUP in eg.reference.spans]
+        """Learn from a bounded number of words at a time. A tok2vec must see the whole batch."""
+        given, examples = examples, [eg for eg in examples if GROUP in eg.reference.spans]
         golds, loss, start = [eg.reference for eg in examples], 0.0, 0
         if self.is_streamed:
             model.state["conventions"] = sorted({*model.state["conventions"], *_conventions(golds)})
+        if self.reads_docs:
+            return super().learn(given, model) if golds else self.pass_over(given)
         for docs in batches(golds, len(golds)):
             loss += super().learn(examples[start : start + len(docs)], model)
             start += len(docs)
         return loss
 
     def read_gold(self, examples: list[Example]) -> GoldBatch:
-        if not (examples := [eg for eg in examples if GROUP in eg.reference.spans]):
+        given, examples = examples, [eg for eg in examples if GROUP in eg.reference.spans]
+        if not examples:
             raise ClassicError(f"The examples have no coreference for {self.name} to learn from.")
         docs = [example.reference for example in examples]
         batch, texts = Batch(docs), join_texts(list(map(self._input, examples)))
         facts, flags = self._facts(texts), np.array(list(map(_has_singletons, docs)))
         words = Words(docs, batch.words, embedded(texts, facts, flags))
+        if self.reads_docs:
+            places = input_tokens(given, [GROUP in eg.reference.spans for eg in given])
+            words = words._replace(parts=[eg.predicted for eg in given], places=places)
         return GoldBatch(examples, words, (facts, marked(batch, facts, [True] * len(docs))))
 
     def get_loss(self, examples: Iterable[Example], scores: Ragged) -> tuple[float, CorefGradient]:
@@ -192,7 +197,7 @@ class Coreference(NeuralComponent):
         ops, categories = self.model.ops, describe(facts, found).categories()
         is_given = is_fixed[facts.text[found.firsts]]
         chosen, logits, vectors = [np.zeros(0, int)], [np.zeros(0)], list[Any]()
-        for run, place in sentences.runs(run_size(ops, RUN_WORDS)):
+        for run, place in self.runs(batch, sentences, run_size(ops, RUN_WORDS)):
             inside = np.arange(*found.firsts.searchsorted([place.start, place.stop]))
             if not len(inside):
                 continue

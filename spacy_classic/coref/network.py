@@ -14,13 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
-from thinc.api import Dropout, Model, chain
+from thinc.api import Dropout, Model, chain, concatenate
 from thinc.types import ArrayXd, Ragged
 
 from ..layers.arrays import Backprop, set_params
 from ..layers.attention import SpannedVectors, attend_to_spans
 from ..layers.dense import Dense
 from ..layers.encoders import bilstms, check_sizes, embedding
+from ..layers.from_docs import FromDocs
 from ..layers.lookup import table_gradient, take_rows
 from ..layers.words import Input
 from ..lexical import BUNDLED
@@ -49,10 +50,15 @@ def _architecture(kind: str) -> Callable[..., Model]:
         attributes: Sequence[str] = ATTRIBUTES,
         knowledge: str | None = BUNDLED,
         static_vectors: bool = True,
+        tok2vec: Model | None = None,
     ) -> Model:
-        """Return a network for coreference. End to end, a span has `longest` words at most."""
+        """Return a network for coreference. End to end, a span has `longest` words at most.
+
+        The vectors of any `tok2vec` layer, or of a listener, go into the BiLSTM beside the rest.
+        """
         check_sizes(width=width, lstm=lstm, hidden=hidden, longest=longest)
         embed, n = embedding(width, attributes, knowledge, static_vectors, columns=True), 2 * lstm
+        embed = concatenate(embed, FromDocs(tok2vec)) if tok2vec else embed
         parts = {
             "encoder": chain(embed, *bilstms(lstm, 1), Dropout()),
             "edges": Dense(3 * hidden, n),
@@ -70,8 +76,10 @@ def _architecture(kind: str) -> Callable[..., Model]:
         }
         settings = [kind, width, lstm, hidden, longest, list(attributes), knowledge, static_vectors]
         attrs = {"kind": kind, "longest": longest, "knowledge": knowledge, "settings": settings}
+        refs = parts | {"tok2vec": tok2vec} if tok2vec else parts
+        settings += ["tok2vec"] if tok2vec else []
         return Model(
-            "coref", _encode, init=_init, layers=list(parts.values()), refs=parts, attrs=attrs
+            "coref", _encode, init=_init, layers=list(parts.values()), refs=refs, attrs=attrs
         )
 
     return architecture

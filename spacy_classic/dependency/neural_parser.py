@@ -13,7 +13,6 @@ from spacy.util import logger
 from thinc.api import Model
 
 from ..core.batch import Batch
-from ..core.pipe import Scorer
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences
@@ -78,10 +77,9 @@ class NeuralDependencyParser(NeuralComponent, Parser):
         model: Model,
         *,
         beam: int,
-        overwrite: bool = False,
-        scorer: Scorer | None = None,
+        **settings: Any,
     ) -> None:
-        super().__init__(lang, name, model, overwrite=overwrite, scorer=scorer)
+        super().__init__(lang, name, model, **settings)
         check_beam(beam)
         self.beam = beam
         self._jackknifed: dict[bytes, ndarray] = {}  # the tags of the training sentences

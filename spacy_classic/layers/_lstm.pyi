@@ -1,3 +1,5 @@
 from numpy import ndarray
 
-def recur(sizes: ndarray, U: ndarray, sums: ndarray, h: ndarray) -> None: ...
+from ..native._matrices import Matrix
+
+def recur(sizes: ndarray, U: Matrix, sums: ndarray, h: ndarray) -> None: ...

@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 from thinc.api import Model, Ops, get_width
-from thinc.types import ArrayXd, Ragged
-
-from ..native._matrices import add_product
+from thinc.types import Ragged
 
 Backprop = Callable[[Any], Any]  # from the gradient of a layer's output to that of its input
 
@@ -21,21 +19,9 @@ def on_gpu(ops: Ops) -> bool:
     return ops.xp is not np
 
 
-def is_light(X: ArrayXd, W: ArrayXd, is_train: bool) -> bool:
-    """Say whether our own kernels should multiply these, as they do in use on a CPU."""
-    return not is_train and isinstance(X, ndarray) and X.dtype == W.dtype == np.float32
-
-
-def affine(X: ArrayXd, W: ArrayXd, b: ArrayXd | float, is_train: bool) -> ArrayXd:
-    """Return X W + b."""
-    if X.ndim != 2 or not is_light(X, W, is_train):
-        Y = X @ W
-        Y += b
-        return Y
-    Y = np.empty((len(X), W.shape[1]), np.float32)
-    Y[:] = b
-    add_product(Y, np.ascontiguousarray(X), np.ascontiguousarray(W))
-    return Y
+def floats(X: ndarray) -> ndarray:
+    """Return an array as the CPU's kernels take it."""
+    return np.ascontiguousarray(X, np.float32)
 
 
 def run_size(ops: Ops, n: int) -> int:

@@ -22,12 +22,15 @@ from ..features.sentences import Sentences
 from ..io.schema import Array, check_part
 from ..io.storage import State
 from .arrays import unset_dim
+from .devices import Placement
 from .embed import check_embeddings
 from .from_docs import uses_static_vectors
 from .gold import GoldBatch
+from .packed import set_precision
 from .words import Words
 
 RUN_WORDS = 20_000  # the most that a network of our own is run on at once, unless in one sentence
+COMPRESSED = 40_000_000  # bytes of a network, past which zlib would take seconds
 SAMPLE_TOKENS = 10  # from which the layers infer their widths
 _TRIAL: dict[str, Any] = {
     "words": ["Ann", "saw", "herself"],
@@ -56,6 +59,8 @@ class NeuralComponent(BasePipe[Any]):
         name: str,
         model: Model,
         *,
+        quantize: bool = False,
+        device: str = "auto",
         overwrite: bool = False,
         scorer: Scorer | None = None,
     ) -> None:
@@ -64,7 +69,8 @@ class NeuralComponent(BasePipe[Any]):
             choices = f"{', '.join(others)} or {last}" if others else last
             raise ClassicError(f"The model of {name} must be {choices}.")
         super().__init__(lang, name, overwrite=overwrite, scorer=scorer)
-        self.model = model
+        self.model, self._placement = model, Placement(device)
+        set_precision(model, quantize=quantize)
         self.is_streamed = False  # whether `initialize` saw only some of the examples, or none
         self._inferred_dims = [
             (layer, dim)
@@ -147,6 +153,7 @@ class NeuralComponent(BasePipe[Any]):
         words = Words(batch.docs, batch.words, batch.sentences(), gold, self.is_streamed)
         self._model = None
         self._unset_dims()
+        self._placement.place(self.model, learns=True)
         self.model.initialize(X=words, Y=Y)
 
     def _unset_dims(self) -> None:
@@ -167,6 +174,7 @@ class NeuralComponent(BasePipe[Any]):
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         if any(is_word(token) for eg in examples for token in eg.predicted):
+            self._placement.place(self.model, learns=True)
             set_dropout_rate(self.model, drop)
             with plain_in_spacy_command():
                 losses[self.name] += self.learn(examples, model)
@@ -181,6 +189,13 @@ class NeuralComponent(BasePipe[Any]):
         loss, d_scores = self.get_loss(gold, scores)
         backprop(d_scores)
         return loss
+
+    def pass_over(self, examples: list[Example]) -> float:
+        """Learn nothing. A shared tok2vec still waits for this listener's gradient."""
+        if isinstance(listener := self.model.get_ref("tok2vec"), Tok2VecListener):
+            arrays, backprop = listener.begin_update([eg.predicted for eg in examples])
+            backprop([0 * array for array in arrays])
+        return 0.0
 
     def gold_for(self, examples: Iterable[Example], n_scored: int) -> GoldBatch:
         """Return the examples as `read_gold` does, for scores that are of so many words."""
@@ -224,11 +239,19 @@ class NeuralComponent(BasePipe[Any]):
         self, batch: Batch, sentences: Sentences, n_words: int = RUN_WORDS
     ) -> Iterator[tuple[Any, Sentences, slice]]:
         """Yield its output for each run of sentences, with the run and its place."""
+        for run, place in self.runs(batch, sentences, n_words):
+            yield self.model.predict(Words(batch.docs, batch.words[place], run)), run, place
+
+    def runs(
+        self, batch: Batch, sentences: Sentences, n_words: int
+    ) -> Iterator[tuple[Sentences, slice]]:
+        """Return runs of n_words with their places, or one run for a tok2vec, which reads Docs."""
+        if not self.reads_docs:
+            return sentences.runs(n_words)
         listens = any(isinstance(node, Tok2VecListener) for node in self.model.walk())
         if listens and any(len(part) and not part.doc.tensor.size for part in batch.docs):
             raise ClassicError(f"{self.name} listens to a tok2vec pipe, which must run before it.")
-        for run, place in sentences.runs(len(batch.words) if self.reads_docs else n_words):
-            yield self.model.predict(Words(batch.docs, batch.words[place], run)), run, place
+        return sentences.runs(len(batch.words))
 
     def saved_settings(self) -> Any:
         return self.model.attrs.get("settings")
@@ -240,14 +263,18 @@ class NeuralComponent(BasePipe[Any]):
         return self._model
 
     def whole_state(self, model: Any) -> State:
-        return super().whole_state(model) | {"network": self.model.to_bytes()}
+        """A large network is kept as an array, which is not compressed."""
+        data = self.model.to_bytes()
+        network = np.frombuffer(data, np.uint8) if len(data) > COMPRESSED else data
+        return super().whole_state(model) | {"network": network}
 
     def restore(self, state: State) -> None:
         """Take back a whole state. A model that fails a check does not stay in use."""
         self._model, self.is_streamed = None, False
         if state:
             self._unset_dims()
-            self.model.from_bytes(state.pop("network"))
+            self.model.from_bytes(memoryview(state.pop("network")))
+            self._placement.place(self.model, learns=False)
         try:
             super().restore(state)
             if self._model:

@@ -3,22 +3,29 @@
 from typing import TypeAlias
 
 import numpy as np
-from thinc.api import Model
+from thinc.api import Model, Ops
 from thinc.types import ArrayXd, Ragged
 
-from .arrays import Backprop, affine, glorot, infer_dim, set_params
+from ..errors import ClassicError
+from . import _steps, cuda
+from .arrays import Backprop, floats, glorot, infer_dim, on_gpu, set_params
+from .packed import PackedModel, halved, is_light, packed
 from .ragged import offsets_of
 
 Vectors: TypeAlias = ArrayXd | Ragged
 
 
-def Dense(nO: int | None = None, nI: int | None = None, *, relu: bool = False) -> Model:
-    """Return a layer that gives X W + b, or its ReLU, for a matrix or for a Ragged.
+def Dense(
+    nO: int | None = None, nI: int | None = None, *, relu: bool = False, gelu: bool = False
+) -> Model:
+    """Return a layer that gives X W + b, or its ReLU or GELU, for a matrix or for a Ragged.
 
     It does not use thinc's `gemm`, which on a CPU is several times slower.
     """
-    dims, params = {"nI": nI, "nO": nO}, dict.fromkeys("Wb")
-    return Model("dense", _dense, init=_init, dims=dims, params=params, attrs={"relu": relu})
+    if relu and gelu:
+        raise ClassicError("A Dense layer takes relu or gelu, and not both.")
+    dims, params, attrs = {"nI": nI, "nO": nO}, dict.fromkeys("Wb"), {"relu": relu, "gelu": gelu}
+    return PackedModel("dense", _dense, init=_init, dims=dims, params=params, attrs=attrs)
 
 
 def _init(model: Model, X: Vectors | None = None, Y: Vectors | None = None) -> None:
@@ -30,18 +37,52 @@ def _dense(model: Model, X: Vectors, is_train: bool) -> tuple[Vectors, Backprop]
     if isinstance(X, Ragged):
         rows, backprop_rows = _dense(model, X.dataXd, is_train)
         return Ragged(rows, X.lengths), lambda dY: Ragged(backprop_rows(dY.dataXd), X.lengths)
-    W, relu = model.get_param("W"), model.attrs["relu"]
-    Y = affine(X, W, model.get_param("b"), is_train)
-    if relu:
-        model.ops.xp.maximum(Y, 0, out=Y)
+    W, b, attrs = model.get_param("W"), model.get_param("b"), model.attrs
+    activation, slope = "gelu" if attrs["gelu"] else "relu" if attrs["relu"] else None, None
+    if X.ndim == 2 and is_light(X, W, is_train):
+        Y = packed(model, "W").multiply(floats(X), b, activation)
+    elif activation == "gelu" and (is_train or not on_gpu(model.ops)):
+        Y, slope = _gelu(model.ops, X @ W, b)
+    else:
+        Y = _affine_on_gpu(model, X) if on_gpu(model.ops) and not is_train else _affine(X, W, b)
+        if activation == "relu":
+            model.ops.xp.maximum(Y, 0, out=Y)
 
     def backprop(dY: ArrayXd) -> ArrayXd:
-        dY = dY * (Y > 0) if relu else dY
+        if activation == "relu":
+            dY = dY * (Y > 0)
+        elif activation == "gelu":
+            dY = dY * (_gelu(model.ops, X @ W, b)[1] if slope is None else slope)
         model.inc_grad("W", X.T @ dY)
         model.inc_grad("b", dY.sum(axis=0))
         return dY @ W.T
 
     return Y, backprop
+
+
+def _affine(X: ArrayXd, W: ArrayXd, b: ArrayXd) -> ArrayXd:
+    Y = X @ W
+    Y += b
+    return Y
+
+
+def _affine_on_gpu(model: Model, X: ArrayXd) -> ArrayXd:
+    """Only the product may be in half precision. Any GELU is applied too."""
+    xp, W, b = model.ops.xp, halved(model, "W"), model.get_param("b")
+    product = X.astype(W.dtype, copy=False) @ W
+    Y = xp.empty(product.shape, b.dtype)
+    (cuda.gelu if model.attrs["gelu"] else cuda.add_bias)(xp, product, b, Y)
+    return Y
+
+
+def _gelu(ops: Ops, Z: ArrayXd, b: ArrayXd) -> tuple[ArrayXd, ArrayXd]:
+    """Return gelu(Z + b), and its slope. Z is used up."""
+    if on_gpu(ops):
+        cuda.gelu_with_slope(ops.xp, b, Z, Y := ops.xp.empty_like(Z))
+    else:
+        Y, Z = np.empty(Z.shape, np.float32), floats(Z)
+        _steps.gelu(floats(b), Z.reshape(-1, len(b)), Y.reshape(-1, len(b)))
+    return Y, Z
 
 
 def Window(reach: int = 1) -> Model[Ragged, Ragged]:

@@ -24,8 +24,9 @@ from ..features.sentences import Sentences
 from ..features.templates import Attributes
 from ..io import storage
 from ..io.schema import Rule, check_state
-from .arrays import Backprop, affine, glorot, set_params
+from .arrays import Backprop, floats, glorot, set_params
 from .lookup import add_rows, table_gradient
+from .packed import PackedModel, is_light, packed
 from .ragged import make_ragged
 from .words import Input, as_words
 
@@ -76,7 +77,7 @@ def Embed(
         "dropout_rate": 0.0,
     }
     params = dict.fromkeys("EP")
-    return Model("embed", _forward, init=_init, dims={"nO": nO}, params=params, attrs=attrs)
+    return PackedModel("embed", _forward, init=_init, dims={"nO": nO}, params=params, attrs=attrs)
 
 
 def _init(model: Model, X: Input | None = None, Y: object = None) -> None:
@@ -121,8 +122,9 @@ def _forward(model: Model, X: Input, is_train: bool) -> tuple[Ragged, Backprop]:
         hidden = np.random.random(ids.shape) < model.attrs["dropout_rate"]  # noqa: NPY002
         ids = np.where(hidden, index.others, ids)
     rows, table = ops.asarray(np.ascontiguousarray(ids.T)), model.get_param("E")
-    vectors = ops.asarray(vectors)
-    Y = affine(vectors, model.get_param("P"), 0, is_train)
+    vectors, P = ops.asarray(vectors), model.get_param("P")
+    is_ours = is_light(vectors, P, is_train)
+    Y = packed(model, "P").multiply(floats(vectors)) if is_ours else vectors @ P
     add_rows(ops, Y, table, rows)
 
     def backprop(dY: Ragged) -> list:

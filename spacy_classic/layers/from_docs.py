@@ -35,13 +35,13 @@ def _from_docs(model: Model, X: Input, is_train: bool) -> tuple[Ragged, Backprop
     places = ops.asarray(np.concatenate(tokens)[words.places])
     table = ops.xp.vstack([ops.asarray(array) for array in arrays if len(array)] or arrays)
 
+    rows, backprop_rows = take_rows(ops, table, places)
+
     def backprop(dY: Ragged) -> list:
-        d_table = ops.alloc(table.shape)
-        d_table[places] = dY.dataXd
-        backprop_arrays(ops.xp.split(d_table, starts[1:-1].tolist()))
+        backprop_arrays(ops.xp.split(backprop_rows(dY.dataXd), starts[1:-1].tolist()))
         return []
 
-    return make_ragged(ops, table[places], words.sentences.offsets), backprop
+    return make_ragged(ops, rows, words.sentences.offsets), backprop
 
 
 def AsTok2Vec(encoder: Model) -> Model[list[Doc], list[ArrayXd]]:

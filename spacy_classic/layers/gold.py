@@ -7,7 +7,8 @@ import numpy as np
 from numpy import ndarray
 from spacy.training import Example
 
-from ..core.scoring import word_pairs
+from ..core.batch import Batch
+from ..core.scoring import letter_offsets, word_pairs
 from .words import Words
 
 
@@ -31,3 +32,18 @@ def gold_words(examples: Sequence[Example]) -> ndarray:
         ]
         first += len(places)
     return np.array(numbers, int)
+
+
+def input_tokens(examples: Sequence[Example], is_wanted: Sequence[bool]) -> ndarray:
+    """Return for each gold word of the wanted examples the input token in which it begins.
+
+    The tokens are counted through the input Docs of all the examples.
+    """
+    places, first = [np.zeros(0, int)], 0
+    for example, wanted in zip(examples, is_wanted, strict=True):
+        if wanted:
+            starts = np.array(letter_offsets(example.reference))[Batch([example.reference]).words]
+            ends = np.array(letter_offsets(example.predicted)[1:-1])
+            places.append(first + ends.searchsorted(starts, side="right"))
+        first += len(example.predicted)
+    return np.concatenate(places)

@@ -15,7 +15,8 @@ from thinc.types import ArrayXd, Ragged
 
 from ..errors import ClassicError
 from . import _lstm, fused
-from .arrays import Backprop, affine, glorot, infer_dim, is_light, on_gpu, set_params
+from .arrays import Backprop, glorot, infer_dim, on_gpu, set_params
+from .packed import PackedModel, is_light, packed
 from .ragged import Packing, offsets_of
 
 OUTPUT, INPUT, FORGET, CANDIDATE = range(4)
@@ -45,7 +46,8 @@ def BiLSTM(nO: int, nI: int | None = None) -> Model[Ragged, Ragged]:
 
 def _layer(name: str, nO: int, nI: int | None, directions: int) -> Model:
     dims, attrs = {"nI": nI, "nO": nO}, {"directions": directions}
-    return Model(name, _forward, init=_init, dims=dims, params=dict.fromkeys("WUb"), attrs=attrs)
+    params = dict.fromkeys("WUb")
+    return PackedModel(name, _forward, init=_init, dims=dims, params=params, attrs=attrs)
 
 
 def _init(model: Model, X: Ragged | None = None, Y: object = None) -> None:
@@ -61,12 +63,12 @@ def _forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backprop]
     order = np.stack([packing.forward, packing.backward][: model.attrs["directions"]])
     if is_light(X.dataXd, model.get_param("W"), is_train):
         return Ragged(_predict(model, X.dataXd, packing, order), X.lengths), _no_gradient
-    packed, unpacked = ops.asarray(order), ops.asarray(np.argsort(order, axis=1))
-    (h, _), backprop_packed = _run_packed(model, X.dataXd[packed], packing, None)
+    in_time, unpacked = ops.asarray(order), ops.asarray(np.argsort(order, axis=1))
+    (h, _), backprop_packed = _run_packed(model, X.dataXd[in_time], packing, None)
     directions, n = range(len(h)), h.shape[2]
 
     def backprop(dY: Ragged) -> Ragged:
-        d_h = xp.stack([dY.dataXd[packed[d], d * n : (d + 1) * n] for d in directions])
+        d_h = xp.stack([dY.dataXd[in_time[d], d * n : (d + 1) * n] for d in directions])
         d_x, _ = backprop_packed(LSTMState(d_h, xp.zeros_like(d_h[:, : packing.n_first])))
         first, *other = (d_x[d][unpacked[d]] for d in directions)
         return Ragged(sum(other, first), X.lengths)
@@ -80,11 +82,9 @@ def _predict(model: Model, X: np.ndarray, packing: Packing, order: np.ndarray) -
     if not (U.shape[2] == W.shape[2] == 4 * n and d == len(order) and len(X) == order.shape[1]):
         raise ValueError("the LSTM's weights do not fit each other")
     for i, words in enumerate(order):
-        h, sums = (
-            np.empty((len(X), n), np.float32),
-            affine(X.take(words, axis=0), W[i], b[i], False),
-        )
-        _lstm.recur(packing.sizes, np.ascontiguousarray(U[i]), sums, h)
+        h = np.empty((len(X), n), np.float32)
+        sums = packed(model, "W", i).multiply(X.take(words, axis=0), b[i].ravel())
+        _lstm.recur(packing.sizes, packed(model, "U", i), sums, h)
         Y[words, i] = h
     return Y.reshape(len(X), d * n)
 
@@ -104,7 +104,7 @@ def run_lstm(
     ops, offsets, start = lstm.ops, offsets_of(X), _start(lstm, start, X.dataXd, len(X))
     packing = Packing(offsets)
     positions = np.argsort(packing.forward)
-    packed, unpacked, running, lasts = map(
+    in_time, unpacked, running, lasts = map(
         ops.asarray,
         (
             packing.forward,
@@ -123,11 +123,11 @@ def run_lstm(
         merged.h[running], merged.c[running] = h, c
         return merged
 
-    (h, c), backprop_packed = _run_packed(lstm, X.dataXd[packed][None], packing, of_running(start))
+    (h, c), backprop_packed = _run_packed(lstm, X.dataXd[in_time][None], packing, of_running(start))
 
     def backprop(gradients: tuple[Ragged, LSTMState]) -> tuple[Ragged, LSTMState]:
         dY, d_end = gradients
-        d_h, d_last = dY.dataXd[packed], of_running(d_end)
+        d_h, d_last = dY.dataXd[in_time], of_running(d_end)
         d_h[lasts] += d_last.h[0]
         d_x, d_start = backprop_packed(LSTMState(d_h[None], d_last.c))
         return Ragged(d_x[0][unpacked], X.lengths), with_running(d_end, d_start.h[0], d_start.c[0])

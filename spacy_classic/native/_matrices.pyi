@@ -1,3 +1,14 @@
 from numpy import ndarray
 
-def add_product(C: ndarray, A: ndarray, B: ndarray) -> None: ...
+INSTRUCTION_SETS: tuple[str, ...]
+
+def use_instruction_set(name: str) -> None: ...
+
+class Matrix:
+    k: int
+    n: int
+    is_quantized: bool
+    def __init__(self, W: ndarray, quantize: bool = False) -> None: ...
+    def multiply(
+        self, X: ndarray, bias: ndarray | None = None, activation: str | None = None
+    ) -> ndarray: ...

@@ -11,7 +11,4 @@ cdef extern from "products.h" nogil:
     void add_dots(
         const float* M, int64_t stride, int64_t rows, int64_t n, float a, float* x, const float* y
     )
-    void add_matrix_product(
-        float* C, const float* A, const float* B, int64_t m, int64_t k, int64_t n, float* panel
-    )
     void add_scaled(float* y, float a, const float* x, int64_t n)

@@ -63,47 +63,6 @@ VECTORISED void add_rows(const float *__restrict M, int64_t stride, int64_t rows
     }
 }
 
-/* C += A B, for any m x k and k x n. Sixteen columns of B at a time are copied into `panel`. */
-VECTORISED void add_matrix_product(float *__restrict C, const float *__restrict A,
-                                   const float *__restrict B, int64_t m, int64_t k, int64_t n,
-                                   float *__restrict panel) {
-    if (m < 3 && n % 32 == 0) { /* too few rows to repay the copy. The sums are the same. */
-        for (int64_t r = 0; r < m; r++)
-            for (int64_t left = 0; left < n; left += 32) {
-                Lanes sums[4] = {{0}};
-                for (int64_t i = 0; i < k; i++)
-                    for (int j = 0; j < 4; j++)
-                        ADD_SCALED(sums[j], A[r * k + i], AT(B + i * n + left + 8 * j));
-                for (int j = 0; j < 4; j++) ADD_SCALED(AT(C + r * n + left + 8 * j), 1.0f, sums[j]);
-            }
-        return;
-    }
-    for (int64_t top = 0; top < m; top += 128)
-        for (int64_t left = 0; left < n; left += 16) {
-            const int64_t width = n - left < 16 ? n - left : 16, end = top + 128 < m ? top + 128 : m;
-            for (int64_t i = 0; i < k && width == 16; i++) {
-                AT(panel + 16 * i) = AT(B + i * n + left);
-                AT(panel + 16 * i + 8) = AT(B + i * n + left + 8);
-            }
-            for (int64_t i = 0; i < k && width < 16; i++)
-                for (int j = 0; j < 16; j++) panel[16 * i + j] = j < width ? B[i * n + left + j] : 0;
-            for (int64_t r = top; r < end; r += 4) {
-                const float *rows[4];
-                Lanes sums[4][2] = {{{0}}};
-                float tile[4][16];
-                for (int j = 0; j < 4; j++) rows[j] = A + (r + j < end ? r + j : r) * k;
-                for (int64_t i = 0; i < k; i++)
-                    for (int j = 0; j < 4; j++) {
-                        ADD_SCALED(sums[j][0], rows[j][i], AT(panel + 16 * i));
-                        ADD_SCALED(sums[j][1], rows[j][i], AT(panel + 16 * i + 8));
-                    }
-                for (int j = 0; j < 4; j++) AT(tile[j]) = sums[j][0], AT(tile[j] + 8) = sums[j][1];
-                for (int j = 0; j < 4 && r + j < end; j++)
-                    for (int c = 0; c < width; c++) C[(r + j) * n + left + c] += tile[j][c];
-            }
-        }
-}
-
 /* x += a M y */
 VECTORISED void add_dots(const float *__restrict M, int64_t stride, int64_t rows, int64_t n,
                          float a, float *__restrict x, const float *__restrict y) {

@@ -22,7 +22,7 @@ from ..linear import learners
 from ..linear._learner import Learner
 from ..linear.learners import LinearSettings
 from ..linear.weights import unpack
-from ..native._matrices import add_product
+from ..native._matrices import Matrix
 from ..sequence.chain import RUN_WORDS
 from ..sequence.window import parse_window_templates
 from .templates import MORPHOLOGY_TEMPLATES
@@ -55,8 +55,8 @@ class Morphology(Model):
         super().__init__(state)
         self.analyses = state["analyses"]
         self._features = MorphologyFeatures(state["templates"], state["lang"])
-        self._values = value_table(self.analyses)
-        self._weights = unpack(state["weights"], value_parts(self._values))
+        values = value_table(self.analyses)
+        self._values, self._weights = Matrix(values), unpack(state["weights"], value_parts(values))
         self._classes, self._sure = _index(state["classes"]), _index(state["sure"])
         self._barred = np.where(state["candidates"], np.float32(0), np.float32(-np.inf))
         # Each has one more entry, which is the answer for what it does not have.
@@ -72,7 +72,7 @@ class Morphology(Model):
         for run, place in sentences.runs(RUN_WORDS):
             if len(keys := self._features.keys(run, wanted := is_open[place])):
                 scores = self._barred.take(classes[place][wanted], axis=0)
-                add_product(scores, self._weights.scores(keys), self._values)
+                scores += self._values.multiply(self._weights.scores(keys))
                 answers[place][wanted] = scores.argmax(axis=1)
         return answers
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from spacy.parts_of_speech import IDS as UPOS
 from spacy.training import Example
 from thinc.api import Model
 
 from ..core.batch import Batch
-from ..core.pipe import Scorer
 from ..features.sentences import Sentences
 from ..io.storage import State
 from ..layers import NeuralChain, NeuralLabeller
@@ -80,10 +80,9 @@ class NeuralTagger(NeuralLabeller):
         model: Model,
         *,
         morphology: bool = True,
-        overwrite: bool = False,
-        scorer: Scorer | None = None,
+        **settings: Any,
     ) -> None:
-        super().__init__(lang, name, model, overwrite=overwrite, scorer=scorer)
+        super().__init__(lang, name, model, **settings)
         self.label_scheme = TagScheme(lang, morphology=morphology)
 
     @property

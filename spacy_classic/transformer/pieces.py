@@ -1,0 +1,147 @@
+"""Word pieces: a published model's own tokenizer, and the special pieces that frame its input."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import ndarray
+
+from ..errors import ClassicError
+from .extra import library
+from .files import ModelFiles
+
+MASKS = ("[MASK]", "<mask>")
+
+
+class Pieces(NamedTuple):
+    """The pieces of a text: their ids, the characters start:end of each, and their letter case."""
+
+    ids: ndarray
+    starts: ndarray
+    ends: ndarray
+    cases: ndarray  # how many capitals each begins with, up to two
+
+
+class PieceTokenizer:
+    """A tokenizer from its JSON. A text that spells a special piece is still just text."""
+
+    def __init__(self, definition: str) -> None:
+        self.definition = definition
+        try:
+            self.tokenizer = tokenizer = library("tokenizers").Tokenizer.from_str(definition)
+        except ClassicError:
+            raise
+        except Exception as error:  # which is all that the library raises
+            raise ValueError(f"in the tokenizer, {error}") from None
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
+        tokenizer.encode_special_tokens = True
+        added = tokenizer.get_added_tokens_decoder()
+        self.specials = [i for i, piece in added.items() if piece.special]
+        self.mask = next((i for i in map(tokenizer.token_to_id, MASKS) if i is not None), None)
+        self.before, self.after = self._frames("a")
+        self._pair_frames = self._frames("a", "a")
+        self.is_uncased = tokenizer.encode("A").ids == tokenizer.encode("a").ids
+        self._second_segment = tokenizer.encode("a", "a").type_ids[-1]
+
+    def _frames(self, *texts: str) -> list[list[int]]:
+        """The special pieces before, between and after these texts."""
+        frames: list[list[int]] = [[]]
+        framed, last = self.tokenizer.encode(*texts), None
+        for piece, sequence in zip(framed.ids, framed.sequence_ids, strict=True):
+            if sequence is None:
+                frames[-1].append(piece)
+            elif sequence != last:
+                frames.append([])
+            last = sequence
+        return frames
+
+    @property
+    def pair_room(self) -> int:
+        """How many special pieces a pair of texts takes."""
+        return sum(map(len, self._pair_frames))
+
+    def cut(self, text: str) -> Pieces:
+        """Return the pieces of a text, without special ones."""
+        found = self.tokenizer.encode(text, add_special_tokens=False)
+        extents = np.fromiter(chain.from_iterable(found.offsets), np.int64, 2 * len(found))
+        starts = extents[::2]
+        is_upper = np.char.isupper(np.frombuffer(f"{text}   ".encode("utf-32-le"), "<U1"))
+        cases = is_upper[starts] * (1 + is_upper[starts + 1])
+        return Pieces(np.array(found.ids, np.int64), starts, extents[1::2], cases)
+
+    def cut_masked(self, parts: Sequence[str]) -> Pieces:
+        """Return the pieces of some texts with a mask between them, for their ids alone."""
+        ids = np.concatenate([np.append(self.cut(part).ids, [self.mask]) for part in parts])[:-1]
+        return Pieces(ids, *np.zeros((3, len(ids)), np.int64))
+
+    def frame(self, ids: ndarray) -> ndarray:
+        """Return the input for one text's pieces."""
+        return np.array([*self.before, *ids.tolist(), *self.after], np.int64)
+
+    def frame_pair(self, first: ndarray, second: ndarray) -> tuple[ndarray, ndarray]:
+        """Return the input for the pieces of two texts, and each piece's segment."""
+        before, between, after = self._pair_frames
+        ids = np.array([*before, *first.tolist(), *between, *second.tolist(), *after], np.int64)
+        is_second = np.arange(len(ids)) >= len(ids) - len(second) - len(after)
+        return ids, is_second * self._second_segment
+
+    def spell(self, ids: Sequence[int]) -> list[str]:
+        """Return each piece as text."""
+        return [self.tokenizer.decode([i], skip_special_tokens=False).strip() for i in ids]
+
+
+def read_tokenizer(files: ModelFiles, lowers: bool = False) -> PieceTokenizer:
+    """Return a model's tokenizer. With `lowers`, it first puts a text into lower case."""
+    tokenizers, settings = library("tokenizers"), files.read_json("tokenizer_config.json", {})
+    name = next((n for n in ("tokenizer.json", "vocab.txt", "merges.txt") if files.find(n)), None)
+    if settings.get("tokenizer_class") in (
+        "BertJapaneseTokenizer",
+        "PhobertTokenizer",
+        "BertweetTokenizer",
+    ):
+        name = name if name == "tokenizer.json" else None
+    if not name:
+        files.require_online()
+        raise ClassicError(
+            f"{files.name} has no tokenizer that can be read: no tokenizer.json, and no plain "
+            "vocab.txt or merges.txt. Save its tokenizer as tokenizer.json, or choose another model."
+        )
+    with files.reading(name):
+        if name == "tokenizer.json":
+            definition = files.require(name).read_text(encoding="utf-8")
+        else:
+            definition = _assembled(files, name, settings).to_str()
+        pieces = PieceTokenizer(definition)
+        tokenizer, normalizer = pieces.tokenizer, pieces.tokenizer.normalizer
+        is_berts = isinstance(normalizer, tokenizers.normalizers.BertNormalizer)
+        if is_berts and settings.get("do_lower_case", normalizer.lowercase) != normalizer.lowercase:
+            normalizer.lowercase = not normalizer.lowercase  # the settings win, as in transformers
+        elif not lowers:
+            return pieces
+        steps = [tokenizers.normalizers.Lowercase()] * lowers + [normalizer] * bool(normalizer)
+        tokenizer.normalizer = tokenizers.normalizers.Sequence(steps)
+        return PieceTokenizer(tokenizer.to_str())
+
+
+def _assembled(files: ModelFiles, name: str, settings: dict[str, Any]) -> Any:
+    """An older model has only its vocabulary, and its family's usual tokenizer."""
+    tokenizers = library("tokenizers")
+    if name == "vocab.txt":
+        tokenizer = tokenizers.BertWordPieceTokenizer(
+            str(files.require(name)),
+            lowercase=settings.get("do_lower_case", True),
+            strip_accents=settings.get("strip_accents"),
+            handle_chinese_chars=settings.get("tokenize_chinese_chars", True),
+        )
+    else:
+        spaced = settings.get("add_prefix_space", False)
+        paths = str(files.require("vocab.json")), str(files.require(name))
+        tokenizer = tokenizers.ByteLevelBPETokenizer(*paths, add_prefix_space=spaced)
+        ends = [(piece, tokenizer.token_to_id(piece)) for piece in ("</s>", "<s>")]
+        tokenizer.post_processor = tokenizers.processors.RobertaProcessing(*ends, True, spaced)
+        tokenizer.add_special_tokens(["<s>", "<pad>", "</s>", "<unk>", "<mask>"])
+    added = files.read_json("added_tokens.json", {})
+    tokenizer.add_tokens(sorted(added, key=added.__getitem__))
+    return tokenizer
