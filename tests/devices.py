@@ -55,6 +55,7 @@ def _stand_in(patch):
 def on(device):
     """`device` is "cpu", "stand-in" or "gpu"."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spacy.language, "mp", spacy.language.mp)  # a device changes it
         try:
             if device == "stand-in":
                 _stand_in(patch)

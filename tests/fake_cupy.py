@@ -14,6 +14,7 @@ from textwrap import dedent
 from types import SimpleNamespace
 
 import numpy as np
+from scipy.special import erf
 
 # Each name, with the keywords that it takes
 FUNCTIONS = {
@@ -31,7 +32,7 @@ METHODS = {
     "searchsorted": "side",
     "astype": "dtype copy",
 }
-VIEWS = "reshape ravel transpose"
+VIEWS = "reshape ravel transpose swapaxes"
 PROPERTIES = "shape dtype ndim size flags"
 ARITHMETIC = "add sub mul truediv mod pow matmul and or"
 OTHER_OPERATORS = "lt le gt ge eq ne neg invert abs"
@@ -162,22 +163,27 @@ for name in ARITHMETIC.split():
 
 
 class ElementwiseKernel:
-    """Runs statements that are both C and Python, on arrays of one type and shape."""
+    """Runs statements that are both C and Python. What it reads is broadcast to what it changes."""
 
     def __init__(self, reads, changes, statements, name):
-        self._reads, self._changes = (re.findall(r"T (\w+)", text) for text in (reads, changes))
-        lines = statements.split("\n")[1:-1]
-        assert all(re.fullmatch(rf" +({'|'.join(self._changes)}) = [^;]+;", line) for line in lines)
-        assert not {"i", "n"} & {*self._reads, *self._changes}, "cupy keeps these names"
+        self._reads, self._changes = (
+            re.findall(r"([TH]) (\w+)", text) for text in (reads, changes)
+        )
+        lines, changed = statements.split("\n")[1:-1], "|".join(name for _, name in self._changes)
+        assert all(re.fullmatch(rf" +({changed}) = [^;]+;", line) for line in lines)
+        assert not re.search(r"[TH] [in]\b", f"{reads} {changes}"), "cupy keeps these names"
         self._code = compile(dedent(statements).replace(" = ", "[...] = "), name, "exec")
 
     def __call__(self, *arrays):
-        assert len({(data.dtype, data.shape) for data in arrays}) == 1
+        (shape,) = {data.shape for data in arrays[len(self._reads) :]}
+        assert np.broadcast_shapes(*(data.shape for data in arrays)) == shape
         launch(self._run, *arrays)
 
     def _run(self, *arrays):
-        names = dict(zip((*self._reads, *self._changes), arrays, strict=True))
-        exec(self._code, {"tanh": np.tanh}, names)
+        given = dict(zip((*self._reads, *self._changes), arrays, strict=True))
+        (dtype,) = {data.dtype for (kind, _), data in given.items() if kind == "T"}
+        functions = {"tanh": np.tanh, "exp": np.exp, "sqrt": np.sqrt, "erf": erf, "T": dtype.type}
+        exec(self._code, functions, {name: data for (_, name), data in given.items()})
 
 
 def array(data, dtype=None):

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -65,6 +66,16 @@ def one_pass(run: Callable[[T], Iterable[Any]], warm_up: T, unseen: T) -> float:
     """Warm a system on some inputs, and return the CPU seconds of one pass over others."""
     deque(run(warm_up), maxlen=0)
     return cpu_seconds(lambda: deque(run(unseen), maxlen=0))[0]
+
+
+def wall_pass(run: Callable[[T], Iterable[Any]], warm_up: T, unseen: T) -> float:
+    """Do the same by the clock, for work on a GPU, until the device has finished."""
+    finished = []
+    for inputs in (warm_up, unseen):
+        deque(run(inputs), maxlen=0)
+        import_module("cupy").cuda.Device().synchronize()
+        finished.append(time.perf_counter())
+    return finished[1] - finished[0]
 
 
 def training_cost(train: Callable[..., Any], *arguments: Any) -> Row:

@@ -1,6 +1,5 @@
 """PyTorch, onnxruntime and CTranslate2 on a published encoder, each on one thread."""
 
-import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,9 +16,9 @@ INPUTS = ("input_ids", "attention_mask")
 def padded(texts: Sequence[list[int]]) -> tuple[ndarray, ndarray]:
     """Return the ids of some texts as one array, and its mask."""
     mask = np.arange(max(map(len, texts))) < np.array(list(map(len, texts)))[:, None]
-    ids = np.zeros(mask.shape, np.int64)
+    ids = np.zeros(mask.shape, np.int32)
     ids[mask] = np.concatenate(texts)
-    return ids, mask.astype(np.int64)
+    return ids, mask.astype(np.int32)
 
 
 def torch_model(name: str, **settings: Any) -> Any:
@@ -76,47 +75,69 @@ def onnxruntime_int8(name: str) -> Encode:
 
 
 def _onnx_file(name: str) -> Path:
-    folder = scratch(f"onnx-{Path(name).name}")
-    if (quantized := folder / "int8.onnx").exists():
-        return quantized
-    import onnx
-    import torch
-    from onnxruntime.quantization import quantize_dynamic
-    from onnxruntime.transformers.optimizer import optimize_model
+    """Without VNNI its 8-bit sums can overflow, so its manual asks for `reduce_range`."""
+    if not (path := scratch("onnx") / f"{Path(name).name}.onnx").exists():
+        import onnx
+        from onnxruntime.quantization import quantize_dynamic
 
-    model = torch_model(name, attn_implementation="eager")
-
-    class Exported(torch.nn.Module):
-        """The plain additive mask is the one that onnxruntime can fuse with the attention."""
-
-        def __init__(self) -> None:
-            super().__init__()
-            self.model = model
-
-        def forward(self, ids: Any, mask: Any) -> Any:
-            hidden = (1.0 - mask[:, None, None, :].float()) * -10000.0
-            return self.model.encoder(self.model.embeddings(ids), hidden).last_hidden_state
-
-    axes = {key: {0: "texts", 1: "pieces"} for key in INPUTS}
-    sample = tuple(map(torch.from_numpy, padded([[101, 1000, 102], [101, 102]])))
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            Exported().eval(),
-            sample,
-            plain := str(folder / "plain.onnx"),
-            input_names=INPUTS,
-            dynamic_axes=axes,
-            opset_version=14,
-            dynamo=False,
+        is_reduced = "vnni" not in Path("/proc/cpuinfo").read_text()
+        types = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+        graph = _fused_graph(name)
+        quantize_dynamic(
+            graph, path, per_channel=True, reduce_range=is_reduced, extra_options=types
         )
-    sizes = model.config.num_attention_heads, model.config.hidden_size
-    fused = optimize_model(plain, "bert", *sizes, opt_level=0)
-    print(fused.get_fused_operator_statistics())
-    types = {"DefaultTensorType": onnx.TensorProto.FLOAT}
-    quantize_dynamic(
-        fused.model, quantized, per_channel=True, reduce_range=True, extra_options=types
+    return path
+
+
+def _fused_graph(name: str) -> Any:
+    """BERT in onnxruntime's own fused operators, which its optimizer misses in PyTorch's export."""
+    import torch
+    from onnx import TensorProto, helper, numpy_helper
+
+    model, nodes, constants = torch_model(name), [], []
+
+    def node(kind: str, *inputs: Any, **attributes: Any) -> str:
+        names = [x if isinstance(x, str) else f"w{len(nodes)}_{i}" for i, x in enumerate(inputs)]
+        for x, key in zip(inputs, names, strict=True):
+            if not isinstance(x, str):
+                constants.append(numpy_helper.from_array(x.detach().contiguous().numpy(), key))
+        domain, outputs = "" if kind == "MatMul" else "com.microsoft", [f"x{len(nodes)}"]
+        outputs += ["lengths"] if kind.startswith("Embed") else []
+        nodes.append(
+            helper.make_node(kind, names, outputs, outputs[0], domain=domain, **attributes)
+        )
+        return outputs[0]
+
+    def add_and_norm(part: Any, x: str, residual: str) -> str:
+        product, norm = node("MatMul", x, part.dense.weight.T), part.LayerNorm
+        weights = norm.weight, norm.bias, part.dense.bias
+        return node("SkipLayerNormalization", product, residual, *weights, epsilon=norm.eps)
+
+    first = model.embeddings
+    words = first.word_embeddings.weight + first.token_type_embeddings.weight[0]
+    tables = (
+        words,
+        first.position_embeddings.weight,
+        "",
+        first.LayerNorm.weight,
+        first.LayerNorm.bias,
     )
-    return quantized
+    x = node(
+        "EmbedLayerNormalization", INPUTS[0], "", *tables, INPUTS[1], epsilon=first.LayerNorm.eps
+    )
+    for layer in model.encoder.layer:
+        parts = [getattr(layer.attention.self, key) for key in ("query", "key", "value")]
+        W, b = (torch.cat([getattr(part, key) for part in parts]) for key in ("weight", "bias"))
+        mixed = node("Attention", x, W.T, b, "lengths", num_heads=model.config.num_attention_heads)
+        x, widen = add_and_norm(layer.attention.output, mixed, x), layer.intermediate.dense
+        x = add_and_norm(
+            layer.output, node("BiasGelu", node("MatMul", x, widen.weight.T), widen.bias), x
+        )
+    inputs = [helper.make_tensor_value_info(key, TensorProto.INT32, ["m", "n"]) for key in INPUTS]
+    output = helper.make_tensor_value_info(x, TensorProto.FLOAT, ["m", "n", words.shape[1]])
+    sets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+    graph = helper.make_graph(nodes, "bert", inputs, [output], constants)
+    return helper.make_model(graph, opset_imports=sets, ir_version=9)
 
 
 def ctranslate2_int8(name: str) -> Encode:

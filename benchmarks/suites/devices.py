@@ -1,7 +1,5 @@
 """The speed of the networks on one CPU core and, if there is one, on a GPU."""
 
-import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
@@ -14,7 +12,7 @@ from thinc.api import Adam, fix_random_seed, get_current_ops
 from thinc.compat import has_cupy_gpu
 
 from corpora import EWT, find, ratings, treebank
-from harness.measure import in_new_process, one_pass
+from harness.measure import in_new_process, one_pass, wall_pass
 from harness.results import Row
 from harness.tables import table
 from pipelines import Read, blank
@@ -76,12 +74,5 @@ def _before_last_pipe(nlp: Language, examples: list[Example]) -> list[Any]:
 
 def _words_a_second(run: Callable[[list], Iterable], warm_up: list, unseen: list) -> float:
     """Time one pass: in CPU time, or on a GPU by the clock, until the device has finished."""
-    n_words, ops = sum(map(len, unseen)), get_current_ops()
-    if ops.device_type != "gpu":
-        return n_words / one_pass(run, warm_up, unseen)
-    finished = []
-    for inputs in (warm_up, unseen):
-        deque(run(inputs), maxlen=0)
-        ops.xp.cuda.Device().synchronize()
-        finished.append(time.perf_counter())
-    return n_words / (finished[1] - finished[0])
+    timed = wall_pass if get_current_ops().device_type == "gpu" else one_pass
+    return sum(map(len, unseen)) / timed(run, warm_up, unseen)

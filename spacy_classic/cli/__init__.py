@@ -27,6 +27,7 @@ COMMANDS = {
     "translate": "Write a line of translation for each line of text.",
     "words": "Learn word clusters and vectors from plain text, for a model's `knowledge` setting.",
     "vectors": "Learn word vectors from plain text, by word2vec, GloVe or an SVD.",
+    "pretrain": "Teach a Transformer plain text, from nothing or from published weights.",
     "topics": "Find the topics of some texts, with their words and typical documents.",
     "summarize": "Count the opinions on each aspect of some reviews, and quote examples.",
     "download": "Fetch the 29 MB of WordNet 3.0, and verify them.",

@@ -113,15 +113,15 @@ def _forward(block: Model, X: Ragged | Attending, is_train: bool) -> tuple[Ragge
         def backprop_words(dY: ArrayXd) -> ArrayXd:
             gradients = backprop_both(Ragged(dY, words.lengths))
             d_memory.append(gradients.memory)
-            return gradients.words.data
+            return gradients.words.dataXd
 
-        return Y.data, backprop_words
+        return Y.dataXd, backprop_words
 
     attention += [] if memory is None else [cross_attention]
-    Y, backprop_rows = run_block(block, attention, words.data, is_train)
+    Y, backprop_rows = run_block(block, attention, words.dataXd, is_train)
 
     def backprop(dY: Ragged) -> Ragged | Attending:
-        dX = Ragged(backprop_rows(dY.data), words.lengths)
+        dX = Ragged(backprop_rows(dY.dataXd), words.lengths)
         return dX if memory is None else Attending(dX, d_memory.pop())
 
     return Ragged(Y, words.lengths), backprop
@@ -185,7 +185,7 @@ class Decoding:
         self._memory: ArrayXd = None
         if memory is not None:
             offsets = offsets_of(memory)
-            self._memory = block.layers[1].layers[1].predict(memory.data)
+            self._memory = block.layers[1].layers[1].predict(memory.dataXd)
             self._starts, self._ends = offsets[:-1], offsets[1:]
 
     def step(self, x: ArrayXd) -> ArrayXd:

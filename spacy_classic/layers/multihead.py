@@ -123,13 +123,13 @@ def _forward(model: Model, X: Ragged | Attending, is_train: bool) -> tuple[Ragge
         offsets_of(words), offsets_of(words if memory is None else memory), mask
     )
     if memory is None:
-        Y, backprop = attend_to_self(model, extents, words.data, is_train)
-        return Ragged(Y, words.lengths), lambda dY: Ragged(backprop(dY.data), words.lengths)
-    KV, backprop_memory = model.layers[1](memory.data, is_train)
-    Y, backprop_both = attend_to_memory(model, extents, KV, words.data, is_train)
+        Y, backprop = attend_to_self(model, extents, words.dataXd, is_train)
+        return Ragged(Y, words.lengths), lambda dY: Ragged(backprop(dY.dataXd), words.lengths)
+    KV, backprop_memory = model.layers[1](memory.dataXd, is_train)
+    Y, backprop_both = attend_to_memory(model, extents, KV, words.dataXd, is_train)
 
     def backprop_cross(dY: Ragged) -> Attending:
-        dX, dKV = backprop_both(dY.data)
+        dX, dKV = backprop_both(dY.dataXd)
         return Attending(Ragged(dX, words.lengths), Ragged(backprop_memory(dKV), memory.lengths))
 
     return Ragged(Y, words.lengths), backprop_cross

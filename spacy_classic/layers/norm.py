@@ -9,12 +9,13 @@ from thinc.types import ArrayXd
 
 from . import _steps, cuda
 from .arrays import Backprop, floats, infer_dim, on_gpu, set_params
+from .packed import PackedModel
 
 
 def Norm(nO: int | None = None, epsilon: float = 1e-5) -> Model[ArrayXd, ArrayXd]:
     """Return a layer that normalises each row of a matrix."""
     dims, params, attrs = {"nO": nO}, dict.fromkeys("Gb"), {"epsilon": epsilon}
-    return Model("norm", normalize, init=_init, dims=dims, params=params, attrs=attrs)
+    return PackedModel("norm", normalize, init=_init, dims=dims, params=params, attrs=attrs)
 
 
 def _init(model: Model, X: ArrayXd | None = None, Y: object = None) -> None:

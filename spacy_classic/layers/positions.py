@@ -45,17 +45,22 @@ def position_vectors(layer: Model, positions: ndarray) -> tuple[ArrayXd, Backpro
         if positions.max(initial=0) >= (longest := layer.get_dim("nV")):
             raise ClassicError(f"A sequence is longer than the {longest} learned positions.")
         return look_up(layer, positions)
+    distinct, rows = np.unique(positions, return_inverse=True)
+    return layer.ops.asarray(sinusoids(distinct, width))[layer.ops.asarray(rows)], lambda dY: None
+
+
+def sinusoids(positions: ndarray, width: int) -> ndarray:
+    """Return the sinusoidal vectors of some positions."""
     columns = np.arange(width)
-    angles = np.arange(positions.max(initial=0) + 1)[:, None] / 10000 ** (columns // 2 * 2 / width)
-    table = layer.ops.asarray(np.sin(angles + columns % 2 * np.pi / 2), dtype="float32")
-    return table[layer.ops.asarray(positions)], lambda dY: None
+    angles = positions[:, None] / 10000 ** (columns // 2 * 2 / width)
+    return np.sin(angles + columns % 2 * np.pi / 2).astype(np.float32)
 
 
 def _forward(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backprop]:
     vectors, backprop_vectors = position_vectors(model, positions_in(offsets_of(X)))
 
     def backprop(dY: Ragged) -> Ragged:
-        backprop_vectors(dY.data)
+        backprop_vectors(dY.dataXd)
         return dY
 
-    return Ragged(X.data + vectors, X.lengths), backprop
+    return Ragged(X.dataXd + vectors, X.lengths), backprop

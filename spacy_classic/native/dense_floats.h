@@ -18,13 +18,15 @@ TARGET static void NAMED(pack)(Strided B, int64_t k, int64_t n, float *__restric
 
 INLINED void NAMED(write_columns)(int width, int rows, const Product *p, int64_t top, int64_t left,
                                   float (*__restrict sums)[PANEL]) {
+    static const float zeros[PANEL];
+    const float *__restrict b = p->bias ? p->bias + left : zeros;
     EACH(r, rows) {
-        float *__restrict y = p->C + (top + r) * p->down + left, *__restrict z = sums[r];
-        const float *further = p->adds ? y : p->bias ? p->bias + left : NULL;
-        if (further) KEEP_LOOP EACH(j, width) z[j] += further[j];
-        if (p->activation == GELU) KEEP_LOOP EACH(j, width) y[j] = NAMED(gelu_of)(z[j]);
-        else if (p->activation == RELU) KEEP_LOOP EACH(j, width) y[j] = 0.5f * (z[j] + fabsf(z[j]));
-        else KEEP_LOOP EACH(j, width) y[j] = z[j];
+        float *__restrict y = p->C + (top + r) * p->down + left;
+        const float *z = sums[r];
+        if (p->adds) KEEP_LOOP EACH(j, width) y[j] += z[j];
+        else if (p->activation == GELU) KEEP_LOOP EACH(j, width) y[j] = NAMED(gelu_of)(z[j] + b[j]);
+        else if (p->activation == RELU) KEEP_LOOP EACH(j, width) y[j] = above_zero(z[j] + b[j]);
+        else KEEP_LOOP EACH(j, width) y[j] = z[j] + b[j];
     }
 }
 

@@ -28,7 +28,7 @@ INLINED float NAMED(upper_tail)(float t) {
 /* z Phi(z) */
 INLINED float NAMED(gelu_of)(float z) {
     const float t = fabsf(z);
-    return MUL_ADD(-t, NAMED(upper_tail)(t), 0.5f * (z + t));
+    return MUL_ADD(-t, NAMED(upper_tail)(t), above_zero(z));
 }
 
 /* y = gelu(z + bias), and z becomes the slope there */
@@ -59,7 +59,7 @@ TARGET static void NAMED(softmax_back)(float *__restrict d, const float *__restr
 }
 
 /* unit = (x + residual - their mean) scale, with a variance of 1, and y = gain unit + bias.
- * Return the scale. The residual may be NULL, and `unit` may be y. */
+ * Return the scale. The residual may be NULL or y. `unit` may be y, or with a residual x. */
 TARGET static float NAMED(normalize)(float *y, float *unit, const float *x, const float *residual,
                                      const float *gain, const float *bias, float epsilon,
                                      int64_t n) {

@@ -38,6 +38,9 @@
         default: function(6, __VA_ARGS__);                                                         \
     }
 
+/* Compilers vectorise this, and not a comparison of floats. */
+static inline float above_zero(float x) { return 0.5f * (x + fabsf(x)); }
+
 #define NAMED(name) name##_portable
 #define TARGET
 #define VECTORS 2

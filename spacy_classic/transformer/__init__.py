@@ -1,6 +1,17 @@
 """BERT and its relatives: published weights, a tok2vec layer, a pipe, and pretraining."""
 
 from .encoder import Encoder
+from .picture import Attention
+from .pretraining import Epoch, PretrainingSettings, pretrain
+from .saving import save_model
 from .tok2vec import Transformer
 
-__all__ = ["Encoder", "Transformer"]
+__all__ = [
+    "Attention",
+    "Encoder",
+    "Epoch",
+    "PretrainingSettings",
+    "Transformer",
+    "pretrain",
+    "save_model",
+]

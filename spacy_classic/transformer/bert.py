@@ -19,7 +19,7 @@ from thinc.api import Model, Ops
 from thinc.types import ArrayXd
 
 from ..errors import ClassicError
-from ..layers.arrays import Backprop
+from ..layers.arrays import Backprop, on_gpu
 from ..layers.blocks import EncoderBlock, run_block
 from ..layers.dense import Dense
 from ..layers.devices import move
@@ -27,7 +27,9 @@ from ..layers.dropout import drop
 from ..layers.lookup import look_up
 from ..layers.multihead import Extents, attend_to_self, attention_weights
 from ..layers.norm import Norm, normalize
+from ..layers.packed import packed
 from ..layers.positions import positions_in
+from ._blocks import Block, run_blocks
 from .families import Shape
 
 Sizes = dict[str, dict[str, tuple[int, ...]]]  # of each part's weights
@@ -82,11 +84,18 @@ def head_sizes(shape: Shape) -> Sizes:
 
 
 def random_weights(sizes: Sizes) -> dict[str, ndarray]:
-    """Return weights to start from, by the global generator that `spacy train` seeds."""
-    normal = partial(np.random.normal, 0, 0.02)  # noqa: NPY002
-    make: dict = {"W": normal, "E": normal, "b": np.zeros, "G": np.ones}
+    """Return weights to start from, by the global generator that `spacy train` seeds.
+
+    BERT's have a deviation of 0.02 at a width of 768. A narrower model needs larger ones.
+    """
+
+    def start(name: str, size: tuple[int, ...]) -> ndarray:
+        if name in "Gb":
+            return np.full(size, float(name == "G"))
+        return np.random.normal(0, 0.55 / size[name == "E"] ** 0.5, size)  # noqa: NPY002
+
     return {
-        f"{part}.{name}": make[name](size).astype(np.float32)
+        f"{part}.{name}": start(name, size).astype(np.float32)
         for part, params in sizes.items()
         for name, size in params.items()
     }
@@ -161,6 +170,9 @@ class Bert:
         """Return the last block's vectors for some windows. A `dropout` means that it learns."""
         is_train, extents = dropout is not None, Extents.between(inputs.offsets, inputs.offsets)
         X, backprop_embeddings = self._embed(inputs, dropout)
+        if not (is_train or on_gpu(self.ops)):
+            run_blocks(list(map(_frozen, self.blocks)), X, inputs.offsets, self.shape.heads)
+            return X, _no_gradient
         callbacks = [backprop_embeddings]
         for block in self.blocks:
             block.attrs["dropout_rate"] = dropout or 0.0
@@ -207,6 +219,26 @@ class Bert:
                 callback(dX)
 
         return X, backprop
+
+
+def _frozen(block: Model) -> Block:
+    """A block for the CPU's kernel. Each of its layers keeps it, until that one's weights change."""
+    attention, feed_forward, *norms = block.layers
+    layers = [*(dense := [*attention.layers, *feed_forward.layers]), *norms]
+    if None in (kept := [layer.copies.get("block") for layer in layers]):
+        kept[0] = Block(
+            [(packed(layer, "W"), layer.get_param("b")) for layer in dense],
+            [(norm.get_param("G"), norm.get_param("b")) for norm in norms],
+            "gelu" if feed_forward.layers[0].attrs["gelu"] else "relu",
+            norms[0].attrs["epsilon"],
+        )
+        for layer in layers:
+            layer.copies["block"] = kept[0]
+    return kept[0]
+
+
+def _no_gradient(dY: ArrayXd) -> None:
+    raise ValueError("The encoder gives gradients only in training.")
 
 
 def _unused(model: Model, X: object, is_train: bool) -> None:

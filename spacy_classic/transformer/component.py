@@ -142,9 +142,7 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
         if not heads.has_next_sentence_head(encoder.bert):
             raise self._lacks("tell which sentence comes next", "google-bert/bert-base-uncased")
         a, b = (encoder.pieces.cut(_spelled(text)).ids for text in (first, second))
-        room = self.shim.window - encoder.pieces.pair_room
-        a = a[max(0, len(a) - max(room // 2, room - len(b))) :]
-        ids, segments = encoder.pieces.frame_pair(a, b[: room - len(a)])
+        ids, segments = encoder.pieces.frame_pair(a, b, self.shim.window)
         vectors, _ = encoder.bert(Inputs(ids, np.array([0, len(ids)]), segments))
         scores, _ = heads.next_sentence_scores(encoder.bert, vectors[:1], False)
         return float(heads.softmax(self.shim.ops.to_numpy(scores))[0, 0])

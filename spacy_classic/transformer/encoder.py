@@ -55,7 +55,7 @@ class Encoder:
     ) -> None:
         self.config, self.pieces, self.shape = dict(config), pieces, read_shape(config)
         self.bert = Bert(self.shape, weights, ops or NumpyOps())
-        self.pooling = pooling or Pooling(modes=["mean"], projections=[], normalize=False)
+        self.pooling = pooling or Pooling(modes=["mean"], projections={}, normalize=False)
         self.window = min(window or self.shape.longest, self.shape.longest)
         if self.window <= pieces.pair_room + 1 or not pieces.before:
             raise ValueError("its tokenizer's special pieces do not fit it")

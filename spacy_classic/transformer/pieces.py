@@ -1,6 +1,8 @@
 """Word pieces: a published model's own tokenizer, and the special pieces that frame its input."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -80,9 +82,14 @@ class PieceTokenizer:
         """Return the input for one text's pieces."""
         return np.array([*self.before, *ids.tolist(), *self.after], np.int64)
 
-    def frame_pair(self, first: ndarray, second: ndarray) -> tuple[ndarray, ndarray]:
-        """Return the input for the pieces of two texts, and each piece's segment."""
-        before, between, after = self._pair_frames
+    def frame_pair(self, first: ndarray, second: ndarray, length: int) -> tuple[ndarray, ndarray]:
+        """Return the input for the pieces of two texts, and each piece's segment.
+
+        If they do not fit `length`, it has the end of the first and the start of the second.
+        """
+        (before, between, after), room = self._pair_frames, length - self.pair_room
+        first = first[max(0, len(first) - max(room // 2, room - len(second))) :]
+        second = second[: room - len(first)]
         ids = np.array([*before, *first.tolist(), *between, *second.tolist(), *after], np.int64)
         is_second = np.arange(len(ids)) >= len(ids) - len(second) - len(after)
         return ids, is_second * self._second_segment
@@ -145,3 +152,31 @@ def _assembled(files: ModelFiles, name: str, settings: dict[str, Any]) -> Any:
     added = files.read_json("added_tokens.json", {})
     tokenizer.add_tokens(sorted(added, key=added.__getitem__))
     return tokenizer
+
+
+def train_tokenizer(lines: Iterable[str], size: int, lowercase: bool) -> PieceTokenizer:
+    """Return BERT's kind of tokenizer, with about `size` pieces learned from some text.
+
+    The library numbers the inner letters in no fixed order, and breaks ties by those numbers. Here
+    they are listed for it beforehand, so the same text always gives the same pieces.
+    """
+    make = partial(library("tokenizers").BertWordPieceTokenizer, lowercase=lowercase)
+    learner, stretches = make(), Counter(chain.from_iterable(map(str.split, lines)))
+    letters: Counter[str] = Counter()
+    for stretch, count in stretches.items():
+        letters.update(dict.fromkeys(learner.normalize(stretch).replace(" ", ""), count))
+    alphabet = sorted(letters, key=lambda letter: (-letters[letter], letter))[: size // 4]
+    specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *(f"##{c}" for c in alphabet)]
+    learner.train_from_iterator(
+        (
+            f"{stretch} " * min(1000, count - done)
+            for stretch, count in stretches.items()
+            for done in range(0, count, 1000)
+        ),
+        size,
+        limit_alphabet=len(alphabet),
+        initial_alphabet=alphabet,
+        special_tokens=specials,
+        show_progress=False,
+    )
+    return PieceTokenizer(make(learner.get_vocab()).to_str())

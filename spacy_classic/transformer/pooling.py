@@ -38,13 +38,13 @@ class Pooling(TypedDict):
     """The vectors of the `modes` are put side by side."""
 
     modes: list[Mode]
-    projections: list[Projection]
+    projections: dict[str, Projection]  # in order, by their folders
     normalize: bool
 
 
 def read_pooling(files: ModelFiles) -> Pooling:
     """Return a model's pooling, or refuse a module that we do not have."""
-    pooling = Pooling(modes=["mean"], projections=[], normalize=False)
+    pooling = Pooling(modes=["mean"], projections={}, normalize=False)
     with files.reading("modules.json"):
         for module in files.read_json("modules.json", []):
             kind, folder = module["type"].rpartition(".")[2], module["path"]
@@ -55,7 +55,7 @@ def read_pooling(files: ModelFiles) -> Pooling:
                 if kind == "Pooling":
                     pooling["modes"] = _modes(files.read_json(file, {}))
                 else:
-                    pooling["projections"].append(_projection(files, folder))
+                    pooling["projections"][folder] = _projection(files, folder)
             elif kind != "Transformer":
                 raise ClassicError(f"{files.name} has a {kind} module, which is not supported.")
     return pooling
@@ -101,7 +101,7 @@ def _pooled(mode: Mode, rows: ndarray) -> ndarray:
 
 def finish_vectors(pooling: Pooling, vectors: ndarray) -> ndarray:
     """Apply what follows the pooling to a row for each text."""
-    for layer in pooling["projections"]:
+    for layer in pooling["projections"].values():
         vectors = Matrix(layer["W"]).multiply(vectors, layer["b"])
         vectors = np.tanh(vectors) if layer["tanh"] else vectors
     if pooling["normalize"]:

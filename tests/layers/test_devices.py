@@ -1,5 +1,6 @@
 """Every network on a device: a stand-in everywhere, and a real GPU under `pytest -m gpu`."""
 
+import multiprocessing
 import pickle
 
 import numpy as np
@@ -70,18 +71,20 @@ def device(request):
     return request.param
 
 
-def pipeline(network):
+def pipeline(network, **placed):
     factory, name, settings = network
     before = ["classic_crf_tagger", "classic_dep_parser"] * (factory == COREF)
-    nlp = blank(*before, factory, model={"@architectures": f"spacy_classic.{name}.v1", **settings})
+    model = {"@architectures": f"spacy_classic.{name}.v1", **settings}
+    config = {"model": model, **placed} if factory in SCORES else {"model": model | placed}
+    nlp = blank(*before, factory, **config)
     if listens(network):
         nlp.add_pipe("tok2vec", first=True, config={"model": TOK2VEC})
     return nlp
 
 
-def trained(network, steps):
+def trained(network, steps, **placed):
     """With pretrained vectors, which spaCy moves to the device."""
-    nlp, random = pipeline(network), np.random.default_rng(0)
+    nlp, random = pipeline(network, **placed), np.random.default_rng(0)
     for word in ("the", "The", "boat", "was", "."):
         nlp.vocab.set_vector(word, random.normal(size=4).astype(np.float32))
     with nlp.select_pipes(enable=["tok2vec", network[0]]):
@@ -129,7 +132,7 @@ def test_a_device_gives_the_losses_gradients_and_labels_of_the_cpu(network, devi
 
 def test_what_is_trained_on_a_device_loads_on_the_cpu(network, device, tmp_path):
     with on(device) as ops:
-        nlp = trained(network, 60 if network[0] in (COREF, PARSER) else 30)
+        nlp = trained(network, 60 if network[0] in (COREF, PARSER) else 30, device="gpu")
         nlp.to_disk(tmp_path)
         expected = labels(nlp.pipe(TEXTS))
         loaded = spacy.load(tmp_path)
@@ -169,12 +172,42 @@ def weights(nlp, name):
 
 def test_the_bundled_pipeline_on_a_device_and_then_on_the_cpu(device):
     with on(device) as ops:
-        nlp = spacy_classic.load()
+        nlp = spacy_classic.load(config={f"components.{COREF}.device": "gpu"})
         found = list(map(annotations, nlp.pipe(TEXTS)))
         assert weights(nlp, COREF) == {ops.xp.ndarray}
     nlp = spacy_classic.load()
     assert list(map(annotations, nlp.pipe(TEXTS))) == found
     assert weights(nlp, COREF) == {np.ndarray}
+
+
+@pytest.mark.parametrize("network", [NETWORKS[1], NETWORKS[-2]], ids=name_of)
+@pytest.mark.parametrize(("setting", "learns_there"), [("auto", True), ("cpu", False)])
+def test_a_small_network_goes_to_a_device_only_to_learn(network, setting, learns_there, device):
+    saved = train(nlp := pipeline(network), examples(nlp), 1).to_bytes()
+    with on(device) as ops:
+        nlp = pipeline(network, device=setting).from_bytes(saved)
+        nlp(STORY)
+        assert weights(nlp, network[0]) == {np.ndarray}
+        nlp.update(examples(nlp))
+        nlp(STORY)
+        assert weights(nlp, network[0]) == {ops.xp.ndarray if learns_there else np.ndarray}
+
+
+def test_a_large_network_is_used_on_a_device(device):
+    network = (TAGGER, "WindowClassifier", {"width": 400, "hidden": 1000})
+    saved = train(nlp := pipeline(network), examples(nlp), 0).to_bytes()
+    with on(device) as ops:
+        assert weights(pipeline(network).from_bytes(saved), TAGGER) == {ops.xp.ndarray}
+
+
+def test_other_processes_are_spawned_once_a_network_may_have_started_cuda(device):
+    pipeline(NETWORKS[0])
+    assert spacy.language.mp is multiprocessing
+    with on(device):
+        nlp = blank("classic_crf_tagger", "classic_dep_parser", COREF)
+        assert spacy.language.mp.get_start_method() == "spawn"
+        if device == "gpu":
+            assert labels(nlp.pipe(TEXTS, n_process=2)) == labels(nlp.pipe(TEXTS))
 
 
 def test_linear_components_train_and_run_on_docs_whose_tensors_are_on_a_device(device, tmp_path):

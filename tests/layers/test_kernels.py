@@ -1,21 +1,85 @@
+"""The CPU's kernels, on every instruction set that this machine has."""
+
 import numpy as np
 import pytest
+from thinc.api import Adam
 from thinc.types import Ragged
 
-from spacy_classic.layers.lstm import LSTM, BiLSTM
-from spacy_classic.native._matrices import add_product
+from spacy_classic.layers import LSTM, BiLSTM, Dense, EncoderBlock
+from spacy_classic.layers.packed import set_precision
+from spacy_classic.native._matrices import INSTRUCTION_SETS, Matrix, use_instruction_set
+from tiny_models import gelu
+
+ACTIVATIONS = {None: lambda x: x, "relu": lambda x: np.maximum(x, 0), "gelu": gelu}
+SHAPES = [(0, 3, 2), (1, 5, 64), (2, 7, 1), (7, 1, 17), (3, 0, 4), (133, 40, 96), (200, 700, 131)]
 
 
-@pytest.mark.parametrize("shape", [(0, 3, 2), (1, 5, 64), (2, 7, 1), (7, 1, 17), (133, 40, 96)])
-def test_the_product_is_numpys_and_the_same_in_any_batch(shape):
-    (m, k, n), random = shape, np.random.default_rng(0)
-    A, B, C = (random.normal(size=size).astype("f") for size in [(m, k), (k, n), (m, n)])
-    together, alone = C.copy(), C.copy()
-    add_product(together, A, B)
+@pytest.fixture(params=INSTRUCTION_SETS, autouse=True)
+def instruction_set(request):
+    use_instruction_set(request.param)
+    yield request.param
+    use_instruction_set(INSTRUCTION_SETS[-1])
+
+
+def normal(*shape):
+    return np.random.default_rng(shape).normal(size=shape).astype("f")
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_the_product_is_numpys_and_the_same_in_any_batch(shape, activation):
+    m, k, n = shape
+    X, W, b = normal(m, k), normal(k, n), normal(n)
+    together = Matrix(W).multiply(X, b, activation)
+    np.testing.assert_allclose(
+        together, ACTIVATIONS[activation](X.astype(float) @ W + b), atol=2e-4
+    )
+    by_column = Matrix(np.asfortranarray(W))
     for i in range(m):
-        add_product(alone[i : i + 1], A[i : i + 1], B)
-    np.testing.assert_allclose(together, C + A @ B, atol=1e-4)
-    np.testing.assert_array_equal(together, alone)
+        np.testing.assert_array_equal(
+            by_column.multiply(X[i : i + 1], b, activation)[0], together[i]
+        )
+
+
+def test_gelu_is_exact_and_survives_any_number():
+    x = np.append(np.linspace(-12, 12, 9999), [-1e30, 1e30]).astype("f")[:, None]
+    found = Matrix(np.ones((1, 1), "f")).multiply(x, None, "gelu")
+    np.testing.assert_allclose(found, gelu(x.astype(float)), rtol=1e-6, atol=1e-6)
+
+
+@pytest.mark.parametrize("shape", [(1, 64, 64), (13, 100, 70), (500, 700, 131)])
+def test_the_8_bit_product_is_close_and_the_same_in_any_batch(shape, instruction_set):
+    m, k, n = shape
+    X, W = normal(m, k) * np.exp(3 * normal(m, 1)), normal(k, n) * np.exp(normal(1, n))
+    matrix, scale = Matrix(W, True), np.outer(np.linalg.norm(X, axis=1), W.std(axis=0))
+    assert matrix.is_quantized == (instruction_set != "portable")
+    assert (np.abs(matrix.multiply(X) - X @ W) / scale).max() < 0.1
+    np.testing.assert_array_equal(matrix.multiply(X[-1:]), matrix.multiply(X)[-1:])
+
+
+@pytest.mark.parametrize("n_set", [1, 2, 3, 5, 16, 64, 128])
+def test_no_8_bit_sum_overflows(n_set):
+    """The worst case is a row that points along a column, or against it."""
+    W = np.sign(normal(128, 64)) * (np.arange(128) < n_set)[:, None]
+    W[:, 0], W[:, 1] = np.abs(W[:, 0]), 0
+    X = np.ascontiguousarray(np.vstack([W.T, -W.T]), "f")
+    np.testing.assert_allclose(Matrix(W.astype("f"), True).multiply(X), X @ W, atol=0.04 * n_set)
+
+
+def test_every_instruction_set_gives_the_same(instruction_set):
+    def results():
+        np.random.seed(0)  # noqa: NPY002
+        block, X = (
+            EncoderBlock(72, 3).initialize(),
+            Ragged(normal(130, 72), np.array([110, 20], "i")),
+        )
+        found = [block.predict(X).data, block.begin_update(X)[1](X).data]
+        set_precision(block, quantize=instruction_set != "portable")
+        return [*found, block.predict(X).data]
+
+    ours = results()
+    use_instruction_set(INSTRUCTION_SETS[-1])
+    np.testing.assert_allclose(ours, results(), atol=1e-4 if instruction_set == "portable" else 0)
 
 
 @pytest.mark.parametrize("layer", [LSTM(8, 5), BiLSTM(6, 5)])
@@ -24,3 +88,31 @@ def test_an_lstm_predicts_what_it_gives_in_training(layer):
     X = Ragged(data.astype("f"), np.array([3, 0, 12, 1, 4], "i"))
     layer.initialize()
     np.testing.assert_allclose(layer.predict(X).data, layer.begin_update(X)[0].data, atol=1e-4)
+
+
+def test_an_lstm_in_8_bits(instruction_set):
+    layer, X = BiLSTM(128, 64).initialize(), Ragged(normal(40, 64), np.array([30, 10], "i"))
+    exact = layer.predict(X).data
+    set_precision(layer, quantize=True)
+    error = np.abs(layer.predict(X).data - exact).max()
+    assert error == 0 if instruction_set == "portable" else 0 < error < 0.02
+
+
+def test_a_prediction_has_the_newest_weights():
+    layer, X, optimizer = Dense(3, 4).initialize(), normal(5, 4), Adam(0.1, use_averages=True)
+
+    def check(layer):
+        expected = X @ layer.get_param("W") + layer.get_param("b")
+        np.testing.assert_allclose(layer.predict(X), expected, atol=1e-5)
+
+    for _ in range(2):
+        Y, backprop = layer.begin_update(X)
+        backprop(Y)
+        check(layer)
+        layer.finish_update(optimizer)
+        check(layer)
+    with layer.use_params(optimizer.averages):
+        check(layer)
+    check(layer)
+    check(layer.copy())
+    check(layer.from_bytes(Dense(3, 4).initialize().to_bytes()))
