@@ -44,6 +44,7 @@ nav:
       - alignment.md
       - translation.md
       - neural.md
+      - transformers.md
       - reasons.md
       - scale.md
   - Reference:

@@ -99,6 +99,7 @@ workflows:
   coreference: [fetch-extra, split-ontogum, coref]
   constituency: [fetch, split-treebanks, pcfg_parser, history_parser]
   translation: [fetch-extra, translator, compare-translations]
+  gpu: [test-gpu, time-gpu]
   all:
     [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, senter, hmm_tagger, memm_tagger,
      crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, ner, neural_ner, chunker,
@@ -470,6 +471,19 @@ commands:
     help: Write their scores to docs/results.md
     script:
       - python scripts/write_results.py
+    no_skip: true
+
+  - name: test-gpu
+    help: Hold every network on the GPU to its results on the CPU
+    script:
+      - python -P -c "import spacy; spacy.require_gpu()"
+      - pytest -m gpu
+    no_skip: true
+
+  - name: time-gpu
+    help: Time every network on the GPU, and write the figures into the manual
+    script:
+      - python benchmarks/run.py devices transformers.on_a_gpu
     no_skip: true
 
   - name: compare-translations

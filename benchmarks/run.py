@@ -31,7 +31,11 @@ def main() -> None:
             continue
         print(f"Measuring {table.name}", file=sys.stderr)
         results.save(table.name, result := table.measure())
-        print(pages.markdown({table.name: result}), end="\n\n", flush=True)
+        print(
+            pages.markdown({table.name: result}) if result.rows else "No rows.",
+            end="\n\n",
+            flush=True,
+        )
         pages.write()
 
 

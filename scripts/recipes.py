@@ -31,6 +31,15 @@ class Updates:
 
 
 @dataclass(frozen=True)
+class Encoder:
+    """A Transformer under the pipes, with its settings. With a `width`, they listen to it."""
+
+    name: str
+    settings: dict[str, Any]
+    width: int | None = None
+
+
+@dataclass(frozen=True)
 class Benchmark:
     """A corpus's files in the variables of project.yml. `options` are for `spacy train`."""
 
@@ -66,6 +75,8 @@ class Recipe:
     settings: dict[str, str] = field(default_factory=dict)
     sections: str = ""
     tokenizer: str = "RuleTokenizer"
+    encoder: Encoder | None = None
+    model_settings: dict[str, Any] = field(default_factory=dict)  # those of the last pipe's model
 
     @property
     def takes_silver(self) -> bool:
@@ -110,6 +121,8 @@ _MULTI30K = [f"${{vars.multi30k}}/{s}.lc.norm.tok" for s in ("train", "val", "te
 _TAGS = {"XPOS": "tag_acc", "UPOS": "pos_acc", "features": "morph_acc"}
 _ARCS = {"UAS": "dep_uas", "LAS": "dep_las"}
 _BRACKETS = {"F1": "spans_constituents_f"}
+_MINILM = "sentence-transformers/all-MiniLM-L12-v2"
+_BY_TOKEN = {"window": 128, "split_tokens": True}
 _TAGGER: dict[str, str | None] = {"classic_crf_tagger": "CRFTagger"}
 _TARGET = "The translations, if they are in a file of their own."
 _PLAIN_TEXT = "A file or a folder of plain text, which teaches more words and abbreviations."
@@ -372,5 +385,37 @@ path = ${paths.dev}
 target = ${paths.dev_target}
 encoding = ${vars.encoding}
 """,
+    ),
+    # These download a model and train for an hour, so only the benchmarks score them.
+    "transformer": Recipe(
+        "A tagger and a dependency parser that share one fine-tuned Transformer.",
+        "transformers",
+        {
+            "classic_transformer": "Transformer",
+            "classic_neural_tagger": "Tok2VecCRF",
+            "classic_neural_dep_parser": "Tok2VecParser",
+        },
+        replace(TREEBANK, example=_files("conllu")),
+        updates=Updates(3600, eval_frequency=600, patience=0, learn_rate=0.002, dropout=0.1),
+        encoder=Encoder(_MINILM, _BY_TOKEN | {"learn_rate": 0.0002}, width=384),
+        model_settings={"hidden": 384},
+    ),
+    "transformer_ner": Recipe(
+        "An entity recogniser: a CRF over a fine-tuned Transformer.",
+        "transformers",
+        {"classic_neural_ner": "Tok2VecCRF"},
+        ENTITIES,
+        updates=Updates(1800, eval_frequency=300, patience=0, learn_rate=0.002, dropout=0.1),
+        encoder=Encoder(_MINILM, _BY_TOKEN | {"learn_rate": 0.0001}),
+    ),
+    "transformer_textcat": Recipe(
+        "spaCy's own textcat over a fine-tuned Transformer.",
+        "transformers",
+        {"textcat": "Tok2VecClassifier"},
+        TABLE,
+        updates=Updates(800, patience=0, learn_rate=0.001, dropout=0.1),
+        encoder=Encoder(
+            "distilbert/distilbert-base-uncased", {"window": 256, "learn_rate": 5e-5, "warmup": 60}
+        ),
     ),
 }

@@ -17,6 +17,7 @@ import spacy
 from confection import Config
 
 from helpers import DEMO, ROOT, blank
+from tiny_models import tiny
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The site has these too, under these names. Their examples are not run.
@@ -40,6 +41,14 @@ STAND_INS = {
     "train.jsonl": ["dev.jsonl", "export.jsonl"],
     "train.ptb": ["train.mrg", "wsj/a.mrg"],
 }
+# Tiny models play the published ones, in folders of their names.
+ENCODERS = {
+    "sentence-transformers/all-MiniLM-L6-v2": {},
+    "sentence-transformers/all-MiniLM-L12-v2": {"width": 384},
+    "distilbert/distilbert-base-uncased": {"family": "distilbert"},
+    "dslim/bert-base-NER": {"head": "tokens"},
+    "google-bert/bert-base-cased": {},
+}
 # Commands that are left out, and what runs them instead.
 ELSEWHERE = {
     r"pip install|pytest": ".ci/run and scripts/check_packages.sh",
@@ -59,10 +68,12 @@ def pages_with(language):
 
 
 @pytest.fixture(autouse=True)
-def _samples(tmp_path, monkeypatch):
+def _samples(tmp_path, monkeypatch, request):
     shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
     shutil.copytree(DEMO, tmp_path / "assets" / "demo")
     shutil.copytree(ROOT / "configs", tmp_path / "configs")
+    for name, settings in ENCODERS.items() if "transformer" in request.node.name else ():
+        shutil.copytree(tiny(**settings), tmp_path / name)
     monkeypatch.chdir(tmp_path)
 
 

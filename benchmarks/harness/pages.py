@@ -42,7 +42,8 @@ def filled(text: str, measured: Mapping[str, Result]) -> str:
             body = from_template(template.read_text("utf-8"), measured)
         else:
             tables = {name: measured[name] for name in match[1].split() if name in measured}
-            body = markdown(tables) if tables else "This has not been measured."
+            has_rows = any(result.rows for result in tables.values())
+            body = markdown(tables) if has_rows else "This has not been measured."
         return f"<!-- figures: {match[1]} -->\n\n{body}\n\n<!-- end -->"
 
     return BLOCK.sub(block, text)

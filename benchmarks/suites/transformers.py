@@ -89,7 +89,7 @@ def training() -> Iterator[Row]:
 
 @table(peers=["torch", "transformers"])
 def on_a_gpu() -> Iterator[Row]:
-    """Encoding and fine-tuning on a GPU, beside PyTorch's eager mode. Without one it has no rows."""
+    """Encoding and fine-tuning on a GPU, beside PyTorch. Without one it has no rows."""
     for model, (name, _) in MODELS.items() if has_cupy_gpu else ():
         for system in ("Ours", "PyTorch"):
             peer = "PyTorch, float32" if system == "PyTorch" else "Ours, float32"
@@ -181,7 +181,7 @@ def _prepare(system: str, name: str) -> None:
 
 
 def _speed(system: str, name: str, n: int, device: str = "cpu") -> tuple[Row, ndarray]:
-    """We are given Docs, and set their tensors and vectors. A peer's batches are sorted by length."""
+    """We are given Docs to annotate. A peer's batches are sorted by length."""
     lots, tokenizer = _sentences(name, n)
     counts = [sum(len(tokenizer.encode(text)) for text in lot) for lot in lots]
     inputs: list[list[Any]] = lots

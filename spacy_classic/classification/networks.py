@@ -65,7 +65,7 @@ def text_bilstm(
 
 
 def tok2vec_classifier(tok2vec: Model, exclusive_classes: bool = True) -> Model[list[Doc], ArrayXd]:
-    """Return a text classifier on the mean of the words' vectors from any tok2vec, or a listener."""
+    """Return a text classifier on the mean of the words' vectors from any tok2vec or listener."""
     network = _classifier(FromDocs(tok2vec), None, exclusive_classes, False, "gpu")
     network.set_ref("tok2vec", tok2vec)
     return network

@@ -3,11 +3,12 @@
     mean += (1 - b1) (g - mean)            square += (1 - b2) (g^2 - square)
     w -= rate (mean / (sqrt(square) + epsilon) + decay w)
 
-thinc's takes a dozen passes, which for a Transformer is a good part of a step. This one departs from
-it as BERT's does: the gradient is clipped as a whole, and only matrices decay. A weight whose
-gradient is 0 is left alone, so the rows of absent words cost little and keep what they have learned.
+thinc's takes a dozen passes, which for a Transformer is a good part of a step. This one departs
+from it as BERT's does: the gradient is clipped as a whole, and only matrices decay. A weight whose
+gradient is 0 is left alone, so the rows of absent words cost little and keep what they know.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -38,7 +39,7 @@ class AdamW:
             raise ClassicError("The weights have diverged. Train with a lower learn_rate.")
         self.steps += 1
         unbiased = rate * (1 - B2**self.steps) ** 0.5 / (1 - B1**self.steps)
-        kernel = partial(cuda.adam, ops.xp) if on_gpu(ops) else _steps.adam
+        kernel: Callable = partial(cuda.adam, ops.xp) if on_gpu(ops) else _steps.adam
         for (layer, name), gradient in zip(weights, gradients, strict=True):
             W = layer.get_param(name)
             if (key := (layer.id, name)) not in self._moments:

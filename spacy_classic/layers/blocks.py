@@ -4,7 +4,7 @@ A block is a few sublayers f, each with dropout, a residual connection and a lay
 
     x = norm(x + f(x))        or with `norm_first` (Xiong et al. 2020)        x = x + f(norm(x))
 
-They are self-attention, then for a decoder with a memory cross-attention, and then two dense layers.
+They are self-attention, for a decoder with a memory cross-attention, and last two dense layers.
 """
 
 from collections.abc import Callable, Sequence

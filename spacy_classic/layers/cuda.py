@@ -5,11 +5,13 @@ these does the work of several. Their statements are both C++ and Python, so tha
 them where there is no GPU. T is float32, and H may also be float16.
 """
 
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 
-class Kernel(NamedTuple):
+@dataclass(frozen=True)
+class Kernel:
     """What a kernel reads, what it changes, and its statements."""
 
     name: str

@@ -219,7 +219,7 @@ def _mix_padded(layer: Model, extents: Extents, Q: ArrayXd, KV: ArrayXd) -> tupl
 
 
 def _padding(ops: Ops, extents: Extents, causal: bool) -> list[ArrayXd]:
-    """Return the rows of the padded queries and keys, the places of the real queries, and a mask."""
+    """Return the rows of the padded queries and keys, where the real queries are, and a mask."""
     offsets, starts, ends, given = extents
     n_queries, n_keys = np.diff(offsets)[:, None], (ends - starts)[:, None]
     i, j = np.arange(n_queries.max()), np.arange(max(1, n_keys.max()))

@@ -1,6 +1,6 @@
 """Layers that keep a second copy of their matrices, in the form that is fastest for predicting.
 
-On a CPU that is packed for our own kernels, perhaps in 8 bits. On a GPU it may be in half precision.
+On a CPU that is packed for our own kernels, perhaps in 8 bits. On a GPU it may be in float16.
 thinc's optimizers, `use_params` and loading all end in `set_param`, which drops the copies.
 """
 

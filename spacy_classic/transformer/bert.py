@@ -222,7 +222,7 @@ class Bert:
 
 
 def _frozen(block: Model) -> Block:
-    """A block for the CPU's kernel. Each of its layers keeps it, until that one's weights change."""
+    """A block for the CPU's kernel. Each of its layers keeps it until its weights change."""
     attention, feed_forward, *norms = block.layers
     layers = [*(dense := [*attention.layers, *feed_forward.layers]), *norms]
     if None in (kept := [layer.copies.get("block") for layer in layers]):

@@ -1,4 +1,4 @@
-"""The component `classic_transformer`: vectors, a published classifier's labels, and BERT's heads."""
+"""The component `classic_transformer`: vectors, a classifier's labels, and BERT's heads."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -180,7 +180,7 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
                 if listener.get_dim("nO") != width:
                     raise ClassicError(
                         f"A listener to {self.name} has the width {listener.get_dim('nO')}, but "
-                        f"{self.shim.settings.name} gives {width}. Set the listener's width to that."
+                        f"{self.shim.settings.name} gives {width}. Set its `width` to that."
                     )
 
     def update(self, examples: Iterable[Example], **settings: Any) -> dict[str, float]:

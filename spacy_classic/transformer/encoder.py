@@ -42,7 +42,7 @@ class EncoderState(TypedDict):
 
 
 class Encoder:
-    """A model that needs no file and no network. `window` is the most pieces that it should read."""
+    """A model that needs no file and no network. It should read at most `window` pieces."""
 
     def __init__(
         self,

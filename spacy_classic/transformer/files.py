@@ -109,6 +109,6 @@ class ModelFiles:
 
     def _unreachable(self) -> ClassicError:
         return ClassicError(
-            f"{self.name!r} is no folder, and it cannot be fetched from the Hugging Face Hub. Check "
-            "the name and the network, or download the model elsewhere and name its folder."
+            f"{self.name!r} is no folder, and it cannot be fetched from the Hugging Face Hub. "
+            "Check the name and the network, or download the model elsewhere and name its folder."
         )

@@ -113,7 +113,7 @@ def read_tokenizer(files: ModelFiles, lowers: bool = False) -> PieceTokenizer:
         files.require_online()
         raise ClassicError(
             f"{files.name} has no tokenizer that can be read: no tokenizer.json, and no plain "
-            "vocab.txt or merges.txt. Save its tokenizer as tokenizer.json, or choose another model."
+            "vocab.txt or merges.txt. Save it as tokenizer.json, or choose another model."
         )
     with files.reading(name):
         if name == "tokenizer.json":

@@ -170,7 +170,7 @@ def _new(lines: Iterable[str], settings: PretrainingSettings) -> Encoder:
 
 
 def _with_heads(encoder: Encoder, settings: PretrainingSettings) -> Encoder:
-    """Return the model with the heads for pretraining and no others. Those that it lacks are new."""
+    """Return the model with the heads for pretraining and no others. Any that it lacks is new."""
     shape, family = encoder.shape, FAMILIES[encoder.shape.family]
     if encoder.pieces.mask is None:
         raise ClassicError(

@@ -1,7 +1,7 @@
 """`spacy_classic.Transformer.v1`: a published encoder as a tok2vec layer.
 
-The encoder lies in a thinc shim, and not among the layer's children. So the layer can be made before
-anything is downloaded, takes its shape from whatever is loaded, and has its own learning rate.
+The encoder lies in a thinc shim, and not among the layer's children. So the layer can be made
+before anything is downloaded, takes its shape from what is loaded, and has its own learning rate.
 """
 
 import os
@@ -78,7 +78,8 @@ def Transformer(
     `name` is a model on the Hugging Face Hub, or a folder. It is read when the layer is initialized
     or first used, and never by a pipeline that has been saved.
     """
-    settings = TransformerSettings(**locals() | {"name": str(name)})
+    given: dict[str, Any] = locals() | {"name": str(name)}
+    settings = TransformerSettings(**given)
     return Model(KIND, _forward, init=_init, dims={"nO": None}, shims=[EncoderShim(settings)])
 
 
@@ -111,7 +112,7 @@ class EncoderShim(Shim):
         return vars(self) | {"_adam": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state)
+        self.__dict__.update(state)
         self.take(self.loaded)
 
     def use_quantize(self, quantize: bool) -> None:

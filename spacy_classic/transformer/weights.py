@@ -32,7 +32,7 @@ def read_tensors(files: ModelFiles, folder: str = "") -> dict[str, Callable[[], 
             "pytorch_model.bin, are not opened, since that could run any code. Convert them with "
             "`save_pretrained` in transformers, or choose another model."
         )
-    tensors = {}
+    tensors: dict[str, Callable[[], ndarray]] = {}
     for name in names:
         with files.reading(name):
             file = library("safetensors").safe_open(files.require(name), "np")

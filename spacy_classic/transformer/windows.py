@@ -66,7 +66,7 @@ def cut_windows(
 
 
 def _extents(n: int, room: int, overlap: int) -> list[tuple[int, int, range]]:
-    """Each window's start and end among n pieces, and the pieces that take their vectors from it."""
+    """Each window's start and end among n pieces, and those that take their vectors from it."""
     if n <= room:
         return [(0, n, range(n))]
     count = -((n - overlap) // -(room - overlap))

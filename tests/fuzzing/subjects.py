@@ -12,6 +12,7 @@ from helpers import DEMO, STORY
 from spacy_classic import ClassicError
 from spacy_classic.io import storage
 from spacy_classic.lexical import learn_knowledge
+from tiny_models import tiny
 
 FACTORIES = sorted(distribution("spacy-classic").entry_points.select(group="spacy_factories").names)
 BEFORE = {
@@ -40,6 +41,10 @@ def variants(folder):
         "classic_neural_ner": ("classic_neural_ner", {"model": small}),
         "classic_neural_tagger": ("classic_neural_tagger", {"model": small}),
         "classic_pcfg_parser": ("classic_pcfg_parser", {"model": {"cycles": 3, "grammars": 1}}),
+        "classic_transformer": (
+            "classic_transformer",
+            {"model": {"name": tiny(head="tokens"), "frozen": True}},
+        ),
         "categories": ("classic_aspects", {"model": knowing, "categories": {"food": ["fish"]}}),
         "dictionary": ("classic_hmm_tagger", {"model": {"dictionary": str(folder / "tags.csv")}}),
         "lexicalized": ("classic_pcfg_parser", {"kind": "lexicalized"}),

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+from dataclasses import replace
 from importlib.metadata import PackageNotFoundError, files
 
 import pytest
@@ -69,7 +70,7 @@ def test_it_compiles(kernel, nvrtc):
 
 
 def test_a_fault_would_show(nvrtc):
-    status, log = compile_kernel(nvrtc, cuda.add_bias._replace(statements="bias = y;"), "float")
+    status, log = compile_kernel(nvrtc, replace(cuda.add_bias, statements="bias = y;"), "float")
     assert status
     assert "modifiable" in log
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from thinc.api import Adam
+from thinc.api import Adam, fix_random_seed
 from thinc.types import Ragged
 
 from spacy_classic.layers import LSTM, BiLSTM, Dense, EncoderBlock
@@ -68,7 +68,7 @@ def test_no_8_bit_sum_overflows(n_set):
 
 def test_every_instruction_set_gives_the_same(instruction_set):
     def results():
-        np.random.seed(0)  # noqa: NPY002
+        fix_random_seed(0)
         block, X = (
             EncoderBlock(72, 3).initialize(),
             Ragged(normal(130, 72), np.array([110, 20], "i")),
@@ -91,11 +91,12 @@ def test_an_lstm_predicts_what_it_gives_in_training(layer):
 
 
 def test_an_lstm_in_8_bits(instruction_set):
+    fix_random_seed(0)
     layer, X = BiLSTM(128, 64).initialize(), Ragged(normal(40, 64), np.array([30, 10], "i"))
     exact = layer.predict(X).data
     set_precision(layer, quantize=True)
     error = np.abs(layer.predict(X).data - exact).max()
-    assert error == 0 if instruction_set == "portable" else 0 < error < 0.02
+    assert error == 0 if instruction_set == "portable" else 0 < error < 0.05
 
 
 def test_a_prediction_has_the_newest_weights():

@@ -1,4 +1,4 @@
-"""Published models give what they should: by a plain oracle, and by `transformers` if it is there."""
+"""Published models give what they should: by a plain oracle, and by any `transformers`."""
 
 import json
 import shutil
