@@ -49,14 +49,14 @@ FEW_SETTINGS = {
 FIRST_ANSWER = """
 import spacy, sys, time
 nlp = spacy.blank("en")
-start = time.perf_counter()
+start = time.process_time()
 if sys.argv[2] == "saved":
     nlp = spacy.load(sys.argv[1])
 else:
     config = {"model": {"name": sys.argv[1]}, "quantize": sys.argv[2] == "quantize"}
     nlp.add_pipe("classic_transformer", config=config)
 nlp("This is the first text.").vector
-print(time.perf_counter() - start)
+print(time.process_time() - start)
 """
 
 

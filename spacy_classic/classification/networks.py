@@ -11,11 +11,12 @@ from thinc.api import Dropout, Model, chain
 from thinc.types import ArrayXd, Ragged
 
 from ..core.batch import Batch
+from ..errors import ClassicError, plain_in_spacy_command
 from ..layers.arrays import Backprop, unset_dim
 from ..layers.dense import Dense, Window
 from ..layers.devices import Placement
 from ..layers.encoders import bilstms, check_sizes, embedding
-from ..layers.from_docs import FromDocs
+from ..layers.from_docs import FromDocs, require_tensors
 from ..layers.packed import set_precision
 from ..layers.pooling import max_pool, mean_pool
 from ..layers.ragged import make_ragged
@@ -88,6 +89,11 @@ def _classifier(
 
 def _init(model: Model, X: list[Doc], Y: ArrayXd) -> None:
     encoder, _, output = model.layers
+    if not model.attrs["multi_label"] and bool((Y.sum(axis=1) > 1.5).any()):
+        with plain_in_spacy_command():
+            raise ClassicError(
+                "A text has several labels. Set the model's exclusive_classes to false."
+            )
     model.attrs["placement"].place(model, learns=True)
     encoder.initialize(X=X)
     unset_dim(output, "nO")  # it may have had other labels
@@ -101,6 +107,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[ArrayXd, Ba
     model.attrs["placement"].place(model, learns=is_train)
     ops, xp, (encoder, dropout, output) = model.ops, model.ops.xp, model.layers
     batch, pool = Batch(docs), mean_pool if encoder.name == "from_docs" else max_pool
+    if pool is mean_pool and not is_train:
+        require_tensors(model, docs, "The text classifier")
     texts = batch.texts()
     words, backprop_words = encoder(Words(docs, batch.words, texts.sentences), is_train)
     pooled, backprop_pooling = pool(ops, make_ragged(ops, words.dataXd, texts.offsets))

@@ -24,7 +24,7 @@ from ..io.storage import State
 from .arrays import unset_dim
 from .devices import Placement
 from .embed import check_embeddings
-from .from_docs import uses_static_vectors
+from .from_docs import require_tensors, uses_static_vectors
 from .gold import GoldBatch
 from .packed import set_precision
 from .words import Words
@@ -246,12 +246,9 @@ class NeuralComponent(BasePipe[Any]):
         self, batch: Batch, sentences: Sentences, n_words: int
     ) -> Iterator[tuple[Sentences, slice]]:
         """Return runs of n_words with their places, or one run for a tok2vec, which reads Docs."""
-        if not self.reads_docs:
-            return sentences.runs(n_words)
-        listens = any(isinstance(node, Tok2VecListener) for node in self.model.walk())
-        if listens and any(len(part) and not part.doc.tensor.size for part in batch.docs):
-            raise ClassicError(f"{self.name} listens to a tok2vec pipe, which must run before it.")
-        return sentences.runs(len(batch.words))
+        if self.reads_docs:
+            require_tensors(self.model, batch.docs, self.name)
+        return sentences.runs(len(batch.words) if self.reads_docs else n_words)
 
     def saved_settings(self) -> Any:
         return self.model.attrs.get("settings")

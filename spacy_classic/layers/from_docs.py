@@ -1,12 +1,16 @@
 """Between our layers, which read the words of sentences, and spaCy's, which read Docs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from spacy.attrs import NORM
 from spacy.ml.staticvectors import StaticVectors
+from spacy.pipeline.tok2vec import Tok2VecListener
 from spacy.tokens import Doc, Span
 from thinc.api import Model, chain, ragged2list
 from thinc.types import ArrayXd, Ragged
 
+from ..errors import ClassicError
 from .arrays import Backprop
 from .lookup import take_rows
 from .ragged import make_ragged
@@ -17,6 +21,16 @@ def FromDocs(tok2vec: Model) -> Model[Input, Ragged]:
     """Return a layer that takes the words' vectors from any tok2vec layer, a listener too."""
     dims = {"nO": tok2vec.maybe_get_dim("nO")}
     return Model("from_docs", _from_docs, init=_init_from_docs, layers=[tok2vec], dims=dims)
+
+
+def require_tensors(network: Model, docs: Sequence[Doc | Span], name: str) -> None:
+    """Refuse Docs for which a network's listener has nothing. spaCy would give it zeros."""
+    listens = any(isinstance(node, Tok2VecListener) for node in network.walk())
+    if listens and any(len(part) and not part.doc.tensor.size for part in docs):
+        raise ClassicError(
+            f"{name} listens to a tok2vec pipe, which must run before it. If it is among the "
+            "annotating_components, that pipe must be too."
+        )
 
 
 def _init_from_docs(model: Model, X: Input | None = None, Y: object = None) -> None:

@@ -9,6 +9,7 @@ A batch has no padding. A CPU works through it one sequence at a time, in _atten
 pays by the call, so there the heads alone are padded, and all are done at once.
 """
 
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,13 +39,15 @@ class Attending(NamedTuple):
     mask: ndarray | None = None
 
 
-class Extents(NamedTuple):
+@dataclass
+class Extents:
     """Sequence s has the queries offsets[s]:offsets[s + 1], and the keys starts[s]:ends[s]."""
 
     offsets: ndarray
     starts: ndarray
     ends: ndarray
     mask: ndarray | None = None
+    paddings: dict[bool, list[ArrayXd]] = field(default_factory=dict)  # which the blocks share
 
     @classmethod
     def between(cls, queries: ndarray, keys: ndarray, mask: ndarray | None = None) -> "Extents":
@@ -178,7 +181,7 @@ def mix(layer: Model, extents: Extents, Q: ArrayXd, KV: ArrayXd) -> tuple[ArrayX
         return ops.alloc(Q.shape), lambda dY, dQ, dKV: None
     if on_gpu(ops) or extents.mask is not None or Q.dtype != np.float32:
         return _mix_padded(layer, extents, Q, KV)
-    offsets, starts, ends, _ = extents
+    offsets, starts, ends = extents.offsets, extents.starts, extents.ends
     attrs, Y = layer.attrs, np.empty(Q.shape, np.float32)
     heads = Heads(Q, KV[:, :n], KV[:, n:], offsets, starts, ends, attrs["heads"], attrs["causal"])
     heads.attend(Y)
@@ -195,7 +198,9 @@ def attention_weights(layer: Model, X: ArrayXd) -> ArrayXd:
 
 def _mix_padded(layer: Model, extents: Extents, Q: ArrayXd, KV: ArrayXd) -> tuple[ArrayXd, Any]:
     ops, heads, width = layer.ops, layer.attrs["heads"], Q.shape[1]
-    queries, keys, real, mask = _padding(ops, extents, layer.attrs["causal"])
+    if (causal := layer.attrs["causal"]) not in extents.paddings:
+        extents.paddings[causal] = _padding(ops, extents, causal)
+    queries, keys, real, mask = extents.paddings[causal]
 
     def by_head(padded: ArrayXd) -> ArrayXd:
         return padded.reshape(*padded.shape[:2], -1, width // heads).transpose(0, 2, 1, 3)
@@ -220,7 +225,7 @@ def _mix_padded(layer: Model, extents: Extents, Q: ArrayXd, KV: ArrayXd) -> tupl
 
 def _padding(ops: Ops, extents: Extents, causal: bool) -> list[ArrayXd]:
     """Return the rows of the padded queries and keys, where the real queries are, and a mask."""
-    offsets, starts, ends, given = extents
+    offsets, starts, ends, given = extents.offsets, extents.starts, extents.ends, extents.mask
     n_queries, n_keys = np.diff(offsets)[:, None], (ends - starts)[:, None]
     i, j = np.arange(n_queries.max()), np.arange(max(1, n_keys.max()))
     mask = (j < n_keys)[:, None]

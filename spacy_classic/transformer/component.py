@@ -21,7 +21,7 @@ from ..io.storage import State
 from . import heads
 from .bert import Inputs
 from .encoder import Encoder
-from .labels import entity_types, write_entities, write_tags
+from .labels import NO_PIECE, SAME_PIECE, entity_types, write_entities, write_tags
 from .picture import Attention
 from .pieces import MASKS
 from .pooling import finish_vectors, pool_windows
@@ -52,10 +52,15 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
     @property
     def labels(self) -> tuple[str, ...]:
         """The labels of a published classifier, once it has been read."""
-        if not ((encoder := self.shim.loaded) and heads.classifier_parts(encoder.bert)):
+        if not (self.shim.loaded and self._classifies):
             return ()
-        labels = encoder.shape.labels
+        labels = self.shim.encoder.shape.labels
         return tuple(filter(None, dict.fromkeys(entity_types(labels)))) if self._finds else labels
+
+    @property
+    def _classifies(self) -> bool:
+        """Whether it writes labels. They would bind the pipes that listen to it, as presets."""
+        return bool(heads.classifier_parts(self.shim.encoder.bert)) and not self.listeners
 
     @property
     def _finds(self) -> bool:
@@ -69,12 +74,16 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
     def restore(self, state: State) -> None:
         self.shim.take(Encoder.from_state(state, self.shim.ops))
 
+    def predict(self, docs: Iterable[Doc]) -> list[Any]:
+        """Return each Doc's tensor, and leave the Docs as they are."""
+        return self.model.predict(docs) if (docs := list(docs)) else []
+
     def annotate(self, docs: Sequence[Doc], model: Encoder) -> None:
         reading, _ = self.shim.read(docs)
         tensors, _ = self.shim.by_token(docs, reading)
         self.set_annotations(docs, [t.copy() for t in tensors] if len(docs) > 1 else tensors)
         self._write_vectors(docs, model, reading)
-        if heads.classifier_parts(model.bert):
+        if self._classifies:
             write = self._write_cats if model.shape.task == "texts" else self._write_tokens
             write(docs, model, reading)
 
@@ -102,10 +111,11 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
     def _write_tokens(self, docs: Sequence[Doc], model: Encoder, reading: Reading) -> None:
         """A token has the label of its first piece, which is the one that is trained."""
         (_, firsts, counts), windows, vectors = reading
-        best = np.full(len(counts), -1)
+        best = np.full(len(counts), NO_PIECE)
         if len(rows := windows.rows[firsts[counts > 0]]):
             scores = heads.label_scores(model.bert, vectors[self.shim.ops.asarray(rows)])
             best[counts > 0] = scores.argmax(axis=1)
+        best[1:][(firsts[1:] < (firsts + counts)[:-1]) & (counts[1:] > 0)] = SAME_PIECE
         write = write_entities if self._finds else write_tags
         extents = pairwise(accumulate(map(len, docs), initial=0))
         for doc, (start, end) in zip(docs, extents, strict=True):

@@ -24,10 +24,11 @@ from .pooling import Pooling, finish_vectors, pool_windows, read_pooling
 from .weights import FILE, read_weights
 from .windows import Windows
 
+LABELLING_PIECES = 128  # a token classifier has learned from sentences, and fails further on
 RUN_PIECES = 384  # in use on a CPU, so that a run's vectors stay in its cache
 LEARNING_PIECES = 2048
 GPU_PIECES = 16384
-KEPT_BYTES = 2 << 30  # of activations for the gradient, on a CPU. The rest are worked out again.
+KEPT_BYTES = 2 << 30  # of activations for the gradient, or on a GPU 4 times that
 
 
 class EncoderState(TypedDict):
@@ -72,10 +73,13 @@ class Encoder:
                 shape = read_shape(config)
         except ClassicError as error:
             raise ClassicError(f"Cannot load {name}: {str(error).rstrip('.')}.") from None
+        if not any("For" in kind for kind in config.get("architectures") or ()):  # it has no head
+            files.require_known("modules.json")
         is_sentence_encoder = files.find("modules.json")
         settings = files.read_json("sentence_bert_config.json", {}) if is_sentence_encoder else {}
         pieces = read_tokenizer(files, bool(settings.get("do_lower_case")))
         pooling, window = read_pooling(files), settings.get("max_seq_length")
+        window = LABELLING_PIECES if shape.task == "tokens" else window
         with files.reading(FILE):
             weights = read_weights(files, shape, is_tied=config.get("tie_word_embeddings", True))
             return cls(config, pieces, weights, pooling, window, ops)

@@ -6,7 +6,7 @@ What has been downloaded once is read from the hub's cache, without the network.
 import json
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +51,16 @@ class ModelFiles:
         if self._absent and not self.is_online:
             raise self._unreachable()
 
+    def require_known(self, file: str) -> None:
+        """Refuse to go on without a file that the hub may have, and cannot be asked for."""
+        if self.find(file) or self.is_online or not self._absent or (self._absent / file).exists():
+            return
+        raise ClassicError(
+            f"The Hugging Face Hub is out of reach, and its cache does not show whether "
+            f"{self.name} has a {file}. Use the model once with the network. If you know that it "
+            f"has none, name its folder, {self.folder}."
+        )
+
     def read_json(self, file: str, default: Any) -> Any:
         """Return what a JSON file holds, which must be of the default's type."""
         if not (path := self.find(file)):
@@ -91,8 +101,13 @@ class ModelFiles:
         hub, errors = library("huggingface_hub"), library("huggingface_hub.errors")
         try:
             return Path(hub.hf_hub_download(self.name, file, revision=self.revision))
-        except errors.LocalEntryNotFoundError:
-            self.is_online = False
+        except errors.LocalEntryNotFoundError as error:  # also if a mirror answers without a reason
+            status = getattr(getattr(error.__cause__, "response", None), "status_code", None)
+            self.is_online = status in (401, 403, 404)
+            if status == 404 and self._absent:
+                with suppress(OSError):
+                    (self._absent / file).parent.mkdir(parents=True, exist_ok=True)
+                    (self._absent / file).touch()
         except errors.EntryNotFoundError:
             pass
         except (errors.HfHubHTTPError, errors.HFValidationError):

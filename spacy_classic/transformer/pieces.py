@@ -44,6 +44,10 @@ class PieceTokenizer:
         self.mask = next((i for i in map(tokenizer.token_to_id, MASKS) if i is not None), None)
         self.before, self.after = self._frames("a")
         self._pair_frames = self._frames("a", "a")
+        # A unigram model has the special pieces among its own, and would find them in a text.
+        unknown = tokenizer.token_to_id("<unk>")
+        is_found = unknown is not None and self.mask in tokenizer.encode("<mask>").ids
+        self._spelled = dict.fromkeys(self.specials, unknown) if is_found else {}
         self.is_uncased = tokenizer.encode("A").ids == tokenizer.encode("a").ids
         self._second_segment = tokenizer.encode("a", "a").type_ids[-1]
 
@@ -71,7 +75,8 @@ class PieceTokenizer:
         starts = extents[::2]
         is_upper = np.char.isupper(np.frombuffer(f"{text}   ".encode("utf-32-le"), "<U1"))
         cases = is_upper[starts] * (1 + is_upper[starts + 1])
-        return Pieces(np.array(found.ids, np.int64), starts, extents[1::2], cases)
+        ids = [self._spelled.get(i, i) for i in found.ids] if self._spelled else found.ids
+        return Pieces(np.array(ids, np.int64), starts, extents[1::2], cases)
 
     def cut_masked(self, parts: Sequence[str]) -> Pieces:
         """Return the pieces of some texts with a mask between them, for their ids alone."""
@@ -121,21 +126,37 @@ def read_tokenizer(files: ModelFiles, lowers: bool = False) -> PieceTokenizer:
         else:
             definition = _assembled(files, name, settings).to_str()
         pieces = PieceTokenizer(definition)
-        tokenizer, normalizer = pieces.tokenizer, pieces.tokenizer.normalizer
-        is_berts = isinstance(normalizer, tokenizers.normalizers.BertNormalizer)
-        if is_berts and settings.get("do_lower_case", normalizer.lowercase) != normalizer.lowercase:
-            normalizer.lowercase = not normalizer.lowercase  # the settings win, as in transformers
-        elif not lowers:
-            return pieces
-        steps = [tokenizers.normalizers.Lowercase()] * lowers + [normalizer] * bool(normalizer)
-        tokenizer.normalizer = tokenizers.normalizers.Sequence(steps)
-        return PieceTokenizer(tokenizer.to_str())
+        if _adjust(tokenizer := pieces.tokenizer, settings) or lowers:
+            steps = [tokenizers.normalizers.Lowercase()] * lowers
+            steps += [tokenizer.normalizer] if tokenizer.normalizer is not None else []
+            tokenizer.normalizer = tokenizers.normalizers.Sequence(steps) if steps else None
+            return PieceTokenizer(tokenizer.to_str())
+        return pieces
+
+
+def _adjust(tokenizer: Any, settings: dict[str, Any]) -> bool:
+    """Let the settings win over tokenizer.json, as in `transformers`. Say if they differed."""
+    is_changed = False
+    for part, kind, attribute, setting in [
+        (tokenizer.normalizer, "BertNormalizer", "lowercase", "do_lower_case"),
+        (tokenizer.normalizer, "BertNormalizer", "strip_accents", "strip_accents"),
+        (tokenizer.normalizer, "BertNormalizer", "handle_chinese_chars", "tokenize_chinese_chars"),
+        (tokenizer.pre_tokenizer, "ByteLevel", "add_prefix_space", "add_prefix_space"),
+    ]:
+        if type(part).__name__ == kind and settings.get(setting) not in (
+            None,
+            getattr(part, attribute),
+        ):
+            setattr(part, attribute, settings[setting])
+            is_changed = True
+    return is_changed
 
 
 def _assembled(files: ModelFiles, name: str, settings: dict[str, Any]) -> Any:
     """An older model has only its vocabulary, and its family's usual tokenizer."""
     tokenizers = library("tokenizers")
     if name == "vocab.txt":
+        files.require_known("tokenizer_config.json")
         tokenizer = tokenizers.BertWordPieceTokenizer(
             str(files.require(name)),
             lowercase=settings.get("do_lower_case", True),

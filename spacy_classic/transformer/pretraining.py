@@ -177,7 +177,8 @@ def _with_heads(encoder: Encoder, settings: PretrainingSettings) -> Encoder:
             f"{settings.name} has no mask among its pieces, and cannot be pretrained."
         )
     parts = [*MASKED, *(("pooler", "next_sentence") if "next_sentence" in family.heads else ())]
-    weights = random_weights({part: head_sizes(shape)[part] for part in parts})
+    learned = parts if settings.next_sentence else MASKED
+    weights = random_weights({part: head_sizes(shape)[part] for part in learned})
     wanted = {*body_sizes(shape), *parts, "masked_words"}
     weights |= {k: v for k, v in encoder.bert.weights().items() if k.rpartition(".")[0] in wanted}
     dropped = ("id2label", "label2id", "_num_labels", "problem_type", "dtype", "torch_dtype")

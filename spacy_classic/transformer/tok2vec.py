@@ -191,12 +191,11 @@ class EncoderShim(Shim):
             move(self.loaded.bert.network, self.ops)
 
     def to_bytes(self) -> bytes:
-        return storage.dumps(KIND, self.loaded.state if self.loaded else {})
+        return storage.dumps(KIND, self.encoder.state)
 
     def from_bytes(self, data: bytes) -> Self:
         with storage.reading("a Transformer"):
-            state = storage.loads(KIND, data)
-            self.take(Encoder.from_state(state, self.ops) if state else None)
+            self.take(Encoder.from_state(storage.loads(KIND, data), self.ops))
         return self
 
 
@@ -214,6 +213,7 @@ def _init(model: Model, X: object = None, Y: object = None) -> None:
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[ArrayXd], Backprop]:
     (shim,) = model.shims
+    model.set_dim("nO", shim.encoder.shape.width, force=True)
     reading, backprop_pieces = shim.read(docs, is_train)
     arrays, backprop_tokens = shim.by_token(docs, reading)
 

@@ -110,7 +110,7 @@ class Hub(BaseHTTPRequestHandler):
         is_known = self.path.startswith("/some/model/resolve/")
         data = path.read_bytes() if is_known and path.is_file() else b""
         self.send_response(200 if data else 404)
-        if not data:
+        if not (data or self.server.is_mirror):
             self.send_header("X-Error-Code", "EntryNotFound" if is_known else "RepoNotFound")
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", sha256(data).hexdigest())
@@ -125,10 +125,11 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def hub(tmp_path, monkeypatch):
+@pytest.fixture(params=["hub", "a mirror that gives no reasons"])
+def hub(tmp_path, monkeypatch, request):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.asked, address = [], f"http://127.0.0.1:{server.server_port}"
+        server.is_mirror = request.param != "hub"
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         template = address + "/{repo_id}/resolve/{revision}/{filename}"
         monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -167,3 +168,13 @@ def test_no_network(hub, monkeypatch):
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(ClassicError, match=r"cannot be fetched.*name its folder"):
         use("some/model")
+
+
+def test_no_network_and_a_cache_that_may_lack_the_pooling(hub, tmp_path, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    for head in ("masked", None):
+        folder = write_model(tmp_path / f"cache/models--some--{head}/snapshots/{COMMIT}", head=head)
+    assert use("some/masked", revision=COMMIT).has_vector
+    with pytest.raises(ClassicError, match=r"whether some/None has a modules\.json.*its folder"):
+        use("some/None", revision=COMMIT)
+    assert use(folder).has_vector

@@ -116,6 +116,12 @@ def test_what_it_refuses(text, options, message, tmp_path, run):
         run("-", "-o", tmp_path, *options, input=text)
 
 
+def test_a_head_that_has_not_learned_is_not_saved(tmp_path, run):
+    run("-", "-o", tmp_path, *SMALL, "--epochs", 1, "--no-next-sentence", input=STORY)
+    with pytest.raises(ClassicError, match="no head for that"):
+        pipe_of(tmp_path).next_sentence("a", "b")
+
+
 def test_it_reads_a_pipe(tmp_path):
     helpers.run("spacy_classic", "pretrain", "-", "-o", tmp_path, *SMALL, input=STORY.encode())
     assert pipe_of(tmp_path).attention("the").pieces == ["[CLS]", "the", "[SEP]"]

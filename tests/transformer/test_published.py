@@ -9,7 +9,7 @@ import pytest
 import spacy
 from safetensors.numpy import load_file, save_file
 from scipy.special import expit, softmax
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from helpers import STORY, entities
@@ -207,6 +207,30 @@ def test_preset_entities_stay(overwrite, expected):
     assert entities(doc) == [expected, ("c", "Y")]
 
 
+def test_blocked_tokens_stay_out_and_a_replaced_entity_leaves_no_id():
+    doc = Doc(spacy.blank("en").vocab, list("abc"))
+    doc.set_ents([Span(doc, 0, 1, "Z", kb_id="Q1")], blocked=[doc[1:2]], default="unmodified")
+    write_entities(doc, ["B-X"], np.zeros(3, int), False)
+    assert [(span.text, span.kb_id_) for span in doc.ents] == [("a", "Q1"), ("c", "")]
+    write_entities(doc, ["B-X"], np.zeros(3, int), True)
+    assert [span.kb_id_ for span in doc.ents] == [""] * 3
+
+
+def test_tokens_that_share_a_piece_are_one_entity():
+    nlp, pipe = pipeline(tiny("bert", "tokens", labels=("O", "S-X"), longest=200))
+    pipe.shim.encoder.bert.parts["classifier"].set_param("b", np.array([0, 99], "f"))
+    assert [span.text for span in nlp("he cannot saw").ents] == ["he", "cannot", "saw"]
+    assert pipe.shim.window == 128
+
+
+def test_a_classifier_writes_nothing_for_its_listeners():
+    nlp, pipe = pipeline(tiny("bert", "texts"))
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 16, "upstream": "*"}
+    nlp.add_pipe("tagger", config={"model": {"tok2vec": listener}})
+    assert (pipe(nlp.make_doc(TEXT)).cats, pipe.labels) == ({}, ())
+    assert pipe.predict([nlp.make_doc("")])[0].shape == (0, 16)
+
+
 def sentence_encoder(folder, pooling, *kinds):
     write_model(folder, head=None)
     modules = [
@@ -298,6 +322,14 @@ def test_the_tokenizers_settings_decide_its_letter_case(tmp_path):
 def test_a_text_that_spells_a_special_piece_is_text():
     pieces = pipeline(tiny())[1].attention("[SEP]").pieces
     assert pieces == ["[CLS]", "[", "S", "##E", "##P", "]", "[SEP]"]
+    assert pipeline(tiny("xlm-roberta"))[1].attention("a</s><mask>").pieces[2:-1] == ["<unk>"] * 2
+
+
+def test_the_tokenizers_settings_may_add_a_space(tmp_path):
+    (write_model(tmp_path, "roberta") / "tokenizer_config.json").write_text(
+        '{"add_prefix_space": true}'
+    )
+    close(pipeline(tmp_path)[0]("the").vector, pipeline(tiny("roberta"))[0](" the").vector, 0)
 
 
 def test_quantize_stays_close_and_is_the_same_in_any_batch():

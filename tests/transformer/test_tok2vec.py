@@ -228,6 +228,21 @@ def test_coreference_without_gold_still_passes_on_the_others_gradient():
     assert nlp.get_pipe("classic_transformer").shim.encoder.bert.parts["words"].get_grad("E").any()
 
 
+def test_a_classifier_refuses_docs_that_its_encoder_has_not_read():
+    nlp = train(*pipeline("textcat", "classic_transformer"), 0)
+    with pytest.raises(ClassicError, match="must run before it"):
+        nlp("the boat", disable=["classic_transformer"])
+
+
+def test_an_exclusive_classifier_refuses_several_labels():
+    nlp = blank(
+        "textcat_multilabel",
+        model={"@architectures": HEADS["textcat"][0], "tok2vec": architecture()},
+    )
+    with pytest.raises(ClassicError, match="exclusive_classes"):
+        nlp.initialize(lambda: [Example.from_dict(nlp.make_doc("a"), {"cats": {"x": 1, "y": 1}})])
+
+
 def test_a_listener_of_another_width_and_an_update_without_one_are_errors():
     nlp = blank("classic_transformer", model={"name": tiny()})
     with pytest.raises(ClassicError, match=r"none does.*frozen_components"):
