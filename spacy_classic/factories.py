@@ -419,6 +419,17 @@ def make_wsd(
 
 
 @Language.factory(
+    "classic_speakers",
+    assigns=["doc.spans"],
+    default_config={"overwrite": False},
+    default_score_weights={"spans_speakers_f": 1.0},
+)
+def make_speakers(nlp: Language, name: str, overwrite: bool) -> Pipe:
+    """Return the pipe that finds quotations and their speakers."""
+    return _make("speakers:Speakers", **locals())
+
+
+@Language.factory(
     "classic_coref",
     assigns=["doc.spans", "doc._.coref"],
     requires=["token.pos", "token.dep", "token.head"],

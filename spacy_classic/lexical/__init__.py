@@ -13,6 +13,7 @@ from .knowledge import (
     restore_knowledge,
 )
 from .morphy import base_forms
+from .people import Being, being_of_name, being_of_noun, title_of
 from .wordnet import DOWNLOADS, KINDS, Synset, WordNet, load_wordnet
 
 if TYPE_CHECKING:
@@ -26,10 +27,13 @@ __all__ = [
     "BUNDLED",
     "DOWNLOADS",
     "KINDS",
+    "Being",
     "Synset",
     "WordKnowledge",
     "WordNet",
     "base_forms",
+    "being_of_name",
+    "being_of_noun",
     "families",
     "find_knowledge",
     "learn_knowledge",
@@ -37,6 +41,7 @@ __all__ = [
     "load_wordnet",
     "ppmi",
     "restore_knowledge",
+    "title_of",
     "word_vectors",
 ]
 

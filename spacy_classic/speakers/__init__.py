@@ -1,0 +1,5 @@
+"""Quotations, and who speaks them."""
+
+from .component import Speakers
+
+__all__ = ["Speakers"]
