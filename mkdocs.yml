@@ -37,6 +37,7 @@ nav:
       - classification.md
       - senses.md
       - coreference.md
+      - people.md
       - words.md
       - vectors.md
       - topics.md

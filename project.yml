@@ -108,7 +108,7 @@ workflows:
   bundle:
     [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-teacher,
      gather-silver, train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
-     train-senses, install-senses, split-coref, train-coref, install-coref, evaluate-english]
+     train-senses, install-senses, learn-people, split-coref, train-coref, install-coref, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -518,6 +518,12 @@ commands:
     help: Copy their weights into the package's source
     script:
       - python -P scripts/install_weights.py senses
+    no_skip: true
+
+  - name: learn-people
+    help: Learn which names are men's or women's and which nouns are people, into the package's source
+    script:
+      - python -P scripts/learn_people.py assets/english-text
     no_skip: true
 
   - name: split-coref

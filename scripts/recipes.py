@@ -386,6 +386,12 @@ target = ${paths.dev_target}
 encoding = ${vars.encoding}
 """,
     ),
+    "speakers": Recipe(
+        "Quotations and their speakers. It learns nothing, so `spacy assemble` will do.",
+        "people",
+        {"classic_speakers": None},
+        Reader("Corpus", _files("spacy")),
+    ),
     # These download a model and train for an hour, so only the benchmarks score them.
     "transformer": Recipe(
         "A tagger and a dependency parser that share one fine-tuned Transformer.",
@@ -419,3 +425,10 @@ encoding = ${vars.encoding}
         ),
     ),
 }
+RECIPES["transformer_coref"] = replace(
+    RECIPES["coref"],
+    title="Coreference by mention ranking, over a fine-tuned Transformer.",
+    benchmark=None,
+    updates=Updates(2000, eval_frequency=400, patience=0, learn_rate=0.002, dropout=0.2),
+    encoder=Encoder(_MINILM, {"window": 256, "split_tokens": True, "learn_rate": 0.0001}),
+)

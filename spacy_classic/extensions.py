@@ -20,6 +20,7 @@ _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Span", "sentiment", "sentiment", "get_sentiment", None, {}),
     ("Token", "sense", "wsd", "get_sense", None, {}),
     ("Doc", "coref", "coref", "get_coref", None, {}),
+    ("Doc", "triples", "coref", "get_triples", None, {}),
     ("Doc", "columns", "classification", "get_columns", "set_columns", {}),
     ("Doc", "target", "alignment.view", "get_target", "set_target", {}),
     ("Doc", "links", "alignment.view", "get_links", "set_links", {}),

@@ -87,7 +87,8 @@ def test_load_takes_the_keywords_of_spacy_load():
 def test_the_workflow_all_covers_every_config():
     project = srsly.read_yaml(ROOT / "project.yml")
     names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"pipeline"}  # others', joined
-    names = {name for name in names if not name.startswith("transformer")}  # the benchmarks' own
+    # Only the benchmarks score these.
+    names = {name for name in names if not name.startswith(("transformer", "speakers"))}
     assert names <= set(project["workflows"]["all"])
     assert names == set(
         re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/results.md").read_text("utf-8"))

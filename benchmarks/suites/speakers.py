@@ -50,7 +50,8 @@ def _answers(nlp: Language) -> Iterator[tuple[bool, bool]]:
         lines = path.read_text("utf-8").splitlines(keepends=True)[first - 1 : last]
         if crc32((text := "".join(lines)).encode()) != passage["crc32"]:
             raise ValueError(f"{path} is not the text that was labelled.")
-        spans = list(nlp(text).spans["speakers"])
+        doc = nlp(text)
+        spans = list(doc.spans["speakers"])
         ends = [span.end_char for span in spans]
         for line, speaker in passage["speakers"].items():
             i = bisect_right(ends, sum(map(len, lines[: int(line) - first])))

@@ -39,6 +39,7 @@ NAMES = {
         megan michelle molly nancy natalie nora olivia patricia priya rachel rebecca rose ruth
         sally sandra sara sarah sophia sophie sue susan victoria""",
 }
+IN_NAMES = "of for and the de del della di du da van von der den la le bin al el upon on"
 DEFINITE = "the this that these those my your his her its our their"
 INDEFINITE = "a an some any no every each another one many several"
 SAYING = """say said says ask asked asks reply replied cry cried answer answered exclaimed whispered

@@ -1,7 +1,4 @@
-"""From the probabilities of antecedents to clusters.
-
-Links are made from left to right, and each mention has one, so two clusters never merge. A name
-that has come before takes that link: it is how a character keeps one cluster through a book.
+"""The links of the models that choose in a way of their own. clusters.py then checks them.
 
 At the entity level, a mention chooses among the clusters of its likeliest antecedents, by a linear
 score of what each holds so far (after Clark and Manning 2015). None may get both "he" and "she".
@@ -50,36 +47,23 @@ class _Entity:
 def best_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
     """Link best-first: return each mention's likeliest antecedent, or -1 for a new entity."""
     table = np.column_stack([np.full(len(p), -1), found.antecedents])
-    fixed = _repeated_names(found, is_sure)
+    fixed = repeated_names(found, is_sure)
     return np.where(fixed < 0, table[np.arange(len(p)), p.argmax(axis=1)], fixed)
-
-
-def ranked_links(found: Linkable, p: ndarray, is_sure: ndarray) -> ndarray:
-    """Return such links with the antecedents of one cluster counted together, as in training."""
-    links, roots = _repeated_names(found, is_sure).tolist(), list[int]()
-    for i, (new, options) in enumerate(zip(p[:, 0].tolist(), _likeliest(found, p), strict=True)):
-        if links[i] < 0 and new < 0.5:
-            totals = {-1: new}
-            for j, share in options:
-                totals[roots[j]] = totals.get(roots[j], 0) + share
-            links[i] = max(totals, key=totals.__getitem__)
-        roots.append(i if links[i] < 0 else roots[links[i]])
-    return np.array(links, int)
 
 
 def entity_links(
     found: Linkable, p: ndarray, is_sure: ndarray, weights: ndarray
 ) -> tuple[ndarray, list[EntityChoice]]:
     """Return the links that the entity-level weights choose, and the choices that were weighed."""
-    links, choices = _repeated_names(found, is_sure), []
+    links, choices = repeated_names(found, is_sure), []
     compared = attrgetter("kind", "gender", "number", "head", "given_name")(found.properties)
     rows = zip(*(column.tolist() for column in compared), strict=True)
     entities: list[_Entity] = []
-    for i, (options, row) in enumerate(zip(_likeliest(found, p), rows, strict=True)):
+    for i, (options, row) in enumerate(zip(likeliest(found, p), rows, strict=True)):
         kind, gender, number, head, given = row
         said = {gender} if kind < NAME and 0 < gender <= SHE else set()
         totals: dict[int, list] = {}  # for each cluster, its best antecedent and its probability
-        for j, share in options:
+        for j, share, _ in options:
             if len(entities[j].said | said) < 2:
                 totals.setdefault(id(entities[j]), [j, 0.0])[1] += share
         if links[i] < 0:
@@ -103,30 +87,21 @@ def entity_links(
     return links, choices
 
 
-def clusters_of(links: ndarray) -> ndarray:
-    """Return for each mention the first of its cluster."""
-    roots = np.where(links < 0, np.arange(len(links)), links)
-    for _ in range(len(links).bit_length()):
-        roots = roots[roots]
-    return roots
-
-
-def _repeated_names(found: Linkable, is_sure: ndarray) -> ndarray:
-    """The link of each name that has come before, and -1 for any other mention."""
+def repeated_names(found: Linkable, is_sure: ndarray) -> ndarray:
+    """Return the link of each name that has come before, and -1 for any other mention."""
     is_name = (found.properties.kind == NAME) & is_sure & is_sure[found.namesakes]
     return np.where(is_name, found.namesakes, -1)
 
 
-def _likeliest(found: Linkable, p: ndarray) -> Iterator[Iterable[tuple[int, float]]]:
-    """Each mention's best few antecedents, with their probabilities."""
-    tops = np.argsort(-p[:, 1:], axis=1, kind="stable")[:, :CONSIDERED]
-    columns = (
-        np.take_along_axis(table, tops, axis=1).tolist() for table in (found.antecedents, p[:, 1:])
-    )
-    return (
-        [(j, share) for j, share in zip(*row, strict=True) if j >= 0]
-        for row in zip(*columns, strict=True)
-    )
+def likeliest(
+    found: Linkable, p: ndarray, chosen: ndarray | slice = slice(None)
+) -> Iterator[Iterable[tuple[int, float, int]]]:
+    """Yield the chosen mentions' best few antecedents, each with its probability and its column."""
+    antecedents, shares = found.antecedents[chosen], p[chosen, 1:]
+    tops = np.argsort(-shares, axis=1, kind="stable")[:, :CONSIDERED]
+    columns = [np.take_along_axis(table, tops, axis=1).tolist() for table in (antecedents, shares)]
+    for row in zip(*columns, tops.tolist(), strict=True):
+        yield [option for option in zip(*row, strict=True) if option[0] >= 0]
 
 
 def _compare(

@@ -8,12 +8,13 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ..core.batch import Batch
+from ..core.quotations import SPEAKERS, are_quotations, get_quoted
 from ..core.span_groups import stored_spans
 from ..features.sentences import Sentences
 from ..features.texts import Texts
 from .losses import MarkedMentions
 from .mentions import Mentions, joined, with_heads
-from .store import GROUP, SPEAKERS, get_mentions
+from .store import GROUP, get_mentions
 from .words import Facts
 
 SYNTAX = ("POS", "TAG", "DEP")
@@ -21,13 +22,14 @@ ATTRIBUTES = (*SYNTAX, "HEAD", "ENT_IOB", "ENT_TYPE", "SPACY", "IDX", "LENGTH")
 # Entities that are numbers, times or adjectives are no mentions for being entities.
 _TYPES = "CARDINAL DATE LANGUAGE MONEY NORP ORDINAL PERCENT QUANTITY TIME"
 _NO_NAMES = np.array(list(map(get_string_id, _TYPES.split())), np.uint64)
+_PEOPLE = np.array(list(map(get_string_id, ("PERSON", "PER"))), np.uint64)
 
 
 def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = None) -> Texts:
     """Return the Docs as arrays. The speakers may come from `speaking`, with the same tokens."""
     speakers = np.zeros(len(batch.is_space), np.uint64)
     for doc, at in zip(speaking or batch.docs, batch.doc_offsets, strict=False):
-        if SPEAKERS in doc.spans:
+        if SPEAKERS in doc.spans and not are_quotations(doc):
             for start, end, name in stored_spans(doc, SPEAKERS)[["start", "end", "label"]].tolist():
                 speakers[at + start : at + end] = name
     columns = {
@@ -36,9 +38,26 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
     is_name = (batch.column("ENT_TYPE")[:, None] != _NO_NAMES).all(axis=1)
     columns["ENT_IOB"] = columns["ENT_IOB"] * is_name
     columns |= {"SPEAKER": speakers[batch.words], "HEAD": batch.head_offsets()}
+    columns["PERSON"] = (batch.column("ENT_TYPE")[:, None] == _PEOPLE).any(axis=1).astype(int)
+    columns["QUOTATION"], columns["SOURCE"], columns["ADDRESSEE"] = _parties(batch)
     return Texts(
         replace(batch.sentences(), columns=columns), batch.words.searchsorted(batch.doc_offsets)
     )
+
+
+def _parties(batch: Batch) -> np.ndarray:
+    """For each quoted word, its quotation and how many words away the two parties are, or else 0."""
+    parties = np.zeros((3, len(batch.words)), int)
+    for doc, at in zip(batch.docs, batch.doc_offsets, strict=False):
+        for quotation, *mentions in get_quoted(doc) if are_quotations(doc) else ():
+            start, end = batch.words.searchsorted([at + quotation.start, at + quotation.end])
+            parties[0, start:end] = 1 + quotation.start
+            for row, mention in zip(parties[1:], mentions, strict=True):
+                if mention is not None:
+                    row[start:end] = batch.words.searchsorted(at + mention.end - 1) - np.arange(
+                        start, end
+                    )
+    return parties
 
 
 def embedded(texts: Texts, facts: Facts, singletons: np.ndarray) -> Sentences:

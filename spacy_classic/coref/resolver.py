@@ -9,7 +9,8 @@ from thinc.types import ArrayXd
 
 from ..layers.arrays import Backprop, run_size
 from . import mentions as spans
-from .entities import best_links, clusters_of, entity_links, ranked_links
+from .clusters import cluster
+from .entities import best_links, entity_links
 from .mentions import Mentions
 from .network import mention_vectors, score_pairs, score_spans
 from .pairs import Linkable, features, linkable, traits
@@ -95,11 +96,10 @@ def resolve(network: Model, facts: Facts, kept: KeptMentions) -> LinkedMentions:
         link_scores(network, table, found, logits, vectors, block, False)[0] for block in blocks
     ]
     p, is_sure = link_probabilities(network, np.vstack(scores)), logits > 0
+    links = best_links(found, p, is_sure) if network.attrs["kind"] == "pair" else None
     if network.attrs["kind"] == "entity":
         links, _ = entity_links(found, p, is_sure, entity_weights(network))
-    else:
-        links = (best_links if network.attrs["kind"] == "pair" else ranked_links)(found, p, is_sure)
-    return LinkedMentions(found, p, is_sure, clusters_of(links))
+    return LinkedMentions(found, p, is_sure, cluster(facts, found, p, is_sure, links))
 
 
 def _crossing(found: Mentions) -> ndarray:

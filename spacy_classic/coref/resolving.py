@@ -1,10 +1,11 @@
 """Rewriting an English text with names in place of its pronouns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from spacy.tokens import Doc, Span, Token
 
 from . import english
+from .names import is_pronoun
 
 POSSESSIVE = ("his", "hers", "its", "their", "theirs")
 REPLACED = ("he", "him", "she", "her", "it", "they", "them", *POSSESSIVE)
@@ -12,63 +13,52 @@ REPLACED = ("he", "him", "she", "her", "it", "they", "them", *POSSESSIVE)
 CLITICS = {"'re": " are", "'ve": " have", "'ll": " will"}
 DEEPEST = 2  # mentions inside a main mention that are replaced in turn
 
-_PRONOUNS = frozenset(
-    w for _, _, *cases in english.PRONOUNS.values() for c in cases for w in c.split()
-)
 _SMALL = frozenset(f"{english.DEFINITE} {english.INDEFINITE}".split())
 
 
-def is_pronoun(span: Span) -> bool:
-    """Say whether a span is one English pronoun."""
-    return len(span) == 1 and span[0].lower_ in _PRONOUNS
+class Resolver:
+    """Rewrites parts of a Doc. It is given each pronoun that may be replaced, with its name."""
 
+    def __init__(self, doc: Doc, pronouns: Iterable[tuple[Span, Span]]) -> None:
+        self.doc = doc
+        self._names = {
+            span.start: name
+            for span, name in pronouns
+            if not is_pronoun(name) and not name.start <= span.start < name.end
+        }
 
-def resolved_text(doc: Doc, clusters: Iterable[tuple[Sequence[Span], Span]]) -> str:
-    """Return the text with each cluster's pronouns replaced by the main mention that it comes with.
+    def text(self) -> str:
+        """Return the whole text, with names for the pronouns of the third person."""
+        return self._rewrite(0, len(self.doc), ())
 
-    A pronoun inside that mention stays.
-    """
-    mains = {
-        span.start: main
-        for spans, main in clusters
-        for span in spans
-        if len(span) == 1 and span[0].lower_ in REPLACED and not is_pronoun(main)
-        if not main.start <= span.start < main.end
-        if span[0].lower_ != "they" or not _is_singular(main)  # its verb would not agree
-    }
+    def phrase(self, span: Span) -> str:
+        """Return a phrase in the same way. If it is just a pronoun, that may be of any person."""
+        if len(span) == 1 and (name := self._names.get(span.start)):
+            return self._rewrite(name.start, name.end, (name.start,)).strip()
+        return self._rewrite(span.start, span.end, ()).strip()
 
-    def rewrite(start: int, end: int, above: tuple[int, ...]) -> str:
+    def _rewrite(self, start: int, end: int, above: tuple[int, ...]) -> str:
         parts, is_replaced = [], False
-        for token in doc[start:end]:
-            main, text = mains.get(token.i), token.text
+        for token in self.doc[start:end]:
+            name, text = self._names.get(token.i), token.text
             if is_replaced and not token.nbor(-1).whitespace_:
                 text = CLITICS.get(text.replace("’", "'").lower(), text)
-            is_replaced = main is not None and main.start not in above and len(above) <= DEEPEST
-            if main is not None and is_replaced:
-                core = _core(main)
-                text = _fitted(
-                    rewrite(core.start, core.end, (*above, main.start)).rstrip(), core, token
-                )
+            is_replaced = (
+                name is not None
+                and token.lower_ in REPLACED
+                and name.start not in above
+                and len(above) <= DEEPEST
+                and not (token.lower_ == "they" and _is_singular(name))  # its verb would not agree
+            )
+            if name is not None and is_replaced:
+                inner = self._rewrite(name.start, name.end, (*above, name.start))
+                text = _fitted(inner.rstrip(), name, token)
             parts += [text, token.whitespace_]
         return "".join(parts)
-
-    return rewrite(0, len(doc), ())
 
 
 def _is_singular(main: Span) -> bool:
     return main.root.tag_ in ("NN", "NNP") and all(token.lower_ != "and" for token in main)
-
-
-def _core(main: Span) -> Span:
-    """Without its possessive ending, and without what is added after a comma or in brackets."""
-    is_list = any(token.lower_ in ("and", "or") for token in main)
-    stops = (
-        t.i
-        for t in main[1:]
-        if t.text == "(" or (t.text == "," and not is_list and t.nbor(-1).pos_ != "ADJ")
-    )
-    core = main.doc[main.start : next(stops, main.end)]
-    return core[:-1] if len(core) > 1 and core[-1].lower_ in ("'s", "’s", "'", "’") else core
 
 
 def _fitted(text: str, main: Span, pronoun: Token) -> str:
@@ -76,9 +66,8 @@ def _fitted(text: str, main: Span, pronoun: Token) -> str:
     text, first = " ".join(text.split()), main[0]
     if first.lower_ in ("a", "an") and main.start < pronoun.i:  # it is known by now
         text = f"the{text[len(first) :]}"
-    is_plain = first.lower_ in _SMALL or (
-        first.is_title and first.pos_ not in ("PROPN", "") and first.text != "I"
-    )
+    is_name = first.pos_ in ("PROPN", "") or first.ent_type or (len(main) > 1 and main[1].is_title)
+    is_plain = first.lower_ in _SMALL or (first.is_title and not is_name and first.text != "I")
     if pronoun.text[0].isupper():
         text = text[0].upper() + text[1:] if text.split()[0].islower() else text  # not eBay
     elif is_plain and text.startswith(first.text):

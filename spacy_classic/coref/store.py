@@ -3,7 +3,7 @@
 attrs["antecedents"] may have a row for each span: its characters' start and end, and then the
 start, end and probability of each of its likeliest antecedents, with -1 for the new entity. In gold
 data where only one pronoun and some names are marked, attrs["partial"] has that pronoun's
-characters. The span group "speakers" says who speaks.
+characters.
 
 A span's id marks the text that it was made for, so that the clusters of Docs stay apart when
 `Doc.from_docs` joins them.
@@ -18,7 +18,7 @@ from spacy.tokens import Doc, Span, SpanGroup
 
 from ..core.span_groups import Retokenization, stored_spans
 
-GROUP, SPEAKERS = "coref", "speakers"
+GROUP = "coref"
 MARK = 0xC0EF  # the high half of such an id
 
 Mention = tuple[int, int, str]  # the tokens start:end, and the cluster
@@ -39,12 +39,6 @@ def set_mentions(doc: Doc, mentions: Iterable[Mention], **attrs: Any) -> None:
     mark = MARK << 32 | crc32(doc.to_array("ORTH").astype("<u8").tobytes())
     spans = [Span(doc, start, end, label, span_id=mark) for start, end, label in ordered]
     doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
-
-
-def set_speakers(doc: Doc, turns: Iterable[tuple[int, int, str]]) -> None:
-    """Mark who speaks, from each turn's start, end and name. Turns without a name are left out."""
-    if spans := [Span(doc, start, end, name) for start, end, name in turns if name]:
-        doc.spans[SPEAKERS] = spans
 
 
 def follow(change: Retokenization, attrs: dict[str, Any], before: ndarray, after: ndarray) -> None:

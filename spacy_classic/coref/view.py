@@ -11,9 +11,13 @@ from typing import NamedTuple
 from spacy.tokens import Doc, Span, SpanGroup, Token
 
 from ..errors import ClassicError
-from .resolving import is_pronoun, resolved_text
+from .characters import Character, find_characters
+from .names import commonest, core_of, is_pronoun, plain_names
+from .resolving import Resolver
 from .store import GROUP, get_mentions
 
+SURE = 0.7
+_OF_SPEECH = ("i", "me", "my", "you", "your")  # their speaker decides, and not their antecedents
 HUES = (210, 30, 140, 320, 60, 265, 180, 0, 100, 290)
 
 _recent: deque[tuple[SpanGroup, tuple[int, int], "Coref"]] = deque(maxlen=1)
@@ -25,19 +29,20 @@ class Cluster(list[Span]):
     @cached_property
     def main(self) -> Span:
         """The fullest form of its commonest name, or else its first noun phrase, or its first."""
-        phrases = [span for span in self if not is_pronoun(span)] or self
-        names = [
-            span
-            for span in phrases
-            if span[-1].text[0].isupper()
-            and all(not t.is_lower and t.text != "," for t in span[1:])
-        ]
-        names = [span for span in names if span[-1].pos_ in ("PROPN", "")]
-        if not names:
-            return phrases[0]
+        if not (names := self._names):
+            return next((span for span in self if not is_pronoun(span)), self[0])
         counts = Counter(span[-1].text for span in names)
         last = max(counts, key=counts.__getitem__)
         return max((span for span in names if last in span.text.split()), key=len, default=names[0])
+
+    @cached_property
+    def name(self) -> Span:
+        """Its commonest plain name, or else the core of its main mention."""
+        return commonest(self._names) if self._names else core_of(self.main)
+
+    @cached_property
+    def _names(self) -> list[Span]:
+        return plain_names(self)
 
 
 class Antecedent(NamedTuple):
@@ -84,9 +89,37 @@ class Coref:
             for a, b, p in ranked
         ]
 
-    def resolved_text(self) -> str:
-        """Return the text with the third-person pronouns replaced by their main mentions."""
-        return resolved_text(self.doc, [(cluster, cluster.main) for cluster in self.clusters])
+    def resolved_text(self, threshold: float = SURE) -> str:
+        """Return the text with the third-person pronouns replaced by their clusters' names.
+
+        A pronoun stays if the probability that it leads back to that name is below the threshold.
+        """
+        return Resolver(self.doc, self._sure_pronouns(threshold)).text()
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        """What rewrites a phrase as `resolved_text` would."""
+        return Resolver(self.doc, self._sure_pronouns(SURE))
+
+    @cached_property
+    def characters(self) -> list[Character]:
+        """The text's people, those with most mentions first."""
+        return find_characters(self.doc, self.clusters)
+
+    def _sure_pronouns(self, threshold: float) -> Iterator[tuple[Span, Span]]:
+        """A pronoun is as sure as its antecedents in the cluster are, times their probabilities."""
+        rows = self.doc.spans[GROUP].attrs.get("antecedents", ())
+        ranked = {(start, end): rest for start, end, *rest in rows}
+        for cluster in self.clusters:
+            sureness: dict[tuple[int, int], float] = {}
+            for span in cluster:
+                place, p = (span.start_char, span.end_char), 1.0
+                if is_pronoun(span):
+                    if place in ranked and span[0].lower_ not in _OF_SPEECH and sureness:
+                        p = sum(share * sureness.get((a, b), 0) for a, b, share in ranked[place])
+                    if p >= threshold:
+                        yield span, cluster.name
+                sureness[place] = p
 
     def to_html(self) -> str:
         """Return the text with a colour and a number for each cluster of two or more mentions."""

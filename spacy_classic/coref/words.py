@@ -10,7 +10,7 @@ from numpy import ndarray
 from ..features import spelling
 from ..features.cache import WordCache
 from ..features.texts import Texts
-from ..lexical import WordKnowledge
+from ..lexical import WordKnowledge, being_of_name, being_of_noun, title_of
 from . import english
 
 ONE, MANY = 1, 2
@@ -42,6 +42,8 @@ _LISTS = (
 DEFINITE, INDEFINITE, SAYING, AFTER_HEAD, OPENS, CLOSES, TOGGLES, CAPITAL, PUNCTUATION, TITLE = (
     1 << i for i in range(10)
 )
+ACRONYM = 1 << 10
+PERSON_TYPE = 1
 _SETS = [frozenset(getattr(english, name).split()) for name in _LISTS]
 _FLAGS = {
     word: sum(1 << i for i, listed in enumerate(_SETS) if word in listed)
@@ -69,6 +71,14 @@ class Facts(NamedTuple):
     text: ndarray
     stretch: ndarray  # counts the quotations and what is between them. It is odd inside one
     speaker: ndarray
+    noun: ndarray  # the Being that it stands for as a noun, as a given name and as a title
+    given: ndarray
+    title: ndarray
+    start: ndarray  # a hash of its first three letters
+    entity: ndarray  # PERSON_TYPE in a person's name
+    quotation: ndarray  # a number for the one that classic_speakers found it in, or 0
+    source: ndarray  # in a quotation, how many words away its speaker is mentioned, or 0
+    addressee: ndarray
 
     def within(self, place: slice) -> "Facts":
         """Return those of some whole sentences, with the heads counted from their start."""
@@ -90,10 +100,10 @@ class FactReader:
         return FactReader, (self._knowledge,)
 
     def read(self, texts: Texts) -> Facts:
-        """Read the columns SPACY and SPEAKER and, where they are there, POS, TAG, DEP and HEAD."""
+        """Read the columns that `read_texts` gives."""
         sentences, n = texts.sentences, len(texts.sentences.words)
         rows, (table,) = self._words.lookup(sentences.words, sentences.strings)
-        form, pronoun, case, number, gender, flags = table[rows].T
+        form, pronoun, case, number, gender, flags, *beings = table[rows].T
 
         def labels(name: str) -> ndarray:
             rows, (described,) = self._labels.lookup(sentences.columns[name], sentences.strings)
@@ -111,7 +121,12 @@ class FactReader:
         stretch = _stretches(flags, sentences.columns["SPACY"] != 0, texts.of_word)
         syntax = (head, role, is_modifier, is_noun, is_name, is_adjective)
         places = (sentence, texts.of_word, stretch, sentences.columns["SPEAKER"])
-        return Facts(form, pronoun, case, number, gender, flags, *syntax, *places)
+        parties = (
+            sentences.columns[name] for name in ("PERSON", "QUOTATION", "SOURCE", "ADDRESSEE")
+        )
+        return Facts(
+            form, pronoun, case, number, gender, flags, *syntax, *places, *beings, *parties
+        )
 
     def _describe(self, words: list[str]) -> tuple[ndarray]:
         table, leanings = [], np.zeros(len(words))
@@ -126,8 +141,11 @@ class FactReader:
             flags = _FLAGS.get(lower, 0) & (OPENS - 1) | _FLAGS.get(word, 0) & -OPENS
             flags |= CAPITAL * word[0].isupper() | PUNCTUATION * (not any(map(str.isalnum, word)))
             flags |= TITLE * (lower in _GENDERED)
-            table.append((crc32(lower.encode()) + 1, *grammar, flags))
-        return (np.array(table, np.int64).reshape(-1, 6),)
+            flags |= ACRONYM * (word.isupper() and len(word) < 7)
+            beings = being_of_noun(lower), being_of_name(word), title_of(word) * word[0].isupper()
+            start = crc32(lower.rstrip(".")[:3].encode())
+            table.append((crc32(lower.encode()) + 1, *grammar, flags, *beings, start))
+        return (np.array(table, np.int64).reshape(-1, 10),)
 
 
 def _describe_labels(labels: list[str]) -> tuple[ndarray]:

@@ -65,6 +65,8 @@ FORMATS = (
     Format("records", (".jsonl",), None, writers.RECORDS),
     Format("csv", (".csv",), None, writers.table(",")),
     Format("tsv", (".tsv",), None, writers.table("\t")),
+    Format("characters", (".csv",), None, writers.CHARACTERS),
+    Format("triples", (".csv",), None, writers.TRIPLES),
     Format("docbin", (".spacy",), readers.docbin, writers.DOCBIN, is_binary=True),
     Format("html", (".html", ".htm"), None, writers.HTML),
     Format("text", (), readers.text, None),

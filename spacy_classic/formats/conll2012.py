@@ -16,8 +16,9 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ..core.batch import Batch
+from ..core.quotations import SPEAKERS, are_quotations, set_speakers
 from ..core.words import form
-from ..coref import GROUP, Mention, get_mentions, set_mentions, set_speakers
+from ..coref import GROUP, Mention, get_mentions, set_mentions
 from ..errors import ClassicError, line_error
 from ..io.files import source_name, whole_lines
 from .mention_brackets import Brackets, first_owners, to_brackets
@@ -103,7 +104,8 @@ def mentions_on_words(batch: Batch) -> list[Mention]:
 
 def speakers_of_words(batch: Batch) -> list[str]:
     """Return who says each word of a batch of one Doc, or "" where that is not known."""
-    turns = batch.docs[0].spans.get("speakers", ())
+    doc = batch.docs[0]
+    turns = () if are_quotations(doc) else doc.spans.get(SPEAKERS, ())
     names = {
         i: " ".join(turn.label_.split()) for turn in turns for i in range(turn.start, turn.end)
     }

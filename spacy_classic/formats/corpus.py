@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..core.batch import set_starts
+from ..core.quotations import set_speakers
 from ..core.words import words_alone
-from ..coref import set_speakers
 from ..errors import ClassicError, check_choice, plain_in_spacy_command
 from ..spans import Layer, get_segments, has_layer, set_segments
 from ..text import Pretokenized

@@ -14,7 +14,7 @@ from spacy.tokens import Doc, Span
 from ..constituency import get_tree
 from ..core.batch import Batch
 from ..coref import GROUP as COREF
-from ..coref import colour_of, get_coref
+from ..coref import Character, colour_of, get_coref
 from ..errors import ClassicError
 from ..lm.view import get_perplexity
 from ..sentiment import COLOURS, get_sentiment, has_sentiment, label_of
@@ -23,6 +23,7 @@ from ..wsd import Sense, get_sense
 from .tiers import Bar, picture
 
 OPEN_SENTENCES = 3  # the pictures of the others show on a click
+CAST, STOPS = 30, 12  # the most people who are listed, and links to sentences in one row
 BLUE, GREY, VIOLET = "rgb(0, 114, 178)", "gray", "rgb(150, 100, 200)"
 
 # A tier's name, the span, and the rest of its Bar.
@@ -44,8 +45,8 @@ def whole_page(sections: Iterable[str]) -> Iterator[str]:
     return chain([_macros().opening()], sections, [_macros().closing()])
 
 
-def section(doc: Doc, title: str | None = None) -> str:
-    """Return the part of the page for one Doc."""
+def section(doc: Doc, title: str | None = None, number: int = 0) -> str:
+    """Return the part of the page for one Doc, which is the page's so-manyth."""
     facts = {
         "Sentiment": has_sentiment(doc) and str(get_sentiment(doc)).partition("\n")[0],
         "Categories": ", ".join(
@@ -55,7 +56,22 @@ def section(doc: Doc, title: str | None = None) -> str:
         "Translation": get_translation(doc),
     }
     coref = get_coref(doc).to_html() if COREF in doc.spans else None
-    return _macros().section(title, facts, coref, _cards(doc), OPEN_SENTENCES if title else 0)
+    cards, cast = list(_cards(doc)), _cast(doc) if coref else []
+    stops = list(range(0, len(cards), -(len(cards) // -STOPS))) if len(cards) > STOPS else []
+    n_open = OPEN_SENTENCES if title else 0
+    return _macros().section(title, facts, coref, cards, n_open, f"t{number + 1}", cast, stops)
+
+
+def _cast(doc: Doc) -> list[tuple[Character, list[int]]]:
+    """The main people, each with some sentences that mention them, spread over the text."""
+    batch = Batch([doc])
+    starts, cast = batch.words[batch.starts], []
+    for character in get_coref(doc).characters[:CAST]:
+        found = np.unique(
+            starts.searchsorted([m.start for m in character.mentions], side="right") - 1
+        )
+        cast.append((character, found[:: -(len(found) // -STOPS)].tolist()))
+    return cast
 
 
 @cache

@@ -5,7 +5,7 @@ what runs through the whole output: the numbers of sentences, the choice of colu
 """
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, count, repeat, starmap
 from pathlib import Path
@@ -14,6 +14,8 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..constituency import bracket_lines
+from ..coref import Character, Triple, get_coref, get_triples
+from ..io.tables import table_text
 from ..topics.view import named_shares
 from ..vectors.view import get_keywords
 from . import iob
@@ -31,7 +33,7 @@ from .score_table import TablePart, join_tables, scored_row
 TAGS = ("classic_senter", "classic_crf_tagger")
 SYNTAX = (*TAGS, "classic_lemmatizer", "classic_dep_parser")
 OPINIONS = (*SYNTAX, "classic_sentiment", "classic_aspects")
-COREFERENCE = (*SYNTAX, "classic_ner", "classic_coref")
+COREFERENCE = (*SYNTAX, "classic_ner", "classic_speakers", "classic_coref")
 
 
 class DocGroup(NamedTuple):
@@ -140,10 +142,37 @@ def _records(group: DocGroup) -> str:
     return "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in rows)
 
 
+def _characters(group: DocGroup) -> list[Sequence]:
+    return [
+        (group.source, number, *character.row().values())
+        for number, doc in enumerate(group.docs, group.number + 1)
+        for character in get_coref(doc).characters
+    ]
+
+
+def _triples(group: DocGroup) -> list[Sequence]:
+    return [
+        (group.source, number, *triple[:-1], " ".join(doc[triple.i].sent.text.split()))
+        for number, doc in enumerate(group.docs, group.number + 1)
+        for triple in get_triples(doc)
+    ]
+
+
+def _listing(encode: Callable[[DocGroup], list[Sequence]], columns: Sequence[str]) -> Writer:
+    """The writer of a CSV table with any number of rows for a text."""
+
+    def join(parts: Iterator[list[Sequence]]) -> Iterator[str]:
+        return map(table_text, chain([[("source", "text", *columns)]], parts))
+
+    return Writer(encode, join, COREFERENCE, whole_texts=True)
+
+
 def _sections(group: DocGroup) -> str:
     from .page import section  # it imports every task, and reading a corpus needs few
 
-    return "".join(map(section, group.docs, chain([group.title], repeat(None))))
+    return "".join(
+        map(section, group.docs, chain([group.title], repeat(None)), count(group.number))
+    )
 
 
 def _page(sections: Iterable[str]) -> Iterator[str]:
@@ -160,4 +189,6 @@ OFFSETS = Writer(_offsets, pipes=("classic_senter", "classic_ner"))
 DOC_JSON = Writer(_doc_json)
 RECORDS = Writer(_records, pipes=OPINIONS, is_table=True)
 DOCBIN = Writer(lambda group: docbin_part(starmap(in_docbin, group.with_fields())), join_docbins)
+CHARACTERS = _listing(_characters, Character._fields)
+TRIPLES = _listing(_triples, (*Triple._fields[:-1], "sentence"))
 HTML = Writer(_sections, _page, whole_texts=True)

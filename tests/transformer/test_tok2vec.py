@@ -259,6 +259,7 @@ def test_a_listener_of_another_width_and_an_update_without_one_are_errors():
     [
         ("transformer", "train.conllu", "dep_las"),
         ("transformer_ner", "train.jsonl", "ents_f"),
+        ("transformer_coref", "coref.conllu", "coref_conll_f"),
         ("transformer_textcat", "reviews.csv", "cats_score"),
     ],
 )

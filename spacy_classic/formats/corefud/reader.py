@@ -14,7 +14,8 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from ...coref import Mention, set_mentions, set_speakers
+from ...core.quotations import set_speakers
+from ...coref import Mention, set_mentions
 from ...errors import line_error
 from ...io.files import read_lines, source_name, suffix
 from ..conllu import Sentence, read_conllu
