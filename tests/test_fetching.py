@@ -44,7 +44,7 @@ def test_a_workflow_fetches_all_that_it_reads(workflow, script):
                 there.append(script("fetch_wikipedia").FOLDER.relative_to(ROOT))
             for read in re.findall(r"assets/\S+", line):
                 assert any(path.is_relative_to(read) for path in there), read
-            assert set(re.findall(r" -m (\w+)", line)) <= {"spacy", "spacy_classic"}
+            assert set(re.findall(r"python\b.* -m (\w+)", line)) <= {"spacy", "spacy_classic"}
 
 
 def write_gum(folder, names, line_end):

@@ -13,13 +13,13 @@ from ..errors import ClassicError
 from ..formats.documents import is_table
 from ..io.files import STDIN, files_in
 from ..io.progress import progress
-from ..transformer import pretraining
-from ..transformer.saving import check_model_folder, save_model
+from ..transformer import PretrainingSettings, check_model_folder, save_model
+from ..transformer import pretrain as run_epochs
 from .plain_text import text_lines
 from .streams import EncodingOption
 from .tables import TextColumnOption, read_texts
 
-USUAL = pretraining.PretrainingSettings()
+USUAL = PretrainingSettings()
 
 
 def pretrain(
@@ -50,7 +50,7 @@ def pretrain(
     An empty line, a file or a table's row ends a document. The model is saved after each epoch.
     """
     given: dict = {key: value for key, value in locals().items() if key in USUAL.to_state()}
-    settings = pretraining.PretrainingSettings(**given)
+    settings = PretrainingSettings(**given)
     for key in ("depth", "width", "vocabulary", "lowercase"):
         if name and given[key] != getattr(USUAL, key):
             raise ClassicError(f"--{key} is for a new model. Leave out that or --from.")
@@ -70,7 +70,7 @@ def pretrain(
             text.seek(0)
             yield from progress(text, desc="reading", unit=" lines", unit_scale=True)
 
-        for number, encoder, loss, accuracy in pretraining.pretrain(lines, settings):
+        for number, encoder, loss, accuracy in run_epochs(lines, settings):
             pairs = "" if accuracy is None else f", next sentence {accuracy:.1%}"
             print(f"Epoch {number}: held-out loss {loss:.3f}{pairs}", file=sys.stderr)
             if number:

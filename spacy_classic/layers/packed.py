@@ -1,7 +1,7 @@
-"""Layers that keep a second copy of their matrices, in the form that is fastest for predicting.
+"""Layers that may predict with a coarser copy of their matrices: in 8 bits, or on a GPU in 16.
 
-On a CPU that is packed for our own kernels, perhaps in 8 bits. On a GPU it may be in float16.
-thinc's optimizers, `use_params` and loading all end in `set_param`, which drops the copies.
+thinc's optimizers, `use_params` and loading all end in `set_param`, which drops the copies. In
+float32 none is kept, so that weights which are changed in place count too.
 """
 
 from typing import Any
@@ -21,7 +21,7 @@ class _Copies(dict):
 
 
 class PackedModel(Model):
-    """A thinc Model for `packed` and `halved`. A plain Model gets new copies at each call."""
+    """A thinc Model for `packed` and `halved`. Its `copy()` is a plain Model, in float32."""
 
     quantize = False
     half = False
@@ -53,10 +53,10 @@ def is_light(X: ArrayXd, W: ArrayXd, is_train: bool) -> bool:
 
 def packed(layer: Model, name: str, index: int | tuple = ()) -> Matrix:
     """Return one of a layer's matrices for the CPU's kernels. `index` picks it from a stack."""
-    copies = getattr(layer, "copies", {})
-    if (matrix := copies.get((name, index))) is None:
-        matrix = Matrix(layer.get_param(name)[index], getattr(layer, "quantize", False))
-        copies[name, index] = matrix
+    if not getattr(layer, "quantize", False):
+        return Matrix(layer.get_param(name)[index])
+    if (matrix := layer.copies.get((name, index))) is None:
+        matrix = layer.copies[name, index] = Matrix(layer.get_param(name)[index], True)
     return matrix
 
 

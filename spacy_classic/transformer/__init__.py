@@ -3,7 +3,7 @@
 from .encoder import Encoder
 from .picture import Attention
 from .pretraining import Epoch, PretrainingSettings, pretrain
-from .saving import save_model
+from .saving import check_model_folder, save_model
 from .tok2vec import Transformer
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "Epoch",
     "PretrainingSettings",
     "Transformer",
+    "check_model_folder",
     "pretrain",
     "save_model",
 ]

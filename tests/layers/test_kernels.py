@@ -99,12 +99,13 @@ def test_an_lstm_in_8_bits(instruction_set):
     assert error == 0 if instruction_set == "portable" else 0 < error < 0.05
 
 
-def test_a_prediction_has_the_newest_weights():
-    layer, X, optimizer = Dense(3, 4).initialize(), normal(5, 4), Adam(0.1, use_averages=True)
+def test_a_prediction_in_8_bits_has_the_newest_weights():
+    layer, X, optimizer = Dense(64, 64).initialize(), normal(5, 64), Adam(0.1, use_averages=True)
+    set_precision(layer, quantize=True)
 
     def check(layer):
         expected = X @ layer.get_param("W") + layer.get_param("b")
-        np.testing.assert_allclose(layer.predict(X), expected, atol=1e-5)
+        np.testing.assert_allclose(layer.predict(X), expected, atol=0.2)
 
     for _ in range(2):
         Y, backprop = layer.begin_update(X)
@@ -116,4 +117,4 @@ def test_a_prediction_has_the_newest_weights():
         check(layer)
     check(layer)
     check(layer.copy())
-    check(layer.from_bytes(Dense(3, 4).initialize().to_bytes()))
+    check(layer.from_bytes(Dense(64, 64).initialize().to_bytes()))
