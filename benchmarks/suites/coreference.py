@@ -16,10 +16,14 @@ from harness.measure import cpu_seconds, one_pass, peak_megabytes
 from harness.results import Row
 from harness.tables import table
 from pipelines import Load, assess, sentence_doc, train
+from spacy_classic.coref.names import is_pronoun
+from spacy_classic.coref.resolving import REPLACED
+from spacy_classic.coref.view import SURE
 from spacy_classic.formats.corpus import Corpus
 
 COREF = "classic_coref"
 PIPES = ["classic_crf_tagger", "classic_dep_parser", COREF]
+BUNDLED = [*PIPES, "classic_ner", "classic_speakers"]
 KEYS = {"MUC": "muc", "B³": "b3", "CEAF-e": "ceafe", "CoNLL": "conll", "LEA": "lea"}
 PRONOUNS = {"All": ".*", "Masculine": "he|him|his", "Feminine": "she|her|hers"}
 WORDS = 60_000
@@ -51,14 +55,27 @@ def bundled() -> Iterator[Row]:
     """The bundled weights, with singletons where the corpus has them."""
     for corpus, singletons in {"LitBank": True, "OntoGUM": False}.items():
         config = {f"components.{COREF}.singletons": singletons}
-        load = partial(spacy_classic.load, enable=PIPES, config=config)
+        load = partial(spacy_classic.load, enable=BUNDLED, config=config)
         yield {"System": f"Bundled, on {corpus}"} | assess(load, partial(_scores, corpus), _speed)
+
+
+@table(decimals=1)
+def resolved() -> Iterator[Row]:
+    """The names that `resolved_text()` puts in for LitBank's pronouns of the third person."""
+    nlp = spacy_classic.load(enable=BUNDLED)
+    examples = list(Corpus(_folder("LitBank", "test"), gold_preproc=True, coref=True)(nlp))
+    pairs = [(nlp(example.predicted), example.reference) for example in examples]
+    for threshold in (0, SURE):
+        counts = (resolved_counts(doc, gold, threshold) for doc, gold in pairs)
+        total, put, right = map(sum, zip(*counts, strict=True))
+        shares = {"Replaced": 100 * put / total, "Of those, right": 100 * right / put}
+        yield {"`threshold`": str(threshold), "Pronouns": total} | shares
 
 
 @table(decimals=1)
 def gap() -> Iterator[Row]:
     """The bundled weights on GAP's validation set, from raw text."""
-    nlp = spacy_classic.load(enable=["classic_senter", *PIPES])
+    nlp = spacy_classic.load(enable=["classic_senter", *BUNDLED])
     examples = list(Corpus(find("assets/gap-coreference/gap-validation.tsv"))(nlp))
     row: Row = {"F1 on GAP": "Bundled"}
     for name, pattern in PRONOUNS.items():
@@ -124,3 +141,25 @@ def _on_book(n_words: int, nlp: Language) -> Row:
     hers = Counter(span.label_ for span in doc.spans["coref"] if span.text == "Hester Vane")
     counts = {"Mentions of the name": hers.total(), "Their clusters": len(hers)}
     return {**counts, "Words/s": len(doc) / seconds, "Peak MB": peak_megabytes()}
+
+
+def resolved_counts(doc: Doc, gold: Doc, threshold: float) -> tuple[int, int, int]:
+    """Count the gold pronouns that could be replaced, those that are, and those rightly so.
+
+    A name is right if it ends where the core of a gold mention of the pronoun's entity does.
+    """
+    mentions = gold.spans["coref"]
+    pronouns = {m.start: m.label for m in mentions if len(m) == 1 and m[0].lower_ in REPLACED}
+    ends = {
+        (m.label, end)
+        for m in mentions
+        for end in range(m.start + 1, m.end + 1)
+        if _may_end(m, end)
+    }
+    names = {span.start: name for span, name in doc._.coref.sure_pronouns(threshold)}
+    put = {i: name for i, name in names.items() if i in pronouns and not is_pronoun(name)}
+    return len(pronouns), len(put), sum((pronouns[i], name.end) in ends for i, name in put.items())
+
+
+def _may_end(mention: Span, end: int) -> bool:
+    return end == mention.end or mention.doc[end].lower_ in (",", "(", "'s", "’s", "who", "of")

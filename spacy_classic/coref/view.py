@@ -16,7 +16,7 @@ from .names import commonest, core_of, is_pronoun, plain_names
 from .resolving import Resolver
 from .store import GROUP, get_mentions
 
-SURE = 0.7
+SURE = 0.5
 _OF_SPEECH = ("i", "me", "my", "you", "your")  # their speaker decides, and not their antecedents
 HUES = (210, 30, 140, 320, 60, 265, 180, 0, 100, 290)
 
@@ -29,7 +29,7 @@ class Cluster(list[Span]):
     @cached_property
     def main(self) -> Span:
         """The fullest form of its commonest name, or else its first noun phrase, or its first."""
-        if not (names := self._names):
+        if not (names := self.names):
             return next((span for span in self if not is_pronoun(span)), self[0])
         counts = Counter(span[-1].text for span in names)
         last = max(counts, key=counts.__getitem__)
@@ -38,10 +38,11 @@ class Cluster(list[Span]):
     @cached_property
     def name(self) -> Span:
         """Its commonest plain name, or else the core of its main mention."""
-        return commonest(self._names) if self._names else core_of(self.main)
+        return commonest(self.names) if self.names else core_of(self.main)
 
     @cached_property
-    def _names(self) -> list[Span]:
+    def names(self) -> list[Span]:
+        """The name in each of its mentions that has one."""
         return plain_names(self)
 
 
@@ -94,32 +95,47 @@ class Coref:
 
         A pronoun stays if the probability that it leads back to that name is below the threshold.
         """
-        return Resolver(self.doc, self._sure_pronouns(threshold)).text()
+        return Resolver(self.doc, self.sure_pronouns(threshold)).text()
 
     @cached_property
     def resolver(self) -> Resolver:
         """What rewrites a phrase as `resolved_text` would."""
-        return Resolver(self.doc, self._sure_pronouns(SURE))
+        return Resolver(self.doc, self.sure_pronouns(SURE))
 
     @cached_property
     def characters(self) -> list[Character]:
         """The text's people, those with most mentions first."""
         return find_characters(self.doc, self.clusters)
 
-    def _sure_pronouns(self, threshold: float) -> Iterator[tuple[Span, Span]]:
-        """A pronoun is as sure as its antecedents in the cluster are, times their probabilities."""
+    def sure_pronouns(self, threshold: float) -> Iterator[tuple[Span, Span]]:
+        """Yield each pronoun that is so likely to lead back to its cluster's name, with that name.
+
+        A mention of the name is sure. Any other is as sure as its antecedents in the cluster are,
+        times their probabilities, or if it comes before all those, as their links to it.
+        """
         rows = self.doc.spans[GROUP].attrs.get("antecedents", ())
         ranked = {(start, end): rest for start, end, *rest in rows}
         for cluster in self.clusters:
-            sureness: dict[tuple[int, int], float] = {}
-            for span in cluster:
-                place, p = (span.start_char, span.end_char), 1.0
-                if is_pronoun(span):
-                    if place in ranked and span[0].lower_ not in _OF_SPEECH and sureness:
-                        p = sum(share * sureness.get((a, b), 0) for a, b, share in ranked[place])
-                    if p >= threshold:
-                        yield span, cluster.name
-                sureness[place] = p
+            name, sureness = cluster.name, dict[tuple[int, int], float]()
+            ends = {span.end for span in cluster.names} or {name.end}
+            places = [(span.start_char, span.end_char) for span in cluster]
+            for span, place in zip(cluster, places, strict=True):
+                is_name = core_of(span).end in ends or span.text.lower() == name.text.lower()
+                if is_name or place not in ranked or span.text.lower() in _OF_SPEECH:
+                    sureness[place] = 1
+                elif sureness:
+                    sureness[place] = sum(p * sureness.get((a, b), 0) for a, b, p in ranked[place])
+            earlier = dict.fromkeys(set(places) - sureness.keys(), 0.0)
+            for place in reversed(places if earlier else ()):
+                for a, b, p in ranked.get(place, ()):
+                    if (a, b) in earlier:
+                        earlier[a, b] = max(
+                            earlier[a, b], p * earlier.get(place, sureness.get(place, 0))
+                        )
+            sureness |= earlier
+            for span, place in zip(cluster, places, strict=True):
+                if is_pronoun(span) and sureness[place] >= threshold:
+                    yield span, name
 
     def to_html(self) -> str:
         """Return the text with a colour and a number for each cluster of two or more mentions."""

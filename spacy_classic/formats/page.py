@@ -57,7 +57,9 @@ def section(doc: Doc, title: str | None = None, number: int = 0) -> str:
     }
     coref = get_coref(doc).to_html() if COREF in doc.spans else None
     cards, cast = list(_cards(doc)), _cast(doc) if coref else []
-    stops = list(range(0, len(cards), -(len(cards) // -STOPS))) if len(cards) > STOPS else []
+    stops = (
+        list(range(0, len(cards), -(len(cards) // -STOPS))) if len(cards) > OPEN_SENTENCES else []
+    )
     n_open = OPEN_SENTENCES if title else 0
     return _macros().section(title, facts, coref, cards, n_open, f"t{number + 1}", cast, stops)
 

@@ -85,7 +85,7 @@ def test_it_goes_on_from_published_weights(family, head, tmp_path, run):
 
 @pytest.mark.parametrize("start", [SMALL, *(["--from", family] for family in FAMILIES)])
 def test_transformers_reads_what_it_writes(start, tmp_path, run):
-    transformers = pytest.importorskip("transformers")
+    _, transformers = map(pytest.importorskip, ("torch", "transformers"))
     start = start if start is SMALL else ["--from", tiny(start[1])]
     run("-", "-o", tmp_path, *start, "--epochs", "1", input=STORY)
     theirs = transformers.pipeline("fill-mask", str(tmp_path))
