@@ -502,7 +502,8 @@ commands:
   - name: induce-lexicon
     help: Induce the sentiment of English words from WordNet
     script:
-      - python -P scripts/induce_lexicon.py assets/wordnet-3.0 spacy_classic/models/en/sentiment_lexicon/weights.model
+      - python -P scripts/induce_lexicon.py assets/wordnet-3.0 assets/english-text
+        spacy_classic/models/en/sentiment_lexicon/weights.model
     no_skip: true
 
   - name: train-senses
@@ -539,7 +540,7 @@ commands:
     script:
       - ${vars.train} configs/coref.cfg -o training/english-coref/coref
         --paths.train training/coref/english/train --paths.dev training/coref/english/dev
-        --training.max_steps 2400 --training.patience 0 --training.eval_frequency 300
+        --training.max_steps 1500 --training.patience 0 --training.eval_frequency 300
     no_skip: true
 
   - name: install-coref

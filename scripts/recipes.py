@@ -311,13 +311,13 @@ RECIPES = {
     "coref": Recipe(
         "Coreference by mention ranking.",
         "coreference",
-        _bundled("crf_tagger", "dep_parser") | {"classic_coref": "MentionRanker"},
+        _bundled("crf_tagger", "dep_parser", "ner", "speakers") | {"classic_coref": "MentionRanker"},
         Reader("Corpus", _files("conll"), {"gold_preproc": True}, {"coref": True}),
         Benchmark.of("OntoGUM", "training/coref/ontogum/*"),
         {"CoNLL F1": "coref_conll_f"},
         Updates(2000, patience=600),
         sections="[training.score_weights]\n"
-        + "".join(f"{key} = null\n" for key in (*_TAGS.values(), *_ARCS.values())),
+        + "".join(f"{key} = null\n" for key in (*_TAGS.values(), *_ARCS.values(), "ents_f")),
     ),
     "aligner": Recipe(
         "A word aligner, from tokenised parallel text. The dev file has links as a third field.",

@@ -10,7 +10,6 @@ import numpy as np
 
 cdef enum:
     WINDOW = 25  # words between an opinion and its aspect
-    MAX_COST = 14
     MOST_ARCS = 5
 
 cdef enum:  # the kinds of word
@@ -24,19 +23,22 @@ cdef struct Word:
     int32_t kind, head, is_joiner  # the head is -1 with no parse; a joiner is a comma or a hyphen
 
 
-def nearest(words, opinions, phrases):
-    """Return for each opinion the number of its phrase, or -1. Each starts with its two edges."""
+def nearest(words, opinions, phrases, double reach):
+    """Return for each opinion the number of its phrase, or -1 if all cost `reach`.
+
+    Each starts with its two edges.
+    """
     cdef int32_t[:, ::1] memory = np.empty((len(words) + 1, 3), np.int32)
     cdef Word* table = <Word*>&memory[0, 0]
     cdef int i, start, end, first, last, best, n = len(words)
     cdef double least, price
     cdef list result = [], edges = [(phrase[0], phrase[1]) for phrase in phrases]
-    for i, (key, pos, head) in enumerate(words):
+    for i, (key, pos, head, _) in enumerate(words):
         table[i] = Word(KINDS.get(pos, 0), -1 if head is None else head, key in ",-")
         if table[i].head >= n:
             raise ValueError("a head is outside the sentence")
     for opinion in opinions:
-        start, end, best, least = opinion[0], opinion[1], -1, MAX_COST + 0.25
+        start, end, best, least = opinion[0], opinion[1], -1, reach
         for i, (first, last) in enumerate(edges):
             if not (0 <= start <= end <= n and end and 0 <= first < last <= n):
                 raise ValueError("a phrase is outside the sentence")

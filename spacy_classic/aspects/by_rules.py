@@ -7,7 +7,7 @@ from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import numpy as np
-from spacy.parts_of_speech import NAMES
+from spacy.parts_of_speech import NAMES, NOUN, PROPN, X
 from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch, batches
@@ -15,16 +15,21 @@ from ..errors import ClassicError
 from ..features import spelling
 from ..features._features import Index
 from ..sentiment import get_sentiment, has_sentiment
+from .english import GRAMMAR
 from .opinions import (
     MIN_WEIGHT,
     AspectMention,
     Opinion,
-    TaggedWord,
     attach,
     endings,
     find_mentions,
     frequent_aspects,
 )
+from .targets import TaggedWord
+
+# The entities that are no aspects
+TIMES, NAMES_OF_OTHERS = ("DATE", "TIME"), ("ORG", "GPE")
+_MAY_JUDGE = GRAMMAR.negators | GRAMMAR.scales.keys()
 
 
 class OpinionSentence(NamedTuple):
@@ -57,15 +62,20 @@ def read_sentences(
 
     With `opinionated`, it yields only those that have an opinion which a phrase could take.
     """
-    batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP", "IDX", "LENGTH"])
+    batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP", "ENT_TYPE", "IDX", "LENGTH"])
     sentences, lang = batch.texts().sentences, parts[0].doc.lang_
-    pos, deps = sentences.columns["POS"].tolist(), sentences.columns["DEP"].tolist()
+    tags, types, strings = sentences.columns["POS"], sentences.columns["ENT_TYPE"], parts[0].vocab.strings
+    is_time, is_name = (np.isin(types, np.array([strings[t] for t in own], np.uint64)) for own in (TIMES, NAMES_OF_OTHERS))
+    pos = np.where(is_time & ((tags == NOUN) | (tags == PROPN)) | is_name & (tags == PROPN), X, tags).tolist()
+    deps = sentences.columns["DEP"].tolist()
     lemmas, edges = sentences.columns["LEMMA"], batch.words.searchsorted(batch.doc_offsets).tolist()
     numbers, firsts = Index().extend(forms := np.where(lemmas, lemmas, sentences.words))
     spelled = [
         spelling.lower(spelling.plain(form), lang) for form in sentences.spell(forms[firsts])
     ]
     keys, cuts = list(map(spelled.__getitem__, numbers.tolist())), sentences.offsets.tolist()
+    plain = {dep: strings[dep].partition(":")[0] for dep in set(deps)}
+    relations = list(map(plain.__getitem__, deps))
     starts, sizes = sentences.offsets[:-1], np.diff(sentences.offsets)
     heads = np.arange(len(pos)) - starts.repeat(sizes) + sentences.columns["HEAD"]
     heads = np.minimum(np.maximum(heads, 0), (sizes - 1).repeat(sizes)).tolist()
@@ -82,7 +92,8 @@ def read_sentences(
         begins = [bisect_right(closes, row[0], first, last) for row in terms]
         for start, end in pairwise(cuts[bisect_left(cuts, first) : bisect_left(cuts, last) + 1]):
             inside = range(bisect_left(begins, start), bisect_left(begins, end))
-            if opinionated and all(abs(terms[i][3]) < MIN_WEIGHT for i in inside):
+            is_plain = opinionated and all(abs(terms[i][3]) < MIN_WEIGHT for i in inside)
+            if is_plain and _MAY_JUDGE.isdisjoint(keys[start:end]):
                 continue
             opinions = [
                 Opinion(
@@ -92,7 +103,7 @@ def read_sentences(
                 for _, stop, value, weight, _ in [terms[i]]
             ]
             arcs = heads[start:end] if all(deps[start:end]) else repeat(None)
-            rows = zip(keys[start:end], map(NAMES.get, pos[start:end]), arcs, strict=False)
+            rows = zip(keys[start:end], map(NAMES.get, pos[start:end]), arcs, relations[start:end], strict=False)
             words = list(map(tuple.__new__, repeat(TaggedWord), rows))  # with no call of Python
             places = (batch.words[start:end] + shift).tolist()
             yield OpinionSentence(part.doc, places, words, opinions)

@@ -140,14 +140,18 @@ class AspectFinder(Component[AspectSettings, AspectModel]):
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=spans)
 
     def opinions(self, aspect: Span) -> list[Evidence]:
-        """Return the evidence of `classic_sentiment` that the rules attach to a span."""
-        sent, starts = sentence_around(aspect), set()
+        """Return the evidence that the rules attach to a span, mostly `classic_sentiment`'s."""
+        sent, found = sentence_around(aspect), []
         for sentence in read_sentences([sent], self.name):
             (mention,) = sentence.with_given([aspect], self.get_model().vague)
-            starts |= {sentence.places[opinion.start] for opinion in mention.opinions}
-        return [
-            evidence for evidence in get_sentiment(sent).evidence if evidence.span.start in starts
-        ]
+            terms = {evidence.span.start: evidence for evidence in get_sentiment(sent).evidence}
+            for start, end, value, weight, rule in sorted(mention.opinions):
+                span = sentence.span(start, end)
+                if rule:
+                    found.append(Evidence(span, value, (rule,), weight, 0.0, ()))
+                elif span.start in terms:
+                    found.append(terms[span.start])
+        return found
 
     def explain(self, aspect: Span) -> Explanation:
         """Return the reasons for which the trained classifier gives a span its polarity."""

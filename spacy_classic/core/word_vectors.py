@@ -1,6 +1,6 @@
 """The bundled word vectors, which `load` puts in a pipeline's vocabulary."""
 
-from typing import Annotated, TypedDict
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -24,14 +24,21 @@ class VectorsState(TypedDict):
     spellings: list[str]
 
 
+def bundled_vectors(lang: str) -> VectorsState:
+    """Read the vectors that come with a language."""
+    with storage.reading(file := storage.MODELS / lang / KIND / storage.MODEL_FILE):
+        state: Any = storage.load(KIND, file)
+        check_state(state, VectorsState)
+    return state
+
+
 def give_vectors(vocab: Vocab) -> None:
     """Set a vocabulary's vectors. A word has the same one in any usual letter case.
 
     A common word's vector is short, so that in a Doc's average it counts for little (Arora, Liang
     and Ma 2017). That changes no cosine between words.
     """
-    with storage.reading(file := storage.MODELS / vocab.lang / KIND / storage.MODEL_FILE):
-        check_state(state := storage.load(KIND, file), VectorsState)
+    state = bundled_vectors(vocab.lang)
     words, table = state["words"], state["levels"].astype(np.float32)
     ranks = np.arange(1, len(words) + 1, dtype=np.float32)
     table *= (ranks / (ranks + HALF_RANK) / np.sqrt(np.einsum("ij,ij->i", table, table)))[:, None]

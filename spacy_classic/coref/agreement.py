@@ -1,8 +1,4 @@
-"""What grammar forbids: what each mention can stand for, its name, and whom it cannot be.
-
-What a mention can stand for is a set of bits, and mentions agree if they share one. ANYONE is a
-person of whom *they* is said, and a GROUP may be *it*, *they* or *we*.
-"""
+"""What grammar forbids, beyond referents.py: two names for one entity, and certain pairs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -14,31 +10,14 @@ from ..lexical import Being
 from . import english
 from .mentions import NAME
 from .pairs import Linkable
-from .words import ACRONYM, CAPITAL, MANY, PERSON_TYPE, ROLES, Facts
+from .referents import name_starts
+from .words import ACRONYM, CAPITAL, ROLES, Facts
 
-MAN, WOMAN, ANYONE, THING, GROUP, SEVERAL = (1 << i for i in range(6))
-PERSON = MAN | WOMAN | ANYONE
-SINGLE = PERSON | THING | GROUP
-ANYTHING = SINGLE | SEVERAL
-_OF_PRONOUN = {
-    "I": PERSON,
-    "you": PERSON | GROUP | SEVERAL,
-    "he": MAN,
-    "she": WOMAN,
-    "it": THING | GROUP,
-    "we": SEVERAL | GROUP,
-    "they": SEVERAL | GROUP | ANYONE,
-    "this": ANYTHING,
-    "these": SEVERAL,
-}
-_PRONOUNS = np.array([0, *map(_OF_PRONOUN.__getitem__, english.PRONOUNS)])
-_BEINGS = np.array([SINGLE, MAN, WOMAN, PERSON, GROUP | THING, THING])  # in the order of Being
 SPEAKER, HEARER, *THIRD = (
     list(english.PRONOUNS).index(name) + 1 for name in ("I", "you", "he", "she")
 )
 _SUBJECT, _OBJECT = ROLES.index("subject"), ROLES.index("object")
 REFLEXIVE = 3  # its case
-LONGEST_NAME = 6  # words
 
 
 class Name(NamedTuple):
@@ -63,31 +42,11 @@ class Name(NamedTuple):
         return self.starts[0] == other.starts[0] or not set(self.words).isdisjoint(other.words)
 
 
-def referents(facts: Facts, found: Linkable) -> ndarray:
-    """Return the bits for each mention. Without a parse, only pronouns and titles tell anything."""
-    (firsts, _, heads), kind = found.mentions, found.properties.kind
-    is_many = (found.properties.number == MANY) & facts.is_noun[heads]
-    nouns = np.where(facts.is_noun[heads], _BEINGS[facts.noun[heads]], ANYTHING)
-    starts = _name_starts(facts, firsts, heads)
-    title = np.where(starts < heads, facts.title[starts], 0)
-    given, is_person = facts.given[starts], facts.entity[heads] == PERSON_TYPE
-    title *= is_person | (title != Being.PERSON)  # not General Motors
-    # A ship or a firm may have a person's name, unless it is known as one.
-    by_given = _BEINGS[given] | np.where(is_person, 0, THING | GROUP | SEVERAL)
-    by_type = np.where(is_person & (starts < heads), PERSON, ANYTHING)
-    names = np.where(title > 0, _BEINGS[title], np.where(given > 0, by_given, by_type))
-    return np.select(
-        [kind < NAME, kind == NAME, is_many],
-        [_PRONOUNS[kind * (kind < NAME)], names, SEVERAL],
-        nouns,
-    )
-
-
 def names_of(facts: Facts, found: Linkable) -> dict[int, Name]:
     """Return the name of each mention that is one, unless it is an acronym or a mere title."""
     chosen = np.flatnonzero(found.properties.kind == NAME)
     heads = found.mentions.heads[chosen]
-    starts, names = _name_starts(facts, found.mentions.firsts[chosen], heads), {}
+    starts, names = name_starts(facts, found.mentions.firsts[chosen], heads), {}
     for i, start, head in zip(chosen.tolist(), starts.tolist(), heads.tolist(), strict=True):
         if facts.flags[head] & (ACRONYM | CAPITAL) == CAPITAL and not facts.title[head]:
             is_titled = facts.title[start]
@@ -97,19 +56,6 @@ def names_of(facts: Facts, found: Linkable) -> dict[int, Name]:
                 tuple(facts.form[words].tolist()), tuple(facts.start[words].tolist()), title
             )
     return names
-
-
-def _name_starts(facts: Facts, firsts: ndarray, heads: ndarray) -> ndarray:
-    """Where the name that ends at each head begins: at its last title, if it has one."""
-    starts, goes_on = heads.copy(), np.ones(len(heads), bool)
-    for _ in range(LONGEST_NAME):
-        before = np.maximum(starts - 1, 0)
-        goes_on &= (starts > firsts) & (facts.is_name[before] | (facts.title[before] > 0))
-        goes_on &= (facts.title[starts] == 0) | (starts == heads)
-        if not goes_on.any():
-            break
-        starts -= goes_on
-    return starts
 
 
 def voices(facts: Facts, found: Linkable) -> list[tuple[int, int, int]]:

@@ -49,7 +49,7 @@ class Clusters:
         names = agreement.names_of(facts, found)
         self.of = [
             Entity([i], bits, [names[i]] if i in names else [])
-            for i, bits in enumerate(agreement.referents(facts, found).tolist())
+            for i, bits in enumerate(found.properties.referents.tolist())
         ]
         for i, j in agreement.distinct_pairs(facts, found):
             if i != j:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, TypedDict
+from zlib import crc32
 
 import numpy as np
 from spacy.tokens import Doc
@@ -26,14 +27,15 @@ from ..layers.gold import input_tokens
 from . import metrics, resolver
 from .losses import coref_loss
 from .mentions import Mentions, describe, joined
-from .network import CorefGradient
-from .reading import ATTRIBUTES, embedded, entities, marked, read_texts
+from .network import CorefGradient, add_missing_features
+from .reading import ATTRIBUTES, embedded, marked, read_texts
 from .resolver import KeptMentions
 from .store import GROUP, get_mentions, set_mentions
 from .words import FactReader, Facts
 from .writing import Resolution, resolutions
 
 RUN_WORDS = 4000
+UNNAMED = 6  # one training text in so many loses its entities, since a pipeline may have none
 
 
 class CorefState(TypedDict):
@@ -124,6 +126,8 @@ class Coreference(NeuralComponent):
         docs = [example.reference for example in examples]
         batch, texts = Batch(docs), join_texts(list(map(self._input, examples)))
         facts, flags = self._facts(texts), np.array(list(map(_has_singletons, docs)))
+        is_named = np.array([crc32(_key(doc)) % UNNAMED > 0 for doc in docs])[facts.text]
+        facts = facts._replace(entity=facts.entity * is_named, iob=facts.iob * is_named)
         words = Words(docs, batch.words, embedded(texts, facts, flags))
         if self.reads_docs:
             places = input_tokens(given, [GROUP in eg.reference.spans for eg in given])
@@ -138,6 +142,9 @@ class Coreference(NeuralComponent):
     def whole_state(self, model: CorefModel) -> State:
         share_knowledge(self.model, False)
         return super().whole_state(model)
+
+    def migrate_network(self) -> None:
+        add_missing_features(self.model)
 
     def restore(self, state: State) -> None:
         self._inputs, self._reader = {}, None
@@ -169,7 +176,7 @@ class Coreference(NeuralComponent):
         batch, is_fixed = Batch(docs, ATTRIBUTES), np.array(is_given)
         texts = self._texts(batch)
         facts = self._facts(texts)
-        found = joined(resolver.candidates(self.model, facts), entities(texts, facts))
+        found = resolver.candidates(self.model, facts)
         found = found.select(~is_fixed[facts.text[found.firsts]])
         if any(is_given):
             found = joined(marked(batch, facts, is_given).mentions, found)

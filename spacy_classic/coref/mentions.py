@@ -10,13 +10,20 @@ import numpy as np
 from numpy import ndarray
 
 from . import english
-from .words import AFTER_HEAD, DEFINITE, INDEFINITE, MANY, PUNCTUATION, ROLES, SAYING, TITLE, Facts
+from .referents import CLASSES, N_CLASSES, referents
+from .words import AFTER_HEAD, ECHOES, OTHER_TYPE, DEFINITE, INDEFINITE, MANY, PUNCTUATION, ROLES, SAYING, TITLE, Facts
 
 LONGEST = 60  # words of a candidate from a parse
 DEEPEST = 30  # arcs that are followed
 NAME, THE, A, BARE = range(len(english.PRONOUNS) + 1, len(english.PRONOUNS) + 5)
 WIDTHS = np.array([1, 2, 3, 4, 5, 7, 10, 15, 25])
-SIZES = (BARE + 1, 4, 3, 6, len(ROLES), len(WIDTHS), 2, 2, 2)  # of the first Properties
+DEPTHS = 4
+BEGINS, INSIDE = 3, 1  # a named entity
+# The values that each of the first Properties has
+SIZES = (
+    *(BARE + 1, 4, 3, 6, len(ROLES), len(WIDTHS), 2, 2, 2),
+    *(N_CLASSES, OTHER_TYPE + 1, 4, len(ECHOES) + 1, len(ECHOES) + 1, DEPTHS + 1),
+)
 _CONJUNCT, _SUBJECT = ROLES.index("conjunct"), ROLES.index("subject")
 
 
@@ -52,6 +59,13 @@ class Properties(NamedTuple):
     is_quoted: ndarray
     is_saying: ndarray
     opens_sentence: ndarray
+    being: ndarray  # the class of its referents
+    entity: ndarray
+    edges: ndarray  # a bit for each of its ends that is a named entity's
+    before: ndarray  # how near its head is repeated, unless it is a pronoun
+    after: ndarray
+    depth: ndarray  # in the parse
+    referents: ndarray
     string: ndarray
     head: ndarray
     given_name: ndarray
@@ -113,6 +127,15 @@ def from_parse(facts: Facts) -> Mentions:
         & (facts.sentence[found.firsts] == facts.sentence[found.lasts])
     )
     return found._replace(heads=_name_ends(facts, found))
+
+
+def named_entities(facts: Facts) -> Mentions:
+    """Return the named entities that lie within a sentence."""
+    firsts = np.flatnonzero(facts.iob == BEGINS)
+    stops = np.append(np.flatnonzero(facts.iob != INSIDE), [len(facts.iob)])
+    lasts = stops[stops.searchsorted(firsts, side="right")] - 1
+    inside = facts.sentence[firsts] == facts.sentence[lasts]
+    return with_heads(facts, firsts[inside], lasts[inside])
 
 
 def all_spans(facts: Facts, longest: int) -> Mentions:
@@ -185,16 +208,29 @@ def describe(facts: Facts, mentions: Mentions) -> Properties:
     )
     total = sums[lasts + 1] - sums[start]
     string = (weighted[lasts + 1] - weighted[start] - start * total) * 1_000_003 + total
+    number, is_phrase = np.where(is_list, MANY, facts.number[heads]), kind >= NAME
+    bits = referents(facts, firsts, heads, kind * ~is_phrase, kind == NAME, number == MANY)
+    ends_name = (facts.iob[lasts] > 0) & (np.append(facts.iob, [0])[lasts + 1] != INSIDE)
+    depth, above = np.zeros(len(top), int), top
+    for _ in range(DEPTHS):
+        depth, above = depth + (facts.head[above] != above), facts.head[above]
     return Properties(
         kind,
         facts.case[heads] * (kind < NAME),
-        np.where(is_list, MANY, facts.number[heads]),
+        number,
         gender,
         facts.role[top],
         WIDTHS.searchsorted(lasts - firsts + 1, side="right") - 1,
         facts.stretch[heads] % 2,
         is_saying.astype(np.int64),
         (facts.sentence[firsts] != np.append([-1], facts.sentence)[firsts]).astype(np.int64),
+        CLASSES[bits] * is_phrase,
+        facts.entity[heads],
+        (facts.iob[firsts] == BEGINS) + 2 * ends_name,
+        facts.before[heads] * is_phrase,
+        facts.after[heads] * is_phrase,
+        depth,
+        bits,
         string,
         facts.form[heads],
         facts.form[given],

@@ -17,7 +17,7 @@ from numpy import ndarray
 from thinc.api import Dropout, Model, chain, concatenate
 from thinc.types import ArrayXd, Ragged
 
-from ..layers.arrays import Backprop, set_params
+from ..layers.arrays import Backprop, set_params, unset_dim
 from ..layers.attention import SpannedVectors, attend_to_spans
 from ..layers.dense import Dense
 from ..layers.encoders import bilstms, check_sizes, embedding
@@ -32,6 +32,7 @@ from .mentions import Mentions
 ATTRIBUTES = ("lower", "shape", "suffix3", "cluster", "vector")
 PRODUCT = 48  # of the numbers in a mention's vector, so many are multiplied with the other's
 N_PROPERTIES, N_PAIR = sum(mentions.SIZES), sum(pairs.SIZES)
+FORMAT_1 = sum(mentions.SIZES[:9]), sum(pairs.SIZES[:16])  # what those two were
 
 
 class CorefGradient(NamedTuple):
@@ -62,15 +63,15 @@ def _architecture(kind: str) -> Callable[..., Model]:
         parts = {
             "encoder": chain(embed, *bilstms(lstm, 1), Dropout()),
             "edges": Dense(3 * hidden, n),
-            "shapes": Dense(hidden, N_PROPERTIES),
+            "shapes": Dense(hidden),
             "filter": chain(Dropout(), Dense(1, hidden)),
             "attention": Dense(1, n),
             "mention": chain(
-                Dense(2 * hidden, 3 * n + N_PROPERTIES, relu=True),
+                Dense(2 * hidden, relu=True),
                 Dropout(),
                 Dense(2 * hidden + PRODUCT + 1, 2 * hidden),
             ),
-            "pair": Dense(hidden, PRODUCT + N_PAIR),
+            "pair": Dense(hidden),
             "link": chain(Dense(hidden // 2 + 1, hidden, relu=True), Dense(1, hidden // 2 + 1)),
             "entities": Model("entities", _unused, init=_init_entities, params={"w": None}),
         }
@@ -187,6 +188,23 @@ def scoring_weights(network: Model) -> list[tuple[Model, str]]:
     return [(layer, name) for layer in layers for name in layer.param_names]
 
 
+def add_missing_features(network: Model) -> None:
+    """Give a weight of 0 to the features that a network of format 1 has not got, the last ones."""
+    if network.get_ref("shapes").get_dim("nI") != FORMAT_1[0]:
+        return
+    properties, pair = N_PROPERTIES - FORMAT_1[0], N_PAIR - FORMAT_1[1]
+    for layer, n in zip(_feature_layers(network), (properties, properties, pair), strict=True):
+        W, b = network.ops.xp.pad(layer.get_param("W"), [(0, n), (0, 0)]), layer.get_param("b")
+        unset_dim(layer, "nI")
+        layer.set_dim("nI", len(W))
+        set_params(layer, W=W, b=b)
+
+
+def _feature_layers(network: Model) -> tuple[Model, Model, Model]:
+    """Those whose last inputs are a mention's properties, the same again, and a pair's features."""
+    return network.get_ref("shapes"), network.get_ref("mention").layers[0], network.get_ref("pair")
+
+
 def _one_hot(network: Model, columns: ArrayXd, width: int, blank: int = 0) -> ArrayXd:
     """Each row has `blank` zeros first."""
     ops, table = network.ops, network.ops.alloc((len(columns), blank + width))
@@ -198,6 +216,10 @@ def _one_hot(network: Model, columns: ArrayXd, width: int, blank: int = 0) -> Ar
 def _init(network: Model, X: Input | None = None, Y: object = None) -> None:
     encoder, *scorers = network.layers
     encoder.initialize(X=X)
+    others = (0, 3 * network.get_ref("edges").get_dim("nI"), PRODUCT)
+    sizes = np.add(others, (N_PROPERTIES, N_PROPERTIES, N_PAIR)).tolist()
+    for layer, size in zip(_feature_layers(network), sizes, strict=True):
+        layer.set_dim("nI", size)
     for layer in (layer for part in scorers for layer in part.layers or [part]):
         layer.initialize()
 

@@ -12,15 +12,21 @@ from thinc.types import ArrayXd
 
 from . import english
 from .mentions import NAME, Mentions, Properties, top_words
-from .words import IT, LIKE_HE, ROLES, Facts
+from .words import DEFINITE, INDEFINITE, IT, LIKE_HE, PUNCTUATION, ROLES, SKETCH, Facts
 
 RECENT = 30
 DISTANCES = np.array([1, 2, 3, 4, 5, 7, 10, 15, 22, 31, 64, 200])
 SENTENCES = np.array([0, 1, 2, 3, 5, 10, 30])
 GAPS = np.array([1, 3, 7])
 COUNTS = np.array([0, 1, 2, 4, 8])
+UNLIKENESS = np.array([0, 1, 9, 12, 15, 18, 21])  # the bits in which two sketches differ
 # The values that each feature of `features` has
-SIZES = (len(DISTANCES), len(SENTENCES), 7, 4, 6, 3, 5, 3, 7, 9, 3, 6, 5, 5, 2, 3)
+SIZES = (
+    *(len(DISTANCES), len(SENTENCES), 7, 4, 6, 3, 5, 3, 7, 9, 3, 6, 5, 5, 2, 3),
+    *(3, 7, 5, 5, 3, len(UNLIKENESS) + 1, 6, 9, 2),
+)
+MODIFIERS = 5  # words of a mention that are compared, from its head backwards
+_ONES = np.unpackbits(np.arange(1 << 16, dtype=np.uint16).view(np.uint8)).reshape(-1, 16).sum(1)
 _SPEAKERS = [list(english.PRONOUNS).index(name) + 1 for name in ("I", "you", "we")]
 _APPOSITION, _SUBJECT = ROLES.index("apposition"), ROLES.index("subject")
 
@@ -60,6 +66,13 @@ class Traits(NamedTuple):
     top: ArrayXd
     governor: ArrayXd
     above_governor: ArrayXd
+    third_above: ArrayXd
+    fourth_above: ArrayXd
+    verb: ArrayXd  # the form of its governor
+    referents: ArrayXd
+    entity: ArrayXd
+    sketch: ArrayXd
+    modifiers: ArrayXd  # a bit for each, by its hash
 
 
 def linkable(facts: Facts, mentions: Mentions, properties: Properties) -> Linkable:
@@ -112,6 +125,10 @@ def linkable(facts: Facts, mentions: Mentions, properties: Properties) -> Linkab
 def traits(facts: Facts, found: Linkable) -> ndarray:
     """Return int64[traits, mentions], which goes to the device in one piece."""
     (firsts, lasts, heads), properties = found.mentions, found.properties
+    governor = facts.head[found.tops]
+    places = np.maximum(heads[:, None] - np.arange(1, MODIFIERS + 1), firsts[:, None])
+    is_plain = facts.flags[places] & (DEFINITE | INDEFINITE | PUNCTUATION) == 0
+    bits = (1 << facts.form[places] % 61) * (is_plain & (places < heads[:, None]))
     table = Traits(
         place=np.arange(len(firsts)),
         first=firsts,
@@ -132,8 +149,15 @@ def traits(facts: Facts, found: Linkable) -> ndarray:
         stretch=facts.stretch[heads],
         speaker=facts.speaker[heads],
         top=found.tops,
-        governor=facts.head[found.tops],
-        above_governor=facts.head[facts.head[found.tops]],
+        governor=governor,
+        above_governor=(above := facts.head[governor]),
+        third_above=(above := facts.head[above]),
+        fourth_above=facts.head[above],
+        verb=facts.form[governor],
+        referents=properties.referents,
+        entity=properties.entity,
+        sketch=facts.sketch[heads] * (properties.kind >= NAME),
+        modifiers=np.bitwise_or.reduce(bits, axis=1),
     )
     return np.stack([column.astype(np.int64) for column in table])
 
@@ -181,6 +205,19 @@ def features(xp: Any, table: ArrayXd, block: slice, antecedents: ArrayXd) -> Arr
         i.governor == j.governor,
         (i.above_governor == j.governor) & (j.role == _SUBJECT),
     )
+    agrees = (i.referents & j.referents > 0) & ((match == 1) | (j.is_speaker == 0))
+    differing, ones = i.sketch ^ j.sketch, xp.asarray(_ONES)
+    unlikeness = sum(ones[differing >> shift & 0xFFFF] for shift in range(0, SKETCH, 16))
+    shared = i.modifiers & j.modifiers
+    modifiers = first_of(
+        (i.kind < NAME) | (j.kind < NAME),
+        i.modifiers == j.modifiers,
+        shared == i.modifiers,
+        shared == j.modifiers,
+        shared > 0,
+    )
+    ancestors = (i.governor, i.above_governor, i.third_above, i.fourth_above)
+    commands = first_of(*(j.governor == ancestor for ancestor in ancestors))
     columns = [
         binned(i.place - j.place, DISTANCES),
         binned(i.sentence - j.sentence, SENTENCES),
@@ -198,6 +235,15 @@ def features(xp: Any, table: ArrayXd, block: slice, antecedents: ArrayXd) -> Arr
         ranks(same_head | (match == 1), 4),
         (j.is_saying > 0) & (abs(apart) == 1),
         xp.sign(i.width - j.width) + 1,
+        (i.referents & j.referents > 0) * (1 + (i.referents == j.referents)),
+        ranks(agrees, 6),
+        ranks(agrees & (j.kind == NAME), 4),
+        ranks(agrees & (j.role == _SUBJECT), 4),
+        _agree(i.entity, j.entity),
+        (binned(unlikeness, UNLIKENESS) + 1) * ((i.sketch > 0) & (j.sketch > 0)),
+        modifiers,
+        commands + 4 * ((commands > 0) & (j.role == _SUBJECT)),
+        (i.verb == j.verb) & (i.governor != j.governor),
     ]
     return xp.maximum(xp.stack(columns, axis=2), 0) + xp.asarray(np.cumsum([0, *SIZES[:-1]]))
 

@@ -13,16 +13,20 @@ from ..core.span_groups import stored_spans
 from ..features.sentences import Sentences
 from ..features.texts import Texts
 from .losses import MarkedMentions
-from .mentions import Mentions, joined, with_heads
+from .mentions import joined, with_heads
 from .store import GROUP, get_mentions
-from .words import Facts
+from .words import GROUP_TYPE, OTHER_TYPE, PERSON_TYPE, PLACE_TYPE, Facts
 
 SYNTAX = ("POS", "TAG", "DEP")
 ATTRIBUTES = (*SYNTAX, "HEAD", "ENT_IOB", "ENT_TYPE", "SPACY", "IDX", "LENGTH")
 # Entities that are numbers, times or adjectives are no mentions for being entities.
-_TYPES = "CARDINAL DATE LANGUAGE MONEY NORP ORDINAL PERCENT QUANTITY TIME"
-_NO_NAMES = np.array(list(map(get_string_id, _TYPES.split())), np.uint64)
-_PEOPLE = np.array(list(map(get_string_id, ("PERSON", "PER"))), np.uint64)
+_LABELS = {
+    0: " CARDINAL DATE LANGUAGE MONEY NORP ORDINAL PERCENT QUANTITY TIME",
+    PERSON_TYPE: "PERSON PER",
+    GROUP_TYPE: "ORG",
+    PLACE_TYPE: "GPE LOC FAC",
+}
+_TYPES = {get_string_id(x): kind for kind, labels in _LABELS.items() for x in labels.split(" ")}
 
 
 def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = None) -> Texts:
@@ -35,10 +39,10 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
     columns = {
         name: batch.column(name) for name in ("SPACY", "ENT_IOB", *(SYNTAX if is_parsed else ()))
     }
-    is_name = (batch.column("ENT_TYPE")[:, None] != _NO_NAMES).all(axis=1)
-    columns["ENT_IOB"] = columns["ENT_IOB"] * is_name
+    labels, rows = np.unique(batch.column("ENT_TYPE"), return_inverse=True)
+    columns["TYPE"] = np.array([_TYPES.get(x, OTHER_TYPE) for x in labels.tolist()], int)[rows]
+    columns["ENT_IOB"] = columns["ENT_IOB"].astype(int) * (columns["TYPE"] > 0)
     columns |= {"SPEAKER": speakers[batch.words], "HEAD": batch.head_offsets()}
-    columns["PERSON"] = (batch.column("ENT_TYPE")[:, None] == _PEOPLE).any(axis=1).astype(int)
     columns["QUOTATION"], columns["SOURCE"], columns["ADDRESSEE"] = _parties(batch)
     return Texts(
         replace(batch.sentences(), columns=columns), batch.words.searchsorted(batch.doc_offsets)
@@ -67,15 +71,6 @@ def embedded(texts: Texts, facts: Facts, singletons: np.ndarray) -> Sentences:
     return replace(
         texts.sentences, columns=columns | {k: v.astype(np.uint64) for k, v in more.items()}
     )
-
-
-def entities(texts: Texts, facts: Facts) -> Mentions:
-    """Return the named entities that lie within a sentence."""
-    iob = texts.sentences.columns["ENT_IOB"]
-    firsts, stops = np.flatnonzero(iob == 3), np.append(np.flatnonzero(iob != 1), [len(iob)])
-    lasts = stops[stops.searchsorted(firsts, side="right")] - 1
-    inside = facts.sentence[firsts] == facts.sentence[lasts]
-    return with_heads(facts, firsts[inside], lasts[inside])
 
 
 def marked(batch: Batch, facts: Facts, chosen: Sequence[bool]) -> MarkedMentions:

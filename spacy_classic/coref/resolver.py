@@ -40,8 +40,10 @@ class LinkedMentions(NamedTuple):
 def candidates(network: Model, facts: Facts) -> Mentions:
     """Return the spans that the network considers as mentions."""
     if network.attrs["kind"] == "end_to_end":
-        return spans.all_spans(facts, network.attrs["longest"])
-    return spans.from_parse(facts)
+        found = spans.all_spans(facts, network.attrs["longest"])
+    else:
+        found = spans.from_parse(facts)
+    return spans.joined(found, spans.named_entities(facts)) if facts.iob.any() else found
 
 
 def keep_mentions(

@@ -43,7 +43,9 @@ DEFINITE, INDEFINITE, SAYING, AFTER_HEAD, OPENS, CLOSES, TOGGLES, CAPITAL, PUNCT
     1 << i for i in range(10)
 )
 ACRONYM = 1 << 10
-PERSON_TYPE = 1
+PERSON_TYPE, GROUP_TYPE, PLACE_TYPE, OTHER_TYPE = range(1, 5)
+SKETCH = 48  # bits
+ECHOES = np.array([1, 12, 40, 150, 600])  # words between a word and the same one again
 _SETS = [frozenset(getattr(english, name).split()) for name in _LISTS]
 _FLAGS = {
     word: sum(1 << i for i, listed in enumerate(_SETS) if word in listed)
@@ -75,10 +77,14 @@ class Facts(NamedTuple):
     given: ndarray
     title: ndarray
     start: ndarray  # a hash of its first three letters
-    entity: ndarray  # PERSON_TYPE in a person's name
+    sketch: ndarray  # a bit for the sign of each of its vector's first numbers, or 0
+    entity: ndarray  # the type of the name that it is in, or 0
+    iob: ndarray  # its place in that name, as spaCy numbers them
     quotation: ndarray  # a number for the one that classic_speakers found it in, or 0
     source: ndarray  # in a quotation, how many words away its speaker is mentioned, or 0
     addressee: ndarray
+    before: ndarray  # how near the same word came before, as a bin of ECHOES, or 0 if it did not
+    after: ndarray
 
     def within(self, place: slice) -> "Facts":
         """Return those of some whole sentences, with the heads counted from their start."""
@@ -122,17 +128,18 @@ class FactReader:
         syntax = (head, role, is_modifier, is_noun, is_name, is_adjective)
         places = (sentence, texts.of_word, stretch, sentences.columns["SPEAKER"])
         parties = (
-            sentences.columns[name] for name in ("PERSON", "QUOTATION", "SOURCE", "ADDRESSEE")
+            sentences.columns[name] for name in ("TYPE", "ENT_IOB", "QUOTATION", "SOURCE", "ADDRESSEE")
         )
-        return Facts(
-            form, pronoun, case, number, gender, flags, *syntax, *places, *beings, *parties
-        )
+        grammar, echoes = (form, pronoun, case, number, gender, flags), _echoes(form, texts.of_word)
+        return Facts(*grammar, *syntax, *places, *beings, *parties, *echoes)
 
     def _describe(self, words: list[str]) -> tuple[ndarray]:
-        table, leanings = [], np.zeros(len(words))
+        table, leanings, sketches = [], np.zeros(len(words)), np.zeros(len(words), int)
         if self._knowledge and self._knowledge.dimensions:
-            leanings = np.einsum("ij,j->i", self._knowledge.vectors(words), self._leaning)
-        for word, leaning in zip(words, leanings.tolist(), strict=True):
+            vectors = self._knowledge.vectors(words)
+            leanings, signs = np.einsum("ij,j->i", vectors, self._leaning), vectors[:, :SKETCH] > 0
+            sketches = (signs << np.arange(signs.shape[1])).sum(axis=1)
+        for word, leaning, sketch in zip(words, leanings.tolist(), sketches.tolist(), strict=True):
             lower = spelling.plain(word).lower()
             guess = LIKE_HE if leaning < LEANINGS[0] else LIKE_SHE * (leaning > LEANINGS[1])
             guess = _NAMES.get(lower, guess) if word[0].isupper() else guess
@@ -144,8 +151,8 @@ class FactReader:
             flags |= ACRONYM * (word.isupper() and len(word) < 7)
             beings = being_of_noun(lower), being_of_name(word), title_of(word) * word[0].isupper()
             start = crc32(lower.rstrip(".")[:3].encode())
-            table.append((crc32(lower.encode()) + 1, *grammar, flags, *beings, start))
-        return (np.array(table, np.int64).reshape(-1, 10),)
+            table.append((crc32(lower.encode()) + 1, *grammar, flags, *beings, start, sketch))
+        return (np.array(table, np.int64).reshape(-1, 11),)
 
 
 def _describe_labels(labels: list[str]) -> tuple[ndarray]:
@@ -160,6 +167,15 @@ def _describe_labels(labels: list[str]) -> tuple[ndarray]:
     return (
         np.array([[test(label) for test in tests] for label in labels], np.int64).reshape(-1, 6),
     )
+
+
+def _echoes(form: ndarray, text: ndarray) -> ndarray:
+    order = np.argsort(form, kind="stable")
+    earlier, later = order[:-1], order[1:]
+    is_same = (form[earlier] == form[later]) & (text[earlier] == text[later])
+    echoes = np.zeros((2, len(form)), int)
+    echoes[0, later] = echoes[1, earlier] = ECHOES.searchsorted(later - earlier, "right") * is_same
+    return echoes
 
 
 def _stretches(flags: ndarray, spaced: ndarray, text: ndarray) -> ndarray:

@@ -32,7 +32,7 @@ from .score_table import TablePart, join_tables, scored_row
 # The bundled pipes that each kind of result needs.
 TAGS = ("classic_senter", "classic_crf_tagger")
 SYNTAX = (*TAGS, "classic_lemmatizer", "classic_dep_parser")
-OPINIONS = (*SYNTAX, "classic_sentiment", "classic_aspects")
+OPINIONS = (*SYNTAX, "classic_ner", "classic_sentiment", "classic_aspects")
 COREFERENCE = (*SYNTAX, "classic_ner", "classic_speakers", "classic_coref")
 
 

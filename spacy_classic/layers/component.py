@@ -271,6 +271,7 @@ class NeuralComponent(BasePipe[Any]):
         if state:
             self._unset_dims()
             self.model.from_bytes(memoryview(state.pop("network")))
+            self.migrate_network()
             self._placement.place(self.model, learns=False)
         try:
             super().restore(state)
@@ -280,6 +281,9 @@ class NeuralComponent(BasePipe[Any]):
         except BaseException:
             self._model = None
             raise
+
+    def migrate_network(self) -> None:
+        """Bring a network that an earlier release saved to today's shape."""
 
     def check_network(self, model: Any) -> None:
         """Raise a ValueError for what running the network on a few words would not show."""

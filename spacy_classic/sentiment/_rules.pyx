@@ -20,7 +20,8 @@ import numpy as np
 
 cdef enum:  # roles
     NO_ROLE, FACE, IF_NEGATED, VERB, BEFORE_VERB, NEGATOR, REVERSER, INTENSIFIER, EXCESS
-    CONTRAST, CONCESSION, HYPOTHETICAL, OPENER, ALTERNATIVE, BELIEF, UNMATCHED
+    CONTRAST, CONCESSION, HYPOTHETICAL, OPENER, ALTERNATIVE, BELIEF, UNMATCHED, CONDITION, WISH
+    REQUEST, PROHIBITION, DENIAL, REPEATER, IF_REPEATED, BEFORE_NOUN, NOUN, THING
 
 cdef enum:  # marks
     WORD = 1
@@ -45,6 +46,9 @@ cdef enum:  # rules, as bits
     EXCLAIMED = 512
     EXCESSIVE = 1024
     NAMED = 2048
+    CONDITIONAL = 4096
+    WISHED = 8192
+    REQUESTED = 16384
 
 cdef double STRONG = 0.75  # a weaker entry does not use up a negator
 cdef int MOST_EXCLAIMS = 3
@@ -53,7 +57,8 @@ cdef int LONGEST_LIST = 10  # tokens
 
 cdef struct Constants:
     double negative, negated_positive, negated_negative, before_contrast, after_contrast
-    double concession, hypothetical, question, capitals, elongation, exclamation, name
+    double concession, hypothetical, question, capitals, elongation, exclamation, name, named_thing
+    double condition, wish, request
     int scope
 
 
@@ -63,6 +68,9 @@ cdef struct Clause:
     int since  # words since the negator
     double factor
     bint is_conceded, is_supposed, follows_negated, lasts
+    bint is_condition, is_wish, is_request
+    bint has_begun  # whether it has had a word, other than one that makes it a request
+    int64_t repeater
 
 
 cdef class Weigher:
@@ -110,10 +118,21 @@ cdef class Weigher:
                 now.negation_left = 2 * self.c.scope
             elif role == UNMATCHED:  # "never had a better meal"
                 self.weights[i], now = value * (now.negation_left > 0), opened()
-            elif role == NEGATOR or role == REVERSER:
+            elif role == REQUEST:
+                now.is_request = True
+            elif role == PROHIBITION and not now.has_begun:  # "Stop lying"
+                now.is_request = now.has_begun = True
+            elif role == DENIAL and value:  # "no problems or damage"
+                self.score(&now, i, role, value)
+                now.negator, now.negation_left, now.follows_negated = -1, 0, True
+            elif role == NEGATOR or role == REVERSER or role == PROHIBITION:
                 self.negate(&now, i, role, value)
             elif self.marks[i] & WORD or value:
                 if role == VERB and not BEFORE_VERB <= before <= INTENSIFIER:
+                    value = 0
+                elif role == NOUN and not self.is_noun(i, start):
+                    value = 0
+                elif role == IF_REPEATED and not self.is_repeated(&now, i, end):
                     value = 0
                 elif role == IF_NEGATED and (now.since > 1 or not now.negation_left):
                     value = 0
@@ -130,6 +149,21 @@ cdef class Weigher:
             before, i = role, last + 1
         return contrast
 
+    cdef inline int role(self, int64_t i) noexcept nogil:
+        return self.roles[self.entries[i]]
+
+    cdef bint is_noun(self, int64_t i, int64_t start) noexcept nogil:
+        """Whether an article stands before a word, with at most an adjective between them."""
+        if i > start and self.role(i - 1) == BEFORE_NOUN:
+            return True
+        if i < start + 2 or self.role(i - 2) != BEFORE_NOUN:
+            return False
+        return self.role(i - 1) == INTENSIFIER or self.weights[i - 1] != 0
+
+    cdef bint is_repeated(self, Clause* now, int64_t i, int64_t end) noexcept nogil:
+        """Whether a word follows one such as "keeps", or one such as "constantly" follows it."""
+        return now.repeater == i - 1 or (i + 1 < end and self.role(i + 1) == REPEATER)
+
     cdef bint is_in_list(self, int64_t i, int64_t end) noexcept nogil:
         """Whether single words between commas lead from here to an "or"."""
         cdef int64_t j
@@ -141,15 +175,21 @@ cdef class Weigher:
         return False
 
     cdef void negate(self, Clause* now, int64_t i, int role, double value) noexcept nogil:
-        if role == REVERSER and now.negation_left:  # the two cancel out
+        now.has_begun = True
+        if role != NEGATOR and now.negation_left:  # the two cancel out
             self.weights[i], self.rules[i] = value * self.c.negated_negative, NEGATED
-            self.weights[now.negator], now.negation_left, now.excess = 0, 0, -1
+            self.use_negator(now)
+            now.negation_left, now.excess = 0, -1
             now.intensifier, now.intensifier_left, now.factor = i, self.c.scope, 1
         else:
             self.weights[i] = value
             now.negator, now.intensifier_left, now.since = i, 0, 0
             now.negation_left = <int>(self.c.scope * self.factors[self.entries[i]])
             now.lasts = self.factors[self.entries[i]] > 2
+
+    cdef inline void use_negator(self, Clause* now) noexcept nogil:
+        if now.negator >= 0:
+            self.weights[now.negator] = 0
 
     cdef void score(self, Clause* now, int64_t i, int role, double value) noexcept nogil:
         cdef bint is_strong = fabs(value) >= STRONG and role != INTENSIFIER
@@ -164,13 +204,20 @@ cdef class Weigher:
                 self.apply(i, now.factor > 1, INTENSIFIED, now.factor)
                 self.apply(i, now.factor < 1, TONED_DOWN, now.factor)
         if is_negated and is_strong:
-            self.weights[now.negator] = 0
+            self.use_negator(now)
         self.apply(i, is_negated and value > 0, NEGATED, self.c.negated_positive)
         self.apply(i, is_negated and value < 0, NEGATED, self.c.negated_negative)
         self.apply(i, now.is_conceded, CONCEDED, self.c.concession)
         self.apply(i, now.is_supposed and not is_negated, SUPPOSED, self.c.hypothetical)
+        self.apply(i, now.is_condition and not is_negated, CONDITIONAL, self.c.condition)
+        self.apply(i, now.is_wish and self.weights[i] > 0, WISHED, self.c.wish)
+        self.apply(i, now.is_request and self.weights[i] > 0, REQUESTED, self.c.request)
 
+        now.has_begun = True
         now.is_supposed |= role == HYPOTHETICAL
+        now.is_condition |= role == CONDITION
+        now.is_wish |= role == WISH
+        now.repeater = i + self.sizes[i] - 1 if role == REPEATER else now.repeater
         now.excess = i if role == EXCESS and value else -1
         now.follows_negated = is_negated and is_strong
         if role == INTENSIFIER:
@@ -187,9 +234,10 @@ cdef class Weigher:
         """Apply the rules that need the whole sentence."""
         cdef int64_t i
         cdef int seen = 0, exclaims = 0
-        cdef bint is_word, is_inside
+        cdef bint is_word, is_inside, is_name, has_small = False
         for i in range(start, end):
             seen |= self.marks[i]
+            has_small |= self.marks[i] & (SMALL | TITLE) == SMALL
             exclaims = min(exclaims + (self.marks[i] & EXCLAIMS > 0), MOST_EXCLAIMS)
         for i in range(start, end):
             if self.weights[i] == 0:
@@ -202,7 +250,12 @@ cdef class Weigher:
                 self.apply(i, start < contrast < i, CONTRASTED, self.c.after_contrast)
                 self.apply(i, self.marks[i] & CAPITALS and seen & SMALL, SHOUTED, self.c.capitals)
                 is_inside = i > start and self.marks[i - 1] & (WORD | CLOSES) == WORD
-                self.apply(i, self.marks[i] & TITLE and is_inside, NAMED, self.c.name)
+                is_name = self.marks[i] & TITLE and is_inside
+                if self.role(i) == THING and has_small and self.marks[i] & TITLE:
+                    is_name |= i + 1 < end and self.marks[i + 1] & (TITLE | CAPITALS) > 0
+                    self.apply(i, is_name, NAMED, self.c.named_thing)
+                else:
+                    self.apply(i, is_name, NAMED, self.c.name)
                 self.apply(i, exclaims, EXCLAIMED, 1 + exclaims * self.c.exclamation)
                 self.apply(i, seen & ASKS and self.weights[i] > 0, ASKED, self.c.question)
 
@@ -213,4 +266,4 @@ cdef class Weigher:
 
 
 cdef inline Clause opened() noexcept nogil:
-    return Clause(-1, -1, -1, 0, 0, 0, 1, False, False, False, False)
+    return Clause(-1, -1, -1, 0, 0, 0, 1, False, False, False, False, 0, 0, 0, 0, -9)

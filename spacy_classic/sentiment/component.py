@@ -1,6 +1,6 @@
 """The component that scores sentiment with a lexicon."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import islice
@@ -9,15 +9,15 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..core.batch import Batch
+from ..core.batch import Batch, batches
 from ..core.component import Component
 from ..core.pipe import Scorer
-from ..core.training import TrainingData
+from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lexical import BUNDLED
 from .fitting import fit_lexicon
-from .gold import rating, training_texts
+from .gold import rated_texts, rating, training_texts
 from .lexicon import SentimentLexicon
 from .lexicon_files import Source, is_path, listed, load_lexicon
 from .rules import SentimentModel, SentimentSettings, SentimentState, sentiment_state
@@ -67,6 +67,17 @@ class SentimentAnalyser(Component[SentimentSettings, SentimentModel]):
         model = self.get_model()
         entries = model.lexicon | load_lexicon(lexicon, self.lang, encoding)
         self._model = SentimentModel(model.state | {"lexicon": entries.to_state()})
+
+    def adapt(self, docs: Iterable[Doc], ratings: Sequence[float]) -> None:
+        """Fit the lexicon in use to some Docs, each with a rating such as its stars."""
+        model = self.get_model()
+        parts = [Batch(group, self._columns).texts() for group in batches(docs, 1000)]
+
+        def with_lexicon(lexicon: SentimentLexicon) -> SentimentModel:
+            return SentimentModel(model.state | {"lexicon": lexicon.to_state()})
+
+        data = rated_texts(join_texts(parts), ratings)
+        self._model = with_lexicon(fit_lexicon(data, with_lexicon, model.lexicon))
 
     def default_model(self) -> SentimentModel | None:
         if self._sources == [BUNDLED] and self.lang != "en":

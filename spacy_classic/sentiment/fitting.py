@@ -64,4 +64,5 @@ def fit_lexicon(
         model.terms[i]: round(float(model.values[i] + changes[i, 0]), 2) for i in changed
     }
     kept = {term: value for term, value in values.items() if abs(value) >= MIN_VALUE}
-    return SentimentLexicon(kept, start.emotions, start.if_negated & kept.keys())
+    uses = {term: use for term, use in start.uses.items() if term in kept}
+    return SentimentLexicon(kept, start.emotions, start.if_negated & kept.keys(), uses)

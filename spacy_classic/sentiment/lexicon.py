@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -15,13 +15,17 @@ from ..errors import ClassicError
 from ..io import storage
 from ..io.schema import Array, check_state
 from ..io.storage import MODEL_FILE, MODELS
-from . import english
+from . import english, entries
 from .emoji import EMOJI
 from .matching import MAX_TERM_LENGTH, is_face, term_key
 
 KIND = "sentiment_lexicon"
 MAX_VALUE = 1_000_000
+WISH = -1.0
+THING = 0.75  # of a rated noun's value: to name a good thing is less than to praise it
 INDUCED = MODELS / "en" / KIND / MODEL_FILE
+
+Use = Literal["thing", "if_repeated"]
 
 
 class SentimentLexiconState(TypedDict):
@@ -31,18 +35,21 @@ class SentimentLexiconState(TypedDict):
     values: Annotated[ndarray, Array(np.float64, "terms")]
     emotions: list[tuple[str, list[str]]]
     if_negated: list[str]
+    uses: NotRequired[dict[str, Use]]
 
 
 @dataclass(frozen=True)
 class SentimentLexicon:
     """The value and the emotions of each term, in the form that `term_key` gives.
 
-    The terms in `if_negated` count only under a negator.
+    The terms in `if_negated` count only under a negator. Of those in `uses`, a "thing" is mostly a
+    noun, so that with a capital it is a name, and the others count only where they are repeated.
     """
 
     values: dict[str, float]
     emotions: dict[str, list[str]] = field(default_factory=dict)
     if_negated: frozenset[str] = frozenset()
+    uses: dict[str, Use] = field(default_factory=dict)
 
     @classmethod
     def of(cls, values: Mapping[str, float], lang: str) -> "SentimentLexicon":
@@ -62,8 +69,9 @@ class SentimentLexicon:
     def __or__(self, other: "SentimentLexicon") -> "SentimentLexicon":
         """Where both have a term, the other's entry counts."""
         if_negated = self.if_negated - other.values.keys() | other.if_negated
+        uses = {t: use for t, use in self.uses.items() if use == "thing" or t not in other.values}
         return SentimentLexicon(
-            self.values | other.values, self.emotions | other.emotions, if_negated
+            self.values | other.values, self.emotions | other.emotions, if_negated, uses | other.uses
         )
 
     def to_state(self) -> SentimentLexiconState:
@@ -73,13 +81,15 @@ class SentimentLexicon:
             "values": np.array(list(self.values.values())),
             "emotions": list(self.emotions.items()),
             "if_negated": sorted(self.if_negated),
+            "uses": self.uses,
         }
 
     @classmethod
     def from_state(cls, state: SentimentLexiconState) -> "SentimentLexicon":
         """Return the lexicon of a state that has been checked."""
         values = dict(zip(state["terms"], state["values"].tolist(), strict=True))
-        return cls(values, dict(state["emotions"]), frozenset(state["if_negated"]))
+        if_negated = frozenset(state["if_negated"])
+        return cls(values, dict(state["emotions"]), if_negated, state.get("uses", {}))
 
 
 @cache
@@ -88,16 +98,22 @@ def bundled() -> SentimentLexicon:
     with storage.reading(INDUCED):
         state: Any = storage.load(KIND, INDUCED)
         check_state(state, SentimentLexiconState)
-    return SentimentLexicon.from_state(state) | rated()
+    induced = SentimentLexicon.from_state(state)
+    values = {t: v for t, v in rated().values.items() if v or t not in induced.values}
+    for term in values.keys() & induced.uses.keys() - entries.ENTRIES.keys():
+        values[term] = round(values[term] * THING, 1)
+    whole = induced | replace(rated(), values=values)
+    return replace(whole, values={term: value for term, value in whole.values.items() if value})
 
 
+@cache
 def rated() -> SentimentLexicon:
-    """Return VADER's entries, the emoticons, and the entries of english.py."""
-    expected = {term: v for term, v in english.IF_NEGATED.items() if term not in vader().values}
-    expected = {term: v for term, v in expected.items() if term not in english.ENTRIES}
-    added = SentimentLexicon(
-        expected | english.UNMATCHED | english.ENTRIES, if_negated=frozenset(expected)
-    )
+    """Return VADER's entries, the emoticons, and the entries of entries.py. Neutral ones are 0."""
+    expected = {term: v for term, v in entries.IF_NEGATED.items() if term not in vader().values}
+    expected = {term: v for term, v in expected.items() if term not in entries.ENTRIES}
+    values = dict.fromkeys([*entries.NEUTRAL, *english.REQUESTS], 0.0) | expected
+    values |= dict.fromkeys(english.WISHES, WISH) | entries.UNMATCHED | entries.DENIALS
+    added = SentimentLexicon(values | entries.ENTRIES, if_negated=frozenset(expected))
     return vader() | emoticons() | added
 
 

@@ -21,7 +21,7 @@ from ..core.model import Model, Settings
 from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
-from . import english
+from . import english, entries
 from ._rules import Weigher
 from .lexicon import SentimentLexicon, SentimentLexiconState
 from .matching import CLOSES, TermMatcher, is_face, term_key
@@ -30,11 +30,13 @@ from .matching import CLOSES, TermMatcher, is_face, term_key
 ROLES = (
     *("", "face", "if_negated", "verb", "before_verb", "negator", "reverser", "intensifier"),
     *("excess", "contrast", "concession", "hypothetical", "opener", "alternative", "belief"),
-    "unmatched",
+    *("unmatched", "condition", "wish", "request", "prohibition", "denial", "repeater"),
+    *("if_repeated", "before_noun", "noun", "thing"),
 )
 RULES = (
     *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
     *("question", "capitals", "elongation", "exclamation", "excess", "name"),
+    *("condition", "wish", "request"),
 )
 MAX_SCOPE = 1_000_000
 CAPITAL_NOUNS = ("de", "lb")  # where a capital shows no name
@@ -48,7 +50,14 @@ _ENGLISH_ROLES = {
     "opener": english.CLAUSE_OPENERS,
     "alternative": english.ALTERNATIVES,
     "belief": english.BELIEFS,
-    "unmatched": list(english.UNMATCHED),
+    "unmatched": list(entries.UNMATCHED),
+    "condition": english.CONDITIONS,
+    "wish": english.WISHES,
+    "request": english.REQUESTS,
+    "denial": list(entries.DENIALS),
+    "repeater": english.REPEATERS,
+    "before_noun": english.BEFORE_NOUNS,
+    "noun": entries.NOUNS_ONLY,
 }
 
 
@@ -59,7 +68,9 @@ class SentimentSettings(Settings):
     negative: of every weight below 0, since praise is commoner than blame.
     scope: how many words a negator reaches, intensifiers apart.
     exclamation: each mark, up to three, adds this share.
+    wish, request: of the praise in one.
     name: of a word with a capital inside a sentence, which may be part of one.
+    named_thing: of such a word that is mostly a noun.
     room, room_per_word: room(n) = room + room_per_word * n + (n / 10)^2.
     """
 
@@ -71,11 +82,15 @@ class SentimentSettings(Settings):
     after_contrast: float = 1.0
     concession: float = 0.4
     hypothetical: float = 0.6
-    question: float = 0.5
+    condition: float = 0.2
+    wish: float = -0.2
+    request: float = 0.2
+    question: float = 0.15
     capitals: float = 1.6
     elongation: float = 1.4
     exclamation: float = 0.3
     name: float = 0.55
+    named_thing: float = 0.0
     room: float = 9.0
     room_per_word: float = 1.2
 
@@ -118,7 +133,7 @@ class SentimentModel(Model):
         super().__init__(state)
         self.settings = SentimentSettings.from_state(state["settings"])
         self.lexicon = lexicon = SentimentLexicon.from_state(state["lexicon"])
-        roles = dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
+        roles = lexicon.uses | dict.fromkeys(lexicon.if_negated, "if_negated") | state["roles"]
         self.terms = list(dict.fromkeys(["", *lexicon.values, *lexicon.emotions, *roles]))
         values = [lexicon.values.get(term, 0.0) for term in self.terms]
         names = (roles.get(term, "face" if term and is_face(term) else "") for term in self.terms)
@@ -158,7 +173,9 @@ def sentiment_state(
     """Return a model's state. A list that is None is English's in English, and otherwise empty."""
     lists: dict[str, Sequence[str]] = {}
     if lang == "en":
-        lists |= _ENGLISH_ROLES | {"reverser": english.REVERSERS if negators is None else ()}
+        lists |= _ENGLISH_ROLES
+        if negators is None:
+            lists |= {"reverser": english.REVERSERS, "prohibition": english.PROHIBITIONS}
         negators = english.NEGATORS if negators is None else negators
         intensifiers = english.INTENSIFIERS if intensifiers is None else intensifiers
         contrasts = english.CONTRASTS if contrasts is None else contrasts
