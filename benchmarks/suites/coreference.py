@@ -51,6 +51,14 @@ def architectures() -> Iterator[Row]:
 
 
 @table(decimals=1)
+def transformer() -> Iterator[Row]:
+    """Mention ranking over a fine-tuned encoder, trained on OntoGUM."""
+    paths = {f"paths.{split}": _folder("OntoGUM", split) for split in ("train", "dev")}
+    load, cost = train("transformer_coref.cfg", "OntoGUM-transformer", paths)
+    yield {"System": "OntoGUM, over MiniLM-L12"} | assess(load, partial(_scores, "OntoGUM")) | cost
+
+
+@table(decimals=1)
 def bundled() -> Iterator[Row]:
     """The bundled weights, with singletons where the corpus has them."""
     for corpus, singletons in {"LitBank": True, "OntoGUM": False}.items():
