@@ -34,7 +34,11 @@ FOLDS = 5
 RIDGE = 0.1
 UNRATED = {"a": 0.03, "r": 0.03, "v": 0.1, "n": 0.1}  # the weight of such a word as an example
 SHRINK, INFLECTED = 0.55, 0.9  # an induced value is less sure than a rated one
-DEFINED, USED, CENTRES = 0.8, 0.7, 600  # the shares of the two regressions, and the second's kernels
+DEFINED, USED, CENTRES = (
+    0.8,
+    0.7,
+    600,
+)  # the shares of the two regressions, and the second's kernels
 FAINT = 0.3
 # A common word that nobody rated is probably neutral, and its errors add up in a long text.
 COMMON, FAINT_IF_COMMON = 6000, {"a": 0.7, "r": 1.1, "v": 1.1, "n": 1.1}
@@ -69,7 +73,9 @@ def main(wordnet: WordNet, texts: Path, output: Path) -> None:
     print(f"Held-out correlation: {np.corrcoef(y[y != 0], values[y != 0])[0, 1]:.3f}")
 
     # A rated word passes its own value on to the forms that were not rated.
-    base = dict(zip(words, np.where((y != 0) | is_neutral, y * INFLECTED, values * SHRINK), strict=True))
+    base = dict(
+        zip(words, np.where((y != 0) | is_neutral, y * INFLECTED, values * SHRINK), strict=True)
+    )
     base |= dict.fromkeys(lexicon.rated().if_negated, 0)  # "no point" does not make "points" good
     induced = {word: v for word, v in base.items() if word in knowledge or parts[word][0] in "ar"}
     for form in sorted(
@@ -78,6 +84,7 @@ def main(wordnet: WordNet, texts: Path, output: Path) -> None:
         lemmas = [lemma for part in "van" for lemma in wordnet.base_forms(form, part)]
         if form not in parts and form not in STOP_WORDS and lemmas and lemmas[0] in base:
             induced[form] = base[lemmas[0]]
+
     def is_word(form: str) -> bool:
         return any(lemma in parts for part in "nvar" for lemma in wordnet.base_forms(form, part))
 
@@ -163,10 +170,7 @@ def inflected(rated: Iterable[str], parts: dict[str, str]) -> set[str]:
 
     endings = {"v": ("s", "ed", "ing"), "n": ("s",), "a": (), "r": ()}
     return {
-        form(word, end)
-        for word in rated
-        for part in parts.get(word, "")
-        for end in endings[part]
+        form(word, end) for word in rated for part in parts.get(word, "") for end in endings[part]
     }
 
 

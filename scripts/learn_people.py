@@ -32,11 +32,13 @@ SEXES = ("MAN", "WOMAN")
 SURE = 0.8  # a probability
 NAME = re.compile(
     r"(?<![A-Z]\. )(?<![\w-])([A-Z][a-zà-ž]+)((?: [A-Z][a-zà-ž]*\.?){1,2})\b"
-    r"(?=(?:[^A-Z\"“”]{1,90}?\b(he|his|himself|she|her|herself)\b|[^A-Z\"“”]{0,160}\. (He|His|She|Her) )?)"
+    r"(?=(?:[^A-Z\"“”]{1,90}?\b(he|his|himself|she|her|herself)\b"
+    r"|[^A-Z\"“”]{0,160}\. (He|His|She|Her) )?)"
 )
 NOUN = re.compile(
     r"\b(?:[Tt]he|[Aa]n?) (?:[a-z-]+ )??([a-z]+)"
-    r"(?:,? (who|whom|which) |(?: [a-z]+ed| had| took| made| said) (his|her|its) |[,.]| (?:of|is|was) )"
+    r"(?:,? (who|whom|which) |(?: [a-z]+ed| had| took| made| said) (his|her|its) "
+    r"|[,.]| (?:of|is|was) )"
 )
 
 

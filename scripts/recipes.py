@@ -311,7 +311,8 @@ RECIPES = {
     "coref": Recipe(
         "Coreference by mention ranking.",
         "coreference",
-        _bundled("crf_tagger", "dep_parser", "ner", "speakers") | {"classic_coref": "MentionRanker"},
+        _bundled("crf_tagger", "dep_parser", "ner", "speakers")
+        | {"classic_coref": "MentionRanker"},
         Reader("Corpus", _files("conll"), {"gold_preproc": True}, {"coref": True}),
         Benchmark.of("OntoGUM", "training/coref/ontogum/*"),
         {"CoNLL F1": "coref_conll_f"},

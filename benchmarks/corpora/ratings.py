@@ -64,10 +64,14 @@ def sst2_table(split: str, *, phrases: bool = False) -> Path:
 
 
 def products() -> Iterator[list[tuple[str, dict[str, int]]]]:
-    """Yield the sentences on each of Hu and Liu's products, with their features' ratings."""
-    for path in sorted(find("assets/hu-liu-customer-reviews").glob("*/*.txt")):
+    """Yield the sentences on each of Hu and Liu's products, with their features' ratings.
+
+    Every third product is for tuning, and is left out.
+    """
+    paths = sorted(find("assets/hu-liu-customer-reviews").glob("*/*.txt"))
+    for i, path in enumerate(path for path in paths if path.name != "README.txt"):
         rows = (line.split("##", 1) for line in path.read_text("utf-8").split("\n") if "##" in line)
-        if path.name != "README.txt":
+        if i % 3:
             yield [
                 (
                     text.strip(),

@@ -15,7 +15,7 @@ from pipelines import assess, fit
 from spacy_classic.formats.corpus import Corpus
 
 ASPECTS = "classic_aspects"
-UNUSED = [f"classic_{name}" for name in ("ner", "chunker", "pcfg_parser", "wsd", "coref")]
+UNUSED = [f"classic_{name}" for name in ("chunker", "pcfg_parser", "wsd", "coref")]
 
 
 @table(decimals=1)

@@ -64,9 +64,18 @@ def read_sentences(
     """
     batch = Batch(parts, ["POS", "LEMMA", "HEAD", "DEP", "ENT_TYPE", "IDX", "LENGTH"])
     sentences, lang = batch.texts().sentences, parts[0].doc.lang_
-    tags, types, strings = sentences.columns["POS"], sentences.columns["ENT_TYPE"], parts[0].vocab.strings
-    is_time, is_name = (np.isin(types, np.array([strings[t] for t in own], np.uint64)) for own in (TIMES, NAMES_OF_OTHERS))
-    pos = np.where(is_time & ((tags == NOUN) | (tags == PROPN)) | is_name & (tags == PROPN), X, tags).tolist()
+    tags, types, strings = (
+        sentences.columns["POS"],
+        sentences.columns["ENT_TYPE"],
+        parts[0].vocab.strings,
+    )
+    is_time, is_name = (
+        np.isin(types, np.array([strings[t] for t in own], np.uint64))
+        for own in (TIMES, NAMES_OF_OTHERS)
+    )
+    pos = np.where(
+        is_time & ((tags == NOUN) | (tags == PROPN)) | is_name & (tags == PROPN), X, tags
+    ).tolist()
     deps = sentences.columns["DEP"].tolist()
     lemmas, edges = sentences.columns["LEMMA"], batch.words.searchsorted(batch.doc_offsets).tolist()
     numbers, firsts = Index().extend(forms := np.where(lemmas, lemmas, sentences.words))
@@ -103,7 +112,13 @@ def read_sentences(
                 for _, stop, value, weight, _ in [terms[i]]
             ]
             arcs = heads[start:end] if all(deps[start:end]) else repeat(None)
-            rows = zip(keys[start:end], map(NAMES.get, pos[start:end]), arcs, relations[start:end], strict=False)
+            rows = zip(
+                keys[start:end],
+                map(NAMES.get, pos[start:end]),
+                arcs,
+                relations[start:end],
+                strict=False,
+            )
             words = list(map(tuple.__new__, repeat(TaggedWord), rows))  # with no call of Python
             places = (batch.words[start:end] + shift).tolist()
             yield OpinionSentence(part.doc, places, words, opinions)

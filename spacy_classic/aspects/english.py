@@ -34,7 +34,9 @@ GRAMMAR = Grammar(
     holders=frozenset(HOLDERS),
     about=frozenset(["with", "about", "by", "of"]),
     negators=frozenset(["not", "n't", "never"]),
-    manners=frozenset(terms("look, sound, feel, taste, smell, work, fit, use, install, set, navigate")),
+    manners=frozenset(
+        terms("look, sound, feel, taste, smell, work, fit, use, install, set, navigate")
+    ),
     scales=valued(
         {
             1: "high, long, big, large, huge, wide, steep, massive, generous, extensive",
@@ -43,11 +45,12 @@ GRAMMAR = Grammar(
     ),
     wanted=valued(
         {
-            1: """portion, serving, quality, life, battery, selection, variety, choice, range, screen,
-                display, capacity, storage, memory, resolution, speed, volume, signal, menu, list,
-                space, room, table, seat, bed, dish, plate, slice, cord, cable, warranty, button""",
-            -1: """price, cost, bill, fee, tag, wait, line, queue, delay, lag, noise, latency, weight,
-                footprint""",
+            1: """portion, serving, quality, life, battery, selection, variety, choice, range,
+                screen, display, capacity, storage, memory, resolution, speed, volume, signal, menu,
+                list, space, room, table, seat, bed, dish, plate, slice, cord, cable, warranty,
+                button""",
+            -1: """price, cost, bill, fee, tag, wait, line, queue, delay, lag, noise, latency,
+                weight, footprint""",
         }
     ),
 )

@@ -84,7 +84,9 @@ def attach(
     ]
     if is_parsed := bool(words) and words[0].head is not None:
         notable = _follow_parse(Targets(words, nouns, GRAMMAR), notable, owners)
-    found = nearest(words, notable, mentions, PARSED_REACH if is_parsed else REACH) if notable else []
+    found = (
+        nearest(words, notable, mentions, PARSED_REACH if is_parsed else REACH) if notable else []
+    )
     for opinion, best in zip(notable, found, strict=True):
         if best >= 0:
             mentions[best].opinions.append(opinion)

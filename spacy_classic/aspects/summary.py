@@ -138,7 +138,7 @@ class Summary:
         return sorted(found, key=lambda tally: -tally.counts[label]) if label else found
 
     def rows(self, tallies: Sequence[Tally]) -> list[list[Any]]:
-        """Return the tallies as a table with its header. A row for each group follows an aspect's."""
+        """Return the tallies as a table with its header. Each group has a row of its own."""
         labels = _labels(tallies)
         has_categories = any(tally.category for tally in tallies) and not self._by_category
         quoted = [(label, i) for label in LABELS[:2] for i in range(self._examples)]

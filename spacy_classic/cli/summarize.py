@@ -13,7 +13,7 @@ from spacy.language import Language
 
 from ..aspects import AspectFinder, Order, Summary
 from ..errors import ClassicError, line_error
-from ..formats.writers import OPINIONS
+from ..formats.writers import OPINIONS, TAGS
 from ..io.files import source_name, suffix
 from ..io.periods import Period, periods
 from ..io.progress import progress
@@ -140,7 +140,9 @@ def _reviews(
         return
     column = column or "text"
     for path in files:
-        for row in read_table(path, list(dict.fromkeys(filter(None, [column, by, ratings]))), encoding):
+        for row in read_table(
+            path, list(dict.fromkeys(filter(None, [column, by, ratings]))), encoding
+        ):
             cell = row.text(ratings).strip().lower() if ratings else ""
             try:
                 rating = SIGNS[cell] if cell in SIGNS else to_number(cell) if cell else None
@@ -157,7 +159,8 @@ def _adapt(nlp: Language, reviews: list[Review]) -> None:
         lack = "the pipeline scores no sentiment" if rated else "no row has a rating"
         raise ClassicError(f"--rating-column has no use here, since {lack}.")
     for scorer in scorers:
-        scorer.adapt((nlp.make_doc(text) for text, _ in rated), [rating for _, rating in rated])
+        docs = nlp.pipe((text for text, _ in rated), disable=[*OPINIONS[len(TAGS) :]])
+        scorer.adapt(docs, [rating for _, rating in rated])
 
 
 def _aligned(rows: list[list[Any]], n_quotes: int) -> str:

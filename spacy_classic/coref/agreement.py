@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy import ndarray
 
 from ..lexical import Being
 from . import english
@@ -74,7 +73,8 @@ def voices(facts: Facts, found: Linkable) -> list[tuple[int, int, int]]:
 def distinct_pairs(facts: Facts, found: Linkable) -> Iterator[tuple[int, int]]:
     """Yield pairs that cannot corefer, whatever they stand for.
 
-    They are a verb's subject and its object, unless that is reflexive, and one voice's *I* and *you*.
+    They are a verb's subject and its object, unless that is reflexive, and one voice's *I* and
+    *you*.
     """
     kind, role, verbs = found.properties.kind, found.properties.role, facts.head[found.tops]
     subjects = np.flatnonzero(role == _SUBJECT)

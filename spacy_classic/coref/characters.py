@@ -11,6 +11,7 @@ from ..lexical import Being, being_of_name, being_of_noun, title_of
 from .names import commonest, core_of, is_pronoun, plain_names
 
 PERSON_TYPES = ("PERSON", "PER")
+MOST_WORDS = 6
 _SEXES = {Being.MAN: "he", Being.WOMAN: "she"}
 _PRONOUNS = dict.fromkeys(["he", "him", "his", "himself"], "he")
 _PRONOUNS |= dict.fromkeys(["she", "her", "hers", "herself"], "she")
@@ -39,6 +40,11 @@ def find_characters(doc: Doc, clusters: Sequence[Sequence[Span]]) -> list[Charac
     is_quoted = {i for quotation, *_ in quoted for i in range(quotation.start, quotation.end)}
     speaking = {source.end for _, source, _ in quoted if source is not None}
     found = (_character(list(cluster), is_quoted, speaking) for cluster in clusters)
+    namesakes: dict[object, list[Span]] = {}
+    for i, character in enumerate(filter(None, found)):  # clusters that are called the same are one
+        key = (character.name, character.pronoun) if character.names else i
+        namesakes.setdefault(key, []).extend(character.mentions)
+    found = (_character(mentions, is_quoted, speaking) for mentions in namesakes.values())
     people = [character for character in found if character]
     by_name = {name: character for character in reversed(people) for name in character.names}
     by_end = {core_of(m).end: character for character in people for m in character.mentions}
@@ -64,7 +70,7 @@ def find_characters(doc: Doc, clusters: Sequence[Sequence[Span]]) -> list[Charac
 
 
 def _character(mentions: list[Span], is_quoted: set[int], speaking: set[int]) -> Character | None:
-    names = plain_names(mentions)
+    names = [name for name in plain_names(mentions) if len(name) > 1 or not title_of(name.text)]
     phrases = [core_of(mention) for mention in mentions if not is_pronoun(mention)]
     titles = _by_count(t.text for name in names for t in name[:-1] if title_of(t.text))
     pronouns = [_PRONOUNS[m.text.lower()] for m in mentions if m.text.lower() in _PRONOUNS]
@@ -80,7 +86,7 @@ def _character(mentions: list[Span], is_quoted: set[int], speaking: set[int]) ->
             return None
         label = commonest(names).text
     elif phrases and (pronouns or being_of_noun(phrases[0].root.text) in (*_SEXES, Being.PERSON)):
-        label = phrases[0].text
+        label = _short(phrases[0]).text
     elif is_narrator:
         label = "I"
     else:
@@ -91,6 +97,11 @@ def _character(mentions: list[Span], is_quoted: set[int], speaking: set[int]) ->
     return Character(
         " ".join(label.split()), forms, titles, [*_by_count(pronouns), ""][0], mentions, []
     )
+
+
+def _short(phrase: Span) -> Span:
+    """A long description is cut after its noun."""
+    return phrase if len(phrase) <= MOST_WORDS else phrase.doc[phrase.start : phrase.root.i + 1]
 
 
 def _by_count(words: Iterable[str]) -> list[str]:

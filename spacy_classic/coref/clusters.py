@@ -141,7 +141,7 @@ def _new_subjects(facts: Facts, found: Linkable) -> dict[int, int]:
 
 
 def _speech_links(facts: Facts, found: Linkable) -> list[tuple[int, int]]:
-    """Each quoted *I* and *you* with the one before it in its quotation, or else with its person."""
+    """Each quoted *I* and *you* with the one before it in its quotation, or with its person."""
     kind, heads = found.properties.kind, found.mentions.heads
     is_quoted = (found.properties.is_quoted > 0) | (facts.quotation[heads] > 0)
     chosen = np.flatnonzero(((kind == SPEAKER) | (kind == HEARER)) & is_quoted)

@@ -11,7 +11,19 @@ from numpy import ndarray
 
 from . import english
 from .referents import CLASSES, N_CLASSES, referents
-from .words import AFTER_HEAD, ECHOES, OTHER_TYPE, DEFINITE, INDEFINITE, MANY, PUNCTUATION, ROLES, SAYING, TITLE, Facts
+from .words import (
+    AFTER_HEAD,
+    DEFINITE,
+    ECHOES,
+    INDEFINITE,
+    MANY,
+    OTHER_TYPE,
+    PUNCTUATION,
+    ROLES,
+    SAYING,
+    TITLE,
+    Facts,
+)
 
 LONGEST = 60  # words of a candidate from a parse
 DEEPEST = 30  # arcs that are followed

@@ -50,7 +50,7 @@ def read_texts(batch: Batch, is_parsed: bool, speaking: Sequence[Doc] | None = N
 
 
 def _parties(batch: Batch) -> np.ndarray:
-    """For each quoted word, its quotation and how many words away the two parties are, or else 0."""
+    """For each quoted word, its quotation and how many words away the two parties are, or 0."""
     parties = np.zeros((3, len(batch.words)), int)
     for doc, at in zip(batch.docs, batch.doc_offsets, strict=False):
         for quotation, *mentions in get_quoted(doc) if are_quotations(doc) else ():

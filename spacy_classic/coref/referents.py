@@ -37,7 +37,12 @@ CLASSES[list(_USUAL)] = range(1, N_CLASSES)
 
 
 def referents(
-    facts: Facts, firsts: ndarray, heads: ndarray, pronoun: ndarray, is_name: ndarray, is_many: ndarray
+    facts: Facts,
+    firsts: ndarray,
+    heads: ndarray,
+    pronoun: ndarray,
+    is_name: ndarray,
+    is_many: ndarray,
 ) -> ndarray:
     """Return the bits for each mention. Without a parse, only pronouns and titles tell anything."""
     is_noun = facts.is_noun[heads]

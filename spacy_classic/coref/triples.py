@@ -1,4 +1,4 @@
-"""`doc._.triples`: who does what to whom, from a parse in UD's relations or spaCy's English ones."""
+"""`doc._.triples`: who does what to whom, from UD's relations or spaCy's English ones."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -15,7 +15,20 @@ RELATIVES, PARTICLES = ("acl:relcl", "relcl"), ("compound:prt", "prt")
 BEFORE = ("det", "amod", "compound", "nummod", "nmod:poss", "poss", "nmod:desc", "flat", "nmod")
 AFTER = ("flat", "compound", "nummod", "goeswith")
 NEGATORS = ("not", "n't", "n’t", "nt", "never", "no", "neither", "nor")
-NOBODY = ("nobody", "nothing", "none", "neither")
+# A triple is marked as negated, so these words must not deny it again.
+NOBODY = {"nobody": "anybody", "nothing": "anything", "none": "any", "neither": "either"}
+MEANS = (
+    "chance",
+    "accident",
+    "mistake",
+    "hand",
+    "default",
+    "design",
+    "now",
+    "then",
+    "far",
+    "heart",
+)
 MOST = 12  # conjuncts of one word that are taken, and verbs that a subject is sought through
 
 
@@ -58,8 +71,18 @@ def _triples(verb: Token, spell: Callable[[Span], str]) -> Iterator[Triple]:
     for subject in (s for token in subjects for s in _referents(token, clause)):
         for object in (o for token in objects for o in _referents(token, clause)):
             negated = is_negated or _is_none(subject) or _is_none(object)
-            texts = spell(_phrase(subject)), " ".join(words), spell(_phrase(object))
-            yield Triple(*(" ".join(text.split()) for text in texts), negated, bool(agents), verb.i)  # type: ignore[call-arg]
+            texts = _spelled(subject, spell), " ".join(words), _spelled(object, spell)
+            who, does, what = (" ".join(text.split()) for text in texts)
+            yield Triple(who, does, what, negated, bool(agents), verb.i)
+
+
+def _spelled(noun: Token, spell: Callable[[Span], str]) -> str:
+    phrase = _phrase(noun)
+    if noun.lower_ not in NOBODY:
+        return spell(phrase)
+    return "".join(
+        NOBODY[t.lower_] + t.whitespace_ if t == noun else t.text_with_ws for t in phrase
+    )
 
 
 def _children(token: Token, relations: tuple[str, ...]) -> list[Token]:
@@ -122,7 +145,8 @@ def _agents(verb: Token) -> list[Token]:
     if verb.tag_ not in ("VBN", "VBD", ""):
         return []
     behind = [t for by in _children(verb, ("agent",)) for t in _children(by, ("pobj",))]
-    return _children(verb, ("obl:agent",)) + behind
+    found = _children(verb, ("obl:agent",)) + behind
+    return [t for t in found if t.lower_ not in MEANS or _children(t, BEFORE)]
 
 
 def _patients(verb: Token) -> list[Token]:

@@ -128,7 +128,8 @@ class FactReader:
         syntax = (head, role, is_modifier, is_noun, is_name, is_adjective)
         places = (sentence, texts.of_word, stretch, sentences.columns["SPEAKER"])
         parties = (
-            sentences.columns[name] for name in ("TYPE", "ENT_IOB", "QUOTATION", "SOURCE", "ADDRESSEE")
+            sentences.columns[name]
+            for name in ("TYPE", "ENT_IOB", "QUOTATION", "SOURCE", "ADDRESSEE")
         )
         grammar, echoes = (form, pronoun, case, number, gender, flags), _echoes(form, texts.of_word)
         return Facts(*grammar, *syntax, *places, *beings, *parties, *echoes)

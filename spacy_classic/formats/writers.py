@@ -162,7 +162,8 @@ def _listing(encode: Callable[[DocGroup], list[Sequence]], columns: Sequence[str
     """The writer of a CSV table with any number of rows for a text."""
 
     def join(parts: Iterator[list[Sequence]]) -> Iterator[str]:
-        return map(table_text, chain([[("source", "text", *columns)]], parts))
+        header: list[Sequence] = [("source", "text", *columns)]
+        return map(table_text, chain([header], parts))
 
     return Writer(encode, join, COREFERENCE, whole_texts=True)
 

@@ -28,7 +28,7 @@ class Period(StrEnum):
 
 
 def periods(cells: Collection[str], period: Period) -> dict[str, str]:
-    """Return the period of each cell, as in 2024-07. The column as a whole shows the day's place."""
+    """Return the period of each cell, as in 2024-07. The whole column shows the day's place."""
     dates = {cell: _SEPARATOR.sub(" ", _TIME.sub("", cell)).strip() for cell in cells if cell}
     readings = {date: _readings(date, period) for date in set(dates.values())}
     for cell, date in dates.items():

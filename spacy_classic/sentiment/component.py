@@ -1,5 +1,6 @@
 """The component that scores sentiment with a lexicon."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -22,6 +23,8 @@ from .lexicon import SentimentLexicon
 from .lexicon_files import Source, is_path, listed, load_lexicon
 from .rules import SentimentModel, SentimentSettings, SentimentState, sentiment_state
 from .view import GROUP, LABELS, has_sentiment
+
+JUDGING = ("ADJ", "ADV", "VERB", "INTJ", "")  # the parts of speech whose values are adapted
 
 
 class SentimentAnalyser(Component[SentimentSettings, SentimentModel]):
@@ -69,15 +72,21 @@ class SentimentAnalyser(Component[SentimentSettings, SentimentModel]):
         self._model = SentimentModel(model.state | {"lexicon": entries.to_state()})
 
     def adapt(self, docs: Iterable[Doc], ratings: Sequence[float]) -> None:
-        """Fit the lexicon in use to some Docs, each with a rating such as its stars."""
-        model = self.get_model()
-        parts = [Batch(group, self._columns).texts() for group in batches(docs, 1000)]
+        """Fit the lexicon in use to some Docs, each with a rating such as its stars.
+
+        Stop words stay as they are. So do the names of things, if the Docs are tagged.
+        """
+        model, parts, votes = self.get_model(), [], Counter[str]()
+        for group in batches(docs, 1000):
+            parts.append(Batch(group, self._columns).texts())
+            for token in (token for doc in group for token in doc if not token.is_stop):
+                votes[token.lower_] += 1 if token.pos_ in JUDGING else -1
 
         def with_lexicon(lexicon: SentimentLexicon) -> SentimentModel:
             return SentimentModel(model.state | {"lexicon": lexicon.to_state()})
 
         data = rated_texts(join_texts(parts), ratings)
-        self._model = with_lexicon(fit_lexicon(data, with_lexicon, model.lexicon))
+        self._model = with_lexicon(fit_lexicon(data, with_lexicon, model.lexicon, +votes))
 
     def default_model(self) -> SentimentModel | None:
         if self._sources == [BUNDLED] and self.lang != "en":

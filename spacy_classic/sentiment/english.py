@@ -72,7 +72,7 @@ WISHES = terms(
 )
 REQUESTS = terms("please, pls, plz, kindly, can/could/would/will you")
 # At the start of a clause these ask for something to end, and so do not deny it.
-PROHIBITIONS = terms("stop, quit, don't/dont be, do not be")
+PROHIBITIONS = terms("stop, quit")
 REPEATERS = terms(
     """keep/keeps/kept, keep/keeps/kept on, constantly, repeatedly, continually, randomly,
     frequently, intermittently, always, often, all the time, every time, over and over"""

@@ -1,6 +1,7 @@
 """The English entries that we add to VADER's lexicon, or rate otherwise.
 
-The values are model-labelled, on VADER's scale from -4 to 4. The lists are written as in english.py.
+The values are model-labelled, on VADER's scale from -4 to 4. The lists are written as in
+english.py.
 """
 
 from .english import terms, valued
@@ -9,7 +10,7 @@ from .english import terms, valued
 _COMPARED = """had/seen/find/found/tasted/met/eaten a {0}, had/seen/tasted/be/been {0},
     ask/asked for {0}, ask/asked for a {0}"""
 UNMATCHED = valued(
-    {3.0: _COMPARED.format("better/nicer/happier"), -3.0: _COMPARED.format("worse")}
+    {3.0: _COMPARED.format("better/nicer/happier/easier/simpler"), -3.0: _COMPARED.format("worse")}
 )
 
 # Praise that begins with a negator, which goes on over "or"
@@ -61,10 +62,10 @@ ENTRIES |= {f"{n}/10": (n - 5.5) * 0.6 for n in range(11)}
 # VADER's raters saw each word alone. These are rated as they are mostly used.
 ENTRIES |= valued(
     {
-        3.0: """incredible, spectacular, exceptional, extraordinary, flawlessly, unbeatable, superbly,
-            unsurpassed, impeccable, terrific, gem, godsend, lifesaver, life saver, a breeze,
-            a steal, a snap, a keeper, highly recommend/recommended, exceeded/exceeds my expectations,
-            exceeded/exceeds expectations, crystal clear, rock solid""",
+        3.0: """incredible, spectacular, exceptional, extraordinary, flawlessly, unbeatable,
+            superbly, unsurpassed, impeccable, terrific, gem, godsend, lifesaver, life saver, a
+            breeze, a steal, a snap, a keeper, highly recommend/recommended, exceeded/exceeds my
+            expectations, exceeded/exceeds expectations, crystal clear, rock solid""",
         2.2: """recommend/recommends/recommended, bargain, remarkable, nifty, slick, effortless,
             effortlessly, ergonomic, versatile, dependable, painless, painlessly, foolproof, vivid,
             vibrant, pristine, polished, ingenious, compelling, engrossing, poignant, heartfelt,
@@ -81,14 +82,15 @@ ENTRIES |= valued(
             hiss, delay/delays/delayed, con/cons, gripe/gripes, caveat, shortcoming/shortcomings,
             had/have to return/replace/restart/reboot/reset, sent/send/sending it back,
             returned/returning it/this""",
-        -2.2: """hassle, blurry, grainy, sluggish, cumbersome, flaw/flaws/flawed, stuck, inconsistent,
-            substandard, subpar, sub-par, unresponsive, unstable, unintuitive, counterintuitive,
-            incompatible, inaccurate, inconvenient, tinny, muffled, distorted, garbled, choppy,
-            glitchy, leaky, cheaply made, poorly, malfunction/malfunctions/malfunctioned,
-            overheat/overheats/overheated, lock/locks/locked up, freezes, froze, fell off,
-            wore/wears out, gave out, overcooked, undercooked, rancid, unhelpful, unprofessional,
-            dismissive, incoherent, contrived, lifeless, tiresome, trite, insipid, lackluster,
-            nuisance, headache/headaches, a pain, sucks, suck, sucked, stinks, beware, avoid it/this""",
+        -2.2: """hassle, blurry, grainy, sluggish, cumbersome, flaw/flaws/flawed, stuck,
+            inconsistent, substandard, subpar, sub-par, unresponsive, unstable, unintuitive,
+            counterintuitive, incompatible, inaccurate, inconvenient, tinny, muffled, distorted,
+            garbled, choppy, glitchy, leaky, cheaply made, poorly,
+            malfunction/malfunctions/malfunctioned, overheat/overheats/overheated, lock/locks/locked
+            up, freezes, froze, fell off, wore/wears out, gave out, overcooked, undercooked, rancid,
+            unhelpful, unprofessional, dismissive, incoherent, contrived, lifeless, tiresome, trite,
+            insipid, lackluster, nuisance, headache/headaches, a pain, sucks, suck, sucked, stinks,
+            beware, avoid it/this""",
         -3.0: """nightmare, garbage, unacceptable, horrendous, appalling, dead on arrival,
             don't/dont buy/bother, do not buy/bother, paperweight, worthless, useless""",
     }
@@ -107,15 +109,16 @@ NEUTRAL = terms(
     issued, holiday/holidays, festival, vitamin, justices, respectively, brightness, attachment,
     pause, screws, nuts, plains, waits, number, matter/matters, join, grant/grants, board, focused,
     hard drive/drives/disk/disks, hard-drive, cheaper, means, original, lay, lie down,
-    treating, treated, optical, dynamic, asset/assets, profit, extend/extends, cause/causes/caused/causing,
-    goods, visitors, novels, comic, despite, provide/providing"""
+    treating, treated, optical, dynamic, asset/assets, profit, extend/extends,
+    cause/causes/caused/causing, goods, visitors, novels, comic, despite, provide/providing"""
 )
 # Who someone is, is no opinion of them, whatever company the word keeps in texts.
 NEUTRAL += terms(
-    """black/blacks, white/whites, gay/gays, lesbian/lesbians, homosexual/homosexuals, homosexuality,
-    heterosexual, bisexual, transgender, queer, immigrant/immigrants, migrant/migrants, refugee/refugees,
-    foreigner/foreigners, atheist/atheists, feminist/feminists, elderly, disabled, deaf, autistic,
-    ethnic, racial, religious, male/males, female/females, police, policeman/policemen"""
+    """black/blacks, white/whites, gay/gays, lesbian/lesbians, homosexual/homosexuals,
+    homosexuality, heterosexual, bisexual, transgender, queer, immigrant/immigrants,
+    migrant/migrants, refugee/refugees, foreigner/foreigners, atheist/atheists, feminist/feminists,
+    elderly, disabled, deaf, autistic, ethnic, racial, religious, male/males, female/females,
+    police, policeman/policemen"""
 )
 # These carry an opinion only as nouns: "a real treat", but "we treat the water".
 NOUNS_ONLY = terms("treat/treats, blast, champ, plus, drag, dud")

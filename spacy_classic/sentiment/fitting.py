@@ -6,11 +6,12 @@ regression on those counts, with a penalty for leaving where they started. A wor
 lexicon starts at 0.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import NamedTuple
 
 import numpy as np
 from numpy import ndarray
+from scipy import sparse
 
 from ..features.document_terms import count_matrix, frequent_terms
 from ..features.texts import Texts
@@ -22,6 +23,7 @@ from .rules import SentimentModel
 MIN_TEXTS = 2  # that a new word must occur in
 LOG_ODDS = 0.5  # of a text's being positive, for each unit of its total
 L1, L2 = 0.15, 0.25
+CAUTIOUS = 0.5, 1.0  # the same, for values that are to hold for each sentence of the texts too
 MIN_VALUE = 0.05  # a smaller value is 0
 PROBE = 0.001  # a value so weak that no rule depends on it
 
@@ -37,10 +39,12 @@ def fit_lexicon(
     data: RatedTexts,
     make_model: Callable[[SentimentLexicon], SentimentModel],
     start: SentimentLexicon,
+    only: Container[str] | None = None,
 ) -> SentimentLexicon:
     """Return the lexicon `start` with its values fitted to the texts, and their words added.
 
-    `make_model` puts a lexicon under the rules with which it will be used.
+    `make_model` puts a lexicon under the rules with which it will be used. With `only`, just those
+    terms move, by less, and a constant takes up how far the texts lean as a whole.
     """
     texts, plain = data.texts, make_model(start)
     firsts, _ = frequent_terms(texts.of_word, texts.sentences.words, MIN_TEXTS)
@@ -56,8 +60,14 @@ def fit_lexicon(
     shape = (len(texts), len(model.terms))
     counts = count_matrix(texts.of_word[found], terms[found], shape, factors)
     base, targets = counts @ model.values, (1 + data.polarities[:, None]) / 2
+    if only is not None:
+        counts = counts @ sparse.diags_array([float(term in only) for term in model.terms])
     changes, _ = minimize(
-        counts, lambda scores: logistic_loss(scores + base[:, None], targets), 1, L1, L2, bias=False
+        counts,
+        lambda scores: logistic_loss(scores + base[:, None], targets),
+        1,
+        *((L1, L2) if only is None else CAUTIOUS),
+        bias=only is not None,
     )
     changed = np.flatnonzero(changes[:, 0]).tolist()
     values = start.values | {

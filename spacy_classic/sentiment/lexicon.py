@@ -71,7 +71,10 @@ class SentimentLexicon:
         if_negated = self.if_negated - other.values.keys() | other.if_negated
         uses = {t: use for t, use in self.uses.items() if use == "thing" or t not in other.values}
         return SentimentLexicon(
-            self.values | other.values, self.emotions | other.emotions, if_negated, uses | other.uses
+            self.values | other.values,
+            self.emotions | other.emotions,
+            if_negated,
+            uses | other.uses,
         )
 
     def to_state(self) -> SentimentLexiconState:

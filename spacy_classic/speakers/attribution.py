@@ -1,8 +1,8 @@
 """Who speaks each quotation.
 
 A speech tag decides, and the other speech of its paragraph has the same speaker. For a tag that is
-*he* or *she*, and for a paragraph without one, the people who have been mentioned compete. Each gets
-points for being the subject nearby, for having been called by name, and for whose turn it is.
+*he* or *she*, and for a paragraph without one, the people who have been mentioned compete. Each
+gets points for being the subject nearby, for having been called by name, and for whose turn it is.
 Words in quotation marks inside a sentence, such as a title, have a speaker only by a tag.
 """
 
@@ -121,7 +121,7 @@ def _called(cast: Cast, quotation: Quotation) -> list[Mention]:
     for i in range(quotation.start + 1, quotation.end - 1):
         if words[i][0].isupper() and not words[i - 1][-1].isalnum():
             mention = cast.known_at(i, quotation.end)
-            edges = (words[i - 1], words[mention.end]) if mention else ()
+            edges = (words[i - 1], words[mention.end]) if mention else ("", "")
             if mention and "," in edges and not edges[1][-1].isalnum():
                 found.append(mention)
     return found
@@ -146,7 +146,7 @@ class Scene:
                 best = self._best(turn, mention.sex)
                 pronoun = "he" if mention.sex == Being.MAN else "she"
                 mention.person = best.person if best else self.cast.unnamed(pronoun, mention.sex)
-                if turn.speeches:
+                if turn.speeches and mention.person:
                     mention.person.pronouns[mention.sex] += 1
             self._recent.append((self._number, mention))
         if turn.speeches:

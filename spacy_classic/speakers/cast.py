@@ -77,7 +77,7 @@ class Cast:
         return frozenset(word for word in self.words if word.islower())
 
     def is_name(self, i: int) -> bool:
-        """Say whether a token is part of a name. At a sentence's start, a capital proves nothing."""
+        """Say whether a token is part of a name. A sentence's first capital proves nothing."""
         word, lower = self.words[i], self.lower[i]
         if not (word[0].isupper() and word != "I") or lower in _NO_NAMES or lower in PRONOUNS:
             return False
@@ -92,7 +92,7 @@ class Cast:
         """Say whether a token is a full stop or its like, and not that of a title or an initial."""
         before = self.words[i - 1] if i else ""
         is_short = self.words[i] == "." and (
-            len(before) == 1 or len(before) < 4 and title_of(before)
+            len(before) == 1 or (len(before) < 4 and title_of(before))
         )
         return self.words[i] in STOPS and not (is_short and before.istitle() and before != "I")
 

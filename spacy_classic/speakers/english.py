@@ -4,9 +4,9 @@
 SAYING = """acknowledge add admit advise agree announce answer argue ask assert assure bark beg
 bellow blurt call caution challenge chuckle claim comment complain concede conclude confess confide
 confirm continue correct counter cry declare demand describe drawl echo enquire exclaim explain gasp
-groan growl grumble grunt hiss insist inquire instruct interject interrupt laugh maintain moan mumble
-murmur muse mutter note object observe offer order persist plead proclaim promise prompt protest
-pursue recall remark remind repeat reply report respond resume retort return roar say scream
+groan growl grumble grunt hiss insist inquire instruct interject interrupt laugh maintain moan
+mumble murmur muse mutter note object observe offer order persist plead proclaim promise prompt
+protest pursue recall remark remind repeat reply report respond resume retort return roar say scream
 shout shriek sigh snap snarl sneer snort sob stammer state stress suggest tell testify tweet urge
 venture wail warn whisper wonder write yell"""
 IRREGULAR = """said told thought wrote began spoke cried replied snapped sobbed admitted begged

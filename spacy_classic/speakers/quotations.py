@@ -88,7 +88,7 @@ def _continues(paragraph: str, opener: str) -> bool:
 
 
 def _quotations(text: str, start: int, end: int, opener: str) -> tuple[list[Extent], str]:
-    """Return the outermost ones, and the mark of any that is left open. `opener` is open already."""
+    """Return the outermost ones, and the mark of any left open. `opener` is open already."""
     marks, found, opened = list(_MARK.finditer(text, start, end)), list[Extent](), start
     if not opener and (dash := _DASH.match(text, start, end)) and dash.end() < end:
         return list(_after_dash(text, start, end)), ""
@@ -131,7 +131,7 @@ def _opens(mark: re.Match, before: str, after: str, end: int) -> bool:
 
 
 def _closes(mark: str, before: str, after: str, later: list[re.Match]) -> bool:
-    """After a letter, a single mark is an apostrophe if a likelier closing mark is still to come."""
+    """After a letter, a single mark is an apostrophe if a likelier closing mark is to come."""
     if mark not in SINGLE:
         return not (mark == '"' and before.isspace() and after.isalnum())
     if after.isalnum():

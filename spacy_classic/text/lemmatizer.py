@@ -12,8 +12,9 @@ from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer, bundled_model
 from ..core.training import TrainingData
+from ..features.sentences import Sentences
 from ..io.storage import State
-from ..lexical import load_wordnet
+from ..lexical import BUNDLED, find_knowledge, load_wordnet
 from ._lemmas import ANY
 from .lemma_dictionary import WordLists, wordnet_dictionary
 from .lemma_model import LemmaModel, LemmaSettings, fit_lemmas
@@ -22,6 +23,7 @@ from .punkt import count_text
 
 TAGS = ("TAG", "POS")
 MAX_LISTED = 500_000
+REAL_WORDS = 30_000  # the rarer words of a large text include common misspellings
 
 
 class Lemmatizer(Component[LemmaSettings, LemmaModel]):
@@ -73,7 +75,7 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
 
     def fit(self, data: TrainingData) -> State:
         """Learn from the gold tags that the pipeline will supply, and without the others."""
-        gold = data.gold([*TAGS, "LEMMA"])
+        gold = _without_misleading_typos(data.gold([*TAGS, "LEMMA", "MORPH"]), self.lang)
         if not gold.columns["LEMMA"].any():
             raise data.lacks("lemmas")
         unread = {name for name in TAGS if not data.supplies(name)}
@@ -116,3 +118,20 @@ class Lemmatizer(Component[LemmaSettings, LemmaModel]):
         of_spaces, old = batch.tokens["ORTH"], batch.tokens["LEMMA"]  # each is its own lemma
         lemmas = batch.of_tokens(batch.chosen_ids(found, numbers), of_spaces)
         batch.write(LEMMA=lemmas if self.overwrite else np.where(old, old, lemmas))
+
+
+def _without_misleading_typos(gold: Sentences, lang: str) -> Sentences:
+    """A treebank's "leaned" for "learned" has the lemma "learn", which the real word must not get.
+
+    A typo counts as a real word if it also occurs unmarked, or if the bundled knowledge has it.
+    """
+    morphs = np.unique(gold.columns["MORPH"])
+    is_marked = np.array(["Typo=Yes" in morph for morph in gold.spell(morphs)], bool)
+    typos = np.flatnonzero(np.isin(gold.columns["MORPH"], morphs[is_marked]))
+    is_real = np.isin(gold.words[typos], np.delete(gold.words, typos))
+    if len(typos) and (knowledge := find_knowledge(BUNDLED, lang)):
+        rows = knowledge.rows(gold.spell(gold.words[typos]))
+        is_real |= (rows >= 0) & (rows < REAL_WORDS)
+    lemmas = gold.columns["LEMMA"].copy()
+    lemmas[typos[is_real]] = 0
+    return gold.with_columns(LEMMA=lemmas)

@@ -8,7 +8,7 @@ from numpy import ndarray
 from ..features.texts import Texts
 from ..io.storage import State
 from .inventory import ADJ, ADV, VERB, Inventory, InventoryState
-from .lesk import Lesk, LeskState
+from .lesk import COSINES, Lesk, LeskState
 from .signatures import SignaturesState, learn_signatures
 from .targets import TargetFinder, Targets
 
@@ -39,6 +39,7 @@ def untrained_lesk(inventory_state: InventoryState, knowledge: State | str | Non
         "literal": np.flatnonzero(is_literal & inventory.is_wordnet).astype(np.uint32),
         "counts": np.zeros(len(inventory.counts), np.uint32),
         "signatures": learn_signatures(nothing, nothing, inventory.bags.shape, 0),
+        "cosines": COSINES,
     }
 
 

@@ -7,6 +7,7 @@
         each weighted by its inverse document frequency and by how near it is
     the same with the terms that were near the sense in labelled examples
     the cosines between a vector of all those terms and vectors of the context (Basile et al. 2014)
+    the cosine with the text's topic: how its mean vector differs from that of any text
     the log of how often the sense was seen
 "first"        the first sense
 
@@ -16,7 +17,7 @@ or without the prior to the smaller hash of the key. The weights were fitted on 
 
 from collections import Counter
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple, TypedDict
+from typing import Annotated, Any, NamedTuple, NotRequired, TypedDict
 from zlib import crc32
 
 import numpy as np
@@ -50,7 +51,8 @@ NEARNESS = {
     "original": np.ones(3, np.float32),
 }
 PRIOR, ORDER, GLOSSES, EXAMPLES = 0.85, 0.15, 4.8, 2.0
-WINDOWS = {3: 1.4, 12: 1.0, 60: 1.25}  # the weight of the cosine with so many words on each side
+TOPIC_WORDS = 800  # on each side: the whole text, or of a long one the pages around
+USUAL = 0.8  # the share of a usual text's direction that is taken out of a topic
 TIE = 1e-4
 
 
@@ -74,6 +76,7 @@ class LeskContext(NamedTuple):
     vectors: ndarray
     bounds: ndarray  # [targets, 4]: where its text starts, where it starts and ends, and the text
     target_terms: ndarray
+    topics: ndarray  # [targets, 2]: the start and end of the words that make its topic
 
     def around(self, window: int) -> ndarray:
         """Return the bounds, cut to so many words on each side of a target."""
@@ -87,6 +90,17 @@ def _has_row_for_each_concept(state: "LeskState") -> bool:
     return len(state["signatures"]["sizes"]) == len(state["inventory"]["categories"])
 
 
+class Cosines(TypedDict):
+    """The weight of the cosine with so many words on each side, and of that with the topic."""
+
+    windows: list[tuple[int, float]]
+    topic: float
+
+
+COSINES: Cosines = {"windows": [(1, 1.0), (3, 1.0), (12, 1.0)], "topic": 1.2}
+FORMAT_1: Cosines = {"windows": [(3, 1.4), (12, 1.0), (60, 1.25)], "topic": 0.0}
+
+
 class LeskState(TypedDict):
     """An InventoryState, and from examples: literal phrases, senses' counts and signatures."""
 
@@ -95,6 +109,7 @@ class LeskState(TypedDict):
     literal: Annotated[ndarray, Array(np.uint32, None)]
     counts: Annotated[ndarray, Array(np.uint32, lambda state: len(state["inventory"]["counts"]))]
     signatures: Annotated[SignaturesState, Rule(_has_row_for_each_concept)]
+    cosines: NotRequired[Cosines]
 
 
 class Lesk(Model):
@@ -122,7 +137,9 @@ class Lesk(Model):
         places, text = np.flatnonzero(is_kept[rows]), texts.of_word[targets.firsts]
         edges = (texts.offsets[text], targets.firsts, targets.lasts + 1, texts.offsets[text + 1])
         bounds, kept = places.searchsorted(np.column_stack(edges)), rows[places]
-        return LeskContext(places, terms[kept], vectors[kept], bounds, terms[rows[targets.lasts]])
+        reach = (targets.firsts[:, None] + [-TOPIC_WORDS, TOPIC_WORDS]).T.clip(edges[0], edges[3])
+        own, topics = terms[rows[targets.lasts]], places.searchsorted(reach.T)
+        return LeskContext(places, terms[kept], vectors[kept], bounds, own, topics)
 
     def scores(
         self, texts: Texts, targets: Targets, candidates: Candidates, method: LeskMethod
@@ -217,6 +234,13 @@ class Lesk(Model):
         words = self.knowledge.words[100:5000] or self.knowledge.words
         return self.knowledge.vectors(words).mean(axis=0)
 
+    @cached_property
+    def _usual_topic(self) -> ndarray:
+        """The direction of any long text, whose words are as frequent as Zipf's law says."""
+        words = self.knowledge.words[:20_000] if self.knowledge else []
+        _, is_kept, vectors = self._describe(words)
+        return unit_rows((is_kept / np.arange(1, len(words) + 1) @ vectors)[None])
+
     def _centred(self, words: list[str]) -> ndarray:
         if not self.knowledge:
             return np.zeros((len(words), 0), np.float32)
@@ -235,9 +259,13 @@ class Lesk(Model):
         np.cumsum(context.vectors, axis=0, out=sums[1:])
         inner = sums[context.bounds[:, 1]] - sums[context.bounds[:, 2]]
         total = np.zeros(inner.shape, np.float32)
-        for window, weight in WINDOWS.items():
+        cosines = self.state.get("cosines", FORMAT_1)
+        for window, weight in cosines["windows"]:
             start, *_, end = context.around(window).T
             total += weight * unit_rows((sums[end] - sums[start] + inner).astype(np.float32))
+        topics = unit_rows(sums[context.topics[:, 1]] - sums[context.topics[:, 0]] + inner)
+        topics -= USUAL * self._usual_topic * np.any(topics, axis=1, keepdims=True)
+        total += cosines["topic"] * unit_rows(topics)
         sense_vectors = self._vectors[examples].take(concepts, axis=0)
         return np.einsum("ij,ij->i", total[candidates.owners], sense_vectors)
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from .inventory import NOUN, VERB, Inventory
+from .inventory import ADJ, NOUN, VERB, Inventory
 
 MAX_PHRASE = 10  # words
 
@@ -78,6 +78,8 @@ class PhraseFinder:
             return False
         if part == VERB:
             return words.parts[first] == VERB
+        if part == ADJ and words.parts[first] == VERB:  # as in "is made up of"
+            return False
         if part == NOUN and words.parts[last] != NOUN:
             return False
         # Words without fine tags come from a corpus, whose makers have left the plain ones apart.

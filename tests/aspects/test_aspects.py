@@ -38,6 +38,30 @@ def test_a_parse_finds_the_subject(english):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "found"),
+    {
+        "I love the alarm and the weather.": "alarm+ weather+",
+        "Great for music, news, timers, etc.": "music+",
+        "It is small enough for a pocket, and I love it.": "",
+        "It was a great choice for Christmas, and Amazon is wonderful.": "",
+        "The price is low, but the portions are small.": "price+ portions-",
+        "The wait was long and the battery life is long.": "wait- battery_life+",
+        "The price is not high.": "price+",
+        "The waiter never came.": "waiter-",
+        "I am happy with the lens.": "lens+",
+        "I had problems with the charger.": "charger-",
+        "It sounds great.": "sounds+",
+        "It is easy to install.": "install+",
+    }.items(),
+)
+def test_opinions_follow_the_parse(english, text, found):
+    doc = english(text)
+    assert aspects(doc)[: len(found.split()) or None] == expected(found)
+    assert all(map(english.get_pipe(NAME).opinions, doc.spans["aspects"]))
+    assert not any(span.text.startswith("etc") for span in doc.spans["aspects"])
+
+
 @pytest.mark.parametrize("missing", BEFORE)
 def test_it_names_the_missing_pipe(missing):
     with pytest.raises(ClassicError, match=f"add_pipe..{missing}"):

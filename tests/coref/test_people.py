@@ -1,4 +1,4 @@
-"""What a reader would accept: agreement, names, characters and triples, with the bundled weights."""
+"""What a reader would accept: agreement, names, characters and triples, as bundled."""
 
 import csv
 import io
@@ -17,7 +17,8 @@ UNNEEDED = [
     "classic_aspects",
     "classic_wsd",
 ]
-TALK = "Mrs. Hale met Tom Reed. She smiled.\n\n“I like you,” said Mrs. Hale.\n\n“I know,” said Tom. He left."
+TALK = "Mrs. Hale met Tom Reed. She smiled.\n\n“I like you,” said Mrs. Hale.\n\n"
+TALK += "“I know,” said Tom. He left."
 
 
 @pytest.fixture(scope="module")
@@ -125,6 +126,8 @@ def test_characters(nlp):
         ("Anna bought no cars.", ["not Anna|buy|cars"]),
         ("The car was bought by Anna Lee.", ["Anna Lee|buy|The car"]),
         ("The car was sold.", []),
+        ("The car was found by chance.", []),
+        ("Anna bought nothing.", ["not Anna|buy|anything"]),
         ("Anna and Tom ate fish.", ["Anna|eat|fish", "Tom|eat|fish"]),
         ("Anna ate fish and rice.", ["Anna|eat|fish", "Anna|eat|rice"]),
         ("Anna washed the car and sold the boat.", ["Anna|wash|the car", "Anna|sell|the boat"]),

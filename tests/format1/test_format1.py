@@ -30,6 +30,8 @@ def unpacked(name, folder):
 @pytest.mark.parametrize("name", PIPELINES)
 def test_a_pipeline_gives_the_same_also_when_saved_again(name, tmp_path, monkeypatch):
     monkeypatch.setattr("spacy_classic.io.storage.LARGE", 64)  # so that its arrays are mapped
+    # These small networks link "the food" to "she", which the rules of agreement now forbid.
+    monkeypatch.setattr("spacy_classic.coref.clusters.Entity.agrees", lambda *_: True)
     path, expected = unpacked(name, tmp_path)
     nlp = spacy.load(path)
     answers.assert_same(answers.pipeline_answers(nlp), expected)

@@ -171,3 +171,38 @@ def test_html_keeps_text_as_text(plain):
     assert "Hi" not in html
     assert 'negation)">good</mark>' in html
     assert ">&lt;3</mark>" in html
+
+
+@pytest.mark.parametrize(
+    ("label", "frames", "words"),
+    [
+        (
+            "negative",
+            ["Stop {} me.", "Please stop {} us.", "Quit {} them"],
+            ["annoying", "insulting"],
+        ),
+        ("neutral", ["{} send the invoice.", "{} open a window."], ["Please", "Kindly"]),
+        ("positive", ["We had no problems or {}.", "No worries or {}."], ["damage", "stress"]),
+        ("neutral", ["We {} the water.", "They {} it with salt."], ["treat", "blast"]),
+        ("positive", ["It was a {}.", "What a {}!", "A real {}."], ["treat", "blast"]),
+        ("neutral", ["I bought a {} TV.", "{} Street is closed today."], ["Fire", "Liberty"]),
+        ("negative", ["It keeps {}.", "It is constantly {}."], ["disconnecting", "sticking"]),
+        ("neutral", ["It is {} now."], ["disconnecting", "sticking"]),
+        ("negative", ["I wish it were {}.", "It should have been {}."], ["better", "easier"]),
+        ("neutral", ["Is it {}?", "If it is {}, tell me."], ["good", "useful"]),
+        ("positive", ["I can not get over how {} it is.", "I can't believe how {} it is."], GOOD),
+        ("neutral", ["My neighbour is {}."], ["black", "gay", "deaf", "an immigrant", "Muslim"]),
+    ],
+)
+def test_a_value_depends_on_its_use(plain, label, frames, words):
+    texts = [frame.format(word) for frame, word in product(frames, words)]
+    assert {text: plain(text)._.sentiment.label for text in texts} == dict.fromkeys(texts, label)
+
+
+def test_adapting_moves_opinions_and_not_things():
+    nlp = blank("classic_crf_tagger", "classic_sentiment")
+    texts = ["The kettle is zingy."] * 30 + ["The toaster is frumpish."] * 30
+    scorer = nlp.get_pipe("classic_sentiment")
+    scorer.adapt(nlp.pipe(texts), [5] * 30 + [1] * 30)
+    assert scorer.lexicon["zingy"] > 1 > -1 > scorer.lexicon["frumpish"]
+    assert not scorer.lexicon.keys() & {"kettle", "toaster", "the", "is"}

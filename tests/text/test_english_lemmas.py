@@ -75,3 +75,9 @@ def test_a_form_that_is_also_a_base_keeps_itself_under_the_bases_tag():
 def test_from_raw_text(english, text, word, tag, lemma):
     token = english(text)[word]
     assert (token.tag_, token.lemma_) == (tag, lemma)
+
+
+def test_a_real_word_does_not_get_the_lemma_of_a_typo():
+    nlp = blank("classic_lemmatizer")
+    doc = Doc(nlp.vocab, ["leaned", "wandering"], tags=["VBD", "VBG"], pos=["VERB"] * 2)
+    assert [token.lemma_ for token in nlp(doc)] == ["lean", "wander"]

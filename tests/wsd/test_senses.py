@@ -149,3 +149,17 @@ def test_another_wordnet_is_matched_by_key(tmp_path):
     assert sense(nlp(SAVING), "bank").definition == "it keeps money"
     with pytest.raises(ClassicError, match=f"a version without {RIVER}"):
         _ = sense(nlp(FISHING), "bank").definition
+
+
+def test_the_topic_of_the_text_counts_beyond_the_nearest_words():
+    nlp, between = (
+        blank("classic_crf_tagger", "classic_lemmatizer", "classic_lesk"),
+        "It was so, and we were too. " * 20,
+    )
+    between += "Zib zab zob zub. " * 20
+
+    def chance(topic):
+        doc = nlp(f"{topic * 5}{between}The carriage")
+        return nlp.get_pipe("classic_lesk").marginals(doc[-1:])[0]["carriage%1:06:00::"]
+
+    assert chance("Horses and ponies wore saddles. ") > 1.1 * chance("Trains left the station. ")
