@@ -396,7 +396,7 @@ encoding = ${vars.encoding}
             "classic_neural_dep_parser": "Tok2VecParser",
         },
         replace(TREEBANK, example=_files("conllu")),
-        updates=Updates(3600, eval_frequency=600, patience=0, learn_rate=0.002, dropout=0.1),
+        updates=Updates(2400, eval_frequency=600, patience=0, learn_rate=0.002, dropout=0.1),
         encoder=Encoder(_MINILM, _BY_TOKEN | {"learn_rate": 0.0002}, width=384),
         model_settings={"hidden": 384},
     ),
