@@ -1,0 +1,51 @@
+import json
+import random
+
+import pytest
+
+from helpers import invoke
+from spacy_classic import ClassicError
+from spacy_classic.search import Index, evaluate_run, read_judgements, read_run, run_lines
+
+
+def test_index_search_and_update(tmp_path):
+    notes, index = tmp_path / "notes.txt", tmp_path / "index"
+    notes.write_text("The ferry left Cork.\n\nA cat \x1b[2J slept.\n")
+    (table := tmp_path / "t.csv").write_text("Text;ID\r\n=A ferry ticket;x 1\r\n;\r\n")
+    invoke("index", notes, "-o", index)
+    invoke("index", table, "-o", index, "--id-column", "id")
+    assert Index.load(index).ids == ["notes.txt, line 1", "notes.txt, line 3", "x 1"]
+    assert "\x1b" not in invoke("search", index, "cats")
+    assert json.loads(invoke("search", index, "Cork", "-f", "jsonl"))["words"] == ["cork"]
+    assert "'=A ferry" in invoke("search", index, "ticket", "-f", "csv")
+    assert invoke("search", index, "ticket", "-f", "trec").startswith("1 Q0 x%201 1 ")
+    notes.write_text("\nA dog.\n")
+    invoke("index", notes, "-o", index, "--remove", "x 1", "--compact")
+    assert Index.load(index).ids == ["notes.txt, line 2"]
+    with pytest.raises(ClassicError, match="for a new index"):
+        invoke("index", notes, "-o", index, "--lang", "de")
+
+
+def test_a_run_is_scored(tmp_path):
+    Index.build(["a cat", "a dog", "a cat and a dog"]).save(tmp_path / "index")
+    (tmp_path / "q.tsv").write_text("id\ttext\nq1\tcat\n\nq2\tthe\n")
+    (tmp_path / "qrels").write_text("query-id\tcorpus-id\tscore\nq1\t2\t1\nq2\t1\t1\n")
+    options = "--queries", tmp_path / "q.tsv", "--judgements", tmp_path / "qrels"
+    invoke("search", tmp_path / "index", *options, "-o", tmp_path / "run.trec")
+    scores = evaluate_run(read_run(tmp_path / "run.trec"), read_judgements(tmp_path / "qrels"))
+    assert scores == pytest.approx({"nDCG@10": 0.31546, "MAP": 0.25, "MRR": 0.25}, abs=1e-5)
+    (tmp_path / "qrels").write_text("q1 0 2 1\nq1 0 2 high\n")
+    with pytest.raises(ClassicError, match="qrels, line 2"):
+        read_judgements(tmp_path / "qrels")
+
+
+def test_the_measures_are_those_of_ir_measures(tmp_path):
+    peer, draw = pytest.importorskip("ir_measures"), random.Random(0)
+    run, judged = (
+        {f"q{q}": {f"d{draw.randrange(30)}": draw.randrange(3) for _ in range(n)} for q in queries}
+        for n, queries in [(20, range(2, 30)), (4, range(25))]
+    )
+    (tmp_path / "run").write_text("".join(run_lines(run)))
+    measures = [peer.nDCG @ 10, peer.AP, peer.RR]
+    theirs = peer.calc_aggregate(measures, judged, peer.read_trec_run(str(tmp_path / "run")))
+    assert list(evaluate_run(run, judged).values()) == pytest.approx([theirs[m] for m in measures])
