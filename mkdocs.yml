@@ -41,6 +41,10 @@ nav:
       - words.md
       - vectors.md
       - topics.md
+      - search.md
+      - pairs.md
+      - questions.md
+      - knowledge-bases.md
       - language-models.md
       - alignment.md
       - translation.md

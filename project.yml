@@ -108,7 +108,8 @@ workflows:
   bundle:
     [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-teacher,
      gather-silver, train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
-     train-senses, install-senses, learn-people, split-coref, train-coref, install-coref, evaluate-english]
+     train-senses, install-senses, learn-people, split-coref, train-coref, install-coref,
+     train-reader, evaluate-english]
 
 commands:
   - name: demo-convert
@@ -547,6 +548,14 @@ commands:
     help: Copy its weights into the package's source
     script:
       - python -P scripts/install_weights.py coref
+    no_skip: true
+
+  - name: train-reader
+    help: Train the ranker of answers on SQuAD, after the bundled pipes, into the package's source
+    script:
+      - ${vars.train} configs/qa.cfg -o training/english-qa/qa
+        --paths.train assets/squad-1.1/train-v1.1.rebuilt.json --paths.dev assets/demo/questions.jsonl
+      - python -P scripts/install_weights.py qa
     no_skip: true
 
   # The long steps of `bundle` are skipped if their inputs have not changed. After a change to the

@@ -1,4 +1,4 @@
-"""Usage: install_weights.py english|senses|coref
+"""Usage: install_weights.py english|senses|coref|qa
 
 Copy what the steps of the workflow `bundle` have trained into the package's source.
 """
@@ -30,6 +30,7 @@ PIPES = {  # the trained pipelines, each with the pipes that are taken from it
     },
     "senses": {"senses/lesk": ("lesk",), "senses/wsd": ("wsd",)},
     "coref": {"english-coref/coref": ("coref",)},
+    "qa": {"english-qa/qa": ("qa",)},
 }
 N_VECTORS, DIMENSIONS = 60_000, 96
 WHITENING = 0.25  # each principal component is divided by this power of its variance

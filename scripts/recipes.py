@@ -28,6 +28,7 @@ class Updates:
     patience: int = 1200
     learn_rate: float = 0.003
     dropout: float = 0.3
+    batch: int | None = None  # words
 
 
 @dataclass(frozen=True)
@@ -433,3 +434,74 @@ RECIPES["transformer_coref"] = replace(
     updates=Updates(2000, eval_frequency=400, patience=0, learn_rate=0.002, dropout=0.2),
     encoder=Encoder(_MINILM, {"window": 256, "split_tokens": True, "learn_rate": 0.0001}),
 )
+
+_QUESTIONS = Reader("QuestionCorpus", _files("json"))
+_PAIRS = Reader(
+    "PairCorpus", _files("csv"), {f"{name}_column": name for name in ("text", "target", "label")}
+)
+RECIPES |= {
+    "qa": Recipe(
+        "The ranker of spans that answer a question, with its classifier of questions.",
+        "questions",
+        _bundled("senter", "crf_tagger", "dep_parser", "ner") | {"classic_qa": "SpanRanker"},
+        _QUESTIONS,
+    ),
+    "neural_qa": Recipe(
+        "A BiLSTM with attention that finds the answer to a question.",
+        "questions",
+        {"classic_qa": "BiLSTMReader"},
+        _QUESTIONS,
+        updates=Updates(
+            9000, eval_frequency=1000, patience=4000, learn_rate=0.002, dropout=0.2, batch=4000
+        ),
+    ),
+    "transformer_qa": Recipe(
+        "A fine-tuned Transformer that finds the answer to a question.",
+        "questions",
+        {"classic_qa": "TransformerReader"},
+        _QUESTIONS,
+        updates=Updates(
+            3000, eval_frequency=1000, patience=0, learn_rate=0.001, dropout=0.1, batch=2000
+        ),
+        encoder=Encoder(_MINILM, {"window": 384, "learn_rate": 0.0001}),
+    ),
+    "kb_qa": Recipe(
+        "A parser of questions to a knowledge base, from their forms or their answers.",
+        "knowledge-bases",
+        {"classic_kb_qa": "SemanticParser"},
+        Reader("FactQuestionCorpus", f"--paths.facts facts.tsv {_files('jsonl')}"),
+        paths={"facts": "Triples in TSV or CSV, or N-Triples."},
+        settings={"facts": "${paths.facts}", "encoding": "${vars.encoding}"},
+    ),
+    "pairs": Recipe(
+        "InferSent, which labels two texts.",
+        "pairs",
+        {"classic_pairs": "InferSent"},
+        _PAIRS,
+        updates=Updates(2400, patience=1000, learn_rate=0.002, dropout=0.1, batch=600),
+    ),
+    "dssm": Recipe(
+        "Two towers over letter trigrams, from texts that match.",
+        "pairs",
+        {"classic_pairs": "DSSM"},
+        _PAIRS,
+        updates=Updates(1000, patience=600, learn_rate=0.002, dropout=0.1, batch=1500),
+    ),
+    "conv_ranker": Recipe(
+        "The convolutional ranker of short texts.",
+        "pairs",
+        {"classic_pairs": "ConvRanker"},
+        _PAIRS,
+        updates=Updates(
+            600, eval_frequency=50, patience=300, learn_rate=0.001, dropout=0.3, batch=500
+        ),
+    ),
+    "transformer_pairs": Recipe(
+        "A fine-tuned Transformer that reads two texts together.",
+        "pairs",
+        {"classic_pairs": "TransformerPairs"},
+        _PAIRS,
+        updates=Updates(600, patience=0, learn_rate=0.001, dropout=0.1, batch=250),
+        encoder=Encoder(_MINILM, {"window": 256, "learn_rate": 0.0001, "warmup": 60}),
+    ),
+}

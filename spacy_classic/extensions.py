@@ -31,6 +31,10 @@ _ATTRIBUTES: list[tuple[str, str, str, str, str | None, dict[str, str]]] = [
     ("Doc", "keywords", "vectors.view", "get_keywords", None, {}),
     ("Doc", "topics", "topics.view", "get_topics", None, {}),
     ("Doc", "translation", "translation", "get_translation", None, {}),
+    ("Doc", "question", "qa.view", "get_question", "set_question", {}),
+    ("Span", "probability", "qa.view", "get_probability", None, {}),
+    ("Doc", "answers", "kb.view", "get_answers", "set_answers", {}),
+    ("Doc", "logical_form", "kb.view", "get_form", "set_form", {}),
 ]
 # Some of our span groups, each with a key of its attrs
 _SIGNS = {"constituents": "trees", "coref": "antecedents", "senses": "rows", "sentiment": "room"}

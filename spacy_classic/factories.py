@@ -538,3 +538,70 @@ def make_topics(nlp: Language, name: str, model: Any, overwrite: bool) -> Pipe:
 def make_transformer(nlp: Language, name: str, model: Any, quantize: bool, overwrite: bool) -> Pipe:
     """Return the pipe that runs BERT or a relative."""
     return _make("transformer.component:TransformerPipe", **locals())
+
+
+@Language.factory(
+    "classic_kb_qa",
+    assigns=["doc._.answers", "doc._.logical_form"],
+    default_config=_defaults("SemanticParser", "AnswerScorer", facts=None, encoding="utf-8"),
+    default_score_weights={"answers_acc": 0.5, "answers_first": 0.5},
+)
+def make_kb_qa(
+    nlp: Language,
+    name: str,
+    model: Any,
+    facts: str | None,
+    encoding: str,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    """Return the pipe that answers questions from facts."""
+    return _make("kb:FactAnswerer", **locals(), stop_words=nlp.Defaults.stop_words)
+
+
+@Language.factory(
+    "classic_qa",
+    assigns=["doc.spans"],
+    requires=["token.tag", "token.pos", "token.dep", "doc.ents"],
+    default_config=_defaults(
+        "SpanRanker", "ReadingScorer", reader="ranker", n_answers=3, threshold=0.02, **_NETWORK
+    ),
+    default_score_weights={"spans_answers_f": 1.0, "spans_answers_exact": 0.0},
+)
+def make_qa(
+    nlp: Language,
+    name: str,
+    model: Any,
+    reader: str,
+    n_answers: int,
+    threshold: float,
+    quantize: bool,
+    device: str,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    """Return the reader that the model is for: a linear one, or a network."""
+    given: dict[str, Any] = locals() | {"tokenizer": nlp.tokenizer}
+    if hasattr(model, "ops"):
+        del given["reader"]
+        return _make("qa.neural:NeuralReader", **given)
+    del given["quantize"], given["device"]
+    return _make("qa.linear:LinearReader", **given, stop_words=nlp.Defaults.stop_words)
+
+
+@Language.factory(
+    "classic_pairs",
+    assigns=["doc.cats"],
+    default_config=_defaults("InferSent", None, **_NETWORK),
+    default_score_weights={
+        "pairs_score": 1.0,
+        "pairs_acc": 0.0,
+        "pairs_map": 0.0,
+        "pairs_mrr": 0.0,
+    },
+)
+def make_pairs(
+    nlp: Language, name: str, model: Any, quantize: bool, device: str, overwrite: bool
+) -> Pipe:
+    """Return the pipe that scores or labels two texts."""
+    return _make("pairs:PairScorer", **locals(), tokenizer=nlp.tokenizer)

@@ -68,10 +68,12 @@ def _several(change: Retokenization, spans: ndarray) -> ndarray:
 GROUPS: dict[str, tuple[Place, str | None]] = {
     GROUP: (_several, None),  # first, since the others read the words
     "alignment": (_covering, "alignment.view"),
+    "answers": (_covering, None),
     "aspects": (_apart, "spans.annotation"),
     "chunks": (_by_head, "spans.annotation"),
     "constituents": (_by_head, "constituency.store"),
     "coref": (_by_head, "coref.store"),
+    "kb_qa": (_covering, None),
     "open_edges": (_covering, "spans.annotation"),
     "senses": (_exact, "spans.annotation"),
     "sentiment": (_covering, None),

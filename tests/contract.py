@@ -38,8 +38,10 @@ def blank(*factories, **config):
     nlp = helpers.blank(*factories, **config)
     for factory in set(NOT_BUNDLED) & set(factories):
         nlp.get_pipe(factory).from_bytes(weights(factory))
-    if "classic_aligner" in factories:
+    if {"classic_aligner", "classic_pairs"} & {*factories}:
         nlp.add_pipe("translation", first=True)
+    if "classic_qa" in factories:
+        nlp.add_pipe("asking", first=True)
     return nlp
 
 
@@ -49,10 +51,12 @@ def weights(factory):
 
 
 def initialized(factory, n=None, steps=0):
-    """Senses of the user's own need no other pipe, and coreference has the bundled ones."""
+    """Senses of the user's own need no other pipe, unlike coreference and the reader."""
     names = chain(factory)
     learners = names[-1:] if PROFILES[factory].after_bundled else names
-    nlp = blank(*names) if factory == "classic_coref" else blank(*learners, lang="xx")
+    nlp = (
+        blank(*names) if factory in ("classic_coref", "classic_qa") else blank(*learners, lang="xx")
+    )
     return fitted(nlp, learners, examples(nlp)[:n], steps)
 
 

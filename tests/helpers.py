@@ -53,8 +53,10 @@ def annotations(doc):
         mentions(doc),
         [token._.surprisal for token in doc] if "surprisal" in doc.spans else None,
         doc._.translation,
-        (doc.vector.round(4).tolist(), doc._.keywords) if "doc_vector" in doc.spans else None,
+        (doc.vector.round(3).tolist(), doc._.keywords) if "doc_vector" in doc.spans else None,
         doc._.topics.round(4).tolist() if "topic_shares" in doc.spans else None,
+        [(span.text, span._.probability) for span in doc.spans.get("answers", ())],
+        (doc._.answers, doc._.logical_form),
     )
 
 
@@ -217,4 +219,12 @@ def translation(doc):
     """Gives the aligner a target."""
     if doc._.target is None:
         doc._.target = ["le", *(token.text for token in doc)]
+    return doc
+
+
+@spacy.Language.component("asking")
+def asking(doc):
+    """Gives the reader a question."""
+    if doc._.question is None:
+        doc._.question = "Who saw the boat?"
     return doc

@@ -329,7 +329,11 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
         overrides |= {"nlp.lang": "en", "training.max_steps": 121, "training.eval_frequency": 120}
     if PROFILES[factory].sample == "senses.jsonl":
         overrides |= {"nlp.pipeline": [factory], "training.frozen_components": []}
-    if "neural" in factory:
+    if factory == "classic_qa":
+        overrides["nlp.lang"] = "en"
+    if factory == "classic_kb_qa":
+        overrides["paths.facts"] = PROFILES[factory].required["facts"]
+    if "neural" in factory or factory == "classic_pairs":
         overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
     train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
     nlp = spacy.load(tmp_path / "model-best")
@@ -341,7 +345,7 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
 
 
 def test_trains_on_one_paragraph(factory):
-    nlp = initialized(factory, 1 + (PROFILES[factory].sample == "reviews.csv"))
+    nlp = initialized(factory, 1 + PROFILES[factory].sample.endswith(".csv"))
     assert_annotated(nlp(STORY), factory)
 
 

@@ -50,6 +50,8 @@ def _records(text: str, wanted: str) -> dict[str, str]:
     found = {}
     for i, record in enumerate(re.split(r"(?m)^\.I .*\n", text)[1:], 1):
         _, *parts = re.split(r"(?m)^\.([A-Z]) *\n", record)
-        fields = (body for name, body in zip(parts[::2], parts[1::2], strict=True) if name in wanted)
+        fields = (
+            body for name, body in zip(parts[::2], parts[1::2], strict=True) if name in wanted
+        )
         found[str(i)] = " ".join(" ".join(fields).split())
     return found

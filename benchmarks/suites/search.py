@@ -5,13 +5,14 @@ from functools import partial
 from time import perf_counter, process_time
 from typing import Any
 
+from spacy.training import Example
+
 from corpora import find, retrieval, scratch
 from harness.measure import in_new_process
 from harness.results import Row
 from harness.tables import table
 from peers import engines
 from pipelines import blank
-from spacy.training import Example
 from spacy_classic.search import Index, evaluate_run
 
 PASSAGES = 200_000
@@ -48,7 +49,10 @@ def speed() -> Iterator[Row]:
     """Indexing Wikipedia's lines, and the ten best ids for questions that are each asked once."""
     for name in ("BM25 without feedback", "The default"):
         yield {"System": name} | in_new_process(_speed, name == "The default")
-    for name, peer in {"bm25s, with numba": engines.bm25s_speed, "tantivy": engines.tantivy_speed}.items():
+    for name, peer in {
+        "bm25s, with numba": engines.bm25s_speed,
+        "tantivy": engines.tantivy_speed,
+    }.items():
         yield {"System": name} | in_new_process(peer, *_work())
 
 
@@ -94,4 +98,7 @@ def _speed(feedback: bool) -> Row:
         start = process_time()
         for query in queries:
             [hit.id for hit in index.search(query, feedback=feedback)]
-    return row | {"Queries/s": len(timed) / (process_time() - start), "To the first hit, s": opening}
+    return row | {
+        "Queries/s": len(timed) / (process_time() - start),
+        "To the first hit, s": opening,
+    }

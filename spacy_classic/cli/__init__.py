@@ -32,6 +32,7 @@ COMMANDS = {
     "summarize": "Count the opinions on each aspect of some reviews, and quote examples.",
     "index": "Make a search index of some texts, or add to one and remove from it.",
     "search": "Find the documents of an index that best fit a query, and show why.",
+    "ask": "Answer a question from an index of texts or from facts, and show the evidence.",
     "download": "Fetch the 29 MB of WordNet 3.0, and verify them.",
     "lm": "N-gram language models. Text has one tokenised sentence a line.",
     "lexicon": "Sentiment lexicons.",

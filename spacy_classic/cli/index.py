@@ -42,7 +42,9 @@ def index(
     unit: Annotated[
         Unit | None, typer.Option(case_sensitive=False, help="What makes a document in text files.")
     ] = None,
-    lang: Annotated[str | None, typer.Option(help="For stems and stop words. By default en.")] = None,
+    lang: Annotated[
+        str | None, typer.Option(help="For stems and stop words. By default en.")
+    ] = None,
     scoring: Annotated[Scoring | None, typer.Option(case_sensitive=False)] = None,
     passage_words: Annotated[int | None, typer.Option(help="Cut longer documents.")] = None,
     vectors: Annotated[
@@ -65,7 +67,9 @@ def index(
         raise ClassicError(f"{output} is no index yet. Name the files to put in it.")
     else:
         found = Index(vectors=vectors and PipelineSpec(vectors).load(), **given)
-    if any(output.resolve() in path.resolve().parents for top in files or () for path in files_in(top)):
+    if any(
+        output.resolve() in path.resolve().parents for top in files or () for path in files_in(top)
+    ):
         raise ClassicError(f"{output} lies among the texts. Keep the index in another folder.")
     texts, names = _read(files or [], text_column, id_column, unit, encoding)
     known = found.ids if is_update else []

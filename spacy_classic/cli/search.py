@@ -44,7 +44,9 @@ def search(
     output: OutputOption = None,
     format: Annotated[
         HitFormat | None,
-        typer.Option("--format", "-f", case_sensitive=False, help="By default, the output's suffix."),
+        typer.Option(
+            "--format", "-f", case_sensitive=False, help="By default, the output's suffix."
+        ),
     ] = None,
     feedback: Annotated[bool, typer.Option(help="Rank the best hits again by their words.")] = True,
     relevant: Annotated[
@@ -90,11 +92,13 @@ def read_queries(path: Path, encoding: str) -> dict[str, str]:
     """Return the queries by their ids: a table's, those before a tab, or the lines' numbers."""
     if suffix(path) in (".csv", ".xlsx", *json_values.SUFFIXES):
         rows = tables.read_table(path, ["text"], encoding)
-        found = [(r.line, r.text("id") or r.text("_id") or str(r.line), r.text("text")) for r in rows]
+        found = [
+            (r.line, r.text("id") or r.text("_id") or str(r.line), r.text("text")) for r in rows
+        ]
     else:
         lines = enumerate(map(str.strip, whole_lines(path, encoding, limit=MAX_QUERY)), 1)
-        cut = [(n, *line.split("\t", 1)) for n, line in lines if line]
-        found = [(n, cells[0] if cells[1:] else str(n), cells[-1]) for n, *cells in cut]
+        cut = [(n, line.split("\t", 1)) for n, line in lines if line]
+        found = [(n, cells[0] if cells[1:] else str(n), cells[-1]) for n, cells in cut]
         found = [row for row in found if row[2].lower() != "text" or row is not found[0]]
     queries: dict[str, str] = {}
     for line, id, text in found:
@@ -106,7 +110,9 @@ def read_queries(path: Path, encoding: str) -> dict[str, str]:
 
 def printable(text: object) -> str:
     """Return a text on one line, without what a terminal would take as a command."""
-    return " ".join("".join(c if c >= " " and c not in "\x7f\x9b" else " " for c in str(text)).split())
+    return " ".join(
+        "".join(c if c >= " " and c not in "\x7f\x9b" else " " for c in str(text)).split()
+    )
 
 
 def _reranker(model: str) -> Any:
@@ -139,7 +145,9 @@ def _excerpt(hit: Hit) -> str:
     """The stretch that has most of the query's words."""
     text, words = printable(hit.text), hit.words
     lowered = text.lower()
-    starts = sorted({0, *(text.rfind(" ", 0, max(lowered.find(word) - 40, 0)) + 1 for word in words)})
+    starts = sorted(
+        {0, *(text.rfind(" ", 0, max(lowered.find(word) - 40, 0)) + 1 for word in words)}
+    )
     start = max(starts, key=lambda i: sum(word in lowered[i : i + SHOWN - 20] for word in words))
     rest = shorten(text[start:], SHOWN, placeholder="…")
     return "…" * bool(start) + (text[start : start + SHOWN] + "…" if rest == "…" else rest)

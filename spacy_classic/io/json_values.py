@@ -46,6 +46,8 @@ def read_values(path: Path, encoding: str) -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(lines, 1):
             if LIST_OF_RECORDS.match(line):
                 yield from _items("".join(chain([line], lines)), number)
+            elif line.strip() == "{":  # one value, laid out on many lines
+                yield number, _DECODER.decode("".join(chain([line], lines)))
             elif line.strip():
                 yield number, _DECODER.decode(line.rstrip())
     except json.JSONDecodeError as error:

@@ -83,7 +83,8 @@ def rerank(Ranker ranker, list best):
                 mixed[row] = (1 - FEEDBACK) * old[row] + FEEDBACK * old[0] * gained[row] / most
             for row in range(n_rows):
                 new[row] = smoothed(cosines, mixed, row, n_rows, &kept[row])
-        weights = {entries[chosen[i]].term: entries[chosen[i]].total * old[0] / most for i in range(j)}
+        most /= old[0]
+        weights = {entries[chosen[i]].term: entries[chosen[i]].total / most for i in range(j)}
     finally:
         free(entries)
     return weights, [
@@ -91,14 +92,17 @@ def rerank(Ranker ranker, list best):
     ]
 
 
-cdef void read(Ranker ranker, const Part* part, int32_t passage, int row, Entry* entries) noexcept nogil:
+cdef void read(
+    Ranker ranker, const Part* part, int32_t passage, int row, Entry* entries
+) noexcept nogil:
     """Write a passage's entries, whose weights make a vector of length 1."""
     cdef int64_t i, start = part.content_offsets[passage - part.first]
     cdef int64_t n = part.content_offsets[passage - part.first + 1] - start
     cdef int count
     cdef float squares = 1e-30
     for i in range(n):
-        count, entries[i].term = part.content_counts[start + i], part.shared[part.contents[start + i]]
+        count = part.content_counts[start + i]
+        entries[i].term = part.shared[part.contents[start + i]]
         entries[i].row, entries[i].total = row, 0
         entries[i].weight = LOGS[count] * ranker.idf[entries[i].term]
         entries[i].worth = worth(ranker.is_bm25, count, ranker.norms[passage])
@@ -108,7 +112,9 @@ cdef void read(Ranker ranker, const Part* part, int32_t passage, int row, Entry*
         entries[i].weight *= squares
 
 
-cdef void link(Entry* entries, int n, int32_t* slots, uint32_t mask, float[MOST]* cosines) noexcept nogil:
+cdef void link(
+    Entry* entries, int n, int32_t* slots, uint32_t mask, float[MOST]* cosines
+) noexcept nogil:
     """Chain each term's entries, and add to the cosine of each row with each earlier one."""
     cdef int i, other
     cdef uint32_t slot
@@ -135,7 +141,9 @@ cdef int choose(Ranker ranker, Entry* entries, int n, int* chosen) noexcept nogi
     return size
 
 
-cdef float smoothed(float[MOST]* cosines, float* scores, int row, int n, float* kept) noexcept nogil:
+cdef float smoothed(
+    float[MOST]* cosines, float* scores, int row, int n, float* kept
+) noexcept nogil:
     """Return a row's new score, and set the factor that it has of its old one."""
     cdef float[NEIGHBOURS] near
     cdef int[NEIGHBOURS] rows
@@ -150,7 +158,9 @@ cdef float smoothed(float[MOST]* cosines, float* scores, int row, int n, float* 
     return kept[0] * scores[row] + SMOOTHING * theirs / total
 
 
-cdef inline int insert(float* values, int* items, int size, int k, float value, int item) noexcept nogil:
+cdef inline int insert(
+    float* values, int* items, int size, int k, float value, int item
+) noexcept nogil:
     """Keep the k greatest values above 0 in falling order, and return how many there are."""
     if value <= (values[k - 1] if size == k else 0):
         return size

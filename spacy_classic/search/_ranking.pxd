@@ -28,7 +28,9 @@ cdef class Ranker:
     cdef bint is_bm25
     cdef object arrays
 
-    cdef int search(self, const Part* part, void* lists, int n, Scored* best, int size, int k) noexcept nogil
+    cdef int search(
+        self, const Part* part, void* lists, int n, Scored* best, int size, int k
+    ) noexcept nogil
 
 
 cdef inline float worth(bint is_bm25, float count, float norm) noexcept nogil:

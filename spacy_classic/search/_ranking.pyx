@@ -105,14 +105,17 @@ cdef class Ranker:
             if start == INT32_MAX:
                 return size
             for t in range(light, n):
-                n_touched = add_all(&lists[t], part, norms, self.is_bm25, start, sums, touched, n_touched)
+                n_touched = add_all(
+                    &lists[t], part, norms, self.is_bm25, start, sums, touched, n_touched
+                )
             for t in range(light - 1, -1, -1):
                 n_touched = keep_from(least - lists[t].bound, sums, touched, n_touched)
                 if n_touched:
                     add_some(&lists[t], part, norms, self.is_bm25, start, sums, touched, n_touched)
             for i in range(keep_from(least / SLACK, sums, touched, n_touched)):
-                size = offer(best, size, k, Scored(sums[touched[i]], part.first + start + touched[i]))
-                sums[touched[i]], least = 0, best[0].score if size == k else 0
+                t = touched[i]
+                size = offer(best, size, k, Scored(sums[t], part.first + start + t))
+                sums[t], least = 0, best[0].score if size == k else 0
 
 
 cdef inline int add_all(
@@ -170,7 +173,9 @@ cdef inline int keep_from(double least, double* sums, int32_t* touched, int n) n
     return n_kept
 
 
-cdef inline const int32_t* gallop(const int32_t* at, const int32_t* end, int32_t passage) noexcept nogil:
+cdef inline const int32_t* gallop(
+    const int32_t* at, const int32_t* end, int32_t passage
+) noexcept nogil:
     """The first place that has this passage or a later one."""
     cdef int64_t n = 16, half
     while at + n < end and at[n - 1] < passage:

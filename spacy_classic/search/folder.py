@@ -33,7 +33,8 @@ class IndexState(TypedDict):
     files: Annotated[list[str], Rule(lambda state: all(map(_OURS.fullmatch, state["files"])))]
     removed: list[list[int]]  # for each segment, the places of its removed passages
     pipeline: Annotated[
-        str | None, Rule(lambda state: bool(_OURS.fullmatch(state["pipeline"] or f"0-{0:016}.model")))
+        str | None,
+        Rule(lambda state: bool(_OURS.fullmatch(state["pipeline"] or f"0-{0:016}.model"))),
     ]
 
 
@@ -110,4 +111,6 @@ def write_list(folder: Path, state: IndexState, old: IndexState | None) -> None:
 
 def changed_error(folder: Path) -> ClassicError:
     """Return the error for an update that would undo another's."""
-    return ClassicError(f"Another program has changed {folder}. Load it again, and redo the update.")
+    return ClassicError(
+        f"Another program has changed {folder}. Load it again, and redo the update."
+    )

@@ -45,7 +45,10 @@ class Index:
 
     @classmethod
     def build(
-        cls, texts: Iterable[Any] | Mapping[Id, Any], ids: Iterable[Id] | None = None, **settings: Any
+        cls,
+        texts: Iterable[Any] | Mapping[Id, Any],
+        ids: Iterable[Id] | None = None,
+        **settings: Any,
     ) -> Self:
         """Return a new index of some texts, which are given as for `add`."""
         index = cls(**settings)
@@ -62,10 +65,11 @@ class Index:
         if isinstance(texts, str):
             raise ClassicError("Give a list of texts, and not one string.")
         if isinstance(texts, Mapping):
-            texts, ids = texts.values(), texts.keys()
+            texts, ids = list(texts.values()), list(texts)
         strings = list(map(_text, texts))
         first = self._next_number
-        given = list(range(first, first + len(strings))) if ids is None else _ids(ids, len(strings))
+        given: list[Id] = [*range(first, first + len(strings))]
+        given = given if ids is None else _ids(ids, len(strings))
         size = self.settings.passage_words
         new = [
             Passage(id, start, passage)
@@ -151,7 +155,9 @@ class Index:
             search = Search(searcher, weights, added)
             hits = [Hit(search, row) for row in ranked]
             if is_fused:
-                hits = _fused(search, hits, [row[0] for row in ranked], cosines, depth, vector_weight)
+                hits = _fused(
+                    search, hits, [row[0] for row in ranked], cosines, depth, vector_weight
+                )
             is_all = len(hits) < depth
             if not all_passages and len({hit.id for hit in hits}) < len(hits):
                 firsts: dict[Id, Hit] = {}
@@ -210,7 +216,10 @@ class Index:
             for segment, places in zip(segments, state["removed"], strict=True):
                 index._removed.append(np.zeros(len(segment), bool))
                 index._removed[-1][places] = True
-        index._origin, index._pipeline = (path, state), state["pipeline"] and path / state["pipeline"]
+        index._origin, index._pipeline = (
+            (path, state),
+            state["pipeline"] and path / state["pipeline"],
+        )
         return index
 
     def _find(self, id: Any) -> Iterator[tuple[int, range]]:

@@ -94,8 +94,8 @@ def make_segment(passages: Sequence[Passage], vectors: ndarray, analyzer: Analyz
     for run in runs:
         run.resize((run.shape[0], len(seen)))
     found = [[term for _, term in analyzer.terms(piece)] for piece in seen]
-    terms, numbers = np.unique(np.fromiter(chain(*found), np.uint64), return_inverse=True)
-    rows = sparse.vstack(runs, format="csr") @ counted(found, numbers, len(terms))
+    terms, places = np.unique(np.fromiter(chain(*found), np.uint64), return_inverse=True)
+    rows = sparse.vstack(runs, format="csr") @ counted(found, places, len(terms))
     columns = rows.tocsc()
     names, name_offsets = _strings(p.id if isinstance(p.id, str) else "" for p in passages)
     texts, text_offsets = _strings(passage.text for passage in passages)

@@ -74,6 +74,7 @@ def head_sizes(shape: Shape) -> Sizes:
     return {
         "pooler": _dense(n, n),
         "next_sentence": _dense(n, 2),
+        "answers": _dense(n, 2),  # the scores of a start and an end
         "masked_dense": _dense(n, n),
         "masked_norm": {"G": (n,), "b": (n,)},
         "masked_bias": {"b": (shape.vocabulary,)},

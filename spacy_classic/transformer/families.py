@@ -181,4 +181,5 @@ def their_names(shape: Shape) -> dict[str, list[str]]:
     for i in range(shape.depth):
         body |= {f"{i}.{part}": names.format(i) for part, names in family.block.items()}
     prefixed = {part: [family.prefix + n for n in names.split()] for part, names in body.items()}
-    return prefixed | {part: [name] for part, name in family.heads.items()}
+    heads = family.heads | {"answers": "qa_outputs"}
+    return prefixed | {part: [name] for part, name in heads.items()}

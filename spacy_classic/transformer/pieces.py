@@ -44,6 +44,7 @@ class PieceTokenizer:
         self.mask = next((i for i in map(tokenizer.token_to_id, MASKS) if i is not None), None)
         self.before, self.after = self._frames("a")
         self._pair_frames = self._frames("a", "a")
+        self.pair_end = self._pair_frames[-1]
         # A unigram model has the special pieces among its own, and would find them in a text.
         unknown = tokenizer.token_to_id("<unk>")
         is_found = unknown is not None and self.mask in tokenizer.encode("<mask>").ids

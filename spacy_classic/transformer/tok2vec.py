@@ -147,19 +147,22 @@ class EncoderShim(Shim):
 
     def read(self, docs: Sequence[Doc], is_train: bool = False) -> tuple[Reading, Backprop]:
         """Run the encoder on some Docs."""
+        aligned = align(self.encoder.pieces, docs, split_tokens=self.settings.split_tokens)
+        vectors, backprop = self.run(windows := self.windows(aligned.texts), is_train)
+        return Reading(aligned, windows, vectors), backprop
+
+    def run(self, windows: Windows, is_train: bool) -> tuple[ArrayXd, Backprop]:
+        """Return a vector for each piece of some windows."""
         encoder, settings = self.encoder, self.settings
-        aligned = align(encoder.pieces, docs, split_tokens=settings.split_tokens)
-        windows = self.windows(aligned.texts)
         if not is_train or settings.frozen:
-            vectors = encoder.predict(windows, settings.threads or _cores())
-            return Reading(aligned, windows, vectors), lambda dY: None
+            return encoder.predict(windows, settings.threads or _cores()), lambda dY: None
         vectors, backprop_vectors = encoder.begin_update(windows, settings.dropout)
 
         def backprop(d_vectors: ArrayXd) -> None:
             backprop_vectors(d_vectors)
             self._has_gradient = True
 
-        return Reading(aligned, windows, vectors), backprop
+        return vectors, backprop
 
     def by_token(self, docs: Sequence[Doc], reading: Reading) -> tuple[list[ArrayXd], Backprop]:
         """Return an array for each Doc, with a row for each token."""

@@ -24,6 +24,7 @@ class Windows(NamedTuple):
     texts: ndarray  # the number of each window's text
     shares: ndarray  # how much of its text each window stands for
     rows: ndarray  # for each piece of the texts in turn, its place among the ids
+    segments: ndarray | None = None  # in windows of two texts, 1 for the second's pieces
 
     def runs(self, n_pieces: int) -> Iterator[tuple[slice, Inputs]]:
         """Yield the place and the inputs of runs of windows, of at most n_pieces when padded."""
@@ -32,7 +33,8 @@ class Windows(NamedTuple):
             if last + 1 == n or (last + 1 - first) * (offsets[last + 1] - offsets[last]) > n_pieces:
                 place = slice(offsets[first], offsets[last])
                 within = self.offsets[first : last + 1] - place.start
-                yield place, Inputs(self.ids[place], within, cases=self.cases[place])
+                segments = None if self.segments is None else self.segments[place]
+                yield place, Inputs(self.ids[place], within, segments, self.cases[place])
                 first = last
 
     def text_means(self, values: ndarray, n_texts: int) -> ndarray:
@@ -48,7 +50,7 @@ def cut_windows(
     """Return windows of at most `size` pieces, with the special ones `before` and `after`."""
     found, n_pieces = [], 0
     for number, text in enumerate(texts):
-        for start, end, kept in _extents(len(text.ids), size - len(before) - len(after), overlap):
+        for start, end, kept in extents(len(text.ids), size - len(before) - len(after), overlap):
             found.append((end - start, number, start, kept, n_pieces))
         n_pieces += len(text.ids)
     found.sort(key=lambda window: window[0])
@@ -65,8 +67,8 @@ def cut_windows(
     return Windows(ids, offsets, cases, numbers, np.array(shares, np.float32), rows)
 
 
-def _extents(n: int, room: int, overlap: int) -> list[tuple[int, int, range]]:
-    """Each window's start and end among n pieces, and those that take their vectors from it."""
+def extents(n: int, room: int, overlap: int) -> list[tuple[int, int, range]]:
+    """Return each window's start and end among n pieces, and those whose vectors it gives."""
     if n <= room:
         return [(0, n, range(n))]
     count = -((n - overlap) // -(room - overlap))

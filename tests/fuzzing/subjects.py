@@ -18,6 +18,7 @@ FACTORIES = sorted(distribution("spacy-classic").entry_points.select(group="spac
 BEFORE = {
     "classic_lemmatizer": ["classic_crf_tagger"],
     "classic_coref": ["classic_crf_tagger", "classic_dep_parser"],
+    "classic_qa": ["classic_crf_tagger", "classic_dep_parser", "classic_ner"],
     "wordnet": ["classic_crf_tagger", "classic_lemmatizer"],
 }
 TEXT = "Anna left the old port, and she saw the Zorblax in Cork. The food was not very good!"
@@ -40,6 +41,8 @@ def variants(folder):
         "classic_neural_dep_parser": ("classic_neural_dep_parser", {"model": small | {"lstm": 8}}),
         "classic_neural_ner": ("classic_neural_ner", {"model": small}),
         "classic_neural_tagger": ("classic_neural_tagger", {"model": small}),
+        "classic_qa": ("classic_qa", {"model": knowing}),
+        "classic_kb_qa": ("classic_kb_qa", {"model": {"knowledge": None, "epochs": 1}}),
         "classic_pcfg_parser": ("classic_pcfg_parser", {"model": {"cycles": 3, "grammars": 1}}),
         "classic_transformer": (
             "classic_transformer",
@@ -82,7 +85,9 @@ class Subject:
 
     def use(self):
         pipe, doc = self.pipe, Doc(self.nlp.vocab).from_bytes(self._input.to_bytes())
-        if self.factory == "classic_aligner":
+        if self.factory == "classic_qa":
+            doc._.question = "Who left the port?"
+        if self.factory in ("classic_aligner", "classic_pairs"):
             doc._.target = ["le", "vieux", "port", "est", "Zorblax"]
         helpers.annotations(pipe(doc))
         doc.to_bytes(), doc._.conllu, getattr(pipe, "labels", None)

@@ -70,7 +70,12 @@ def test_an_updated_index_equals_one_built_afresh(feedback, tmp_path):
 def test_hits_explain_themselves():
     index = Index.build(TEXTS)
     first, second = index.search("running cats", feedback=False)
-    assert (first.id, first.text, first.words, second.words) == (1, TEXTS[1], ["cats", "run"], ["cat"])
+    assert (first.id, first.text, first.words, second.words) == (
+        1,
+        TEXTS[1],
+        ["cats", "run"],
+        ["cat"],
+    )
     assert list(first.shares) == ["run", "cats"]
     for hit in index.search("running cats"):
         assert sum(hit.shares.values()) == pytest.approx(1)

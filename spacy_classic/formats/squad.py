@@ -1,0 +1,91 @@
+"""Texts with a question and its answers: SQuAD's JSON, or a table with a row for each question."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+
+from ..errors import ClassicError, line_error
+from ..io import json_values
+from ..io.files import source_name, suffix
+from ..io.tables import Row, cell_text, read_table
+from ..qa.view import GROUP, get_question, set_question
+from .gold_corpus import GoldCorpus
+from .table_corpus import row_doc
+
+
+@dataclass(frozen=True)
+class QuestionCorpus(GoldCorpus):
+    """Examples with `doc._.question`, and the gold answers in `doc.spans["answers"]`.
+
+    A row has `question`, `context` or `text`, and `answers` or `answer`. An answer is a string, or
+    has `text` and `answer_start`. A question without any has none in that text.
+    """
+
+    holds = "question"
+
+    def docs(self, path: Path, nlp: Language) -> Iterator[Doc]:
+        for row in self._rows(path):
+            doc = row_doc(
+                row, "text" if row.get("context") is None else "context", nlp.make_doc, path
+            )
+            try:
+                if not (len(doc) and row.text("question").strip()):
+                    raise ClassicError("a row needs a question, and a context or a text.")
+                if not {"answer", "answers"} & set(map(str.lower, row.cells)):
+                    raise ClassicError("a row needs answers, which may be none.")
+                set_question(doc, " ".join(row.text("question").split()))
+                answers = _answers(row.get("answers") or row.get("answer"))
+                doc.spans[GROUP] = [_span(doc, *answer) for answer in dict.fromkeys(answers)]
+            except (ClassicError, LookupError, TypeError) as error:
+                cause = error if isinstance(error, ClassicError) else "its answers cannot be read."
+                asked = row.text("question")[:80]
+                raise line_error(source_name(path), row.line, f"for {asked!r}, {cause}") from None
+            yield doc
+
+    def give(self, doc: Doc, gold: Doc) -> None:
+        set_question(doc, get_question(gold))
+
+    def _rows(self, path: Path) -> Iterator[Row]:
+        if suffix(path) not in json_values.SUFFIXES:
+            yield from read_table(path, ["question"], self.encoding)
+            return
+        for line, value in json_values.read_values(path, self.encoding):
+            try:
+                if "question" in value:
+                    rows = [dict(value)]
+                else:
+                    paragraphs = chain(*(a["paragraphs"] for a in value.get("data", [value])))
+                    rows = [{"context": p["context"]} | q for p in paragraphs for q in p["qas"]]
+            except (LookupError, TypeError, AttributeError, ValueError):
+                cause = "this is neither in SQuAD's form nor a record with a question."
+                raise line_error(source_name(path), line, cause) from None
+            yield from (Row(line, cells) for cells in rows)
+
+
+def _answers(cell: Any) -> list[tuple[str, int | None]]:
+    if isinstance(cell, dict) and isinstance(cell["text"], list):  # as Hugging Face has them
+        return list(
+            zip(cell["text"], cell.get("answer_start") or [None] * len(cell["text"]), strict=False)
+        )
+    items = cell if isinstance(cell, list) else [cell]
+    pairs = (
+        (a["text"], a.get("answer_start")) if isinstance(a, dict) else (cell_text(a), None)
+        for a in items
+    )
+    return [(text, start) for text, start in pairs if text.strip()]
+
+
+def _span(doc: Doc, text: str, start: int | None) -> Span:
+    whole = doc.text
+    if start is None or not whole.startswith(text, start):
+        start = whole.find(text := text.strip())
+        start = whole.lower().find(text.lower()) if start < 0 else start
+    span = doc.char_span(start, start + len(text), alignment_mode="expand") if start >= 0 else None
+    if not span:
+        raise ClassicError(f"the answer {text!r} is not in the text.")
+    return span
