@@ -40,6 +40,9 @@ def ask(
         str | None, typer.Option(help="Read with this SQuAD model from the Hugging Face Hub.")
     ] = None,
     passages: Annotated[int, typer.Option(min=1, help="How many the search brings.")] = 5,
+    threshold: Annotated[
+        float, typer.Option(min=0, max=1, help="The least probability of an answer from an index.")
+    ] = 0.12,
     explain: Annotated[bool, typer.Option("--explain", help="Show each stage.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Write a record for each question.")
@@ -59,7 +62,7 @@ def ask(
         if published:
             reader = {"@architectures": "spacy_classic.TransformerReader.v1", "name": published}
             (nlp := blank(index.settings.lang)).add_pipe("classic_qa", config={"model": reader})
-        asker: Any = Asker(index, nlp, passages=passages)
+        asker: Any = Asker(index, nlp, passages=passages, threshold=threshold)
     else:
         asker = _answerer(source, model, lang, encoding)
     with opened(output) as file:
@@ -97,6 +100,7 @@ def _from_texts(asker: Asker, question: str, k: int, explain: bool) -> dict[str,
         has_hits = asker.retrieve(query)
         why = asker.index.why_no_hits(query or question)
         record["notes"].append("No passage seems to have the answer." if has_hits else why)
+    record["notes"] += [f"No document has {name!r}." for name in asker.unknown_names(question)]
     if explain:
         ranked = asker.rank(question, asker.retrieve(query))
         stages = record["stages"] = [f"Query: {query}"]

@@ -23,6 +23,7 @@ from .view import MAX_QUESTION
 PIPES = [f"classic_{name}" for name in ("senter", "crf_tagger", "dep_parser", "ner")]
 KEPT_DOCS, PER_PASSAGE = 256, 3
 FAINT = 0.03  # a passage that is less likely is not read
+UNKNOWN_NAME = 0.3  # the factor of a probability, if the index lacks a name: it may be a typo
 SHARPNESS = 8  # of the passages' probabilities by their search scores alone
 
 
@@ -51,10 +52,19 @@ class Answer(NamedTuple):
 class Asker:
     """Answers questions from an index. `nlp` has `classic_qa`, and by default the bundled one."""
 
-    def __init__(self, index: Index, nlp: Language | None = None, *, passages: int = 5) -> None:
+    def __init__(
+        self,
+        index: Index,
+        nlp: Language | None = None,
+        *,
+        passages: int = 5,
+        threshold: float = 0.12,
+    ) -> None:
         check_range("passages", passages, 1)
+        check_range("threshold", threshold, 0, 1)
+        self.threshold = threshold
         self.index, self.nlp, self.passages = index, nlp or bundled_reader(), passages
-        readers = [pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, Reading)]
+        readers: list[Any] = [pipe for _, pipe in self.nlp.pipeline if isinstance(pipe, Reading)]
         if not readers:
             raise ClassicError("The pipeline has no classic_qa.")
         if nlp is None and index.settings.lang != "en":
@@ -68,9 +78,14 @@ class Asker:
         """Return up to k answers, best first. There are none if it does not know."""
         if len(question) > MAX_QUESTION:
             raise ClassicError(f"A question may have up to {MAX_QUESTION:,} characters.")
-        return self.extract(question, self.rank(question, self.retrieve(self.formulate(question))))[
-            :k
-        ]
+        hits = self.retrieve(self.formulate(question))
+        return self.extract(question, self.rank(question, hits))[:k]
+
+    def unknown_names(self, question: str) -> list[str]:
+        """Return the question's names and numbers that no document has."""
+        words = self.formulate(question).split()
+        names = (w for w in words if not (w[0].islower() or question.startswith(w)))
+        return [word for word in names if not self.index.searcher.terms(word)]
 
     def formulate(self, question: str) -> str:
         """Return the query for a question: its words, less those that only ask."""
@@ -107,8 +122,9 @@ class Asker:
             if passage.probability >= FAINT * passages[0].probability
         ]
         found = self.reader.answer([p.doc for p in read], [question] * len(read), PER_PASSAGE)
+        doubt = UNKNOWN_NAME if self.unknown_names(question) else 1
         options = [
-            (p * own.probability, span, own.hit)
+            (p * own.probability * doubt, span, own.hit)
             for own, spans in zip(read, found, strict=True)
             for span, p in spans
         ]
@@ -117,9 +133,7 @@ class Asker:
             new = Answer(span.text, 0.0, sentence_around(span).text.strip(), hit.id, span)
             old = answers.setdefault(key := tuple(answer_words(span.text)), new)
             answers[key] = old._replace(probability=old.probability + p)
-        likely = (
-            answer for answer in answers.values() if answer.probability >= self.reader.threshold
-        )
+        likely = (answer for answer in answers.values() if answer.probability >= self.threshold)
         return sorted(likely, key=lambda answer: -answer.probability)
 
 

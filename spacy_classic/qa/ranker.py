@@ -157,7 +157,10 @@ class Choice:
             name: text_hash(text) for name, text in question.atoms.items()
         }
         self._whole |= match.whole | {"best_fit": (match.cover * (n_rivals > 0)).max() * 6}
-        self.spans = np.flatnonzero(passage.is_whole_entity) if entities else np.arange(len(firsts))
+        # An answer says something that the question does not, unless that offers a choice.
+        has_news = passage.sums((passage.described.weight > 0) & ~match.is_asked) > 0
+        is_open = has_news | (n_asked == 0) | ("or" in question.asked.question.words)
+        self.spans = np.flatnonzero(is_open & (passage.is_whole_entity | (not entities)))
         self.firsts, self.lasts = firsts[self.spans], lasts[self.spans]
         self._groups = [NOTHING, NEAREST] if entities else [NOTHING, SPAN, FIRST, LAST, INSIDE]
         self._shifted = self._word_atoms()
@@ -170,9 +173,8 @@ class Choice:
         """Return the score of each span, and last that of no answer."""
         nothing, total, *by_word = (weights.take(keys).sum(axis=0) for keys in self.keys)
         if by_word:
-            total += (
-                by_word[0][self.firsts] + by_word[1][self.lasts] + self.passage.sums(by_word[2])
-            )
+            total += by_word[0][self.firsts] + by_word[1][self.lasts]
+            total += self.passage.sums(by_word[2])[self.spans]
         return np.append(total, nothing)
 
     def gradients(self, d_scores: ndarray) -> Iterator[tuple[ndarray, ndarray]]:
@@ -227,7 +229,7 @@ class Choice:
             if name in self._whole:
                 row[:] = self._whole[name]
             elif name in self._spans:
-                row[:] = self._spans[name] if group is SPAN else self._spans[name][self.spans]
+                row[:] = self._spans[name][self.spans]
             else:
                 row[:] = (
                     self._shifted[name, shift][edges[edge]] if edge else self._shifted[name, shift]

@@ -69,6 +69,11 @@ def test_it_can_say_that_it_does_not_know(nlp):
         assert not asked(nlp, TEXTS[1], question).spans["answers"]
 
 
+def test_an_answer_is_not_the_questions_own_words(nlp):
+    doc = asked(nlp, "Aristotle taught that virtue is a habit.", "Who taught Aristotle?")
+    assert "Aristotle" not in [span.text for span in doc.spans["answers"]]
+
+
 def test_a_new_question_gets_new_answers_also_in_a_long_text(nlp):
     doc = asked(nlp, STORY * 30 + TEXTS[1] + "\n\n" + STORY * 30, "Who built the lighthouse?")
     assert doc.spans["answers"][0].text == "Tom Reed"
