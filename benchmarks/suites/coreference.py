@@ -54,8 +54,13 @@ def architectures() -> Iterator[Row]:
 def transformer() -> Iterator[Row]:
     """Mention ranking over a fine-tuned encoder, trained on OntoGUM."""
     paths = {f"paths.{split}": _folder("OntoGUM", split) for split in ("train", "dev")}
-    load, cost = train("transformer_coref.cfg", "OntoGUM-transformer", paths)
-    yield {"System": "OntoGUM, over MiniLM-L12"} | assess(load, partial(_scores, "OntoGUM")) | cost
+    brief = {"training.max_steps": 1201}  # of the config's 2,000
+    load, cost = train("transformer_coref.cfg", "OntoGUM-transformer", {**paths, **brief})
+    yield (
+        {"System": "OntoGUM, over MiniLM-L12, 1,200 steps"}
+        | assess(load, partial(_scores, "OntoGUM"))
+        | cost
+    )
 
 
 @table(decimals=1)

@@ -21,6 +21,7 @@ from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..io.schema import Rule
 from ..layers import GoldBatch, NeuralComponent, Words
+from ..layers.from_docs import uses_static_vectors
 from ..layers.two_texts import in_vocab, whole_texts
 from ..search import Hit, evaluate_run
 from ..search.hits import RERANKER
@@ -205,9 +206,13 @@ class PairScorer(NeuralComponent):
         if not taught:
             return scores
         S, Y = (
-            np.array([[doc.cats.get(label, 0) for label in self.labels] for doc in docs])
+            np.array([[doc.cats.get(label, 0.0) for label in self.labels] for doc in docs])
             for docs in zip(*((eg.predicted, eg.reference) for eg in taught), strict=True)
         )
+        # spaCy's own reader gives the input Docs only their text.
+        if bare := [i for i, eg in enumerate(taught) if _target(eg.predicted) is None]:
+            targets = [_gold_target(taught[i]) or "" for i in bare]
+            S[bare] = self.probabilities([taught[i].predicted for i in bare], targets)
         right = S.argmax(axis=1) == Y.argmax(axis=1) if Y.shape[1] > 1 else (S >= 0.5) == (Y >= 0.5)
         scores["pairs_score"] = scores["pairs_acc"] = float(right.mean())
         if Y.shape[1] > 1:
@@ -232,6 +237,11 @@ class PairScorer(NeuralComponent):
                 found["MAP"] if 2 * len(mixed) > len(judged) else scores["pairs_acc"]
             )
         return scores
+
+    def check_network(self, model: PairModel) -> None:
+        super().check_network(model)
+        if not (self.reads_docs or uses_static_vectors(self.model)):
+            self.probabilities(["a"], ["b"])  # which fails unless there is an output for each label
 
     @property
     def _crosses(self) -> bool:

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from math import log
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from spacy.tokens import Doc, Span
+from spacy.training import Example
 
 from ..core.batch import Batch
 from ..errors import ClassicError, check_range
 from .model import Found
 from .scorer import answer_words
-from .view import GROUP, get_question, set_answers
+from .view import GROUP, get_question, set_answers, set_question
 
 CONSIDERED = 20  # spans, whose probabilities are added up where they say the same
 
@@ -21,6 +22,7 @@ class Reading:
     factory: ClassVar[str] = "classic_qa"
     name: str
     overwrite: bool
+    scorer: Callable[..., dict[str, Any]] | None
 
     def set_up(self, tokenizer: Callable[[str], Doc], n_answers: int, threshold: float) -> None:
         """Take the settings that all readers have."""
@@ -53,6 +55,17 @@ class Reading:
         """Return up to k answers to a question, by default the Doc's, with log probabilities."""
         (found,) = self.answer([doc], [self.question_of(doc, question)], k)
         return [(span, log(p)) for span, p in found if p > 0]
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Return the scorer's scores. spaCy's own reader gives the input Docs only their text."""
+        examples = list(examples)
+        for example in examples:
+            if get_question(example.predicted) is None and (
+                asked := get_question(example.reference)
+            ):
+                set_question(doc := example.predicted, asked)
+                self.write([doc], self.answer([doc], [asked], self.n_answers))
+        return self.scorer(examples, **kwargs) if self.scorer else {}
 
     def question_of(self, doc: Doc, question: str | None = None) -> str:
         """Return the question that is given, or else the Doc's."""

@@ -105,6 +105,8 @@ class Subject:
             "explain": [doc if doc.cats else doc[4:5] if "aspects" in doc.spans else doc[4]],
             "strongest_features": [*getattr(pipe, "labels", ())[:1]],
         }
+        if self.factory == "classic_qa":
+            calls["explain"] = [doc[:1]]
         for name, arguments in calls.items():
             if hasattr(pipe, name) and (arguments or name == "sample"):
                 with suppress(ClassicError):

@@ -5,7 +5,7 @@ from spacy_classic.formats.pair_corpus import PairCorpus
 
 
 def read(doc):
-    return [(0, 1, pair) for pair in doc.cats.items()]
+    return [(0, 1, pair) for pair in sorted(doc.cats.items())]
 
 
 def preset(doc):
