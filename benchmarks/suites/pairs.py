@@ -47,7 +47,7 @@ def titles() -> Iterator[Row]:
     load, cost = _trained("dssm", pairs.title_table)
     yield {"Search": "BM25"} | assess(load, partial(_found, 0))
     yield {"Search": "DSSM"} | assess(load, partial(_found, 1)) | cost
-    yield {"Search": "Both, fused"} | assess(load, partial(_found, 0.5))
+    yield {"Search": "Both, fused"} | assess(load, partial(_found, 0.3))
 
 
 def _trained(config: str, corpus: Callable[[str], Path]) -> tuple[Load, Row]:

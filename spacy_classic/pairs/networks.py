@@ -5,6 +5,7 @@ the other targets of a batch are its sampled negatives. A network with a `tower`
 alone.
 """
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -27,7 +28,11 @@ from .towers import TrigramTower
 NAME = "pair_scorer"
 ATTRIBUTES = ("lower", "suffix3", "usual_cluster4", "vector")
 SHARPNESS = 15.0  # DSSM's score is a cosine times this
-N_OVERLAPS = 2 * (N_MATCHES + 1)
+N_OVERLAPS, N_FITS = 2 * (N_MATCHES + 1), 5
+_NUMERIC = re.compile(
+    r"(?i)\b(when|how (many|much|long|old|far|\w+ (is|was))|what (year|date|age))\b"
+)
+_NAMING = re.compile(r"(?i)\b(who|whom|whose|where|name|which)\b")
 
 
 def dssm(width: int = 256, rows: int = 16_000) -> Model[Words, ArrayXd]:
@@ -135,13 +140,13 @@ def conv_ranker(
     convolution = chain(
         Window(reach), Dense(filters, (2 * reach + 1) * (width + N_MATCHES), relu=True), MaxPool()
     )
-    head = _classifier(2 * filters + 1 + N_OVERLAPS, filters)
+    head = _classifier(2 * filters + 1 + N_OVERLAPS + N_FITS, filters)
     layers = [
         chain(embed, Dropout()),
         head,
         convolution,
         Dense(filters, filters),
-        Dense(nI=N_OVERLAPS),
+        Dense(nI=N_OVERLAPS + N_FITS),
     ]
     return Model(NAME, _conv, init=_init, layers=layers, refs={"embed": embed})
 
@@ -152,7 +157,8 @@ def _conv(model: Model, words: Words, is_train: bool) -> tuple[ArrayXd, Backprop
     flags = matches(words, knowledge_of(model))
     X = Ragged(xp.hstack([embedded.dataXd, ops.asarray(flags)]), embedded.lengths)
     pooled, backprop_convolution = convolution(X, is_train)
-    (q, d), overlaps = xp.split(pooled, 2), ops.asarray(_overlaps(words, flags))
+    q, d = xp.split(pooled, 2)
+    overlaps = ops.asarray(np.hstack([_overlaps(words, flags), _fits(words, flags)]))
     turned, backprop_similarity = similarity(q, is_train)
     parts = [q, d, (turned * d).mean(axis=1, keepdims=True), overlaps]
     scores, backprop_head = head(xp.hstack(parts), is_train)
@@ -245,6 +251,40 @@ def _overlaps(words: Words, flags: np.ndarray) -> np.ndarray:
         sums[:, :3] / sizes.clip(min=1), sums[:, 2] / sums[:, 3].clip(min=1e-3), np.log1p(sizes) / 3
     ]
     return np.hstack(np.split(table, 2)).astype(np.float32)
+
+
+def _fits(words: Words, flags: np.ndarray) -> np.ndarray:
+    """For each pair, how well the target would answer an English question.
+
+    That is whether it has a new number or name where the question asks for one, how many new
+    names, and the weight of its matching words: close together, and in all.
+    """
+    sentences, n = words.sentences, len(words.sentences) // 2
+    spelled, offsets, rows = sentences.spell(sentences.words), sentences.offsets.tolist(), []
+    for i in range(n):
+        question, (start, end) = (
+            " ".join(spelled[offsets[i] : offsets[i + 1]]),
+            offsets[n + i : n + i + 2],
+        )
+        new = [
+            w
+            for w, is_old in zip(spelled[start:end], flags[start:end, 1], strict=True)
+            if not is_old
+        ]
+        has_number = any(any(map(str.isdigit, word)) for word in new)
+        names = sum(word.istitle() for word in new[1:])
+        asks_number, asks_name = bool(_NUMERIC.search(question)), bool(_NAMING.search(question))
+        near = np.convolve(np.append(flags[start:end, 2], [0]), np.ones(6)).max()
+        rows.append(
+            [
+                asks_number * (has_number - 0.5),
+                asks_name * (bool(names) - 0.5),
+                np.log1p(names) / 3,
+                near / 4,
+                flags[start:end, 2].sum() / 6,
+            ]
+        )
+    return np.array(rows, np.float32)
 
 
 def _parted(whole: ArrayXd, parts: Sequence[ArrayXd]) -> list[ArrayXd]:

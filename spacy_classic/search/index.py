@@ -130,7 +130,7 @@ class Index:
         *,
         feedback: bool = True,
         relevant: Iterable[Id] = (),
-        vector_weight: float = 0.5,
+        vector_weight: float = 0.3,
         all_passages: bool = False,
     ) -> list[Hit]:
         """Return the k best documents for a string or a Doc, each by its best passage.
