@@ -34,7 +34,7 @@ METHODS = {
 }
 VIEWS = "reshape ravel transpose swapaxes"
 PROPERTIES = "shape dtype ndim size flags"
-ARITHMETIC = "add sub mul truediv mod pow matmul and or"
+ARITHMETIC = "add sub mul truediv mod pow matmul and or xor rshift"
 OTHER_OPERATORS = "lt le gt ge eq ne neg invert abs"
 
 # "kernels" are launched, and "uploads" queued, without waiting. "downloads" wait for the device.

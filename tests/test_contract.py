@@ -285,7 +285,7 @@ def test_a_bad_model_file_is_a_clear_error(factory, tmp_path):
     trained(*chain(factory)).to_disk(tmp_path)
     file = tmp_path / factory / "weights.model"
     good = file.read_bytes()
-    middle = len(good) // 2
+    middle = max(len(good) // 2, good.index(b"payload") + 12)
     for data, cause in [
         (b"", "damaged"),
         (good[:middle], "damaged"),

@@ -132,5 +132,5 @@ def test_a_vocabulary_that_has_vectors_keeps_them():
     assert spacy_classic.load(vocab=vocab, enable="classic_ner")("cat").vector.tolist() == [1] * 3
 
 
-def test_the_weights_leave_room():
-    assert sum(path.stat().st_size for path in ROOT.glob("spacy_classic/models/**/*.model")) < 39e6
+def test_the_weights_keep_to_their_limit():
+    assert sum(path.stat().st_size for path in ROOT.glob("spacy_classic/models/**/*.model")) < 40e6

@@ -14,8 +14,8 @@ from helpers import STORY, annotations, assert_constituents, blank, sentence
 from spacy_classic.coref import set_mentions
 from spacy_classic.spans import Layer, get_segments, set_segments
 
-TEXT = "Mary Smith flew to New York. She loved the great food, but her old dog hated it."
-MENTIONS = ["Mary Smith", "She", "the great food", "her", "it"]
+TEXT = "Mary Smith flew to New York. She loved the great book, but her old dog hated it."
+MENTIONS = ["Mary Smith", "She", "the great book", "her", "it"]
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +52,7 @@ def test_a_merged_noun_chunk_stands_for_its_head(nlp):
     before, doc = nlp(TEXT), saved(spacy.pipeline.merge_noun_chunks(nlp(TEXT)))
     assert texts(before, "coref") == MENTIONS
     assert [span.text for span in doc._.coref.clusters[0]] == ["Mary Smith", "She"]
-    assert (texts(before, "aspects")[0], texts(doc, "aspects")[0]) == ("food", "the great food")
+    assert (texts(before, "aspects")[0], texts(doc, "aspects")[0]) == ("book", "the great book")
     assert doc._.sentiment.score == before._.sentiment.score
 
 

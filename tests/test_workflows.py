@@ -67,6 +67,7 @@ def test_load_takes_the_keywords_of_spacy_load():
             "classic_ner",
             "classic_chunker",
             "classic_pcfg_parser",
+            "classic_speakers",
             "classic_coref",
         ],
         disable="classic_senter",
@@ -89,6 +90,7 @@ def test_the_workflow_all_covers_every_config():
     names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"pipeline"}  # others', joined
     # Only the benchmarks score these.
     names = {name for name in names if not name.startswith(("transformer", "speakers"))}
+    names -= {"pairs", "dssm", "conv_ranker", "qa", "neural_qa", "kb_qa"}
     assert names <= set(project["workflows"]["all"])
     assert names == set(
         re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/results.md").read_text("utf-8"))

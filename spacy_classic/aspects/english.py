@@ -1,6 +1,6 @@
 """The English words that the rules for aspects know."""
 
-from ..sentiment.english import terms, valued
+from ..sentiment import terms, valued
 from .targets import Grammar
 
 HOLDERS = terms(

@@ -18,8 +18,7 @@ from ..io.files import source_name, suffix
 from ..io.periods import Period, periods
 from ..io.progress import progress
 from ..io.tables import read_table, table_text, to_number
-from ..sentiment import SentimentAnalyser
-from ..sentiment.gold import SIGNS
+from ..sentiment import SIGNS, SentimentAnalyser
 from .output import refuse_workbook
 from .pipelines import LexiconOption, ModelOption, PipelineSpec, annotated
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace

@@ -1,6 +1,7 @@
 """The base of every component: batching, finding its model, and saving it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -17,7 +18,7 @@ from ..io import storage
 from ..io.storage import MODEL_FILE, MODELS, State
 from .batch import Batch, batches
 from .model import Model
-from .training import TrainingData
+from .training import NoGoldError, TrainingData
 
 STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
 
@@ -139,8 +140,11 @@ class BasePipe(Pipe, Generic[M]):
             wanted = self.has_gold if self.takes_silver else None
             data = TrainingData(get_examples, nlp, self.name, is_silver_for_it=wanted)
             if not data.is_empty:
-                data.check_tokenizer()
-                self.train(data)
+                # `spacy debug model` also initializes a frozen pipe, which may have no gold.
+                frozen = data.config.get("training", {}).get("frozen_components", ())
+                with suppress(NoGoldError) if self.name in frozen else nullcontext():
+                    data.check_tokenizer()
+                    self.train(data)
 
     def has_gold(self, doc: Doc) -> bool:
         """Say whether a gold Doc has any of the annotation that it learns from."""

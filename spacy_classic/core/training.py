@@ -35,6 +35,10 @@ Examples = Callable[[], Iterable[Example]]
 _shared_arrays: WeakKeyDictionary[Examples, dict[tuple, Sentences]] = WeakKeyDictionary()
 
 
+class NoGoldError(ClassicError):
+    """The examples lack what a component learns from."""
+
+
 class TrainingData:
     """Models learn from the gold tokens, so no annotation is lost where the tokenizer differs."""
 
@@ -232,7 +236,7 @@ class TrainingData:
         return doc
 
     def lacks(self, annotation: str) -> ClassicError:
-        return ClassicError(f"Cannot train {self.name}: the examples have no {annotation}.")
+        return NoGoldError(f"Cannot train {self.name}: the examples have no {annotation}.")
 
     def _before(self, name: str) -> list[tuple[str, Any]]:
         """Frozen components count: they are disabled only during `initialize`."""

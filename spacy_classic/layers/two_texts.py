@@ -10,8 +10,7 @@ from spacy.vocab import Vocab
 
 from ..core.batch import Batch
 from ..features.sentences import Sentences, ranges
-from ..lexical import WordKnowledge
-from ..lexical.descriptions import WordReader
+from ..lexical import WordKnowledge, WordReader
 from .words import Words
 
 N_MATCHES = 4

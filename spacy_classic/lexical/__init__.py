@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .descriptions import Described, WordReader, text_hash
 from .knowledge import (
     ATTRIBUTES,
     BUNDLED,
@@ -28,9 +29,11 @@ __all__ = [
     "DOWNLOADS",
     "KINDS",
     "Being",
+    "Described",
     "Synset",
     "WordKnowledge",
     "WordNet",
+    "WordReader",
     "base_forms",
     "being_of_name",
     "being_of_noun",
@@ -41,6 +44,7 @@ __all__ = [
     "load_wordnet",
     "ppmi",
     "restore_knowledge",
+    "text_hash",
     "title_of",
     "word_vectors",
 ]

@@ -21,8 +21,7 @@ from ..layers.lookup import take_rows
 from ..layers.pooling import max_pool
 from ..layers.two_texts import N_MATCHES, matches
 from ..lexical import BUNDLED
-from ..transformer import heads
-from ..transformer.pairs import own_encoder, pair_windows
+from ..transformer import heads, own_encoder, pair_windows
 from .towers import TrigramTower
 
 NAME = "pair_scorer"

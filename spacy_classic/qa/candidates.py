@@ -5,7 +5,7 @@ from numpy import ndarray
 from spacy.strings import get_string_id
 
 from ..features.sentences import Sentences
-from ..lexical.descriptions import WordReader, text_hash
+from ..lexical import WordReader, text_hash
 
 ATTRIBUTES = ("TAG", "POS", "DEP", "HEAD", "ENT_TYPE", "ENT_IOB")
 ANY_WORDS, PHRASE_WORDS = 7, 24  # of any span, and of one that ends where a phrase does

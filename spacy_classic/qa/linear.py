@@ -14,8 +14,7 @@ from ..core.words import words_alone
 from ..errors import ClassicError, check_choice
 from ..features.sentences import Sentences
 from ..io.storage import State
-from ..lexical import find_knowledge
-from ..lexical.descriptions import WordReader
+from ..lexical import WordReader, find_knowledge
 from ..linear.reasons import Explanation, Reason, weightiest_first
 from ..search.settings import ENGLISH_STOP_WORDS
 from .candidates import ATTRIBUTES

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import ndarray
 
-from ..lexical.descriptions import Described, WordReader
+from ..lexical import Described, WordReader
 from .candidates import Passage
 from .questions import Question
 

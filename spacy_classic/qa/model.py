@@ -13,8 +13,7 @@ from ..errors import check_range
 from ..features.ranking import top_indices
 from ..features.sentences import Sentences
 from ..io.schema import Array
-from ..lexical import BUNDLED, restore_knowledge
-from ..lexical.descriptions import WordReader
+from ..lexical import BUNDLED, WordReader, restore_knowledge
 from .answer_types import QuestionClassifier
 from .candidates import Passage
 from .matching import prepare

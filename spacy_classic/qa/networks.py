@@ -16,7 +16,7 @@ from ..layers.lookup import take_rows
 from ..layers.ragged import make_ragged
 from ..layers.two_texts import N_MATCHES, matches
 from ..lexical import BUNDLED
-from ..transformer.pairs import own_encoder, pair_windows
+from ..transformer import own_encoder, pair_windows
 
 NAME = "reader"
 ATTRIBUTES = ("lower", "shape", "suffix3", "usual_cluster4", "vector")

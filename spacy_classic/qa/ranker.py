@@ -15,7 +15,7 @@ from numpy import ndarray
 from spacy.strings import get_string_id
 
 from ..io.schema import Array, Rule
-from ..lexical.descriptions import text_hash
+from ..lexical import text_hash
 from . import templates
 from .answer_types import QuestionClassifier
 from .candidates import Passage

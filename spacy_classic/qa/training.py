@@ -13,8 +13,7 @@ from numpy import ndarray
 
 from ..features.sentences import Sentences
 from ..io.progress import progress
-from ..lexical import WordKnowledge
-from ..lexical.descriptions import WordReader
+from ..lexical import WordKnowledge, WordReader
 from ..search import Index
 from .answer_types import QuestionClassifier
 from .candidates import Passage

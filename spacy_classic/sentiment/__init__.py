@@ -1,8 +1,9 @@
 """Sentiment from a lexicon and rules, and the making of lexicons."""
 
 from .component import SentimentAnalyser, lexicon_state
+from .english import terms, valued
 from .fitting import fit_lexicon
-from .gold import rated_texts, rating
+from .gold import SIGNS, rated_texts, rating
 from .induction import (
     SEEDS,
     from_conjunctions,
@@ -20,6 +21,7 @@ __all__ = [
     "COLOURS",
     "LABELS",
     "SEEDS",
+    "SIGNS",
     "Evidence",
     "Sentiment",
     "SentimentAnalyser",
@@ -43,4 +45,6 @@ __all__ = [
     "read_lexicon",
     "sentiment_state",
     "strongest",
+    "terms",
+    "valued",
 ]

@@ -1,6 +1,7 @@
 """BERT and its relatives: published weights, a tok2vec layer, a pipe, and pretraining."""
 
 from .encoder import Encoder
+from .pairs import own_encoder, pair_windows
 from .picture import Attention
 from .pretraining import Epoch, PretrainingSettings, pretrain
 from .saving import check_model_folder, save_model
@@ -13,6 +14,8 @@ __all__ = [
     "PretrainingSettings",
     "Transformer",
     "check_model_folder",
+    "own_encoder",
+    "pair_windows",
     "pretrain",
     "save_model",
 ]

@@ -112,8 +112,8 @@ def test_gold_coreference_is_kept_and_drawn():
         invoke(*command, gold, "-f", "corefud") for command in (["annotate", "--keep"], ["convert"])
     )
     assert [column(kept, 9), column(kept, 1)] == [column(converted, 9), column(converted, 1)]
-    assert "<h2>Coreference" in invoke("convert", gold, "-f", "html")
-    assert "<h2>Coreference" not in invoke("convert", TREEBANK, "-f", "html")
+    assert ">Coreference</h2>" in invoke("convert", gold, "-f", "html")
+    assert ">Coreference</h2>" not in invoke("convert", TREEBANK, "-f", "html")
 
 
 def test_config_prints_each_training_config():

@@ -112,6 +112,7 @@ def test_an_empty_input_in_every_format(suffix):
         outputs[format] = Path("out").read_bytes()
     assert outputs.pop("csv").decode() == f"text,{SCORES}\n"
     assert outputs.pop("tsv").decode().split() == ["text", *SCORES.split(",")]
+    assert all(outputs.pop(name).count(b"\n") == 1 for name in ("characters", "triples"))
     assert outputs.pop("html").rstrip().endswith(b"</html>")
     assert len(DocBin().from_bytes(outputs.pop("docbin"))) == 0
     assert set(outputs.values()) == {b""}

@@ -12,8 +12,8 @@ from spacy_classic.formats import page
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = (
-    "</svg></title><script>document.body.id='ran'</script>"
-    "\"'><img/src=data:,/onerror=\"document.body.id='ran'\">&lt;<!--"
+    "</svg></title><script>document.body.dataset.ran='ran'</script>"
+    "\"'><img/src=data:,/onerror=\"document.body.dataset.ran='ran'\">&lt;<!--"
 )
 
 
@@ -33,10 +33,11 @@ class Parsed(HTMLParser):
 
 def test_the_page_shows_every_layer_and_needs_no_other_file(tmp_path):
     (tmp_path / "a.txt").write_text("Mary flew to Lisbon.\n\nShe said that the food was not good.")
-    parsed = Parsed(invoke("annotate", tmp_path / "a.txt", "-f", "html"))
+    parsed = Parsed(html := invoke("annotate", tmp_path / "a.txt", "-f", "html"))
     layers = {"VBD", "PROPN", "fly", "GPE", "nsubj", "SBAR", "food%1:03:00::", "coreference"}
     assert layers | {"value +1.9, negation", "negative"} <= set(parsed.texts)
-    assert not {"src", "href"} & parsed.attributes
+    assert "src" not in parsed.attributes
+    assert set(re.findall("href=.(.)", html)) == {"#"}
 
 
 @pytest.mark.parametrize("text", ["", " \n ", "Hi", "שלום עולם", "so " * 3000])
@@ -64,10 +65,10 @@ def test_markup_stays_text_in_a_browser(english, tmp_path):
         line = [CHROMIUM, *options, "--dump-dom", path.as_uri()]
         return Parsed(subprocess.check_output(line, timeout=120, encoding="utf-8"))
 
-    assert "id" in shown(f"<body>{MARKUP}").attributes
+    assert "data-ran" in shown(f"<body>{MARKUP}").attributes
     dom = shown(html)
     assert not {"script", "img"} & dom.tags
-    assert not {"id", "onerror"} & dom.attributes
+    assert not {"data-ran", "onerror"} & dom.attributes
     assert dom.texts.count(MARKUP) >= 12
     assert "svg" in dom.tags
 
