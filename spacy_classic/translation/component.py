@@ -1,22 +1,15 @@
-"""The translator component: `doc._.translation`, and the phrases that made it.
-
-The span group "translation" has the source's phrases in the translation's order, each labelled
-with its target words. Its attrs are `text`, `score` and `in_pieces`.
-"""
+"""The translator component: `doc._.translation`, and the phrases that made it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from spacy.language import Language
-from spacy.tokens import Doc, Span, SpanGroup, Token
+from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
 
 from ..alignment import Pair
 from ..alignment.view import GROUP as TARGET
-from ..alignment.view import get_target
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
@@ -25,16 +18,16 @@ from ..core.words import form, is_word
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lm import read_sentences
-from .bleu import BleuReference, bleu
 from .decoder import MAX_LENGTH, Translation
+from .examples import sentence_pairs
 from .glossary import Glossary, read_glossary
 from .model import TranslationModel
 from .phrases import WEIGHTS
 from .settings import SearchSettings, TranslatorSettings
 from .training import fit_translator
 from .tuning import tune
+from .view import get_translation, set_translation
 
-GROUP = "translation"
 MAX_WORDS = 10_000_000  # on the source side of the training text
 
 
@@ -107,8 +100,7 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
                 words += best.words
                 score += best.score
             in_pieces = any(end - start > MAX_LENGTH for start, end in pairwise(cuts))
-            attrs = {"text": " ".join(words), "score": score, "in_pieces": in_pieces}
-            doc.spans[GROUP] = SpanGroup(doc, name=GROUP, spans=spans, attrs=attrs)
+            set_translation(doc, " ".join(words), score, in_pieces=in_pieces, spans=spans)
 
     def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Translation, float]]:
         """Return the k best translations with their scores. Phrases count the Doc's tokens."""
@@ -138,27 +130,6 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         ]
 
 
-def get_translation(doc: Doc) -> str | None:
-    """Return the text of the Doc's translation, or None."""
-    return doc.spans[GROUP].attrs.get("text") if GROUP in doc.spans else None
-
-
-def score_bleu(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-    """Return the corpus BLEU of the examples that have a target and a translation."""
-    counts = [
-        BleuReference(" ".join(target).split()).counts(text.split())
-        for example in examples
-        if (target := get_target(example.reference))
-        and (text := get_translation(example.predicted)) is not None
-    ]
-    return {"bleu": float(bleu(np.sum(counts, axis=0))) if counts else None}
-
-
-def make_bleu_scorer() -> Callable:
-    """Return `score_bleu`, for the registry of scorers."""
-    return score_bleu
-
-
 def _words(sent: Doc | Span) -> list[Token]:
     if not isinstance(sent, Doc | Span):
         raise ClassicError("The translator takes a Doc or a Span. Make one with nlp.make_doc.")
@@ -169,11 +140,8 @@ def _pairs(examples: Iterable[Example]) -> list[Pair]:
     """Those with words on both sides."""
     pairs: list[Pair] = []
     size = 0
-    for example in examples:
-        source = list(map(form, _words(example.reference)))
-        target = get_target(example.reference) or get_target(example.predicted) or ()
-        if source and (target := " ".join(target).split()):
-            pairs.append((source, target))
-            if (size := size + len(source)) > MAX_WORDS:
-                raise ClassicError(f"A translator learns from up to {MAX_WORDS:,} source words.")
+    for pair in sentence_pairs(examples):
+        pairs.append(pair)
+        if (size := size + len(pair[0])) > MAX_WORDS:
+            raise ClassicError(f"A translator learns from up to {MAX_WORDS:,} source words.")
     return pairs
