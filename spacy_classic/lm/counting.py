@@ -8,10 +8,11 @@ import numpy as np
 from numpy import ndarray
 
 from ..errors import ClassicError
+from ..features.given import Words, checked
 from ..features.id_corpus import IdCorpus
 from ..io.progress import progress
 from .settings import NgramSettings
-from .text import BOS, EOS, MARKS, UNK, checked, encode, with_marks
+from .text import BOS, EOS, MARKS, UNK, encode, with_marks
 
 LINES_AT_ONCE = 2000
 MAX_TOKENS = 2**31 - 1
@@ -33,7 +34,7 @@ class NgramCounts:
 
 
 def read_corpus(
-    sentences: Iterable[str], settings: NgramSettings, words: Sequence[bytes] | None
+    sentences: Iterable[Words], settings: NgramSettings, words: Sequence[bytes] | None
 ) -> IdCorpus[bytes]:
     """Read the training text. Its vocabulary is `words`, or else those that are frequent enough."""
     vocabulary, parts, size = with_marks(words or ()), [np.empty(0, np.int32)], 0

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
+from ..features.given import Words
 from ..features.id_corpus import IdCorpus
 from . import smoothing, trie
 from .counting import NgramCounts, count_ngrams, read_corpus
@@ -18,16 +19,16 @@ Smoother = Callable[[int, NgramCounts], smoothing.Shares]
 
 
 def estimate(
-    sentences: Iterable[str],
+    sentences: Iterable[Words],
     settings: NgramSettings | None = None,
     *,
-    held_out: Sequence[str] | None = None,
+    held_out: Sequence[Words] | None = None,
     encoding: str = "utf-8",
 ) -> NgramModel:
     """Count and smooth the n-grams of some sentences, and return their model.
 
-    A sentence is its words with spaces between. `held_out` is for interpolation's weights, and
-    `encoding` is that of the settings' word list.
+    A sentence is a list of words, or a string with spaces between them. `held_out` is for
+    interpolation's weights, and `encoding` is that of the settings' word list.
     """
     settings = settings or NgramSettings()
     words = read_word_list(Path(settings.vocabulary), encoding) if settings.vocabulary else None

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy import ndarray
 
-from ..errors import ClassicError
+from ..features.given import Words, checked, listed_words
 from ..features.vocabulary import Vocabulary
 from ..io.files import read_blocks, whole_lines
 from ._trie import encode_lines
@@ -31,20 +31,16 @@ def with_marks(words: Iterable[bytes] = ()) -> Vocabulary[bytes]:
 
 
 def encode(
-    sentences: Iterable[str], vocabulary: Vocabulary[bytes], *, grow: bool = False
+    sentences: Iterable[Words], vocabulary: Vocabulary[bytes], *, grow: bool = False
 ) -> ndarray:
-    """Return the sentences' ids, each between BOS and EOS. New words are UNK unless `grow`."""
-    lines = list(checked(sentences))
+    """Return the sentences' ids, each between BOS and EOS. New words are UNK unless `grow`.
+
+    A word of a list is cut at whitespace too, since an ARPA file could not hold it.
+    """
+    lines = [s if isinstance(s, str) else " ".join(listed_words(s)) for s in checked(sentences)]
     if grow:  # otherwise <UNK> is unknown like any other new word
         lines = [_CAPITAL_UNK.sub("<unk>", line) if "<UNK>" in line else line for line in lines]
     return np.frombuffer(encode_lines(lines, vocabulary, grow), np.int32)
-
-
-def checked(sentences: Iterable[str]) -> Iterable[str]:
-    """Return the sentences, or refuse a string, whose letters would be taken for them."""
-    if isinstance(sentences, str):
-        raise ClassicError("Pass a list of sentences, not one string.")
-    return sentences
 
 
 def read_sentences(path: Path, encoding: str) -> Iterator[str]:

@@ -32,6 +32,17 @@ def test_every_distribution_sums_to_one(smoothing, lines, start, order, prune, m
         assert smoothing == "mle" or distribution[text[i]] > 0
 
 
+def test_a_sentence_may_be_a_list_of_words():
+    lines, settings = [*TEXT, "a <UNK>", ""], NgramSettings(3, "interpolation")
+    lists = [line.split() for line in lines]
+    model, same = (estimate(iter(text), settings, held_out=text[:2]) for text in (lines, lists))
+    assert same.score(lists).log10.tolist() == model.score(lines).log10.tolist()
+    assert same.next_words(("a",)) == model.next_words("a")
+    for wrong, fault in [([["a", 1]], "holds 1"), ([None], "is None"), ([b"a"], "is b'a'")]:
+        with pytest.raises(ClassicError, match=f"A sentence is .* but this {fault}"):
+            estimate(wrong)
+
+
 def test_maximum_likelihood_and_add_k():
     mle = estimate(TEXT, NgramSettings(3, "mle"))
     assert [p(mle, "", "a"), p(mle, "a", "b"), p(mle, "a", "a")] == pytest.approx([3 / 4, 2 / 3, 0])
