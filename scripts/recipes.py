@@ -329,6 +329,7 @@ RECIPES = {
         Benchmark.of("XL-WA, English and Spanish", "${vars.xl_wa}/*.tsv"),
         {"AER": "align_aer"},
         paths={"train_target": _TARGET},
+        tokenizer="Pretokenized",
     ),
     "ngram_lm": Recipe(
         "An n-gram language model, from plain text or any corpus, in the pipeline's tokens.",
@@ -357,10 +358,10 @@ RECIPES = {
         {"coherence": "topics_coherence", "perplexity": "topics_perplexity"},
     ),
     "translator": Recipe(
-        "A phrase-based translator, from tokenised parallel text. It is tuned on the dev pairs.",
+        "A phrase-based translator, from parallel text. It is tuned on the dev pairs.",
         "translation",
         {"classic_translator": "Translator"},
-        Reader("ParallelCorpus", _files("de-en")),
+        Reader("ParallelCorpus", _files("de-en"), {"tokenized": None}),
         Benchmark(
             "Multi30k, German to English",
             *(f"{stem}.de" for stem in _MULTI30K),
@@ -386,6 +387,7 @@ text = ${paths.text}
 path = ${paths.dev}
 target = ${paths.dev_target}
 encoding = ${vars.encoding}
+tokenized = ${vars.tokenized}
 """,
     ),
     "speakers": Recipe(

@@ -5,7 +5,7 @@ positions are those of other aligners.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from ..io.files import read_lines, source_name
 MAX_LINE = 10_000_000  # characters
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
+_STOPS, _MARKS = tuple(".,。，、।،"), tuple("?!？！؟")
 
 
 def read_pairs(
@@ -62,6 +63,19 @@ def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, 
 def split_words(text: str) -> list[str]:
     """Return the words between spaces and tabs."""
     return list(filter(None, text.replace("\t", " ").split(" ")))
+
+
+def looks_tokenized(texts: Iterable[str]) -> bool:
+    """Say whether punctuation stands apart from the words at least as often as it ends one.
+
+    Full stops and commas decide if they can, since raw French has a space before other marks.
+    """
+    words = [word for text in texts for word in text.split()]
+    for marks in (_STOPS, _MARKS):
+        attached = [any(map(str.isalnum, word)) for word in words if word.endswith(marks)]
+        if 2 * sum(attached) != len(attached):
+            return 2 * sum(attached) < len(attached)
+    return True
 
 
 def _split_at_bars(line: str) -> list[str]:

@@ -3,7 +3,7 @@
 from ..features.stemming import stem
 from .lemmatizer import Lemmatizer
 from .pretokenized import Pretokenized
-from .rules import RuleTokenizer
+from .rules import RuleTokenizer, rule_tokenizer
 from .senter import Senter
 from .social import SocialTokenizer
 from .tokens.pieces import share_spelling
@@ -16,6 +16,7 @@ __all__ = [
     "Senter",
     "SocialTokenizer",
     "Tokenizer",
+    "rule_tokenizer",
     "share_spelling",
     "stem",
 ]

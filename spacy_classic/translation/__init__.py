@@ -1,14 +1,20 @@
-"""Phrase-based translation, and what any translator needs: pairs, a view and a scorer."""
+"""Phrase-based translation, and what any translator needs: pairs, raw text, a view and BLEU."""
 
 from .component import Translator
 from .decoder import Translation
+from .detokenizer import Detokenizer, DetokenizerState, fit_detokenizer
 from .examples import sentence_pairs, spaced_pairs
 from .scorer import score_bleu
+from .tokenizer import ParallelTokenizer
 from .view import get_translation, set_translation
 
 __all__ = [
+    "Detokenizer",
+    "DetokenizerState",
+    "ParallelTokenizer",
     "Translation",
     "Translator",
+    "fit_detokenizer",
     "get_translation",
     "score_bleu",
     "sentence_pairs",
