@@ -10,6 +10,7 @@ from ..errors import ClassicError
 from . import _steps, cuda
 from .arrays import Backprop, floats, glorot, infer_dim, on_gpu, set_params
 from .packed import PackedModel, halved, is_light, packed
+from .products import Times, add_outer, gradient_of
 from .ragged import offsets_of
 
 Vectors: TypeAlias = ArrayXd | Ragged
@@ -42,9 +43,10 @@ def _dense(model: Model, X: Vectors, is_train: bool) -> tuple[Vectors, Backprop]
     if X.ndim == 2 and is_light(X, W, is_train):
         Y = packed(model, "W").multiply(floats(X), b, activation)
     elif activation == "gelu" and (is_train or not on_gpu(model.ops)):
-        Y, slope = _gelu(model.ops, X @ W, b)
+        Y, slope = _gelu(model.ops, Times(model, W)(X), b)
     else:
-        Y = _affine_on_gpu(model, X) if on_gpu(model.ops) and not is_train else _affine(X, W, b)
+        is_used_on_gpu = on_gpu(model.ops) and not is_train
+        Y = _affine_on_gpu(model, X) if is_used_on_gpu else Times(model, W)(X, b)
         if activation == "relu":
             model.ops.xp.maximum(Y, 0, out=Y)
 
@@ -53,17 +55,11 @@ def _dense(model: Model, X: Vectors, is_train: bool) -> tuple[Vectors, Backprop]
             dY = dY * (Y > 0)
         elif activation == "gelu":
             dY = dY * (_gelu(model.ops, X @ W, b)[1] if slope is None else slope)
-        model.inc_grad("W", X.T @ dY)
+        add_outer(model, gradient_of(model, "W"), X, dY)
         model.inc_grad("b", dY.sum(axis=0))
-        return dY @ W.T
+        return Times(model, W.T)(dY)
 
     return Y, backprop
-
-
-def _affine(X: ArrayXd, W: ArrayXd, b: ArrayXd) -> ArrayXd:
-    Y = X @ W
-    Y += b
-    return Y
 
 
 def _affine_on_gpu(model: Model, X: ArrayXd) -> ArrayXd:

@@ -8,6 +8,7 @@ from thinc.api import Model, Ops
 from thinc.types import ArrayXd
 
 from .arrays import Backprop, on_gpu
+from .products import gradient_of
 
 
 def take_rows(ops: Ops, table: ArrayXd, rows: ArrayXd) -> tuple[ArrayXd, Backprop]:
@@ -41,9 +42,7 @@ def look_up(layer: Model, rows: ndarray) -> tuple[ArrayXd, Backprop]:
     ops, table, chosen = layer.ops, layer.get_param("E"), layer.ops.asarray(rows)
 
     def backprop(dY: ArrayXd) -> None:
-        if not layer.has_grad("E"):
-            layer.set_grad("E", ops.alloc(table.shape))
-        _scatter(ops, layer.get_grad("E"), chosen[None], dY)
+        _scatter(ops, gradient_of(layer, "E"), chosen[None], dY)
 
     return table[chosen], backprop
 

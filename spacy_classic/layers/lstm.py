@@ -3,8 +3,8 @@
     o, i, f = sigmoid(x W + h' U + b)      g = tanh(the same, with its own columns)
     c = f c' + i g                         h = o tanh(c)
 
-h' and c' belong to the word before. The directions are the first axis of every array, so they take
-their steps together. thinc has an LSTM too, but its weight gradients are wrong.
+h' and c' belong to the word before. The directions are the first axis of every array.
+thinc has an LSTM too, but its weight gradients are wrong.
 """
 
 from typing import Any, NamedTuple
@@ -16,10 +16,10 @@ from thinc.types import ArrayXd, Ragged
 from ..errors import ClassicError
 from . import _lstm, fused
 from .arrays import Backprop, glorot, infer_dim, on_gpu, set_params
+from .cell import FORGET
 from .packed import PackedModel, is_light, packed
+from .products import Times, add_outer, gradient_of
 from .ragged import Packing, offsets_of
-
-OUTPUT, INPUT, FORGET, CANDIDATE = range(4)
 
 
 class LSTMState(NamedTuple):
@@ -174,76 +174,66 @@ def _run_packed(
     It returns the gradients of x and of the start.
     """
     ops, xp, (W, U, b) = model.ops, model.ops.xp, map(model.get_param, "WUb")
-    (d, n_words, _), n = x.shape, U.shape[1]
+    directions, n = range(len(U)), U.shape[1]
     first, later = slice(packing.n_first), slice(packing.n_first, None)
-    sums = xp.matmul(x, W)
-    sums += b
+    sums = _stacked(xp, [Times(model, W[d])(x[d], b[d, 0]) for d in directions])
     if start:
-        sums[:, first] += xp.matmul(start.h, U)
-    c_start = start.c if start else xp.zeros((d, packing.n_first, n), sums.dtype)
-    gates = sums.reshape(d, n_words, 4, n)
-    c, tanh_c, h = (xp.empty((d, n_words, n), sums.dtype) for _ in range(3))
-    (fused.recur if on_gpu(ops) else recur)(xp, packing, U, gates, c_start, c, tanh_c, h)
+        Times(model, U[0], is_reused=True).add_to(sums[0, first], start.h[0])
+    c_start = start.c if start else xp.zeros((len(U), packing.n_first, n), sums.dtype)
+    c, tanh_c, h = (xp.empty((*x.shape[:2], n), sums.dtype) for _ in range(3))
+    run = fused.recur if on_gpu(ops) else recur
+    backprop_steps = run(model, packing, sums, c_start, c, tanh_c, h)
 
     def backprop(gradients: LSTMState) -> tuple[ArrayXd, LSTMState | None]:
-        (d_h, d_c), previous = gradients, ops.asarray(packing.previous)
-        o, i, f, g = (gates[:, :, k] for k in range(4))
-        # First each gate's derivative for a unit gradient of h or c, which needs no recurrence.
-        d_gates = gates * (1 - gates)
-        d_gates[:, :, OUTPUT] *= tanh_c
-        d_gates[:, :, INPUT] *= g
-        d_gates[:, first, FORGET] *= c_start
-        d_gates[:, later, FORGET] *= c[:, previous]
-        d_gates[:, :, CANDIDATE] = i * (1 - g * g)
-        dh_dc = o * (1 - tanh_c * tanh_c)
-        d_sums, U_T = d_gates.reshape(sums.shape), xp.ascontiguousarray(U.transpose(0, 2, 1))
-        back = fused.recur_back if on_gpu(ops) else recur_back
-        back(xp, packing, U_T, d_gates, d_c, d_h, dh_dc, f)
-        model.inc_grad("W", xp.matmul(x.transpose(0, 2, 1), d_sums))
-        model.inc_grad("U", xp.matmul(h[:, previous].transpose(0, 2, 1), d_sums[:, later]))
+        d_sums, previous = backprop_steps(gradients), ops.asarray(packing.previous)
+        dW, dU = gradient_of(model, "W"), gradient_of(model, "U")
+        for d in directions:
+            add_outer(model, dW[d], x[d], d_sums[d])
+            add_outer(model, dU[d], h[d][previous], d_sums[d, later])
         model.inc_grad("b", d_sums.sum(axis=1, keepdims=True))
-        d_x = xp.matmul(d_sums, W.transpose(0, 2, 1))
+        d_x = _stacked(xp, [Times(model, W[d].T)(d_sums[d]) for d in directions])
         if not start:
             return d_x, None
-        model.inc_grad("U", xp.matmul(start.h.transpose(0, 2, 1), d_sums[:, first]))
-        return d_x, LSTMState(xp.matmul(d_sums[:, first], U_T), d_c)
+        add_outer(model, dU[0], start.h[0], d_sums[0, first])
+        return d_x, LSTMState(Times(model, U[0].T)(d_sums[0, first])[None], gradients.c)
 
     return LSTMState(h, c), backprop
 
 
-def recur(xp: Any, packing: Packing, U: ArrayXd, gates: ArrayXd, *states: ArrayXd) -> None:
-    """Turn `gates` from x W + b into the gates' values, step by step.
+def _stacked(xp: Any, arrays: list[ArrayXd]) -> ArrayXd:
+    return xp.stack(arrays) if len(arrays) > 1 else arrays[0][None]
 
-    `states` are the first c', and then c, tanh(c) and h, which it fills in.
+
+def recur(model: Model, packing: Packing, sums: ArrayXd, *states: ArrayXd) -> Backprop:
+    """Turn `sums` from x W + b into the gates' values, step by step.
+
+    `states` are the first c', and then c, tanh(c) and h, which it fills in. The callback goes back
+    through time. It takes the gradients of h and of each sentence's last c, which becomes that of
+    its first c', and returns that of the sums.
     """
-    (c_start, c, tanh_c, h), sums = states, gates.reshape(*gates.shape[:2], U.shape[2])
-    for t, now in enumerate(packing.steps):
-        if t:
-            sums[:, now] += xp.matmul(h[:, packing.before(t)], U)
-        gate = gates[:, now]
-        sigmoids = gate[:, :, :CANDIDATE]
-        sigmoids *= 0.5  # sigmoid(z) = (1 + tanh(z / 2)) / 2, which cannot overflow
-        xp.tanh(gate, out=gate)
-        sigmoids *= 0.5
-        sigmoids += 0.5
-        xp.multiply(gate[:, :, INPUT], gate[:, :, CANDIDATE], out=c[:, now])
-        c[:, now] += gate[:, :, FORGET] * (c[:, packing.before(t)] if t else c_start)
-        xp.tanh(c[:, now], out=tanh_c[:, now])
-        xp.multiply(gate[:, :, OUTPUT], tanh_c[:, now], out=h[:, now])
+    U, (c_start, c, tanh_c, h) = model.get_param("U"), states
+    steps = [(now, packing.before(t) if t else None) for t, now in enumerate(packing.steps)]
+    c_start = np.ascontiguousarray(c_start, sums.dtype)
+    for d, weights in enumerate(U):
+        times_U = Times(model, weights, is_reused=True)
+        for now, before in steps:
+            if before:
+                times_U.add_to(sums[d, now], h[d, before])
+            c_before = c[d, before] if before else c_start[d]
+            _lstm.cell(sums[d, now], c_before, c[d, now], tanh_c[d, now], h[d, now])
 
+    def backprop(gradients: LSTMState) -> ArrayXd:
+        (d_h, d_c), d_sums = gradients, np.empty_like(sums)
+        for d, weights in enumerate(U):
+            times_U_T = Times(model, weights.T, is_reused=True)
+            for now, before in reversed(steps):
+                c_before, gates = c[d, before] if before else c_start[d], sums[d, now]
+                running = d_c[d, : len(gates)]
+                _lstm.cell_back(
+                    gates, c_before, tanh_c[d, now], d_h[d, now], running, d_sums[d, now]
+                )
+                if before:
+                    times_U_T.add_to(d_h[d, before], d_sums[d, now])
+        return d_sums
 
-def recur_back(xp: Any, packing: Packing, U_T: ArrayXd, d_gates: ArrayXd, *arrays: ArrayXd) -> None:
-    """Backpropagate through time, which turns `d_gates` from derivatives into gradients.
-
-    `arrays` are the gradient of each sentence's last c, which becomes that of its first c'; the
-    gradient of h; the derivative of h by c; and the forget gates.
-    """
-    (d_cells, d_h, dh_dc, f), d_sums = arrays, d_gates.reshape(*d_gates.shape[:2], U_T.shape[1])
-    for t, now in reversed(list(enumerate(packing.steps))):
-        d_c = d_cells[:, : now.stop - now.start]
-        d_c += d_h[:, now] * dh_dc[:, now]
-        d_gates[:, now, OUTPUT] *= d_h[:, now]
-        d_gates[:, now, INPUT:] *= d_c[:, :, None]
-        d_c *= f[:, now]
-        if t:
-            d_h[:, packing.before(t)] += xp.matmul(d_sums[:, now], U_T)
+    return backprop

@@ -25,6 +25,7 @@ class PackedModel(Model):
 
     quantize = False
     half = False
+    bfloat16 = False  # for the products of learning, on a CPU that has it
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         self.copies = _Copies()

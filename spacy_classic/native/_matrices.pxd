@@ -31,6 +31,8 @@ cdef extern from "dense.h" nogil:
         int64_t (*panel_bytes)(int64_t k) noexcept nogil
         void pack_bytes(Strided B, int64_t k, int64_t n, void* packed, float* room) nogil
         void multiply_bytes(const Product* product, void* room) nogil
+        Strided (*pair_up)(Strided X, int64_t m, int64_t k, float* room) noexcept nogil
+        void multiply_pairs(const Product* product) nogil
         void softmax(float* x, float scale, int64_t n) nogil
         void softmax_back(float* d, const float* p, float scale, int64_t n) nogil
         void gelu(float* y, float* z, const float* bias, int64_t n) nogil
@@ -49,7 +51,7 @@ cdef const Kernels* kernels() noexcept nogil
 
 cdef class Matrix:
     cdef readonly int64_t k, n
-    cdef readonly bint is_quantized
+    cdef readonly bint is_quantized, is_paired
     cdef const Kernels* kernels
     cdef object memory
     cdef void* packed
@@ -57,3 +59,4 @@ cdef class Matrix:
     cdef int apply(
         self, float* C, const float* A, int64_t m, const float* bias, int activation, bint adds
     ) except -1 nogil
+    cdef int run(self, Product product) except -1 nogil

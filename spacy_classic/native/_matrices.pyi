@@ -8,7 +8,12 @@ class Matrix:
     k: int
     n: int
     is_quantized: bool
-    def __init__(self, W: ndarray, quantize: bool = False) -> None: ...
+    is_paired: bool
+    def __init__(self, W: ndarray, quantize: bool = False, bfloat16: bool = False) -> None: ...
     def multiply(
-        self, X: ndarray, bias: ndarray | None = None, activation: str | None = None
+        self,
+        X: ndarray,
+        bias: ndarray | None = None,
+        activation: str | None = None,
+        total: ndarray | None = None,
     ) -> ndarray: ...

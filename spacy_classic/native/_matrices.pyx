@@ -1,4 +1,4 @@
-"""Matrix products on the caller's thread, in floats or in 8 bits. dense.h has the kernels.
+"""Matrix products on the caller's thread, in 32, 16 or 8 bits. dense.h has the kernels.
 
 A BLAS packs the weights again for every product, which is most of the work on a short text. It also
 starts a thread for each core, and they spin. On a busy machine that makes small products several
@@ -15,6 +15,7 @@ from ._memory cimport resized
 
 cdef extern from "dense_sets.h":
     int usable_kernels(const Kernels** sets)
+    const bint HAS_BFLOAT16
 
 
 ACTIVATIONS = {None: 0, "relu": 1, "gelu": 2}
@@ -36,52 +37,91 @@ def use_instruction_set(name):
     chosen = usable[<int>INSTRUCTION_SETS.index(name)]
 
 
-cdef class Matrix:
-    """A copy of W[k, n], packed for products. It is in 8 bits if that is asked for and pays."""
+cdef inline Strided strided(const float[:, :] X) noexcept:
+    return Strided(&X[0, 0], X.strides[0] // 4, X.strides[1] // 4)
 
-    def __cinit__(self, const float[:, :] W, bint quantize=False):
+
+cdef inline Strided transposed(Strided X) noexcept nogil:
+    return Strided(X.at, X.across, X.down)
+
+
+cdef class Matrix:
+    """A copy of W[k, n], packed for products, and in 8 or 16 bits if that is asked for and pays."""
+
+    def __cinit__(self, const float[:, :] W, bint quantize=False, bint bfloat16=False):
         self.kernels, self.k, self.n = chosen, W.shape[0], W.shape[1]
         self.is_quantized = quantize and chosen.panel_bytes != NULL and min(self.k, self.n) >= CHUNK
-        cdef int64_t size = 4 * self.k * chosen.panel
-        if self.is_quantized:
-            size = chosen.panel_bytes(self.k)
-        self.memory = np.empty(size * ((self.n + chosen.panel - 1) // chosen.panel) + 64, np.uint8)
+        self.is_paired = bfloat16 and not quantize and chosen.pair_up != NULL and HAS_BFLOAT16
+        cdef int64_t left, width, panel = chosen.panel
+        cdef int64_t k = (self.k + 1) // 2 if self.is_paired else self.k
+        cdef int64_t size = chosen.panel_bytes(k) if self.is_quantized else 4 * k * panel
+        self.memory = np.empty(size * ((self.n + panel - 1) // panel) + 64, np.uint8)
         cdef uint8_t[::1] memory = self.memory
         self.packed = <void*>((<uintptr_t>&memory[0] + 63) // 64 * 64)
-        cdef Strided B = Strided(&W[0, 0], W.strides[0] // 4, W.strides[1] // 4)
-        cdef void* room = resized(NULL, self.is_quantized * 4 * (self.k + CHUNK) * chosen.panel)
+        cdef Strided B = strided(W), pairs
+        cdef bint needs_room = self.is_quantized or self.is_paired
+        cdef float* room = <float*>resized(NULL, needs_room * 4 * (k + CHUNK) * panel)
         with nogil:
             if self.is_quantized:
-                self.kernels.pack_bytes(B, self.k, self.n, self.packed, <float*>room)
+                self.kernels.pack_bytes(B, k, self.n, self.packed, room)
+            elif self.is_paired:
+                left = 0
+                while left < self.n:
+                    width = min(panel, self.n - left)
+                    pairs = self.kernels.pair_up(transposed(B), width, self.k, room)
+                    self.kernels.pack(transposed(pairs), k, width, <float*>self.packed + left * k)
+                    B.at += panel * B.across
+                    left += panel
             else:
-                self.kernels.pack(B, self.k, self.n, <float*>self.packed)
+                self.kernels.pack(B, k, self.n, <float*>self.packed)
         free(room)
 
-    def multiply(self, const float[:, ::1] X, const float[::1] bias=None, activation=None):
-        """Return the activation of X W + bias. A row of it does not depend on the other rows."""
-        if X.shape[1] != self.k or (bias is not None and bias.shape[0] != self.n):
-            raise ValueError("the matrices do not fit each other")
-        result = np.empty((X.shape[0], self.n), np.float32)
-        cdef float[:, ::1] Y = result
+    def multiply(self, const float[:, :] X, const float[::1] bias=None, activation=None, total=None):
+        """Return the activation of X W + bias, or add X W to a total and return that.
+
+        A row of it does not depend on the other rows.
+        """
+        result = np.empty((X.shape[0], self.n), np.float32) if total is None else total
+        cdef float[:, :] Y = result
         cdef const float* added = NULL
         if bias is not None:
             added = &bias[0]
-        cdef int kind = ACTIVATIONS[activation]
+        if not (
+            X.shape[1] == self.k and Y.shape[0] == X.shape[0] and Y.shape[1] == self.n
+            and (bias is None or bias.shape[0] == self.n)
+        ):
+            raise ValueError("the matrices do not fit each other")
+        if X.shape[0] and (
+            (self.n > 1 and Y.strides[1] != 4) or (self.is_quantized and X.strides[1] != 4)
+        ):
+            raise ValueError("the rows must be contiguous")
+        cdef Product product = Product(
+            &Y[0, 0], Y.strides[0] // 4, strided(X), self.packed, X.shape[0], self.k, self.n, added,
+            ACTIVATIONS[activation], total is not None,
+        )
         with nogil:
-            self.apply(&Y[0, 0], &X[0, 0], X.shape[0], added, kind, False)
+            self.run(product)
         return result
 
     cdef int apply(
         self, float* C, const float* A, int64_t m, const float* bias, int activation, bint adds
     ) except -1 nogil:
         """Do a Product of dense.h, for contiguous C[m, n] and A[m, k]."""
-        cdef Product product = Product(
+        return self.run(Product(
             C, self.n, Strided(A, self.k, 1), self.packed, m, self.k, self.n, bias, activation, adds
-        )
-        if not self.is_quantized:
+        ))
+
+    cdef int run(self, Product product) except -1 nogil:
+        cdef void* room = NULL
+        if self.is_quantized:
+            room = resized(NULL, product.m * (self.k + CHUNK + 4))
+            self.kernels.multiply_bytes(&product, room)
+        elif self.is_paired:
+            product.k = (self.k + 1) // 2
+            room = resized(NULL, 4 * product.m * product.k)
+            product.A = self.kernels.pair_up(product.A, product.m, self.k, <float*>room)
+            self.kernels.multiply_pairs(&product)
+        else:
             self.kernels.multiply(&product)
-            return 0
-        cdef void* room = resized(NULL, m * (self.k + CHUNK + 4))
-        self.kernels.multiply_bytes(&product, room)
         free(room)
         return 0

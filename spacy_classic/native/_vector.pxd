@@ -14,4 +14,4 @@ cdef extern from "vector.h" nogil:
     int vector_argmax(const float* x, int n)
     float vector_sum_exp(const float* x, float top, int n)
     int vector_select(const float* x, const float* y, float floor, int n, int32_t* out)
-    void vector_lstm_step(float* sums, float* c, float* h, int64_t n)
+    void vector_lstm_step(float* sums, float* c, float* tanh_c, float* h, int64_t n)

@@ -41,6 +41,10 @@ typedef struct {
     void (*pack_bytes)(Strided B, int64_t k, int64_t n, void *packed, float *room);
     void (*multiply_bytes)(const Product *product, void *room);
 
+    /* The twins in bfloat16, or NULL. They also need HAS_BFLOAT16. Both factors are paired. */
+    Strided (*pair_up)(Strided X, int64_t m, int64_t k, float *room);
+    void (*multiply_pairs)(const Product *product);
+
     void (*softmax)(float *x, float scale, int64_t n);
     void (*softmax_back)(float *d, const float *p, float scale, int64_t n);
     void (*gelu)(float *y, float *z, const float *bias, int64_t n);

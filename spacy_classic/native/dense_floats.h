@@ -58,8 +58,8 @@ TARGET static void NAMED(write_tile)(int rows, const Product *p, int64_t top, in
             }                                                                                      \
     }
 
-INLINED void NAMED(sum_tile)(int rows, Strided A, const Floats *panel, int64_t k, uintptr_t ahead,
-                             int64_t pace, float sums[][PANEL]) {
+INLINED void NAMED(sum_tile)(int rows, int paired, Strided A, const Floats *panel, int64_t k,
+                             uintptr_t ahead, int64_t pace, float sums[][PANEL]) {
     const Floats zeros = {0};
     Floats held[ROWS][VECTORS];
     UNROLLED EACH(r, rows) UNROLLED EACH(v, VECTORS) held[r][v] = zeros;
@@ -67,7 +67,12 @@ INLINED void NAMED(sum_tile)(int rows, Strided A, const Floats *panel, int64_t k
     for (int64_t i = 0; i < k; i++, panel += VECTORS, A.at += A.across, ahead += pace) {
         prefetch((const void *)ahead);
         UNROLLED EACH(r, rows)
-            UNROLLED EACH(v, VECTORS) ADD_TIMES(held[r][v], A.at[r * A.down], panel[v]);
+            UNROLLED EACH(v, VECTORS) {
+#ifdef ADD_PAIRS
+                if (paired) ADD_PAIRS(held[r][v], A.at[r * A.down], panel[v]);
+#endif
+                if (!paired) ADD_TIMES(held[r][v], A.at[r * A.down], panel[v]);
+            }
     }
     UNROLLED EACH(r, rows) UNROLLED EACH(v, VECTORS) ((Floats *)sums[r])[v] = held[r][v];
 }
@@ -76,7 +81,7 @@ TARGET NOT_INLINED static void NAMED(sum_any_tile)(int rows, const Product *p, i
                                                    const char *panel, uintptr_t ahead, int64_t pace,
                                                    float sums[][PANEL]) {
     const Strided A = {p->A.at + top * p->A.down, p->A.down, p->A.across};
-    WITH_CONSTANT(rows, NAMED(sum_tile), A, (const Floats *)panel, p->k, ahead, pace, sums)
+    WITH_CONSTANT(rows, NAMED(sum_tile), 0, A, (const Floats *)panel, p->k, ahead, pace, sums)
 }
 
 TARGET static void NAMED(multiply)(const Product *p) {

@@ -6,6 +6,9 @@
 #ifdef Bytes
 #include "dense_bytes.h"
 #endif
+#ifdef ADD_PAIRS
+#include "dense_pairs.h"
+#endif
 
 #define QUOTED(name) #name
 #define SPELLED(name) QUOTED(name)
@@ -15,6 +18,11 @@ static const Kernels NAMED(kernels) = {
     NAMED(panel_bytes), NAMED(pack_bytes), NAMED(multiply_bytes),
 #else
     NULL, NULL, NULL,
+#endif
+#ifdef ADD_PAIRS
+    NAMED(pair_up), NAMED(multiply_pairs),
+#else
+    NULL, NULL,
 #endif
     NAMED(softmax), NAMED(softmax_back), NAMED(gelu), NAMED(normalize), NAMED(normalize_back),
 };
@@ -26,6 +34,7 @@ static const Kernels NAMED(kernels) = {
 #undef VECTORS
 #undef MUL_ADD
 #undef ADD_TIMES
+#undef ADD_PAIRS
 #undef Bytes
 #undef SPREAD
 #undef ADD_BYTES

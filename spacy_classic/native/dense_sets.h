@@ -92,10 +92,19 @@ typedef float NAMED(Floats) __attribute__((vector_size(64), aligned(4), may_alia
 #define MUL_ADD __builtin_fmaf
 #define ADD_TIMES(sum, a, b)                                                                       \
     __asm__ volatile("vfmadd231ps %2, %1, %0" : "+v"(sum) : "v"(_mm512_set1_ps(a)), "v"(b))
+#if __GNUC__ >= 11
+#define HAS_BFLOAT16 __builtin_cpu_supports("avx512bf16")
+#define ADD_PAIRS(sum, a, b)                                                                       \
+    __asm__ volatile("vdpbf16ps %2, %1, %0" : "+v"(sum) : "v"(_mm512_set1_ps(a)), "v"(b))
+#endif
 #define Bytes __m512i
 #define SPREAD _mm512_set1_epi32
 #define ADD_BYTES(sum, a, b) __asm__("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b))
 #include "dense_set.h"
+#endif
+
+#ifndef HAS_BFLOAT16
+#define HAS_BFLOAT16 0
 #endif
 
 /* List the sets that this CPU can run, from the slowest, and return how many there are. */

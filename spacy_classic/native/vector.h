@@ -113,13 +113,14 @@ static inline float rough_tanh(float x) {
     return copysignf((1 - e) / (1 + e), x);
 }
 
-/* One step of an LSTM with n units, from the sums of its output, input, forget and candidate gates */
-VECTORISED void vector_lstm_step(float *__restrict sums, float *__restrict c, float *__restrict h,
-                                 int64_t n) {
+/* One step of an LSTM with n units. The sums become its output, input, forget and candidate gates. */
+VECTORISED void vector_lstm_step(float *__restrict sums, float *__restrict c,
+                                 float *__restrict tanh_c, float *__restrict h, int64_t n) {
     for (int64_t i = 0; i < 3 * n; i++) sums[i] = 0.5f + 0.5f * rough_tanh(0.5f * sums[i]);
+    for (int64_t i = 3 * n; i < 4 * n; i++) sums[i] = rough_tanh(sums[i]);
     for (int64_t i = 0; i < n; i++) {
-        c[i] = sums[n + i] * rough_tanh(sums[3 * n + i]) + sums[2 * n + i] * c[i];
-        h[i] = sums[i] * rough_tanh(c[i]);
+        c[i] = sums[n + i] * sums[3 * n + i] + sums[2 * n + i] * c[i];
+        h[i] = sums[i] * (tanh_c[i] = rough_tanh(c[i]));
     }
 }
 

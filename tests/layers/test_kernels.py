@@ -1,5 +1,7 @@
 """The CPU's kernels, on every instruction set that this machine has."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from thinc.api import Adam, fix_random_seed
@@ -39,6 +41,25 @@ def test_the_product_is_numpys_and_the_same_in_any_batch(shape, activation):
         np.testing.assert_array_equal(
             by_column.multiply(X[i : i + 1], b, activation)[0], together[i]
         )
+
+
+@pytest.mark.parametrize("bfloat16", [False, True])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_a_product_of_any_layouts_is_added_to_a_total(shape, bfloat16):
+    """bfloat16 holds small integers exactly."""
+    m, k, n = shape
+    X, W = (20 * normal(m, k)).round(), (20 * normal(k, n)).round()
+    layouts = [np.asarray, np.asfortranarray, lambda A: A.repeat(2, 0).repeat(2, 1)[::2, ::2]]
+    for of_X, of_W in product(layouts, layouts):
+        total = np.ones((m, n + 2), "f")
+        Matrix(of_W(W), bfloat16=bfloat16).multiply(of_X(X), total=total[:, 1:-1])
+        np.testing.assert_array_equal(total, 1 + np.pad(X @ W, [(0, 0), (1, 1)]))
+
+
+def test_bfloat16_rounds_to_the_nearest():
+    X = normal(1000, 1)
+    found = Matrix(np.ones((1, 1), "f"), bfloat16=True).multiply(X)
+    np.testing.assert_allclose(found, X, rtol=2**-8)
 
 
 def test_gelu_is_exact_and_survives_any_number():
