@@ -1,26 +1,23 @@
 """From a question to its readings: by the trained parser, or else by the names of relations."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Any, NamedTuple, NotRequired, TypedDict
 
-import numpy as np
-
 from ..core.model import Model, Settings
-from ..errors import ClassicError, check_range
+from ..errors import check_range
 from ..lexical import BUNDLED, restore_knowledge
 from .execution import Execution
-from .forms import Form, operator
-from .graph import ALIASES, LABELS, Graph, letters
-from .linking import NAME, NUMBER, Linker, Mention, Question
-from .matching import HINT, KIN, NameMatcher, name_words
+from .forms import Form
+from .graph import Graph
+from .linking import Linker, Mention, Question
+from .matching import NameMatcher
 from .parser import ChainParser
+from .paths import PathFinder
 
 MAX_WORDS, MAX_CHARACTERS = 50, 600
-MIN_FIT = 0.45  # of a relation's name, for an answer without training
 MIN_PROBABILITY = 0.02
 
 
@@ -68,6 +65,7 @@ class KBModel(Model):
         self.linker = Linker(self.graph, state["lang"], self._stop_words)
         knowledge = restore_knowledge(state["knowledge"], state["lang"])
         self.matcher = NameMatcher(self.linker.stem, state["lang"], knowledge)
+        self.paths = PathFinder(self.linker, self.matcher, state["lang"], self._stop_words)
         parser = state.get("parser")
         self.parser = ChainParser(parser, self.linker, self.matcher) if parser else None
 
@@ -82,10 +80,11 @@ class KBModel(Model):
             if self.parser and not self._asks_for_new(question):
                 parses = islice(self.parser.parses(question, execution), k)
                 forms = [(f, p) for i, (f, p) in enumerate(parses) if i or p >= MIN_PROBABILITY]
-            forms = forms or [(form, None) for form in islice(self._by_names(question), k)]
+            forms = forms or [(form, None) for form in islice(self.paths.forms(question), k)]
         names = [mention.characters for mention in question.mentions]
         if not forms:
-            lack = "No relation fits the question." if names else "The question has no known name."
+            lack = self.paths.obstacle(question) or "No fact fits the question."
+            lack = lack if names else "The question has no known name."
             return [Reading([], None, None, names, unknown or [lack])]
         return [
             Reading(
@@ -100,7 +99,7 @@ class KBModel(Model):
 
         def is_ordinary(mention: Mention) -> bool:
             stems = self.linker.question(mention.text, []).stems
-            knows = self.parser.knows if self.parser else self._relation_stems.__contains__
+            knows = self.parser.knows if self.parser else self.paths.stems.__contains__
             return not mention.is_marked and bool(mention.nodes) and all(map(knows, stems))
 
         mentions = self.linker.mentions(text)
@@ -114,15 +113,13 @@ class KBModel(Model):
         if any(map(str.islower, text.split())):
             for run in re.findall(r"(?<=[\w,\0] )[A-ZÀ-Þ]\w+(?: [A-ZÀ-Þ]\w+)*", text):
                 stems, parser = self.linker.question(run, []).stems, self.parser
-                if not all(
-                    s in self._relation_stems or (parser and parser.knows(s)) for s in stems
-                ):
+                if not all(s in self.paths.stems or (parser and parser.knows(s)) for s in stems):
                     names.append(run)
         is_german = self.state["lang"] in ("de", "lb")
         return [] if is_german and question.mentions else [f"No fact has {n!r}." for n in names]
 
     def _notes(self, question: Question, form: Form, answers: list[str]) -> list[str]:
-        notes, used = [], {part.name for part in form.walk() if part.kind == "entity"}
+        notes, used = [], {part.name for part in form.walk() if part.kind in ("entity", "number")}
         for mention in question.mentions:
             names = [self.graph.nodes[node] for node in mention.nodes]
             if len(names) > 1 and (taken := [name for name in names if name in used]):
@@ -131,6 +128,10 @@ class KBModel(Model):
                 notes.append(
                     f"{mention.text!r} is ambiguous: {listed}. The answer is for {chosen}."
                 )
+            if (mention.is_marked or mention.text.isdigit()) and used.isdisjoint(
+                [*names, mention.text]
+            ):
+                notes.append(f"The answer takes no account of {mention.text!r}.")
         return notes + ["No fact answers it."] * (not answers)
 
     def _asks_for_new(self, question: Question) -> bool:
@@ -141,70 +142,8 @@ class KBModel(Model):
         )
 
     @cached_property
-    def _relation_words(self) -> list[list[str]]:
-        words = (name_words(self.graph.relation(2 * i)) for i in range(len(self.graph.relations)))
-        return [[word for word in own if word not in self._stop_words] or own for own in words]
-
-    @cached_property
-    def _relation_stems(self) -> frozenset[str]:
-        kinds = {kind for own in self.graph.types.values() for kind in own}
-        named = (name_words(Form("entity", self.graph.name(kind))) for kind in kinds)
-        return frozenset(
-            self.linker.stem(w) for own in (*self._relation_words, *named) for w in own
-        )
-
-    @cached_property
     def _untaught(self) -> frozenset[str]:
         taught = (
             {self.linker.stem(w) for own in self.parser.words for w in own} if self.parser else ()
         )
-        return self._relation_stems.difference(taught)
-
-    def _by_names(self, question: Question) -> Iterator[Form]:
-        """The paths of one or two steps from a name, by how well they fit the other words."""
-        words = [word for word in question.words if word not in (NAME, NUMBER)]
-        is_plain = np.array([word in self._stop_words for word in words])
-        scored = []
-        for mention in (mention for mention in question.mentions if mention.nodes):
-            start = self.linker.form(mention.nodes), np.array(sorted(mention.nodes))
-            for form, nodes, fits, score in self._steps(*start, words, np.zeros(len(words))):
-                scored.append((score, form))
-                if not (is_plain | (fits > HINT)).all() and len(nodes) < 1000:
-                    later = self._steps(form, nodes, words, fits)
-                    scored += [(score + more - 0.3, outer) for outer, _, _, more in later]
-        for _, form in sorted(scored, key=lambda pair: -pair[0]):
-            is_count = "how many" in " ".join(words) and self.state["lang"] == "en"
-            values = self.graph.values[np.asarray(Execution(self.graph).value(form))]
-            yield operator("count", form) if is_count and np.isnan(values).any() else form
-
-    def _steps(
-        self, form: Form, nodes: np.ndarray, words: list[str], used: np.ndarray
-    ) -> Iterator[tuple[Form, np.ndarray, np.ndarray, float]]:
-        """Each step whose name fits words that are not used up, with those and its score."""
-        try:
-            links, ends = self.graph.links_from(nodes)
-        except ClassicError:
-            return
-        for link in np.unique(links).tolist() if words else ():
-            named, relation = self._relation_words[link // 2], self.graph.relation(link, form)
-            is_back = form.is_relation and self.graph.link(form) == link ^ 1
-            if named and not is_back and letters(relation.name) not in (*LABELS, *ALIASES):
-                table = np.array([[self.matcher.fit(w, n) for n in named] for w in words])
-                table *= (used <= HINT)[:, None]
-                best = table.max(axis=0)
-                is_first = not form.is_relation
-                if best.max() >= (MIN_FIT if is_first else KIN) or (
-                    best.min() >= HINT and is_first
-                ):
-                    score = (
-                        best.max()
-                        + 0.2 * (best.sum() - best.max())
-                        - 0.2 * (best == 0).sum()
-                        - 0.05 * (link % 2)
-                    )
-                    yield (
-                        relation,
-                        np.unique(ends[links == link]),
-                        np.maximum(used, table.max(axis=1)),
-                        score,
-                    )
+        return self.paths.stems.difference(taught)

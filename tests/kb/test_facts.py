@@ -79,6 +79,41 @@ def test_untrained_it_matches_the_names_of_relations(untrained, question, answer
     assert untrained(question)._.answers == answers
 
 
+FAMILY = """Ada Lovelace|birth-year|1815;Ada Lovelace|death-year|1852;Ada Lovelace|father|Lord Byron
+Ada Lovelace|spouse|William King;Lord Byron|birth-year|1788;Lord Byron|mother|Catherine Gordon
+Emma|author|Jane Austen;Emma|published|1815;Paris|capital-of|France;Paris|birth-place|Troy"""
+
+
+@pytest.mark.parametrize(
+    ("question", "answers", "note"),
+    [
+        ("When was Ada Lovelace's father born?", ["1788"], ""),
+        ("Who was William King's wife?", ["Ada Lovelace"], ""),
+        ("Whose father was Lord Byron?", ["Ada Lovelace"], ""),
+        ("What is the capital of France?", ["Paris"], ""),
+        ("Which country is Paris the capital of?", ["France"], ""),
+        ("What year was Emma published?", ["1815"], ""),
+        ("Who was born in 1815 in France?", ["Ada Lovelace"], "no account of 'France'"),
+        ("Where did Ada Lovelace die?", [], "No fact fits"),
+        ("When was Paris born?", [], "No fact fits"),
+        ("Who was Ada Lovelace's mother?", [], "No fact fits"),
+        ("Who was Lord Byron's father?", [], "No fact fits"),
+        ("Who is Lord Byron's daughter?", [], "No fact fits"),
+        ("When was Ada Lovelace's husband born?", [], "No fact fits"),
+        ("Who is Jane Austen?", [], "No fact fits"),
+        ("Who was born before 1815?", [], "To read 'before'"),
+        ("Who wasn't born in 1815?", [], "To read 'not'"),
+        ("Was Ada Lovelace born in Paris?", [], "yes or no"),
+    ],
+)
+def test_untrained_it_does_not_pass_off_the_nearest_fact(untrained, question, answers, note):
+    pipe = untrained.create_pipe(NAME)
+    pipe.set_facts(fact.split("|") for fact in FAMILY.replace("\n", ";").split(";"))
+    reading = pipe.read(question)
+    assert reading.answers == answers
+    assert note in " ".join(reading.notes) if note else not reading.notes
+
+
 def test_it_shows_the_form_and_the_facts(untrained):
     doc = untrained("In what country was Emmy Noether born?")
     assert doc._.logical_form == 'country(birth-place("Emmy Noether"))'
