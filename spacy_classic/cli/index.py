@@ -1,5 +1,6 @@
 """`spacy-classic index`: make a search index of files, folders and tables, or update one."""
 
+import os
 import re
 import sys
 from collections.abc import Iterable
@@ -10,8 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import ClassicError
-from ..formats.documents import UNITS, read_documents
-from ..io.files import files_in
+from ..formats.documents import UNITS, named_files, read_documents
+from ..io.files import files_in, source_name
 from ..io.progress import progress
 from ..search import Index, folder
 from ..search.settings import SCORINGS
@@ -71,30 +72,32 @@ def index(
         output.resolve() in path.resolve().parents for top in files or () for path in files_in(top)
     ):
         raise ClassicError(f"{output} lies among the texts. Keep the index in another folder.")
-    texts, names = _read(files or [], text_column, id_column, unit, encoding)
+    texts = _read(files or [], text_column, id_column, unit, encoding)
+    if not (texts or is_update):
+        raise ClassicError("The files hold no text.")
     known = found.ids if is_update else []
     if unknown := set(remove or ()) - {name for id in known for name in (str(id), _file_of(id))}:
         raise ClassicError(f"The index has no document or file {min(unknown)!r}.")
-    stale = names.union(remove or ())
+    sources = {} if id_column else _sources(files or [], output)
+    stale = _replaced(found.sources, sources, files or [], output).union(remove or ())
+    found.sources = {k: v for k, v in found.sources.items() if k not in stale} | sources
     found.remove([id for id in known if str(id) in stale or _file_of(id) in stale])
     found.add(texts)
     if compact:
         found.compact()
     found.save(output)
-    print(f"Read {len(texts):,} documents. {output} has {len(found):,}.", file=sys.stderr)
+    print(f"Documents read: {len(texts):,}. In {output}: {len(found):,}.", file=sys.stderr)
 
 
 def _read(
     files: list[Path], column: str | None, id_column: str | None, unit: str | None, encoding: str
-) -> tuple[dict[Any, str], set[str]]:
-    """The texts by their ids, and the files whose earlier documents they replace."""
+) -> dict[Any, str]:
+    """The texts by their ids."""
     texts: dict[Any, str] = {}
-    names = set()
     documents: Iterable = read_documents(files, column, unit, encoding)
     for text, source, row in progress(documents, unit=" documents", disable=None):
         if source.startswith("standard input") and not id_column:
             raise ClassicError("Texts from standard input need ids. Pass a table and --id-column.")
-        names |= set() if id_column else {_file_of(source)}
         if not text.strip():
             continue
         if not (id := row.text(id_column).strip() if id_column else source):
@@ -103,7 +106,35 @@ def _read(
             advice = "" if id_column else " Name the folder that holds both."
             raise ClassicError(f"Two documents have the id {id!r}, the second at {source}.{advice}")
         texts[id] = text
-    return texts, names
+    return texts
+
+
+def _sources(files: list[Path], output: Path) -> dict[str, str]:
+    """Each file's path from the index, so that the two can move together."""
+    found = {name: path.resolve() for top in files for name, path in named_files(top).items()}
+    home = output.resolve()
+    return {
+        name: source_name(Path(os.path.relpath(path, home) if path.drive == home.drive else path))
+        for name, path in found.items()
+    }
+
+
+def _replaced(
+    old: dict[str, str], new: dict[str, str], files: list[Path], output: Path
+) -> set[str]:
+    """The names of the files that are given, by any path, or are gone from a folder that is."""
+    names, given = set(new), set(new.values())
+    folders = {top.resolve() for top in files if top.is_dir()}
+    for name, place in old.items():
+        path = (output.resolve() / place).resolve()
+        if place in given or not (path.exists() or folders.isdisjoint(path.parents)):
+            names.add(name)
+        elif name in new and path.exists():
+            raise ClassicError(
+                f"The index has another file by the name {name!r}: {path}. Name the folder that "
+                "holds both, or first --remove that name."
+            )
+    return names
 
 
 def _file_of(id: object) -> str:

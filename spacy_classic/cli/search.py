@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
 from textwrap import shorten
@@ -11,6 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import ClassicError, line_error
+from ..formats.documents import is_table
 from ..io import json_values, tables
 from ..io.files import source_name, suffix, whole_lines
 from ..search import Hit, Index, evaluate_run, read_judgements, run_lines
@@ -20,6 +22,7 @@ MAX_QUERY = 1_000_000
 RERANKED = 50
 SHOWN = 240  # characters of a passage
 COLUMNS = ("query", "rank", "id", "score", "words", "text")
+QUERY_COLUMNS = ("question", "query", "text")
 
 IndexArgument = Annotated[Path, typer.Argument(exists=True, help="From `spacy-classic index`.")]
 
@@ -91,21 +94,40 @@ def search(
 def read_queries(path: Path, encoding: str) -> dict[str, str]:
     """Return the queries by their ids: a table's, those before a tab, or the lines' numbers."""
     if suffix(path) in (".csv", ".xlsx", *json_values.SUFFIXES):
-        rows = tables.read_table(path, ["text"], encoding)
+        column = _query_column(path, encoding)
+        rows = tables.read_table(path, [column], encoding)
         found = [
-            (r.line, r.text("id") or r.text("_id") or str(r.line), r.text("text")) for r in rows
+            (r.line, r.text("id") or r.text("_id") or str(r.line), r.text(column)) for r in rows
         ]
     else:
         lines = enumerate(map(str.strip, whole_lines(path, encoding, limit=MAX_QUERY)), 1)
         cut = [(n, line.split("\t", 1)) for n, line in lines if line]
         found = [(n, cells[0] if cells[1:] else str(n), cells[-1]) for n, cells in cut]
-        found = [row for row in found if row[2].lower() != "text" or row is not found[0]]
+        found = [row for row in found if row[2].lower() not in QUERY_COLUMNS or row is not found[0]]
     queries: dict[str, str] = {}
     for line, id, text in found:
         if id in queries:
             raise line_error(source_name(path), line, f"an earlier query has the id {id!r}.")
         queries[id] = text
     return queries
+
+
+def _query_column(path: Path, encoding: str) -> str:
+    for column in QUERY_COLUMNS[:-1]:
+        with suppress(ClassicError):
+            next(tables.read_table(path, [column], encoding), None)
+            return column
+    return QUERY_COLUMNS[-1]
+
+
+def place(id: object, line: int) -> str:
+    """Return a document's id, with a line of it unless that is the first."""
+    name, is_part, first = printable(id).rpartition(", line ")
+    if line == 1 or (is_part and first.isdecimal() and is_table(Path(name))):
+        return printable(id)
+    if is_part and first.isdecimal():
+        return f"{name}, line {int(first) + line - 1}"
+    return f"{printable(id)}, line {line}"
 
 
 def printable(text: object) -> str:
@@ -137,7 +159,7 @@ def _lines(query: str, hits: list[Hit], layout: HitFormat | None) -> Iterator[st
             yield tables.table_text([cells])
         else:
             shares = [f"{name} {share:.0%}" for name, share in hit.shares.items()][:6]
-            yield f"{rank:2}. {printable(hit.id)}  {hit.score:.2f}  ({', '.join(shares)})\n"
+            yield f"{rank:2}. {place(hit.id, hit.line)}  {hit.score:.2f}  ({', '.join(shares)})\n"
             yield f"    {_excerpt(hit)}\n"
 
 

@@ -1,6 +1,7 @@
 """Documents without annotation, from text files, folders of them, or tables."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -20,6 +21,8 @@ UNITS = ("file", "paragraph", "line")
 MANY_FILES = 10
 MAX_LINE = 100_000_000
 PROSE_LINES = 20  # a file whose paragraphs have more on average has a document on each line
+NOT_TEXT = """.pdf .doc .docx .odt .ppt .pptx .xls .ods .epub .png .jpg .jpeg .gif .webp .ico .tif
+    .tiff .bmp .heic .mp3 .mp4 .mov .wav .zip .tar .db .sqlite .pyc .exe""".split()  # noqa: SIM905
 
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
@@ -37,6 +40,12 @@ def is_table(path: Path) -> bool:
     return suffix(path) in (*tables.SUFFIXES, *json_values.SUFFIXES)
 
 
+def named_files(top: Path) -> dict[str, Path]:
+    """Return a file, or a folder's files that may be text, by the names that sources have."""
+    files = (path for path in files_in(top) if path == top or suffix(path) not in NOT_TEXT)
+    return {source_name(p if p == STDIN else p.relative_to(top.parent)): p for p in files}
+
+
 def read_documents(
     given: Sequence[Path], column: str | None, unit: str | None, encoding: str
 ) -> Iterator[Document]:
@@ -46,9 +55,13 @@ def read_documents(
     """
     if unit is not None:
         check_choice("unit", unit, UNITS)
-    files = [(path, top) for top in given for path in files_in(top)]
-    for path, top in files:
-        name = source_name(path.relative_to(top.parent) if path != STDIN else path)
+    files = [(name, path, top) for top in given for name, path in named_files(top).items()]
+    if others := sorted({p for top in given for p in files_in(top)} - {p for _, p, _ in files}):
+        cause = f"Warning: files that are not plain text are left out: {len(others):,}"
+        print(f"{cause}, such as {source_name(others[0])}.", file=sys.stderr)
+    for name, path, top in files:
+        if suffix(path) in NOT_TEXT:
+            raise ClassicError(f"{name} is not plain text. Save it as text, or as a table.")
         if is_table(path) or (column and path == top):
             for row in tables.read_table(path, [column or "text"], encoding):
                 yield Document(row.text(column or "text"), f"{name}, line {row.line}", row)
@@ -61,7 +74,7 @@ def _from_text(path: Path, name: str, unit: str | None, encoding: str) -> Iterat
     cells: dict[str, Any] = {"file": name, "folder": source_name(Path(path.resolve().parent.name))}
     if unit == "file":
         text = "".join(read_lines(path, encoding, limit=MAX_LINE))
-        yield Document(text.strip(), name, tables.Row(1, cells))
+        yield Document(text.rstrip(), name, tables.Row(1, cells))
         return
     text = "".join(whole_lines(path, encoding, limit=MAX_LINE))
     n_paragraphs, n_lines = len(_BLANK_LINES.findall(text.strip())) + 1, text.count("\n")

@@ -33,7 +33,10 @@ def suffix(path: Path) -> str:
 
 def files_in(path: Path) -> list[Path]:
     """Return the files in a folder, at any depth and without hidden ones, or else the path."""
-    return sorted(p for p in path.rglob("[!.]*") if not p.is_dir()) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("[!.]*") if not file.is_dir())
+    return sorted(f for f in found if not any(p[0] == "." for p in f.relative_to(path).parts))
 
 
 def read_lines(path: Path, encoding: str, *, limit: int, exact: bool = False) -> Iterator[str]:

@@ -9,7 +9,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from ..errors import ClassicError
 from ..io import storage
@@ -32,6 +32,7 @@ class IndexState(TypedDict):
     next_number: int
     files: Annotated[list[str], Rule(lambda state: all(map(_OURS.fullmatch, state["files"])))]
     removed: list[list[int]]  # for each segment, the places of its removed passages
+    sources: NotRequired[dict[str, str]]  # each file's path from this folder, by its name in ids
     pipeline: Annotated[
         str | None,
         Rule(lambda state: bool(_OURS.fullmatch(state["pipeline"] or f"0-{0:016}.model"))),

@@ -38,6 +38,11 @@ class Hit:
         return self._search.searcher.passage(self._ranked[0]).start
 
     @property
+    def line(self) -> int:
+        """The line of the document, from 1, on which the passage starts."""
+        return self._search.searcher.line(self._ranked[0])
+
+    @property
     def words(self) -> list[str]:
         """The passage's words that match the query's, in lower case."""
         searcher, query, _ = self._search
@@ -66,7 +71,7 @@ class Hit:
 
     def row(self) -> dict[str, Any]:
         """Return it as plain data."""
-        names = "id", "score", "start", "words", "shares", "text"
+        names = "id", "score", "start", "line", "words", "shares", "text"
         return {name: getattr(self, name) for name in names}
 
     def __repr__(self) -> str:

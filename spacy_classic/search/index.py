@@ -37,6 +37,7 @@ class Index:
         stop_words = usual_stop_words(given.lang) if given.stop_words is None else given.stop_words
         self.settings = replace(given, stop_words=sorted(stop_words))
         self._analyzer, self._pipeline, self._next_number = Analyzer(self.settings), vectors, 0
+        self.sources: dict[str, str] = {}  # where the command found the files that its ids name
         self._segments: list[Segment] = []
         self._removed: list[ndarray] = []
         self._origin: tuple[Path, folder.IndexState] | None = None  # where it was last saved
@@ -201,6 +202,7 @@ class Index:
             "next_number": self._next_number,
             "files": files,
             "removed": [np.flatnonzero(gone).tolist() for gone in self._removed],
+            "sources": dict(self.sources),
             "pipeline": pipeline,
         }
         folder.write_list(path, state, old)
@@ -213,6 +215,7 @@ class Index:
         with storage.reading(path):
             index = cls(**IndexSettings.from_state(state["settings"]).to_state())
             index._segments, index._next_number = segments, state["next_number"]
+            index.sources = dict(state.get("sources", {}))
             for segment, places in zip(segments, state["removed"], strict=True):
                 index._removed.append(np.zeros(len(segment), bool))
                 index._removed[-1][places] = True

@@ -68,6 +68,13 @@ class Searcher:
         s = bisect_right(self._firsts, passage) - 1
         return self.segments[s].passage(passage - self._firsts[s])
 
+    def line(self, passage: int) -> int:
+        """Return the line of its document, from 1, on which a passage starts."""
+        line = 1
+        while self.passage(passage).start:
+            line += self.passage(passage := passage - 1).text.count("\n")
+        return line
+
     def terms(self, text: str) -> list[tuple[str, int]]:
         """Return each word of a text that the index has, with the number of its term."""
         known, found = self._known, []

@@ -26,6 +26,36 @@ def test_index_search_and_update(tmp_path):
         invoke("index", notes, "-o", index, "--lang", "de")
 
 
+def test_an_update_follows_the_files(tmp_path):
+    notes, index = tmp_path / "notes", tmp_path / "index"
+    for name in ("notes/a.txt", "notes/b.txt", "notes/c.pdf", "notes/.git/HEAD", "old/a.txt"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("A boat.")
+    invoke("index", notes, "-o", index)
+    invoke("index", notes / "a.txt", "-o", index)
+    assert Index.load(index).ids == ["notes/b.txt, line 1", "a.txt, line 1"]
+    with pytest.raises(ClassicError, match=r"another file by the name 'a\.txt'"):
+        invoke("index", tmp_path / "old/a.txt", "-o", index)
+    with pytest.raises(ClassicError, match=r"c\.pdf is not plain text"):
+        invoke("index", notes / "c.pdf", "-o", index)
+    (notes / "b.txt").unlink()
+    invoke("index", notes, "-o", index)
+    assert Index.load(index).ids == ["notes/a.txt, line 1"]
+
+
+@pytest.mark.parametrize("unit", ["file", "paragraph"])
+def test_a_hit_in_a_long_document_has_its_line(tmp_path, unit):
+    (book := tmp_path / "book.txt").write_text(
+        "\n\n"
+        + "It rained all day on the hills and in the little old town.\n" * 9
+        + "A ferry came."
+    )
+    invoke("index", book, "-o", tmp_path / "index", "--unit", unit, "--passage-words", "10")
+    (tmp_path / "q.csv").write_text("ID,Question\nq1,ferry\n")
+    shown = invoke("search", tmp_path / "index", "--queries", tmp_path / "q.csv")
+    assert shown.startswith("q1: ferry\n 1. book.txt, line 11 ")
+
+
 def test_a_run_is_scored(tmp_path):
     Index.build(["a cat", "a dog", "a cat and a dog"]).save(tmp_path / "index")
     (tmp_path / "q.tsv").write_text("id\ttext\nq1\tcat\n\nq2\tthe\n")
