@@ -6,42 +6,60 @@ import sys
 from collections.abc import Container
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from ..errors import ClassicError
 
-# Each command's first line of help, for listing it without importing it.
-COMMANDS = {
-    "annotate": (
-        "Find the sentences, tags, entities, syntax, sentiment, senses and coreference of text."
-    ),
-    "convert": (
-        "Check a corpus, and write it as CoNLL-U, brackets, columns, JSONL or a .spacy file."
-    ),
-    "config": "Print a config for `spacy train`.",
-    "evaluate": (
-        "Score a pipeline, and write its scores as JSON. The file is read as its dev set was."
-    ),
-    "align": "Write a line of links, such as 0-0 1-2, for each pair of sentences.",
-    "translate": "Write a line of translation for each line of text.",
-    "words": "Learn word clusters and vectors from plain text, for a model's `knowledge` setting.",
-    "vectors": "Learn word vectors from plain text, by word2vec, GloVe or an SVD.",
-    "pretrain": "Teach a Transformer plain text, from nothing or from published weights.",
-    "topics": "Find the topics of some texts, with their words and typical documents.",
-    "summarize": "Count the opinions on each aspect of some reviews, and quote examples.",
-    "index": "Make a search index of some texts, or add to one and remove from it.",
-    "search": "Find the documents of an index that best fit a query, and show why.",
-    "ask": "Answer a question from an index of texts or from facts, and show the evidence.",
-    "download": "Fetch the 29 MB of WordNet 3.0, and verify them.",
-    "lm": "N-gram language models. Text has one tokenised sentence a line.",
-    "lexicon": "Sentiment lexicons.",
+# The commands by job, for listing them without importing them. A summary fits one line of 80.
+GROUPS = {
+    "Annotate text": {
+        "annotate": "Find tags, entities, syntax, sentiment, coreference and more.",
+        "summarize": "Count the opinions on each aspect of some reviews.",
+        "topics": "Find the topics of some texts.",
+    },
+    "Search and answer": {
+        "index": "Make a search index of some texts, or update one.",
+        "search": "Find the documents of an index that best fit a query.",
+        "ask": "Answer a question from an index of texts, or from facts.",
+    },
+    "Train on your own data": {
+        "convert": "Check a corpus, and write it in another format.",
+        "config": "Print a config for `spacy train`.",
+        "evaluate": "Score a pipeline on a corpus.",
+        "download": "Fetch WordNet 3.0.",
+    },
+    "Learn from plain text": {
+        "lm": "Train a language model, and score text with it.",
+        "vectors": "Learn word vectors by word2vec, GloVe or an SVD.",
+        "words": "Learn word clusters and vectors as features for a model.",
+        "lexicon": "Induce a sentiment lexicon.",
+        "pretrain": "Pretrain a Transformer, or go on with a published one.",
+    },
+    "Align and translate": {
+        "align": "Link the words of each pair of sentences.",
+        "translate": "Translate each line of a text.",
+    },
 }
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+
+class _GroupedCommands(TyperGroup):
+    """Lists the commands under the headings of their jobs."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, group in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), text) for name, text in group.items()])
 
 
 def make_app(names: Container[str] = COMMANDS) -> typer.Typer:
     """Return the command line. Only these commands are imported, and the rest are just listed."""
     app = typer.Typer(
+        cls=_GroupedCommands,
         callback=lambda: None,
         help="The classic models of NLP, for spaCy.",
         add_completion=False,

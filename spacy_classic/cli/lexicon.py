@@ -86,7 +86,7 @@ def induce(
     lang: LangOption = "en",
     encoding: EncodingOption = "utf-8",
 ) -> None:
-    """Induce a lexicon from seed words or from labelled texts, and write it as a table."""
+    """Make a table of terms from seed words or from labelled texts."""
     paths = [
         path
         for given in files or []

@@ -1,20 +1,28 @@
 """What the commands do to start and run quickly."""
 
+import re
 import subprocess
 import sys
 
 import numpy as np
+import pytest
 import srsly
-import typer.main
+from typer.testing import CliRunner
 
-from spacy_classic.cli import COMMANDS, make_app
+from spacy_classic.cli import COMMANDS, GROUPS, make_app
 from spacy_classic.cli.packing import remember_msgpack_hooks
 
 
-def test_the_listed_summaries_are_the_commands_own():
-    commands = typer.main.get_command(make_app()).commands
-    found = [(name, command.help.partition("\n")[0]) for name, command in commands.items()]
-    assert found == list(COMMANDS.items())
+@pytest.mark.parametrize("command", [[], ["lm"], ["lexicon"]])
+def test_each_listed_command_has_its_whole_summary_on_one_line(command):
+    result = CliRunner().invoke(make_app(), [*command, "--help"], terminal_width=78)
+    listing = result.stdout.partition("Show this message and exit.\n")[2]
+    rows = [line for line in listing.splitlines() if line.startswith(" ")]
+    assert rows
+    assert all(re.fullmatch(r"  [a-z]+ +[A-Z].*[^.]\.", row) for row in rows), listing
+    if not command:
+        assert re.findall(r"(?m)^(\w.*):$", listing) == list(GROUPS)
+        assert [row.split()[0] for row in rows] == list(COMMANDS)
 
 
 def test_help_imports_no_command():
