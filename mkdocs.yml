@@ -24,6 +24,7 @@ nav:
       - distilling.md
       - en-core-web.md
       - moving.md
+      - classroom.md
       - extending.md
   - Tasks:
       - tokenization.md

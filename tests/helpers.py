@@ -188,6 +188,12 @@ def assert_valid_conllu(path):
     run("udtools.cli", "--lang", "ud", "--level", "2", path)
 
 
+def assert_readable(value):
+    """Its repr has no address in memory, and would not flood a terminal."""
+    assert " at 0x" not in repr(value)
+    assert 0 < len(repr(value)) < 10_000, type(value)
+
+
 def assert_apart(spans):
     assert all(first.end <= second.start for first, second in pairwise(spans))
 

@@ -16,7 +16,7 @@ import pytest
 import spacy
 from confection import Config
 
-from helpers import DEMO, ROOT, blank
+from helpers import DEMO, ROOT, assert_readable, blank
 from tiny_models import tiny
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -79,7 +79,10 @@ def _samples(tmp_path, monkeypatch, request):
 
 @pages_with("python")
 def test_python(page):
-    exec("\n".join(blocks(page, "python")), {})
+    exec("\n".join(blocks(page, "python")), names := {})
+    for value in names.values():
+        if type(value).__module__.startswith("spacy_classic."):
+            assert_readable(value)
 
 
 @pages_with("sh")

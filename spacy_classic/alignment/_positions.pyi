@@ -1,6 +1,8 @@
 from numpy import ndarray
 
-def model1_posteriors(p: ndarray, starts: ndarray, direction: int) -> ndarray: ...
+def model1_posteriors(
+    p: ndarray, starts: ndarray, direction: int, has_null: bool = True
+) -> ndarray: ...
 def model2_posteriors(
     p: ndarray,
     starts: ndarray,

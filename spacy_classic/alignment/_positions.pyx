@@ -18,11 +18,13 @@ cdef inline double weigh(float* p, Grid g, const double* prior) noexcept nogil:
     return total
 
 
-def model1_posteriors(float[::1] p, const int64_t[:, ::1] starts, int direction):
+def model1_posteriors(
+    float[::1] p, const int64_t[:, ::1] starts, int direction, bint has_null=True
+):
     """Replace p[cell] = t(generated word j | given word i) with that link's posterior in Model 1.
 
-    For l given words and m generated ones, each link has the prior 1 / (l + 1), and this takes
-    O(l m). Return each pair's log likelihood.
+    For l given words and m generated ones, each link has the prior 1 / (l + 1), or 1 / l without
+    the null word, and this takes O(l m). Return each pair's log likelihood.
     """
     cdef double[::1] likelihoods = np.zeros(starts.shape[0] - 1)
     cdef double[::1] prior = np.empty(np.diff(starts, axis=0)[:, direction].max(initial=0))
@@ -33,7 +35,8 @@ def model1_posteriors(float[::1] p, const int64_t[:, ::1] starts, int direction)
         for s in range(starts.shape[0] - 1):
             g = grid(starts, s, direction)
             for i in range(g.l + 1):
-                prior[i] = 1.0 / (g.l + 1)
+                prior[i] = 1.0 / (g.l + has_null)
+            prior[0] *= has_null
             for j in range(1, g.m + 1):
                 c = g.first + j * g.j_step
                 total = weigh(&p[c], g, &prior[0])

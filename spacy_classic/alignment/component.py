@@ -11,6 +11,7 @@ from spacy.training import Example
 
 from ..core.component import Component
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..io.parallel import on_threads
@@ -98,16 +99,21 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         decoding = model.decoding.overridden(self.symmetrize, self.threshold)
         return {**model.state, "decoding": decoding.to_state()}
 
-    def marginals(self, doc: Doc) -> ndarray:
-        """Return the posterior of every link, as [source token, target token]."""
-        pair, places = _words(doc)
+    def marginals(self, doc: Sentence, target: Sentence | None = None) -> ndarray:
+        """Return the posterior of every link, as [source token, target token].
+
+        Without a `target`, that of the Doc is used.
+        """
+        pair, places = _words(doc := self._paired(doc, target))
         result = np.zeros((len(doc), len(view.stored(doc)["words"])))
         result[np.ix_(*places)] = self.get_model().marginals(*pair)
         return result
 
-    def log_prob(self, doc: Doc, *, reverse: bool = False) -> float:
+    def log_prob(
+        self, doc: Sentence, target: Sentence | None = None, *, reverse: bool = False
+    ) -> float:
         """Return log p(target | source), or the `reverse`. It is -inf if a side is empty."""
-        model, text = self.get_model(), Bitext([_words(doc).pair])
+        model, text = self.get_model(), Bitext([_words(self._paired(doc, target)).pair])
         (aligned,) = model.align(text, Decoding("reverse" if reverse else "forward"))
         return float(np.nan_to_num(aligned.log_probs[0, int(reverse)], nan=-np.inf))
 
@@ -117,7 +123,7 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
         return self
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
-        """spaCy's of_pair reader gives a pipeline the text without its target. Align those here."""
+        """spaCy's stock reader gives a pipeline the text without its target. Align those here."""
         examples = list(examples)
         for k, example in enumerate(examples):
             if view.stored(gold := example.reference) and not view.stored(example.predicted):
@@ -126,10 +132,21 @@ class Aligner(Component[AlignerSettings, AlignmentModel]):
                 examples[k] = Example(self(doc), gold)
         return self.scorer(examples, **kwargs) if self.scorer else {}
 
+    def _paired(self, source: Sentence, target: Sentence | None) -> Any:
+        """A new Doc takes the target, so that the caller's stays as it is."""
+        if target is None:
+            return source
+        tokens = self.upstream.tokenize(source)
+        view.set_target(doc := Doc(tokens.vocab, [token.text for token in tokens]), target)
+        return doc
+
 
 def _words(doc: Doc) -> _PairOfWords:
     if not isinstance(doc, Doc) or (target := view.get_target(doc)) is None:
-        raise ClassicError("The aligner takes a Doc whose translation is set: doc._.target = words")
+        raise ClassicError(
+            "The aligner takes a sentence and its translation, or a Doc whose translation is set: "
+            "doc._.target = words"
+        )
     source = [token.text for token in doc]
     sources, targets = (
         [i for i, w in enumerate(side) if not w.isspace()] for side in (source, target)

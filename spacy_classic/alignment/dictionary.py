@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import ndarray
 
+from ..io.display import counted, summary
 from ..io.files import replacing_text
 from .prefixes import PrefixClasses
 from .settings import DIRECTIONS, AlignerSettings
@@ -36,6 +37,10 @@ class Dictionary:
     ) -> None:
         self._pairs, self._languages = pairs, languages
         self._n_directions = len(DIRECTIONS[settings.direction])
+
+    def __repr__(self) -> str:
+        source, target = (len(language.words) - 1 for language in self._languages)
+        return summary("Dictionary", counted(source, "source word"), counted(target, "target word"))
 
     def translations(
         self, word: str, n: int = 5, *, reverse: bool = False

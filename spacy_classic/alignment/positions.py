@@ -9,7 +9,7 @@ _positions.pyx and _hmm.pyx have the formulas of their posteriors.
 """
 
 from collections.abc import Sequence
-from typing import Annotated, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -37,6 +37,7 @@ class PositionState(TypedDict):
     model: Annotated[str, Rule(lambda state: state["model"] in MODELS, "is not a known model")]
     direction: Annotated[int, Rule(lambda state: state["direction"] in (0, 1), "is not 0 or 1")]
     null: Annotated[float, Rule(lambda state: 0 <= state["null"] < 1, "is not a probability")]
+    has_null: NotRequired[bool]  # whether Models 1 and 2 have the null word. By default they do
     tension: float
     jumps: Annotated[
         ndarray,
@@ -52,6 +53,7 @@ class PositionModel:
 
     def __init__(self, state: PositionState) -> None:
         self.state, self.direction = state, state["direction"]
+        self.has_null = state.get("has_null", True)
 
     def start(self, text: Shard) -> None:
         """Set the parameters whose first values depend on the training text."""
@@ -81,7 +83,7 @@ class IBMModel1(PositionModel):
     def posteriors(
         self, p: ndarray, shard: Shard, encoded: Sequence[EncodedWords]
     ) -> tuple[ndarray, ndarray]:
-        return model1_posteriors(p, shard.starts, self.direction), np.zeros(0)
+        return model1_posteriors(p, shard.starts, self.direction, self.has_null), np.zeros(0)
 
 
 class IBMModel2(PositionModel):
@@ -121,10 +123,9 @@ class IBMModel2(PositionModel):
         return np.where(lengths[found] == keys, (np.cumsum(sizes) - sizes)[found], -1)
 
     def _estimate_table(self, counts: ndarray) -> None:
-        lengths = self.state["lengths"]
-        blocks = np.split(counts, np.cumsum(_sizes(lengths)))
-        for key, block in zip(lengths.tolist(), blocks, strict=False):
-            grid = block.reshape(divmod(key, KEY_BASE))
+        for grid in _grids(counts, self.state["lengths"]):
+            if not self.has_null:
+                grid.swapaxes(0, self.direction)[0] = 0
             grid /= grid.sum(axis=self.direction, keepdims=True)
         self.state["table"] = counts.astype(np.float32)
 
@@ -184,6 +185,7 @@ def untrained_model(
         model=name,
         direction=direction,
         null=settings.null,
+        has_null=settings.null > 0,
         tension=settings.tension,
         jumps=np.tile(jumps, (settings.jump_words + 1, 1)),
         lengths=np.zeros(0, np.int64),
@@ -192,6 +194,16 @@ def untrained_model(
     model = POSITION_MODELS[name](state)
     model.start(text)
     return model
+
+
+def position_tables(state: PositionState) -> list[ndarray]:
+    """Return Model 2's q for each pair of lengths, as [source, target] with the null words."""
+    return _grids(state["table"], state["lengths"])
+
+
+def _grids(table: ndarray, lengths: ndarray) -> list[ndarray]:
+    blocks = zip(lengths.tolist(), np.split(table, np.cumsum(_sizes(lengths))), strict=False)
+    return [block.reshape(divmod(key, KEY_BASE)) for key, block in blocks]
 
 
 def _keys(starts: ndarray) -> ndarray:

@@ -81,38 +81,58 @@ def fit_aligner(
 
     The mapper is given `per_task` shards at a time. Neither changes the result.
     """
-    sides = zip(text.words, text.whole.sides, strict=True)
-    source, target = (count_words(words, ids, settings) for words, ids in sides)
-    languages = [PrefixClasses(words, settings) for words in (source, target)]
-    encoded = text.encode(languages)
-    table, tasks = TranslationTable(languages, settings), text.tasks(per_task)
+    training = AlignerTraining(text, settings, mapper, per_task)
     schedule = [name for name in settings.models for _ in range(settings.iterations)]
     all_levels_from = settings.iterations if len(settings.models) > 1 else settings.iterations // 2
-    models: list[PositionModel] = []
-    levels: list[PairCounts] = []
-    likelihoods = []
     for step, name in enumerate(progress(schedule, desc=title)):
-        table.m_step(levels)  # the state keeps counts, so t's last M-step is the loaded model's
-        n_levels = 1 if step < all_levels_from else len(settings.prefixes) + 1
-        while len(table.levels) < n_levels:
-            table.add_level(text.whole, encoded)
-        if not models or name != schedule[step - 1]:
+        training.step(name, all_levels=step >= all_levels_from)
+    return training.state()
+
+
+class AlignerTraining:
+    """EM on a text, one round at a time. `likelihoods` has what each round's E-step found."""
+
+    def __init__(
+        self, text: Bitext, settings: AlignerSettings, mapper: Mapper = map, per_task: int = 1
+    ) -> None:
+        self._text, self._settings, self._mapper = text, settings, mapper
+        sides = zip(text.words, text.whole.sides, strict=True)
+        self._words = [count_words(words, ids, settings) for words, ids in sides]
+        languages = [PrefixClasses(words, settings) for words in self._words]
+        self._encoded = text.encode(languages)
+        self._table, self._tasks = TranslationTable(languages, settings), text.tasks(per_task)
+        self._models: list[PositionModel] = []
+        self._levels: list[PairCounts] = []
+        self.likelihoods: list[ndarray] = []
+
+    def step(self, name: str, *, all_levels: bool = True) -> None:
+        """Take a round of the model with this name, on all the prefixes or only the shortest."""
+        table, settings, whole = self._table, self._settings, self._text.whole
+        table.m_step(self._levels)  # the state keeps counts, so the loaded model takes t's last
+        while len(table.levels) < (len(settings.prefixes) + 1 if all_levels else 1):
+            table.add_level(whole, self._encoded)
+        if not self._models or name != self._models[0].state["model"]:
             directions = DIRECTIONS[settings.direction]
-            models = [untrained_model(name, d, settings, text.whole) for d in directions]
-        work = partial(e_steps, encoded=encoded, table=table, models=models, settings=settings)
-        sums, likelihood = _add_up(mapper(work, tasks), table)
-        for model, statistics in zip(models, sums, strict=True):
+            self._models = [untrained_model(name, d, settings, whole) for d in directions]
+        work = partial(
+            e_steps, encoded=self._encoded, table=table, models=self._models, settings=settings
+        )
+        sums, likelihood = _add_up(self._mapper(work, self._tasks), table)
+        for model, statistics in zip(self._models, sums, strict=True):
             model.m_step(statistics, settings)
-        levels = table.take_counts()
-        likelihoods.append(likelihood)
-    return {
-        "settings": settings.to_state(),
-        "decoding": Decoding.default(settings.direction).to_state(),
-        "vocabularies": {"source": source, "target": target},
-        "levels": {str(i): level for i, level in enumerate(levels)},
-        "positions": {str(model.direction): model.state for model in models},
-        "likelihoods": np.array(likelihoods),
-    }
+        self._levels = table.take_counts()
+        self.likelihoods.append(likelihood)
+
+    def state(self) -> AlignerState:
+        """Return the state of the model as it is now. Later rounds do not change that."""
+        return {
+            "settings": self._settings.to_state(),
+            "decoding": Decoding.default(self._settings.direction).to_state(),
+            "vocabularies": dict(zip(("source", "target"), self._words, strict=True)),
+            "levels": {str(i): level for i, level in enumerate(self._levels)},
+            "positions": {str(model.direction): model.state.copy() for model in self._models},
+            "likelihoods": np.array(self.likelihoods),
+        }
 
 
 def _add_up(

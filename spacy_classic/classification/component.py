@@ -15,6 +15,7 @@ from spacy.training import Example
 from ..core.batch import Batch, batches
 from ..core.component import Component
 from ..core.model import Model
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData, join_texts
 from ..errors import ClassicError
 from ..features.texts import Texts
@@ -127,24 +128,28 @@ class TextCategorizer(Component[TextcatSettings, TextModel]):
                 cats = {label: p * left / (free or 1) for label, p in cats.items()}
             doc.cats = old | cats if self.overwrite else cats | old
 
-    def marginals(self, doc: Doc | Span) -> dict[str, float]:
+    def marginals(self, doc: Sentence) -> dict[str, float]:
         """Return each label's probability, likeliest first, whatever `cats` the Doc has."""
         model = self.get_model()
-        pairs = zip(model.labels, model.predict(self._rows([doc], model))[0].tolist(), strict=True)
+        pairs = zip(
+            model.labels,
+            model.predict(self._rows([self.as_doc(doc)], model))[0].tolist(),
+            strict=True,
+        )
         return dict(sorted(pairs, key=lambda pair: -pair[1]))
 
-    def nbest(self, doc: Doc | Span, k: int) -> list[tuple[str, float]]:
+    def nbest(self, doc: Sentence, k: int) -> list[tuple[str, float]]:
         """Return the k likeliest labels, each with its log probability."""
         return [(label, log(p)) for label, p in self.marginals(doc).items() if p][: max(k, 0)]
 
-    def log_prob(self, doc: Doc | Span) -> float:
+    def log_prob(self, doc: Sentence) -> float:
         """Return the log probability of the likeliest label."""
         return self.nbest(doc, 1)[0][1]
 
-    def explain(self, doc: Doc | Span, label: str | None = None) -> Explanation:
+    def explain(self, doc: Sentence, label: str | None = None) -> Explanation:
         """Return the features that speak for and against a label, by default the likeliest."""
         model = self.get_model()
-        row = self._rows([doc], model)
+        row = self._rows([self.as_doc(doc)], model)
         names = [model.features.names[i] for i in row.indices]
         scores = row.data[:, None] * model.W[row.indices]
         return explain_scores(names, scores, model.b, model.labels, label, exclusive=self.exclusive)

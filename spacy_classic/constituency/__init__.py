@@ -1,6 +1,7 @@
 """Constituency parsing."""
 
 from .cfg_parser import CFGParser
+from .chart_view import CKYChart
 from .pcfg_parser import PCFGParser
 from .settings import PCFGSettings
 from .tree import Tree
@@ -9,6 +10,7 @@ from .view import bracket_lines, get_tree, set_tree
 
 __all__ = [
     "CFGParser",
+    "CKYChart",
     "PCFGParser",
     "PCFGSettings",
     "Tree",

@@ -282,6 +282,14 @@ cdef class Chart:
             out[i, 2] = self.items[items[i]].symbol
         return result
 
+    def item_values(self):
+        """Return the value of each item."""
+        cdef double[::1] result = np.empty(self.size)
+        cdef int64_t i
+        for i in range(self.size):
+            result[i] = self.items[i].value
+        return np.asarray(result)
+
     def edges(self, int64_t item):
         """Return an item's edges as int32[E, 4], and the loss of each."""
         cdef Edges edges = Edges(NULL, 0, 0)

@@ -11,13 +11,15 @@ from spacy.tokens import Doc, Token
 
 from ..core.model import Settings
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..core.words import form
 from ..errors import ClassicError, plain_in_spacy_command
 from ..io.files import read_lines
 from . import store
 from .analysis import including
-from .component import ConstituencyParser, Sentence, on_tokens
+from .chart_view import CKYChart
+from .component import ConstituencyParser, on_tokens
 from .steps import to_analysis
 from .store import StoredTree
 from .tree import Tree
@@ -95,9 +97,14 @@ class CFGParser(ConstituencyParser[Settings, WrittenGrammar]):
 
     def count_parses(self, sent: Sentence) -> int | float:
         """Return the number of trees, or math.inf if a cycle of rules makes them endless."""
-        if self.unknown_words(sent):
+        if self.unknown_words(sent := self.upstream.tokenize(sent)):
             return 0
         return self.get_model().count(_texts(self.words_within_limit(sent)))
+
+    def chart(self, sent: Sentence, *, inside: bool = False) -> CKYChart:
+        """Return the CKY chart, with each symbol's best probability, or with `inside` its sum."""
+        model = self._probabilistic() if inside else self.get_model()
+        return model.chart(_texts(self.words_within_limit(sent)), inside=inside)
 
     def unknown_words(self, sent: Sentence) -> list[str]:
         """Return the words of a sentence that the grammar lacks."""

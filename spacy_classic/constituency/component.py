@@ -5,20 +5,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from spacy.tokens import Doc, Span, Token
-from spacy.vocab import Vocab
+from spacy.tokens import Doc, Token
 
 from ..core.batch import Batch, set_starts
 from ..core.component import Component, S
 from ..core.pipe import M, Scorer
+from ..core.pipeline import Sentence
 from ..errors import ClassicError
 from . import store
 from .analysis import Phrase
 from .store import StoredTree
 
 LONGEST = 500  # the highest `max_length`
-
-Sentence = Doc | Span | Sequence[str]
 
 
 class ConstituencyParser(Component[S, M]):
@@ -57,9 +55,7 @@ class ConstituencyParser(Component[S, M]):
 
     def words(self, sent: Sentence) -> list[Token]:
         """Return a sentence's tokens without its whitespace."""
-        if isinstance(sent, str):
-            raise ClassicError(f"{self.name} takes a sentence as a Span, a Doc or a list of words.")
-        return store.words_of(sent if isinstance(sent, Doc | Span) else Doc(Vocab(), list(sent)))
+        return store.words_of(self.upstream.tokenize(sent))
 
     def words_within_limit(self, sent: Sentence) -> list[Token]:
         """Return a sentence's words, or raise an error if there are over `max_length`."""

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..core.words import form
 from ..errors import check_choice
@@ -20,7 +21,7 @@ from . import pieces, store
 from .analysis import Analysis, Query
 from .arrays import Trees
 from .boundaries import Odds
-from .component import Sentence, on_tokens
+from .component import on_tokens
 from .heads import HeadFinder
 from .latent import LatentGrammar, fit_latent
 from .lexicalized import LexicalizedGrammar, fit_lexicalized

@@ -17,6 +17,7 @@ from ..core.model import Model
 from ..errors import line_error
 from ._chart import Chart
 from .analysis import Phrase
+from .chart_view import CKYChart, read_cells
 from .fixed_points import best_weights
 from .grammar import MAX_CYCLE, Grammar, count_parses, expected_items, parses
 from .grammar_text import read_grammar
@@ -128,6 +129,27 @@ class WrittenGrammar(Model):
         return sum_phrases(
             (i, j, [self.labels[a]], n) for (i, j, a), n in pairs if a in self.labels
         )
+
+    def chart(self, words: Sequence[str], *, inside: bool = False) -> CKYChart:
+        """Return the chart of best probabilities, or of inside ones. Unknown words have none."""
+        tags = np.array([self._words.get(word, 0) for word in words], np.int32).reshape(-1, 1)
+        scores = np.array([0 if word in self._words else -np.inf for word in words]).reshape(-1, 1)
+        grammar, masks = self._grammar, open_masks(len(words), self._grammar.n_symbols)
+        best = grammar.chart(tags, scores, masks)
+        chart = grammar.chart(tags, scores, masks, total=True) if inside else best
+        cells = read_cells(
+            chart, best, grammar.rules, self._names(), has_probabilities=self.has_probabilities
+        )
+        return CKYChart(words, cells, "Inside probabilities" if inside else "CKY chart")
+
+    def _names(self) -> dict[int, str]:
+        """A word is in quotes, and a prefix is its symbols in brackets."""
+        names = {i: repr(s.name) if s.is_word else s.name for s, i in self._ids.items()}
+        for prefix, left, right in self._all_rules[0][:-1].tolist():
+            if prefix not in names:
+                first = names[left] if left < len(self._ids) else names[left][1:-1]
+                names[prefix] = f"[{first} {names[right]}]"
+        return names
 
     def _chart(
         self, words: Sequence[str], uncrossed: Sequence[Phrase] = (), *, total: bool = False

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import ndarray
@@ -16,6 +16,7 @@ from ..features.id_corpus import BOUNDARY, IdCorpus
 from ..features.sentences import Sentences
 from ..features.texts import Texts
 from ..features.vocabulary import Vocabulary
+from ..io import display
 from . import boundaries, lines
 from ._batch import chosen_ids, fill_group, find_words, sentence_starts
 from .words import fused_forms
@@ -24,10 +25,12 @@ MAX_BATCH_TOKENS = 50_000
 MARKER_WORDS = 5  # an item's number, with its brackets and the next word, has no more
 _END = np.ones(1, bool)
 
+Part = TypeVar("Part", bound=Doc | Span)
 
-def batches(docs: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+
+def batches(docs: Iterable[Part], size: int) -> Iterator[list[Part]]:
     """Group Docs that share a vocabulary, up to `size` of them or a bound on their tokens."""
-    batch: list[Doc] = []
+    batch: list[Part] = []
     vocab, tokens = None, 0
     for doc in docs:
         if doc.vocab is not vocab:
@@ -96,6 +99,10 @@ class Batch:
         self._is_spaced, self._line_breaks = marks[1].view(bool), marks[2]
         self._preset, self._is_first = marks[3], marks[4]
         self.has_spaces = len(self.words) < len(forms)
+
+    def __repr__(self) -> str:
+        sizes = display.counted(len(self.docs), "Doc"), display.counted(len(self.words), "word")
+        return display.summary("Batch", *sizes, *self.attributes)
 
     @cached_property
     def is_space(self) -> ndarray:

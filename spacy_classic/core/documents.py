@@ -1,6 +1,6 @@
 """The base of the pipes that read whole Docs as bags of terms, and learn from plain text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Generic
 
 from spacy.language import Language
@@ -13,20 +13,27 @@ from ..features.id_corpus import IdCorpus
 from .batch import id_corpus
 from .component import Component, S
 from .pipe import M
+from .pipeline import Sentence
 from .training import TrainingData
 
 
 class DocumentComponent(Component[S, M], Generic[S, M]):
     """A subclass defines `fit_texts` and `annotate`. Its model has `terms`."""
 
-    def documents(self, docs: Iterable[Doc | Span]) -> Documents:
+    def documents(self, docs: Iterable[Sentence]) -> Documents:
         """Return the terms of some Docs."""
         model: Any = self.get_model()
         return model.terms.encode(self.corpus(docs))
 
-    def corpus(self, docs: Iterable[Doc | Span]) -> IdCorpus[str]:
+    def corpus(self, docs: Iterable[Sentence]) -> IdCorpus[str]:
         """Return the words of some Docs. A merged token gives its words."""
-        return id_corpus(map(checked, docs)).split()
+        return id_corpus(self.tokenized(docs)).split()
+
+    def tokenized(self, docs: Iterable[Sentence]) -> Iterator[Doc | Span]:
+        """Yield Docs and Spans as they are, and a Doc for each string or list of words."""
+        if isinstance(docs, str | Doc | Span):
+            raise ClassicError("Give a list of texts, Docs or Spans, and not just one.")
+        return map(self.upstream.tokenize, docs)
 
     def fit_texts(
         self, corpus: IdCorpus[str], vocab: Vocab, stop_words: Iterable[str], seed: int
@@ -51,10 +58,3 @@ class DocumentComponent(Component[S, M], Generic[S, M]):
         corpus, seed = self.corpus(map(to_doc, texts)), nlp.config.interpolate()["training"]["seed"]
         state = self.fit_texts(corpus, nlp.vocab, nlp.Defaults.stop_words, seed or 0)
         self.restore({**state, "settings": self.saved_settings()})
-
-
-def checked(doc: Any) -> Any:
-    """Return a Doc or a Span, and refuse anything else."""
-    if not isinstance(doc, Doc | Span):
-        raise ClassicError("Give a list of Docs or Spans, such as nlp.pipe(texts) yields.")
-    return doc

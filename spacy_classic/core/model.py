@@ -1,10 +1,13 @@
 """What all models have in common: settings, and a state that they can be rebuilt from."""
 
-from dataclasses import asdict, dataclass
+import reprlib
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from functools import cache
 from typing import Any, Self, cast, get_type_hints, is_typeddict
 
 from ..errors import plain_in_spacy_command
+from ..io.display import summary
 from ..io.schema import check_part, check_state
 from ..io.storage import State
 
@@ -28,9 +31,18 @@ class Settings:
             check_part(name, value, kinds[name])
         return cls(**state)
 
+    def changes(self) -> list[str]:
+        """Return name=value for each setting that is not its default."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return [
+            f"{field.name}={reprlib.repr(value)}"
+            for field, value in values
+            if _plain(value) != _plain(field.default)
+        ]
+
     def to_state(self) -> State:
         """Return the settings as plain data."""
-        return {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items()}
+        return {name: _plain(value) for name, value in asdict(self).items()}
 
 
 class Model:
@@ -49,6 +61,23 @@ class Model:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.state,)
+
+    def __repr__(self) -> str:
+        """Its class, the lengths of the lists in its state, and how many numbers it holds."""
+        parts = self.state.items() if isinstance(self.state, Mapping) else ()
+        lists = (f"{len(x):,} {name}" for name, x in parts if isinstance(x, list) and x)
+        n = _n_numbers(self.state)
+        return summary(type(self).__name__, *lists, f"{n:,} numbers" if n else "")
+
+
+def _plain(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value
+
+
+def _n_numbers(part: Any) -> int:
+    if isinstance(part, Mapping):
+        return sum(map(_n_numbers, part.values()))
+    return getattr(part, "size", 0)
 
 
 @cache

@@ -10,15 +10,17 @@ import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.strings import get_string_id
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..errors import ClassicError, plain_in_spacy_command
-from ..io import storage
+from ..io import display, storage
 from ..io.storage import MODEL_FILE, MODELS, State
 from .batch import Batch, batches
-from .model import Model
+from .model import Model, Settings
+from .pipeline import Sentence, Upstream
 from .training import NoGoldError, TrainingData
+from .updates import find_maker
 
 STRAYS = 2  # so few different unknown tags in a Doc do not show another scheme
 
@@ -53,6 +55,7 @@ class BasePipe(Pipe, Generic[M]):
         self.name = name
         self.overwrite = overwrite
         self.scorer = scorer
+        self.upstream = Upstream(find_maker())
         self._model: M | None = None
         self._added_labels: list[str] = []
 
@@ -99,6 +102,19 @@ class BasePipe(Pipe, Generic[M]):
             f"configs/{name}.cfg` (`spacy-classic config {name}` prints that file), or with "
             f"`nlp.initialize(lambda: examples)`{then}."
         )
+
+    def as_doc(self, sent: Sentence) -> Doc | Span:
+        """Return a string or a list of words as the earlier pipes would hand it on."""
+        return sent if isinstance(sent, Doc | Span) else self.upstream.annotate(sent, self)
+
+    def __repr__(self) -> str:
+        """It loads no model, so the bundled weights show only once they have been used."""
+        name = self.factory if self.name == self.factory else f"{self.factory} {self.name!r}"
+        settings = getattr(self, "settings", None)
+        changes = settings.changes() if isinstance(settings, Settings) else []
+        n_labels = len(self.labels) if self._model else 0
+        labels = display.counted(n_labels, "label") if n_labels else ""
+        return display.summary(name, f"lang={self.lang!r}", *changes, labels)
 
     def __call__(self, doc: Doc) -> Doc:
         self.annotate([doc], self.get_model())

@@ -1,4 +1,4 @@
-"""Who is asking a component to learn.
+"""Who is making a component, or asking it to learn.
 
 spaCy gives `update` the examples alone. A component also needs the pipeline, to run the pipes
 before it, and must know whether `spacy train` is calling, which updates every component that is
@@ -30,6 +30,12 @@ def find_caller() -> Caller:
         elif frame.f_globals.get("__name__") == "spacy.training.loop":
             return Caller(nlp, True)
     return Caller(nlp, False)
+
+
+def find_maker() -> Language | None:
+    """Return the pipeline whose factory is making the pipe that calls this, if any."""
+    frames = (frame for frame in _frames() if frame.f_code is Language.create_pipe.__code__)
+    return next((frame.f_locals["self"] for frame in frames), None)
 
 
 def is_from_config() -> bool:

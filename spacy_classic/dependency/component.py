@@ -12,6 +12,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..core.batch import Batch
 from ..core.pipe import BasePipe
+from ..core.pipeline import Sentence
 from ..core.relations import could_be_ud
 from ..errors import ClassicError
 from ..features.sentences import Sentences
@@ -94,7 +95,7 @@ class Parser(BasePipe[Any]):
             give_rules(doc)
 
     def nbest(
-        self, sent: Doc | Span, k: int, *, constrained: bool = False
+        self, sent: Sentence, k: int, *, constrained: bool = False
     ) -> list[tuple[list[Arc], float]]:
         """Return up to k trees, best first, each with the log of its share of a wide beam.
 
@@ -103,15 +104,18 @@ class Parser(BasePipe[Any]):
         if k > MAX_BEAM:
             raise ClassicError(f"k is {k:,}, but a beam holds {MAX_BEAM:,} trees at most.")
         width = min(MAX_BEAM, max(self.beam, WIDE_BEAM if k <= WIDE_BEAM else 2 * k))
-        trees = nlargest(k, self._trees(sent, width, constrained).items(), key=lambda pair: pair[1])
+        trees = nlargest(
+            k, self._trees(self.as_doc(sent), width, constrained).items(), key=lambda pair: pair[1]
+        )
         return [(list(arcs), min(0.0, log(p))) for arcs, p in trees]
 
-    def log_prob(self, sent: Doc | Span, *, constrained: bool = False) -> float:
+    def log_prob(self, sent: Sentence, *, constrained: bool = False) -> float:
         """Return the log probability of the first tree of `nbest`."""
         return self.nbest(sent, 1, constrained=constrained)[0][1]
 
-    def marginals(self, sent: Doc | Span, *, constrained: bool = False) -> list[dict[Arc, float]]:
+    def marginals(self, sent: Sentence, *, constrained: bool = False) -> list[dict[Arc, float]]:
         """Return the probability of each token's arcs in a wide beam, likeliest first."""
+        sent = self.as_doc(sent)
         totals: list[dict[Arc, float]] = [{} for _ in sent]
         for arcs, p in self._trees(sent, max(WIDE_BEAM, self.beam), constrained).items():
             for of_token, arc in zip(totals, arcs, strict=True):
@@ -125,10 +129,10 @@ class Parser(BasePipe[Any]):
         sent = sentence_around(token.doc[token.i : token.i + 1])
         return self.marginals(sent)[token.i - sent.start].get(Arc(token.head.i, token.dep_), 0.0)
 
-    def trace(self, sent: Doc | Span, *, constrained: bool = False) -> Trace:
+    def trace(self, sent: Sentence, *, constrained: bool = False) -> Trace:
         """Return the stack, the buffer and the action at each step of a sentence's parse."""
         model = self.get_model()
-        batch, sentence, given = self._sentence(sent, model, constrained)
+        batch, sentence, given = self._sentence(self.as_doc(sent), model, constrained)
         words = ["", *sentence.spell(sentence.words)]
         parses = self.parse(model, batch, sentence, given, self.beam, spread=model.spread)
         actions = parses.actions[0, :-1].tolist()
@@ -169,8 +173,6 @@ class Parser(BasePipe[Any]):
     def _sentence(
         self, sent: Doc | Span, model: ParserModel, constrained: bool
     ) -> tuple[Batch, Sentences, Arcs]:
-        if not isinstance(sent, Doc | Span):
-            raise ClassicError(f"{self.name} takes a sentence as a Span or a Doc.")
         batch, sentence, given = self._read([sent], model, constrained=constrained)
         if len(sentence) > 1:
             raise ClassicError(f"This is {len(sentence)} sentences. Pass one of doc.sents.")

@@ -1,11 +1,13 @@
 """The steps of one parse, as a table for a terminal or a notebook."""
 
-from html import escape
 from typing import NamedTuple
-from unicodedata import combining, east_asian_width
+
+from ..io import display
 
 SHOWN = 5  # words of the stack, and of the buffer
 HEADINGS = ("Step", "Stack", "Buffer", "Action", "Arc")
+# The stack is set to the right, so that its top meets the front of the buffer.
+RIGHT = (True, True, False, False, False)
 
 
 class Step(NamedTuple):
@@ -21,24 +23,16 @@ class Trace(list[Step]):
     """The steps of a parse, which print as a table."""
 
     def __repr__(self) -> str:
-        rows = [self._headings(), *self._rows()]
-        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-        lines = []
-        for row in rows:
-            gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
-            # The stack is set to the right, so that its top meets the front of the buffer.
-            cells = [gaps[i] + cell if i < 2 else cell + gaps[i] for i, cell in enumerate(row)]
-            lines.append("{}  {} | {}  {}  {}".format(*cells).rstrip())
-        return "\n".join(lines)
+        rows = display.padded([self._headings(), *self._rows()], RIGHT)
+        return "\n".join("{}  {} | {}  {}  {}".format(*row).rstrip() for row in rows)
 
     def _repr_html_(self) -> str:
-        def line(row: tuple[str, ...], tag: str) -> str:
-            sides = ("right" if i < 2 else "left" for i in range(len(row)))
-            cell = f'<{tag} style="text-align: {{}}">{{}}</{tag}>'
-            return f"<tr>{''.join(map(cell.format, sides, map(escape, row)))}</tr>"
+        def cells(row: tuple[str, ...], tag: str) -> list[str]:
+            texts = zip(map(display.html_text, row), RIGHT, strict=True)
+            return [display.html_cell(text, tag=tag, right=right) for text, right in texts]
 
-        body = "".join(line(row, "td") for row in self._rows())
-        return f'<table class="tex2jax_ignore">{line(self._headings(), "th")}{body}</table>'
+        body = (cells(row, "td") for row in self._rows())
+        return display.html_table([cells(self._headings(), "th"), *body])
 
     def _headings(self) -> tuple[str, ...]:
         return HEADINGS if any(step.arc for step in self) else (*HEADINGS[:-1], "")
@@ -54,7 +48,3 @@ class Trace(list[Step]):
             )
             for number, (stack, buffer, action, arc) in enumerate(self, 1)
         ]
-
-
-def _width(text: str) -> int:
-    return sum(0 if combining(char) else 1 + (east_asian_width(char) in "WF") for char in text)

@@ -17,6 +17,7 @@ from ..core.model import Model
 from ..errors import ClassicError
 from ..features import spelling
 from ..io import storage
+from ..io.display import counted, summary
 from ..io.schema import Array, Rule
 from ..io.storage import MODELS, State
 from ._knowledge import WordTable
@@ -65,6 +66,10 @@ class WordKnowledge(Model):
         self.words = state["words"]
         self._clusters, self._levels = state["clusters"], state["vectors"]
         self.dimensions: int = self._levels.shape[1]
+
+    def __repr__(self) -> str:
+        sizes = counted(len(self.words), "word"), counted(self.dimensions, "dimension")
+        return summary("WordKnowledge", f"lang={self.state['lang']!r}", *sizes)
 
     def __contains__(self, word: str) -> bool:
         return self.rows([word])[0] >= 0

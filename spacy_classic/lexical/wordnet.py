@@ -119,6 +119,9 @@ class WordNet:
     def __reduce__(self) -> tuple:
         return WordNet, (self.path,)
 
+    def __repr__(self) -> str:
+        return f"WordNet({str(self.path)!r})"
+
     def lemmas(self, part: str) -> list[str]:
         """Return all the base forms in one part of speech."""
         return list(self._table(f"index.{PARTS[part]}"))

@@ -77,7 +77,7 @@ def explain_scores(
     y = int(totals.argmax()) if label is None else labels.index(label)
     weights, rival = scores[:, y], f"not {labels[y]}"
     if exclusive and len(labels) > 1:
-        z = int(np.where(np.arange(len(labels)) == y, -np.inf, totals).argmax())
+        z = max((z for z in range(len(labels)) if z != y), key=totals.__getitem__)
         weights, rival = weights - scores[:, z], labels[z]
     reasons = map(Reason, [*features, BIAS], weights.tolist())
     p = float(probabilities(totals[None], exclusive=exclusive)[0, y])

@@ -4,6 +4,7 @@ These names need no spaCy, so that the `lm` commands start quickly and stay smal
 scores words itself cimports `_trie`.
 """
 
+from .counting import count_ngrams
 from .estimation import estimate
 from .model import NgramModel, NgramState, SentenceScores, perplexity
 from .settings import NgramSettings
@@ -17,6 +18,7 @@ __all__ = [
     "NgramSettings",
     "NgramState",
     "SentenceScores",
+    "count_ngrams",
     "estimate",
     "perplexity",
     "read_sentences",

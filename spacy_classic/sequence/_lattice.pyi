@@ -10,6 +10,7 @@ def viterbi(
     beam: float,
     factors: ndarray | None,
     local: ndarray | None,
+    kept: list[tuple[float, int, int]] | None = None,
 ) -> ndarray: ...
 def dense_viterbi(
     emissions: ndarray, offsets: ndarray, out_of: ndarray, into: ndarray

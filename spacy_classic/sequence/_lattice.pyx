@@ -102,6 +102,7 @@ def viterbi(
     double beam,
     const double[:, ::1] factors,
     const double[:, ::1] local,
+    list kept=None,
 ):
     """Return the best labels as int32[N], with -1 throughout a sentence that has no path.
 
@@ -109,7 +110,8 @@ def viterbi(
                        delta[t - 1, q] + transitions[q, y] + emissions[t, y]
 
     Given margins, label y is skipped if it is margins[b, y] below b, the word's best label. A node
-    that is `beam` below the best of its word is not extended.
+    that is `beam` below the best of its word is not extended. The last sentence's nodes are added
+    to `kept`, each as its delta, its state, and the number of the node before it.
     """
     cdef int L = emissions.shape[1]
     result = np.full(emissions.shape[0], -1, np.int32)
@@ -164,6 +166,8 @@ def viterbi(
                 t -= 1
                 path[t] = trellis.nodes[winner].label
                 winner = trellis.nodes[winner].back
+    for i in range(0 if kept is None else trellis.size):
+        kept.append((trellis.nodes[i].value, trellis.nodes[i].state, trellis.nodes[i].back))
     return result
 
 

@@ -15,13 +15,14 @@ from spacy.tokens import Doc, Span
 
 from ..core.batch import Batch
 from ..core.pipe import BasePipe
+from ..core.pipeline import Sentence
 from ..core.words import is_word
-from ..errors import ClassicError
 from ..features.sentences import Sentences
 from ..io.storage import State
 from .chain import ChainModel
 from .label_scheme import LabelScheme
 from .lattice import Constraints, Lattice, Posteriors
+from .trellis import Trellis, distinct_names
 
 CONTEXT = 100  # tokens on each side that are first searched for a sentence's ends
 
@@ -84,12 +85,14 @@ class Labeller(BasePipe[M]):
         """Return the words, cut at `starts`, with all the columns that the model reads."""
         return batch.sentences(starts)
 
-    def nbest(self, sent: Part, k: int, *, constrained: bool = False) -> list[tuple[Any, float]]:
+    def nbest(
+        self, sent: Sentence, k: int, *, constrained: bool = False
+    ) -> list[tuple[Any, float]]:
         """Return the k likeliest analyses, best first, each with its log p(labels | words).
 
         With `constrained`, only those that agree with the labels on the Doc.
         """
-        model = self.get_model()
+        model, sent = self.get_model(), self.as_doc(sent)
         batch, chains = self.chains(sent, constrained)
         best: list[tuple[float, list[int]]] = [(0.0, [])] if k > 0 else []
         for lattice, free, emissions in chains:
@@ -102,12 +105,12 @@ class Labeller(BasePipe[M]):
         analysis = self.label_scheme.analysis
         return [(analysis(sent, batch, path, model), min(0.0, score)) for score, path in best]
 
-    def log_prob(self, sent: Part, *, constrained: bool = False) -> float:
+    def log_prob(self, sent: Sentence, *, constrained: bool = False) -> float:
         """Return log p(labels | words) of the best analysis, or the best that fits the Doc."""
         return next((score for _, score in self.nbest(sent, 1, constrained=constrained)), -np.inf)
 
     def marginals(
-        self, sent: Part, *, attribute: str | None = None, constrained: bool = False
+        self, sent: Sentence, *, attribute: str | None = None, constrained: bool = False
     ) -> list[dict[str, float]]:
         """Return the probability of each label for each token, likeliest first.
 
@@ -115,7 +118,7 @@ class Labeller(BasePipe[M]):
         chunks the labels are O, and each type's B, I, L and U.
         """
         *names, whitespace = self.label_scheme.marginal_names(self.get_model(), attribute)
-        _, chains = self.chains(sent, constrained)
+        _, chains = self.chains(sent := self.as_doc(sent), constrained)
         posteriors = (sentence_posteriors(chain.lattice, chain.emissions) for chain in chains)
         rows = (row for sentence in posteriors for row in sentence.marginals)
         distinct, groups = np.unique(names, return_inverse=True)
@@ -126,10 +129,15 @@ class Labeller(BasePipe[M]):
 
         return [distribution(next(rows)) if is_word(t) else {whitespace: 1.0} for t in sent]
 
+    def trellis(self, sent: Sentence) -> Trellis:
+        """Return the Viterbi trellis of one sentence, in log scores and with no beam."""
+        model = self.get_model()
+        _, sentence = self.sentence(self.as_doc(sent), model)
+        labels = distinct_names(self.label_scheme.label_names(model))
+        return Trellis(*model.chain(sentence), sentence.spell(sentence.words), labels, log=True)
+
     def chains(self, sent: Part, constrained: bool) -> tuple[Batch, list[Chain]]:
         """Return the words, and a chain for each sentence that `annotate` would see in them."""
-        if not isinstance(sent, Doc | Span):
-            raise ClassicError(f"{self.name} takes a sentence as a Span or a Doc.")
         scheme, model = self.label_scheme, self.get_model()
         batch = self.batch([sent], model)
         sentences = self.sentences(batch, model, scheme.starts(batch, constrained=constrained))
@@ -142,7 +150,7 @@ class Labeller(BasePipe[M]):
             )
         return batch, chains
 
-    def sentence(self, sent: Span, model: M) -> tuple[Batch, Sentences]:
+    def sentence(self, sent: Part, model: M) -> tuple[Batch, Sentences]:
         """Return the words of a span as one sentence."""
         batch = self.batch([sent], model)
         return batch, self.sentences(batch, model, np.arange(len(batch.words)) == 0)

@@ -118,6 +118,27 @@ class Lattice:
             raise ClassicError("No sequence of labels meets the constraints.")
         return labels
 
+    def trellis(self, emissions: ndarray) -> tuple[ndarray, ndarray, list[int]]:
+        """Run Viterbi on one sentence and skip nothing.
+
+        Return the best score of reaching each state at each word, as [words, states], the state
+        before it on that way, and the best path's labels, of which there may be none.
+        """
+        self._check(emissions, offsets := np.array([0, len(emissions)], np.int64))
+        chain = (self.transitions, self._group, self._successor)
+        factors = None if self._local is None else self._factors
+        nodes: list[tuple[float, int, int]] = []
+        path = _lattice.viterbi(
+            emissions, offsets, *chain, None, np.inf, factors, self._local, nodes
+        )
+        scores = np.full((len(emissions), len(self.transitions)), -np.inf)
+        back, words = np.zeros(scores.shape, np.int32), [-1]  # the start is before the first word
+        for score, state, before in nodes[1:]:
+            words.append(t := words[before] + 1)
+            if score > -np.inf:
+                scores[t, state], back[t, state] = score, nodes[before][1]
+        return scores, back, path[path >= 0].tolist()
+
     def posteriors(
         self, emissions: ndarray, offsets: ndarray, *, margin: float = np.inf
     ) -> Posteriors:

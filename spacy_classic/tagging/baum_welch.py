@@ -34,6 +34,18 @@ class HMMCounts(NamedTuple):
     emissions: ndarray  # [word types, labels]
 
 
+def expected_counts(lattice: Lattice, scores: ndarray, rows: ndarray, text: Sentences) -> HMMCounts:
+    """Take an E-step. Word t of the text has the log emission probabilities scores[rows[t]]."""
+    log_likelihood, transitions = 0.0, np.zeros(lattice.transitions.shape)
+    emissions = np.zeros(scores.shape, np.float32)
+    for run, place in text.runs(RUN_WORDS):
+        posteriors = lattice.posteriors(scores[rows[place]], run.offsets)
+        log_likelihood += float(posteriors.log_z.sum())
+        transitions += posteriors.transitions
+        np.add.at(emissions, rows[place], posteriors.marginals)
+    return HMMCounts(log_likelihood, transitions, emissions)
+
+
 def fit_baum_welch(state: HMMState, text: Sentences, settings: HMMSettings, title: str) -> HMMState:
     """Add the text's expected counts to the counts of an HMM."""
     if not len(text.words):
@@ -98,15 +110,7 @@ class BaumWelch:
 
     def e_step(self) -> HMMCounts:
         """Run forward-backward on the text, and return the expected counts."""
-        log_likelihood, transitions = 0.0, np.zeros(self._lattice.transitions.shape)
-        emissions = np.zeros(self._emissions.shape, np.float32)
-        for run, place in self._text.runs(RUN_WORDS):
-            rows = self._rows[place]
-            posteriors = self._lattice.posteriors(self._emissions[rows], run.offsets)
-            log_likelihood += float(posteriors.log_z.sum())
-            transitions += posteriors.transitions
-            np.add.at(emissions, rows, posteriors.marginals)
-        return HMMCounts(log_likelihood, transitions, emissions)
+        return expected_counts(self._lattice, self._emissions, self._rows, self._text)
 
     def m_step(self, expected: HMMCounts) -> None:
         """Set the probabilities to the expected counts and those of tagged words, normalised."""

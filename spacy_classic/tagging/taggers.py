@@ -10,6 +10,7 @@ from numpy import ndarray
 
 from ..core.component import S
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..features.sentences import Sentences, concatenate
@@ -18,13 +19,14 @@ from ..io.schema import check_part
 from ..io.storage import State
 from ..linear.steps import is_large
 from ..sequence.fitted_labeller import FittedLabeller
-from ..sequence.labeller import Part, sentence_posteriors
+from ..sequence.labeller import sentence_posteriors
 from ..sequence.settings import LabellerSettings
 from ..sequence.user_features import feature_columns
 from .baum_welch import fit_baum_welch
 from .crf import CRFTaggerSettings, TaggerCRF, TaggerCRFState, fit_tagger_crf
 from .dictionary import read_dictionary
 from .hmm import HMM, HMMSettings, HMMState, fit_hmm
+from .hmm_tables import TableHMM
 from .label_scheme import COLUMNS, WRITTEN, TagScheme, gold_tagset
 from .memm import MEMM, MEMMSettings, MEMMState, fit_memm
 from .morphology import fit_morphology
@@ -132,11 +134,15 @@ class FittedTagger(FittedLabeller[S]):
         return columns | {"MORPH": ids[model.morphology.predict(sentences.with_columns(**columns))]}
 
 
+def _load_hmm(state: Any) -> HMM | TableHMM:
+    return TableHMM(state) if "emissions" in state else HMM(state)
+
+
 class HMMTagger(FittedTagger[HMMSettings]):
     """The component `classic_hmm_tagger`, which tags with a hidden Markov model."""
 
     factory = "classic_hmm_tagger"
-    model_class = HMM
+    model_class = staticmethod(_load_hmm)
 
     def fit_tags(self, gold: Sentences, tagset: Tagset, seed: int, title: str) -> HMMState:
         return fit_hmm(gold, tagset, self.lang)
@@ -161,9 +167,9 @@ class HMMTagger(FittedTagger[HMMSettings]):
         state = fit_baum_welch(state, concatenate(text), settings, self.name)
         return {**state, **self._rest_of_state(gold, data.seed, self.name)}
 
-    def log_prob(self, sent: Part, *, constrained: bool = False) -> float:
+    def log_prob(self, sent: Sentence, *, constrained: bool = False) -> float:
         """Return log p(words), or with `constrained`, log p(words, the tags on the Doc)."""
-        _, chains = self.chains(sent, constrained)
+        _, chains = self.chains(self.as_doc(sent), constrained)
         return float(sum(sentence_posteriors(c.lattice, c.emissions).log_z[0] for c in chains))
 
 

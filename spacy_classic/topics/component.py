@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numpy import ndarray
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..core.documents import DocumentComponent
+from ..core.pipeline import Sentence
 from ..features.id_corpus import IdCorpus
 from ..features.ranking import top_indices
 from ..io.storage import State
@@ -43,7 +44,7 @@ class Topics(DocumentComponent[TopicSettings, TopicModel]):
         """Each topic's mean share of the training documents."""
         return self.get_model().state["sizes"].copy()
 
-    def shares(self, docs: Iterable[Doc | Span]) -> ndarray:
+    def shares(self, docs: Iterable[Sentence]) -> ndarray:
         """Return each topic's share of some Docs or Spans, with a row for each."""
         return self.get_model().shares(self.documents(docs))
 
@@ -56,21 +57,21 @@ class Topics(DocumentComponent[TopicSettings, TopicModel]):
         """
         return self.get_model().top_words(topic, k, relevance)
 
-    def typical(self, topic: int, docs: Iterable[Doc], k: int = 5) -> list[Doc]:
+    def typical(self, topic: int, docs: Iterable[Sentence], k: int = 5) -> list[Sentence]:
         """Return the k of these Docs that best show a topic. A very short one counts for less."""
         (model := self.get_model()).check_topic(topic)
         documents = self.documents(docs := list(docs))
         scores = typicality(model.shares(documents), documents)[:, topic]
         return [docs[i] for i in top_indices(scores, k).tolist() if scores[i] > 0]
 
-    def coherence(self, docs: Iterable[Doc] | None = None) -> ndarray:
+    def coherence(self, docs: Iterable[Sentence] | None = None) -> ndarray:
         """Return the NPMI of each topic's ten top words, in these Docs or in the training ones."""
         model = self.get_model()
         if docs is None:
             return model.state["coherence"].copy()
         return model.coherence(self.documents(docs))
 
-    def perplexity(self, docs: Iterable[Doc]) -> float | None:
+    def perplexity(self, docs: Iterable[Sentence]) -> float | None:
         """Return LDA's perplexity on half the terms of each held-out Doc, given the other half."""
         return self.get_model().perplexity(self.documents(docs))
 

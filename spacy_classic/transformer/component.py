@@ -17,6 +17,7 @@ from ..core import doc_vectors
 from ..core.pipe import BasePipe
 from ..core.training import TrainingData
 from ..errors import ClassicError, check_range, plain_in_spacy_command
+from ..features.given import listed_words
 from ..io.storage import State
 from . import heads
 from .bert import Inputs
@@ -219,4 +220,4 @@ class TransformerPipe(BasePipe[Any], Tok2Vec):
 def _spelled(text: Text) -> str:
     if isinstance(text, Doc | Span):
         return text.text
-    return text if isinstance(text, str) else " ".join(text)
+    return text if isinstance(text, str) else " ".join(listed_words(text))

@@ -10,14 +10,15 @@ import numpy as np
 from numpy import ndarray
 from scipy import sparse
 from spacy.attrs import LOWER
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
 from ..core.batch import batches
 from ..core.doc_vectors import StoredVector, store, stored
-from ..core.documents import DocumentComponent, checked
+from ..core.documents import DocumentComponent
+from ..core.pipeline import Sentence
 from ..errors import ClassicError, check_range
 from ..features.id_corpus import IdCorpus
 from ..io.storage import State
@@ -71,18 +72,18 @@ class DocVectors(DocumentComponent[DocVectorSettings, DocVectorModel]):
         """The terms that it knows, the commonest first. They name the columns of TF-IDF."""
         return self.get_model().terms.names
 
-    def matrix(self, docs: Iterable[Doc | Span]) -> ndarray | sparse.csr_array:
+    def matrix(self, docs: Iterable[Sentence]) -> ndarray | sparse.csr_array:
         """Return the vectors of some Docs or Spans as rows. TF-IDF's are a sparse array."""
         model = self.get_model()
         if not model.is_pretrained:
             return model.vectors(self.corpus(docs))
         parts = [
             model.averages(self.corpus(group), partial(self._look_up, group[0].vocab))
-            for group in batches(map(checked, docs), 1000)
+            for group in batches(self.tokenized(docs), 1000)
         ]
         return np.concatenate(parts) if parts else np.zeros((0, 0), np.float32)
 
-    def keywords(self, doc: Doc | Span, k: int = 10) -> list[tuple[str, float]]:
+    def keywords(self, doc: Sentence, k: int = 10) -> list[tuple[str, float]]:
         """Return the k terms of greatest TF-IDF weight in a Doc or a Span, with those weights."""
         return self.get_model().keywords(self.documents([doc]), k)[0]
 

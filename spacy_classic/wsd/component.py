@@ -13,6 +13,7 @@ from spacy.tokens import Doc, Span, Token
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.span_groups import with_stored
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
@@ -148,9 +149,10 @@ class Disambiguator(Component[S, SenseModel]):
         ranked = [(sense.key, log(sense.score)) for sense in self.rank(token) if sense.score]
         return ranked[: max(k, 0)]
 
-    def marginals(self, sent: Doc | Span) -> list[dict[str, float]]:
+    def marginals(self, sent: Sentence) -> list[dict[str, float]]:
         """Return for each token the probability of each of its senses, likeliest first."""
-        model, span, result = self.get_model(), sent[:], [dict[str, float]() for _ in sent]
+        model, span = self.get_model(), self.as_doc(sent)[:]
+        result = [dict[str, float]() for _ in span]
         first = max(0, span.start - NEAR)
         batch, texts, targets = self._read([span.doc[first : span.end + NEAR]], model.lesk)
         starts, ends = (batch.words[edge] + first - span.start for edge in targets[:2])

@@ -131,8 +131,6 @@ def test_phrases_on_the_doc_choose_among_the_parses():
 def test_a_sentence_may_be_a_list_of_words():
     parser = blank(NAME).get_pipe(NAME)
     assert all(parser.count_parses(words) > 0 for words in parser.generate(20, seed=0))
-    with pytest.raises(ClassicError, match="a list of words"):
-        parser.count_parses("Tom left")
 
 
 def test_its_config_assembles_and_annotates(tmp_path):

@@ -148,7 +148,7 @@ def test_wrong_arguments():
         (ner.explain, doc.ents[0], "takes a Token"),
         (ner.explain, doc[1], "has no label 'DRUG'"),
         (ner.confidence, doc[:2], "a Span with a label"),
-        (ner.marginals, "Take it.", "a Span or a Doc"),
+        (ner.marginals, doc[0], "A sentence is a string"),
     ]:
         with pytest.raises(ClassicError, match=message):
             method(argument)

@@ -40,8 +40,8 @@ def test_the_pipe(nlp):
     assert pipe.perplexity(docs) < pipe.perplexity([nlp("eggs traffic refund beach")])
     with pytest.raises(ClassicError, match="no topic 4, only 0 to 3"):
         pipe.top_words(4)
-    with pytest.raises(ClassicError, match="list of Docs"):
-        pipe.shares(TEXTS)
+    with pytest.raises(ClassicError, match="list of texts"):
+        pipe.shares(TEXTS[0])
 
 
 def test_the_command_adds_the_pipes_shares_to_the_table(nlp, tmp_path):

@@ -11,6 +11,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ...core.batch import Batch
 from ...core.pipe import Scorer
+from ...core.pipeline import Sentence
 from ...core.training import TrainingData
 from ...dependency import MAX_BEAM, Step, Trace, check_beam
 from ...errors import ClassicError
@@ -22,7 +23,7 @@ from ...tagging import tag_scheme, tagged_batch, training_inputs
 from .. import store
 from ..analysis import Analysis, Phrase, Query
 from ..arrays import Trees
-from ..component import Sentence, on_tokens
+from ..component import on_tokens
 from ..heads import HeadFinder
 from ..pieces import with_constraints
 from ..steps import to_steps
@@ -93,6 +94,10 @@ class HistoryParser(TreebankParser[HistorySettings, HistoryModel]):
 
     def batch(self, parts: Sequence[Doc | Span], model: HistoryModel) -> Batch:
         return tagged_batch(self, parts, ["IDX", "TAG"], model)
+
+    def words(self, sent: Sentence) -> list[Token]:
+        """It reads the tags that earlier pipes give."""
+        return super().words(self.as_doc(sent))
 
     def best_trees(self, sentences: Sentences, model: HistoryModel) -> tuple[Trees, list[int]]:
         return model.trees(model.derivations(sentences, self.beam)[1][0], sentences.offsets), []

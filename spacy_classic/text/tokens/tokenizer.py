@@ -20,6 +20,7 @@ from ...core.words import is_word, set_multiwords
 from ...errors import plain_in_spacy_command
 from ...extensions import register_extensions
 from ...io import storage
+from ...io.display import summary
 from ...io.schema import check_part
 from ..punkt import count_text
 from ..rules import RuleTokenizer, rule_tokenizer
@@ -52,6 +53,10 @@ class Tokenizer:
 
     def __reduce__(self) -> tuple:
         return Tokenizer, (self.vocab, self._defaults, self.settings), self.to_bytes()
+
+    def __repr__(self) -> str:
+        lang = f"lang={self.vocab.lang!r}"
+        return summary("spacy_classic.Tokenizer.v1", lang, *self.settings.changes())
 
     def __setstate__(self, data: bytes) -> None:
         self.from_bytes(data)
