@@ -373,6 +373,7 @@ RECIPES = {
             "train_target": _TARGET,
             "dev_target": None,
             "text": "More sentences of the target language, for the language model.",
+            "rescore": "Trained neural pipelines that rescore its n-best, with commas between.",
         },
         sections="""\
 [initialize]
@@ -381,6 +382,7 @@ RECIPES = {
 
 [initialize.components.classic_translator]
 text = ${paths.text}
+rescore = ${paths.rescore}
 
 [initialize.components.classic_translator.dev]
 @readers = "spacy_classic.TuningCorpus.v1"
@@ -435,6 +437,17 @@ RECIPES["transformer_coref"] = replace(
     benchmark=None,
     updates=Updates(2000, eval_frequency=400, patience=0, learn_rate=0.002, dropout=0.2),
     encoder=Encoder(_MINILM, {"window": 256, "split_tokens": True, "learn_rate": 0.0001}),
+)
+RECIPES["transfer"] = replace(
+    RECIPES["translator"],
+    title="A translator from English, with rules that reorder the source's dependency trees.",
+    pipes=_bundled("crf_tagger", "dep_parser") | RECIPES["translator"].pipes,
+    reader=replace(RECIPES["translator"].reader, example=_files("en-de")),
+    benchmark=None,
+    model_settings={"transfer": True},
+    sections="[training.score_weights]\n"
+    + "".join(f"{key} = null\n" for key in (*_TAGS.values(), *_ARCS.values()))
+    + f"\n{RECIPES['translator'].sections}",
 )
 
 _QUESTIONS = Reader("QuestionCorpus", _files("json"))

@@ -492,7 +492,7 @@ def make_ngram_lm(
 @Language.factory(
     "classic_translator",
     assigns=["doc.spans", "doc._.translation"],
-    default_config=_defaults("Translator", "BleuScorer", beam=50, distortion=6),
+    default_config=_defaults("Translator", "BleuScorer", beam=50, distortion=6, candidates=100),
     default_score_weights={"bleu": 1.0},
 )
 def make_translator(
@@ -501,6 +501,7 @@ def make_translator(
     model: Any,
     beam: int,
     distortion: int,
+    candidates: int,
     overwrite: bool,
     scorer: Callable | None,
 ) -> Pipe:

@@ -89,7 +89,7 @@ def test_the_workflow_all_covers_every_config():
     project = srsly.read_yaml(ROOT / "project.yml")
     names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"pipeline"}  # others', joined
     # Only the benchmarks score these.
-    names = {name for name in names if not name.startswith(("transformer", "speakers"))}
+    names = {name for name in names if not name.startswith(("transformer", "transfer", "speakers"))}
     names -= {"pairs", "dssm", "conv_ranker", "qa", "neural_qa", "kb_qa"}
     assert names <= set(project["workflows"]["all"])
     assert names == set(

@@ -14,7 +14,7 @@ from ..alignment import view
 from ..core.words import words_alone
 from ..errors import ClassicError, line_error
 from ..text import Pretokenized
-from ..translation import ParallelTokenizer
+from ..translation import target_tokenizer
 from .corpus import Corpus
 from .docbin import read_docbin
 from .parallel import looks_tokenized, read_fields, read_sides, split_words
@@ -48,8 +48,7 @@ class ParallelCorpus(Corpus):
             lines = read_fields(path, self.encoding, most=3)
         first = list(islice(lines, SAMPLE))
         is_raw = [self._is_raw([fields[side] for _, fields in first], nlp) for side in (0, 1)]
-        # A tokenised source does not keep a raw target from being cut.
-        cut = nlp.tokenizer.rules if isinstance(nlp.tokenizer, ParallelTokenizer) else nlp.tokenizer
+        cut = target_tokenizer(nlp)
         for number, (left, right, *links) in chain(first, lines):
             source, target = split_words(left), split_words(right)
             cuts_source, cuts_target = (False, False) if links else is_raw

@@ -1,7 +1,8 @@
 """Reading the model files of format 1.
 
-Its container is today's without large arrays, so only the n-gram language model needs more. That
-had a binary file of its own, by itself or as NGRAM_FILE beside a model file with its settings.
+Its container is today's without large arrays. A translator lacks the parts that it has since
+gained. The n-gram language model had a binary file of its own, by itself or as NGRAM_FILE beside
+a model file with its settings.
 
 The binary file is little-endian: MAGIC; the format, the sum of all the uint32s after the header,
 and each array's size in bytes, as uint64s; and then the arrays, each padded to a multiple of 16.
@@ -14,6 +15,7 @@ from typing import Any
 import numpy as np
 
 NGRAM_KIND, NGRAM_FILE = "classic_ngram_lm", "ngrams.bin"
+TRANSLATOR_KIND = "classic_translator"
 MAGIC = b"\0classic n-grams"
 ARRAYS = {"nodes": "<i4", "words": "<i4", "counts": "<i4", "spellings": "u1"}
 HEADER = struct.Struct(f"<16s{2 + len(ARRAYS)}Q")
@@ -25,6 +27,16 @@ def is_ngram_file(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(MAGIC)) == MAGIC
+
+
+def with_new_parts(kind: str, state: dict[str, Any]) -> dict[str, Any]:
+    """Give an earlier translator no rescoring, orientations, detokenizer or transfer rules."""
+    if kind != TRANSLATOR_KIND or "rescoring" in state or "detokenizer" in state:
+        return state
+    if "table" in state:  # an untrained one has only its glossary
+        table = state["table"] | {"reordering": None}
+        state = state | {"table": table, "detokenizer": None, "transfer": None}
+    return state | {"rescoring": None}
 
 
 def with_files_beside(version: int, kind: str, state: dict[str, Any], path: Path) -> dict[str, Any]:

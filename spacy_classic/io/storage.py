@@ -156,7 +156,8 @@ def _read(kind: str, data: Any) -> tuple[int, State]:
         raise ValueError("it has the wrong length")
     if _checksum(arrays) != header.get("checksum", 0):
         raise ValueError("its checksum is wrong")
-    return header["format"], _decode(unpack_plain(_unpacked(header["payload"])), arrays)
+    state = _decode(unpack_plain(_unpacked(header["payload"])), arrays)
+    return header["format"], migrations.with_new_parts(kind, state)
 
 
 def _checksum(data: ndarray) -> int:

@@ -10,6 +10,7 @@ class StackDecoder:
         nodes: ndarray,
         spans: ndarray,
         scores: ndarray,
+        turns: ndarray | None,
         firsts: ndarray,
         targets: ndarray,
     ) -> None: ...

@@ -18,13 +18,18 @@ cdef float SLACK = 2.0
 cdef enum:
     LONGEST = 64  # the words that `covered` has bits for
 
+cdef enum:
+    MONOTONE, SWAP, DISCONTINUOUS
+    NEXT  # where the orientations towards the next phrase start, among an option's six
+
 cdef struct Arc:
     int32_t source, target, option, jump
     float lm, score  # the score is that of the best path through the arc, up to its target
 
-cdef struct Hypothesis:  # those that agree in the first three are recombined
+cdef struct Hypothesis:  # those that agree in the first four are recombined
     uint64_t covered
-    int32_t state, end, arc
+    int32_t state, end, last  # the last option, if orientations are scored, or else -1
+    int32_t start, arc
     float score, future
 
 ARC = np.dtype(
@@ -34,16 +39,20 @@ ARC = np.dtype(
 
 
 cdef class StackDecoder:
-    """The search for one sentence. Option o covers spans[o], and those of a span are adjacent."""
+    """The search for one sentence. Option o covers spans[o], and those of a span are adjacent.
+
+    `turns` is float32[options, 6], the weighted scores of their orientations, or None.
+    """
 
     cdef const int32_t[::1] ngrams, firsts, targets
     cdef const int32_t[:, ::1] nodes
     cdef const float[::1] scores
-    cdef float[::1] estimates, best
+    cdef const float[:, ::1] turns
+    cdef float[::1] estimates, best_previous, best_next, best
     cdef Trie trie
     cdef int n, beam, limit, n_best
     cdef float jump_weight
-    cdef bint closes, whole
+    cdef bint closes, whole, has_turns
     cdef int32_t options[LONGEST][LONGEST + 1][2]
     cdef float future[LONGEST + 1][LONGEST + 1]
     cdef int32_t stacks[LONGEST + 2]  # where each starts among the hypotheses
@@ -52,12 +61,16 @@ cdef class StackDecoder:
     cdef int32_t* slots  # a hash table of the stack that is being filled
     cdef int32_t n_hypotheses, n_arcs, room, n_slots
 
-    def __init__(self, ngrams, nodes, const int32_t[:, ::1] spans, scores, firsts, targets):
+    def __init__(self, ngrams, nodes, const int32_t[:, ::1] spans, scores, turns, firsts, targets):
         cdef int32_t option, state, i
         cdef int32_t* run
         self.ngrams, self.nodes, self.firsts, self.targets = ngrams, nodes, firsts, targets
         self.trie = Trie(&self.ngrams[0], <const Node*>&self.nodes[0, 0])
         self.scores, self.estimates = scores, scores.copy()
+        self.has_turns = turns is not None
+        self.turns = turns = turns if self.has_turns else np.zeros((len(scores), 6), np.float32)
+        self.best_previous = np.maximum.reduce(turns.T[:NEXT].copy())
+        self.best_next = np.maximum.reduce(turns.T[NEXT:].copy())
         for option in range(spans.shape[0]):
             state = -1
             for i in range(self.firsts[option], self.firsts[option + 1]):
@@ -82,7 +95,7 @@ cdef class StackDecoder:
         self.closes, self.whole, self.best = closes, whole, np.empty(beam, np.float32)
         with nogil:
             self.make_room()
-            self.hypotheses[0] = Hypothesis(0, BOS if opens else -1, 0, -1, 0, 0)
+            self.hypotheses[0] = Hypothesis(0, BOS if opens else -1, 0, -1, -1, -1, 0, 0)
             self.n_hypotheses = self.stacks[1] = 1
             for k in range(1, self.n + 1):
                 self.fill(k)
@@ -93,14 +106,14 @@ cdef class StackDecoder:
         return arcs
 
     cdef void estimate_future(self) noexcept:
-        """The best score of each span, with no context and no reordering."""
+        """The best score of each span, with no context, no jump and the best orientations."""
         cdef int start, end, i
         cdef float best
         for end in range(1, self.n + 1):
             for start in range(end - 1, -1, -1):
                 best = -INFINITY
                 for i in range(self.options[start][end][0], self.options[start][end][1]):
-                    best = max(best, self.estimates[i])
+                    best = max(best, self.estimates[i] + self.best_previous[i] + self.best_next[i])
                 for i in range(start + 1, end):
                     best = max(best, self.future[start][i] + self.future[i][end])
                 self.future[start][end] = best
@@ -131,23 +144,33 @@ cdef class StackDecoder:
         cdef Hypothesis new, old = self.hypotheses[h]
         cdef uint64_t span = ~(<uint64_t>0) >> (LONGEST - end + start) << start
         cdef int option, i, jump = abs(start - old.end)
-        cdef float lm, base = old.score + self.jump_weight * jump
+        cdef int turn = MONOTONE if jump == 0 else SWAP if end == old.start else DISCONTINUOUS
+        cdef int closing = NEXT + (MONOTONE if end == self.n else DISCONTINUOUS)
+        cdef float lm, future, turns, base = old.score + self.jump_weight * jump
         if old.covered & span or not self.options[start][end][1]:
             return 0
-        new.covered, new.end = old.covered | span, end if k < self.n else 0
-        new.future = self.future_of(new.covered, end)
-        if new.future == -INFINITY:
+        new.covered, new.start, new.end = old.covered | span, start, end if k < self.n else 0
+        future = self.future_of(new.covered, end)
+        if future == -INFINITY:
             return 0
+        if old.last >= 0:
+            base += self.turns[old.last, NEXT + turn]
         for option in range(self.options[start][end][0], self.options[start][end][1]):
-            if base + self.estimates[option] + SLACK + new.future < self.threshold():
+            turns, new.future = self.turns[option, turn], future
+            if k < self.n:
+                new.future += self.best_next[option]
+            else:
+                turns += self.turns[option, closing]
+            if base + turns + self.estimates[option] + SLACK + new.future < self.threshold():
                 continue
             new.state, lm = old.state, 0
+            new.last = option if self.has_turns and k < self.n else -1
             for i in range(self.firsts[option], self.firsts[option + 1]):
                 lm += step(self.trie, &new.state, self.targets[i])
             if k == self.n:
                 lm += step(self.trie, &new.state, EOS) if self.closes else 0
                 new.state = -1
-            new.score = base + self.scores[option] + lm
+            new.score = base + turns + self.scores[option] + lm
             if new.score + new.future >= self.threshold():
                 self.add(k, new, Arc(h, 0, option, jump, lm, new.score))
         return 0
@@ -224,11 +247,12 @@ cdef class StackDecoder:
     cdef int32_t* slot(self, const Hypothesis* new) noexcept nogil:
         cdef uint64_t i = mix(mix(new.covered) + (<uint64_t>new.state << 8) + new.end)
         cdef const Hypothesis* old
-        i &= self.n_slots - 1
+        i = (i + <uint64_t>(new.last + 1) * 40503) & (self.n_slots - 1)
         while self.slots[i]:
             old = &self.hypotheses[self.slots[i]]
             if old.covered == new.covered and old.state == new.state and old.end == new.end:
-                break
+                if old.last == new.last:
+                    break
             i = (i + 1) & (self.n_slots - 1)
         return &self.slots[i]
 

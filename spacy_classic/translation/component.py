@@ -1,12 +1,13 @@
 """The translator component: `doc._.translation`, and the phrases that made it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice, pairwise
 from pathlib import Path
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span, Token
 from spacy.training import Example
+from spacy.util import minibatch
 
 from ..alignment import Pair
 from ..alignment.view import GROUP as TARGET
@@ -19,13 +20,18 @@ from ..errors import ClassicError, plain_in_spacy_command
 from ..io.storage import State
 from ..lm import read_sentences
 from .decoder import MAX_LENGTH, Translation
-from .examples import sentence_pairs
+from .detokenizer import Detokenizer, fit_detokenizer
+from .examples import SpacedPair, sentence_pairs, spaced_pairs
 from .glossary import Glossary, read_glossary
-from .model import TranslationModel
-from .phrases import WEIGHTS
+from .model import Source, TranslationModel
+from .parses import check_parses, fit_transfer, parse_of
+from .rescorers import Pipelines, find_rescorers, rescoring_state, restore_rescoring
+from .rescoring import Rescoring
 from .settings import SearchSettings, TranslatorSettings
-from .training import fit_translator
-from .tuning import tune
+from .tokenizer import target_tokenizer
+from .training import fit_translator, link_words
+from .transfer import TransferRule, TransferRules
+from .tuning import AT_ONCE, tune, tune_rescoring
 from .view import get_translation, set_translation
 
 MAX_WORDS = 10_000_000  # on the source side of the training text
@@ -46,16 +52,30 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         *,
         beam: int,
         distortion: int,
+        candidates: int = SearchSettings.candidates,
         overwrite: bool = False,
         scorer: Scorer | None = None,
     ) -> None:
         super().__init__(lang, name, settings, overwrite=overwrite, scorer=scorer)
-        self.search, self._glossary = SearchSettings(beam, distortion), Glossary({})
+        self.search, self._glossary = SearchSettings(beam, distortion, candidates), Glossary({})
+        self._rescoring: Rescoring | None = None
 
     @property
     def weights(self) -> dict[str, float]:
-        """The weight of each of the model's features."""
-        return dict(zip(WEIGHTS, self.get_model().weights.tolist(), strict=True))
+        """The weight of each feature in a translation's score."""
+        model = self.get_model()
+        weights = (self._rescoring or model).weights.tolist()
+        return dict(zip([*model.features, *self.rescorers], weights, strict=True))
+
+    @property
+    def rescorers(self) -> list[str]:
+        """The names of the pipes that it rescores with."""
+        return list(self._rescoring.models) if self._rescoring else []
+
+    @property
+    def transfer_rules(self) -> list[TransferRule]:
+        """The rules that reorder a tree. Of those that fit a pair of subtrees, the last decides."""
+        return self._transfer().rules
 
     def initialize(
         self,
@@ -64,20 +84,35 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         nlp: Language | None = None,
         dev: Callable[..., Iterable[Example]] | None = None,
         text: str | None = None,
+        rescore: str | list[str] | None = None,
     ) -> None:
-        """Train, and tune on the pairs of `dev`. `text` is a file of more target sentences."""
+        """Train, and tune on the pairs of `dev`.
+
+        `text` is a file of more target sentences, and `rescore` names pipelines to rescore with.
+        """
         with plain_in_spacy_command():
             if (data := TrainingData(get_examples, nlp, self.name)).is_empty:
                 return
             data.check_tokenizer()
-            if not (pairs := _pairs(data.examples())):
-                raise data.lacks("translations (doc._.target, or `source ||| target` lines)")
-            held_out = _pairs(dev(nlp)) if dev else []
-            more = read_sentences(Path(text), "utf-8") if text else ()
-            self._model = TranslationModel(fit_translator(pairs, self.settings, more))
+            held_out = list(sentence_pairs(dev(nlp))) if dev else []
+            if (rescorers := find_rescorers(rescore or ())) and not held_out:
+                raise _needs_dev()
+            model = self._fit(data, nlp, text)
             if held_out and self.settings.tuning_rounds:
-                tune(self._model, held_out, self.search, self.settings.tuning_rounds, data.seed)
+                tune(model, held_out, self.search, self.settings.tuning_rounds)
+            rescoring = tune_rescoring(model, rescorers, held_out, self.search)
+            self._model, self._rescoring = model, rescoring
             self.note_fitted(data)
+
+    def rescore_with(self, pipelines: Pipelines, dev: Iterable[Example] = ()) -> None:
+        """Rescore with these trained pipelines in place of any others, as tuned on `dev`.
+
+        Each is a path or a Language. With none, there is no more rescoring.
+        """
+        model, held_out = self.get_model(), list(sentence_pairs(dev))
+        if (rescorers := find_rescorers(pipelines)) and not held_out:
+            raise _needs_dev()
+        self._rescoring = tune_rescoring(model, rescorers, held_out, self.search)
 
     def add_glossary(
         self, entries: Mapping[str, str] | str | Path, encoding: str = "utf-8"
@@ -88,46 +123,94 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         self._glossary = self._glossary.updated(entries)
 
     def annotate(self, docs: Sequence[Doc], model: TranslationModel) -> None:
-        for doc in docs:
-            if get_translation(doc) is not None and not self.overwrite:
-                continue
-            batch = Batch([doc])
-            spans, words, score = [], [], 0.0
-            cuts = batch.sentences().offsets.tolist()
-            for start, end in pairwise(cuts):
-                (best,) = self._translate(doc, batch.words[start:end].tolist(), 1)
-                spans += [Span(doc, a, b, " ".join(to)) for a, b, to in best.phrases]
-                words += best.words
-                score += best.score
-            in_pieces = any(end - start > MAX_LENGTH for start, end in pairwise(cuts))
-            set_translation(doc, " ".join(words), score, in_pieces=in_pieces, spans=spans)
+        docs = [doc for doc in docs if self.overwrite or get_translation(doc) is None]
+        by_doc = list(map(_sentences, docs))
+        found = self._translate((words for sentences in by_doc for words in sentences), 1)
+        for doc, sentences in zip(docs, by_doc, strict=True):
+            best = [one for (one,) in islice(found, len(sentences))]
+            phrases = [phrase for one in best for phrase in one.phrases]
+            set_translation(
+                doc,
+                model.detokenizer.join_sentences([(one.words, one.text) for one in best]),
+                sum(one.score for one in best),
+                in_pieces=any(len(words) > MAX_LENGTH for words in sentences),
+                spans=[Span(doc, a, b, model.detokenizer.join(to)) for a, b, to in phrases],
+                words=[word for one in best for word in one.words],
+            )
 
     def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Translation, float]]:
         """Return the k best translations with their scores. Phrases count the Doc's tokens."""
         if k < 1:
             raise ClassicError(f"k is {k}, but must be at least 1.")
-        found = self._translate(places=[token.i for token in _words(sent)], doc=sent.doc, k=k)
+        (found,) = self._translate([_words(sent)], k)
         return [(translation, translation.score) for translation in found]
 
-    def word_by_word(self, sent: Doc | Span) -> str:
-        """Return the baseline: each word's likeliest translation in the aligner's dictionary."""
-        return " ".join(self.get_model().word_by_word(list(map(form, _words(sent)))))
+    def word_by_word(self, sent: Doc | Span, *, transfer: bool = False) -> str:
+        """Return the baseline: each word's likeliest translation in the aligner's dictionary.
+
+        With `transfer`, the words are first put in the target language's order.
+        """
+        model, words = self.get_model(), self.reorder(sent) if transfer else _words(sent)
+        return model.detokenizer(model.word_by_word(list(map(form, words))))
+
+    def reorder(self, sent: Doc | Span) -> list[Token]:
+        """Return the words of a parsed sentence in the order that the transfer rules give."""
+        rules, words = self._transfer(), _words(sent)
+        return [words[i] for i in rules.order(parse_of(words, self.name))]
 
     def saved_state(self) -> State:
         """The glossary is saved even before there is a model."""
-        return super().saved_state() | {"glossary": [*self._glossary.entries.items()]}
+        return super().saved_state() | {
+            "glossary": [*self._glossary.entries.items()],
+            "rescoring": self._rescoring and rescoring_state(self._rescoring),
+        }
 
     def restore(self, state: State) -> None:
-        self._glossary = Glossary(dict(state.pop("glossary")))
+        glossary, rescoring = Glossary(dict(state.pop("glossary"))), state.pop("rescoring")
         super().restore(state)
+        self._glossary, self._rescoring = glossary, None
+        if rescoring is not None:
+            self._rescoring = restore_rescoring(rescoring, self.get_model())
 
-    def _translate(self, doc: Doc, places: list[int], k: int) -> list[Translation]:
-        words = [doc[i].text for i in places]
-        found = self.get_model().translate(words, self.search, k, [*self._glossary.find(words)])
-        return [
-            one._replace(phrases=[(places[a], places[b - 1] + 1, to) for a, b, to in one.phrases])
-            for one in found
-        ]
+    def _fit(self, data: TrainingData, nlp: Language | None, more: str | None) -> TranslationModel:
+        if self.settings.transfer:
+            check_parses(data)
+        if not (spaced := list(_limited(spaced_pairs(data.examples())))):
+            raise data.lacks("translations (doc._.target, or `source ||| target` lines)")
+        detokenizer = Detokenizer(fit_detokenizer(pair[1:] for pair in spaced))
+        pairs: list[Pair] = [(source, detokenizer.truecase(target)) for source, target, _ in spaced]
+        del spaced
+        sentences = read_sentences(Path(more), "utf-8") if more else ()
+        if nlp and detokenizer.is_for_raw_text:
+            cut = (_words(doc) for doc in map(target_tokenizer(nlp), sentences))
+            sentences = (" ".join(detokenizer.truecase([t.text for t in words])) for words in cut)
+        text = link_words(pairs)
+        state = fit_translator(text, self.settings, detokenizer, sentences)
+        state["transfer"] = fit_transfer(data, text) if self.settings.transfer else None
+        return TranslationModel(state)
+
+    def _transfer(self) -> TransferRules:
+        if (rules := self.get_model().transfer) is None:
+            raise ClassicError(
+                f"{self.name} has no transfer rules. Train it after a parser, with "
+                "`model.transfer = true`, as configs/transfer.cfg does."
+            )
+        return rules
+
+    def _translate(self, sentences: Iterable[list[Token]], k: int) -> Iterator[list[Translation]]:
+        model = self.get_model()
+        for group in minibatch(sentences, AT_ONCE):
+            texts = ([token.text for token in tokens] for tokens in group)
+            sources = [Source(words, [*self._glossary.find(words)]) for words in texts]
+            lists = model.translate(sources, self.search, k, self._rescoring)
+            for tokens, source, found in zip(group, sources, lists, strict=True):
+                yield [_on_tokens(model.written(one, source.terms), tokens) for one in found]
+
+
+def _sentences(doc: Doc) -> list[list[Token]]:
+    batch = Batch([doc])
+    words = [doc[i] for i in batch.words.tolist()]
+    return [words[start:end] for start, end in pairwise(batch.sentences().offsets.tolist())]
 
 
 def _words(sent: Doc | Span) -> list[Token]:
@@ -136,12 +219,18 @@ def _words(sent: Doc | Span) -> list[Token]:
     return list(filter(is_word, sent))
 
 
-def _pairs(examples: Iterable[Example]) -> list[Pair]:
-    """Those with words on both sides."""
-    pairs: list[Pair] = []
+def _on_tokens(translation: Translation, tokens: list[Token]) -> Translation:
+    phrases = [(tokens[a].i, tokens[b - 1].i + 1, to) for a, b, to in translation.phrases]
+    return translation._replace(phrases=phrases)
+
+
+def _limited(pairs: Iterable[SpacedPair]) -> Iterator[SpacedPair]:
     size = 0
-    for pair in sentence_pairs(examples):
-        pairs.append(pair)
+    for pair in pairs:
         if (size := size + len(pair[0])) > MAX_WORDS:
             raise ClassicError(f"A translator learns from up to {MAX_WORDS:,} source words.")
-    return pairs
+        yield pair
+
+
+def _needs_dev() -> ClassicError:
+    return ClassicError("Rescoring needs dev pairs to tune its weights on, and there are none.")

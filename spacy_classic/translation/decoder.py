@@ -1,8 +1,7 @@
 """From a sentence's options to its best translations."""
 
 import heapq
-from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy import ndarray
 from ..errors import ClassicError
 from ..lm import NgramModel
 from ._stacks import StackDecoder
+from .reordering import orientation
 from .settings import SearchSettings
 
 MAX_LENGTH = 64
@@ -21,10 +21,11 @@ class PhraseOptions(NamedTuple):
     """Option o puts words[firsts[o]:firsts[o + 1]] for the source words spans[o]."""
 
     spans: ndarray
-    features: ndarray  # all but the distortion and the language model
+    features: ndarray  # those that do not depend on the other phrases
     firsts: ndarray
     words: list[str]
     lm_ids: ndarray  # the words' ids in the language model
+    reordering: ndarray | None = None  # the log10 probabilities of the six orientations
 
 
 class Translation(NamedTuple):
@@ -33,6 +34,7 @@ class Translation(NamedTuple):
     phrases: list[tuple[int, int, list[str]]]
     features: ndarray
     score: float
+    text: str = ""
 
     @property
     def words(self) -> list[str]:
@@ -50,47 +52,70 @@ def decode(
 ) -> list[Translation]:
     """Return the k best translations that differ in their words.
 
-    `ends` says whether the source words open a sentence, and whether they close one.
+    The weights are those of the options' features, the distortion, the language model and any
+    orientations. `ends` says whether the source words open a sentence, and whether they close one.
     """
-    spans, features, firsts, words, lm_ids = options
-    scores = (features @ weights[:-2]).astype(np.float32)
-    stacks = StackDecoder(lm.words, lm.nodes, spans, scores, firsts, lm_ids)
-    arcs = stacks.search(search.beam, search.distortion, weights[-2], *ends, k > 1)
+    spans, features, firsts, words, lm_ids, reordering = options
+    n = features.shape[1]
+    scores = (features @ weights[:n]).astype(np.float32)
+    turns = None if reordering is None else (reordering * weights[n + 2 :]).astype(np.float32)
+    stacks = StackDecoder(lm.words, lm.nodes, spans, scores, turns, firsts, lm_ids)
+    arcs = stacks.search(search.beam, search.distortion, weights[n], *ends, k > 1)
     if not len(arcs):
         raise ClassicError("The translator's model allows no translation. Train it again.")
     arcs = arcs[np.lexsort((-arcs["score"], arcs["target"]))]
-    found: dict[tuple[str, ...], Translation] = {}
-    chosen, edges, places = arcs["option"].tolist(), firsts.tolist(), spans.tolist()
-    for path in islice(_paths(arcs), k * PATHS_FOR_EACH):
-        used = [chosen[arc] for arc in reversed(path)]
-        parts = [words[edges[o] : edges[o + 1]] for o in used]
-        if (key := tuple(word for part in parts for word in part)) not in found:
-            totals = np.append(features[used].sum(0), [arcs[f][path].sum() for f in ("jump", "lm")])
-            phrases = [
-                (places[o][0], places[o][1], part) for o, part in zip(used, parts, strict=True)
-            ]
-            found[key] = Translation(phrases, totals, float(totals @ weights))
-            if len(found) == k:
-                break
-    return list(found.values())
+    paths = _distinct_paths(arcs, options, k)
+    taken, cuts = arcs[list(chain.from_iterable(paths))], np.cumsum([0, *map(len, paths)])
+    used = taken["option"]
+    columns = [features[used], taken["jump"], taken["lm"]]
+    if reordering is not None:
+        columns.append(reordering[used] * _orientations(spans[used], cuts))
+    totals = np.add.reduceat(np.column_stack(columns), cuts[:-1])
+    table = np.column_stack([spans[used], firsts[used], firsts[used + 1]]).tolist()
+    phrases = [(start, end, words[a:b]) for start, end, a, b in table]
+    return [
+        Translation(phrases[cuts[i] : cuts[i + 1]], totals[i], score)
+        for i, score in enumerate((totals @ weights).tolist())
+    ]
 
 
-def _paths(arcs: ndarray) -> Iterator[list[int]]:
-    """Best first, each from its end. The arcs are sorted by their target, and then best first.
+def _orientations(spans: ndarray, cuts: ndarray) -> ndarray:
+    """Which two of the six each phrase has. Translation t has the phrases cuts[t]:cuts[t + 1]."""
+    before, after, n = np.roll(spans, 1, axis=0), np.roll(spans, -1, axis=0), spans.max()
+    before[cuts[:-1]], after[cuts[1:] - 1] = (-1, 0), (n, n + 1)
+    return np.hstack([np.eye(3)[orientation(*pair)] for pair in ((before, spans), (spans, after))])
+
+
+def _distinct_paths(arcs: ndarray, options: PhraseOptions, k: int) -> list[list[int]]:
+    """The best path for each of k strings. The arcs are sorted by target, and then best first.
 
     A path is its last few arcs, and then the best way back. Each one that is taken offers those
     that differ from it by the next best arc at one place, no nearer the end than its totals change.
+    It is given up at a hypothesis from which a better path has spelled the same words.
     """
-    targets, scores = arcs["target"], arcs["score"]
-    earlier = np.where(arcs["source"] > 0, targets.searchsorted(arcs["source"]), -1).tolist()
-    losses = np.where(np.diff(targets, append=-1) == 0, -np.diff(scores, append=0), -1).tolist()
-    waiting = [(0.0, [int(targets.searchsorted(targets[-1]))])]
-    while waiting:
-        loss, path = heapq.heappop(waiting)
-        change = len(path) - 1
-        while earlier[path[-1]] >= 0:
-            path.append(earlier[path[-1]])
-        yield path
-        for i in range(change, len(path)):
-            if losses[path[i]] >= 0:
-                heapq.heappush(waiting, (loss + losses[path[i]], [*path[:i], path[i] + 1]))
+    targets, scores, sources = arcs["target"], arcs["score"], arcs["source"]
+    chosen, firsts, words = arcs["option"], options.firsts, options.words
+    best_into = np.append([0], np.bincount(targets).cumsum())
+    losses = np.where(np.diff(targets, append=-1) == 0, -np.diff(scores, append=0), -1)
+    found: list[list[int]] = []
+    seen: set[tuple[int, str]] = set()
+    # Each has its loss, its arcs from the end, and the words of all but the last of those.
+    waiting: list[tuple[float, list[int], str]] = [(0.0, [best_into.item(targets[-1])], "")]
+    for _ in range(k * PATHS_FOR_EACH):
+        if not waiting or len(found) == k:
+            break
+        loss, path, ending = heapq.heappop(waiting)
+        while True:
+            arc = path[-1]
+            if (more := losses.item(arc)) >= 0:
+                heapq.heappush(waiting, (loss + more, [*path[:-1], arc + 1], ending))
+            option, source = chosen.item(arc), sources.item(arc)
+            ending = " ".join([*words[firsts.item(option) : firsts.item(option + 1)], ending])
+            if (source, ending) in seen:
+                break
+            seen.add((source, ending))
+            if not source:
+                found.append(path[::-1])
+                break
+            path.append(best_into.item(source))
+    return found

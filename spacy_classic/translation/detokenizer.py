@@ -10,7 +10,7 @@ is truecased before training, and is given its capital again afterwards.
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Annotated, TypedDict
@@ -61,6 +61,11 @@ class Detokenizer(Model):
             if rules
         ][::-1]
 
+    @property
+    def is_for_raw_text(self) -> bool:
+        """Whether it learned to leave out any space."""
+        return bool(self._rules)
+
     def truecase(self, words: Sequence[str]) -> list[str]:
         """Return a sentence without the capital that its first word has only for being first."""
         words = list(words)
@@ -77,12 +82,23 @@ class Detokenizer(Model):
             words[i] = words[i].capitalize() if words[i].islower() else words[i]
         return words
 
-    def join(self, words: Sequence[str]) -> str:
-        """Return the words as text, with their letter case as it is."""
+    def join(self, words: Sequence[str], apart: Container[int] = ()) -> str:
+        """Return the words as text, in their own case. Those at `apart` always follow a space."""
         if not self._rules or not words:
             return " ".join(words)
-        gaps = (" " if self._has_space(*pair) else "" for pair in pairwise(_views(words)))
+        pairs = enumerate(pairwise(_views(words)), 1)
+        gaps = (" " if i in apart or self._has_space(*pair) else "" for i, pair in pairs)
         return words[0] + "".join(gap + word for gap, word in zip(gaps, words[1:], strict=True))
+
+    def join_sentences(self, sentences: Sequence[tuple[Sequence[str], str]]) -> str:
+        """Return the text of sentences that follow each other, each given as its words and text."""
+        parts: list[str] = []
+        last: View | None = None
+        for words, text in sentences:
+            if views := list(_views(words)):
+                parts += [" " if last and self._has_space(last, views[0]) else "", text]
+                last = views[-1]
+        return "".join(parts)
 
     def __call__(self, words: Sequence[str]) -> str:
         """Return the text of a sentence: its words capitalized and joined."""

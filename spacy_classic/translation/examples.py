@@ -8,13 +8,15 @@ from ..alignment import Pair
 from ..alignment.view import stored
 from ..core.words import form, is_word
 
+SpacedPair = tuple[list[str], list[str], list[bool]]
+
 
 def sentence_pairs(examples: Iterable[Example]) -> Iterator[Pair]:
     """Yield the source words and the target words of each example that has both."""
     return ((source, target) for source, target, _ in spaced_pairs(examples))
 
 
-def spaced_pairs(examples: Iterable[Example]) -> Iterator[tuple[list[str], list[str], list[bool]]]:
+def spaced_pairs(examples: Iterable[Example]) -> Iterator[SpacedPair]:
     """Yield the same, and whether a space follows each word of the target."""
     for example in examples:
         source = [form(token) for token in example.reference if is_word(token)]

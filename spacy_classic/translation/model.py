@@ -2,8 +2,8 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import product
-from typing import Annotated, Any, TypedDict
+from itertools import islice, product
+from typing import Annotated, Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
@@ -14,9 +14,25 @@ from ..features.vocabulary import Vocabulary
 from ..io.schema import Array, Rule
 from ..lm import BOS, EOS, UNK, NgramModel
 from .decoder import MAX_LENGTH, PhraseOptions, Translation, decode
+from .detokenizer import Detokenizer, fit_detokenizer
 from .glossary import Term
 from .phrases import IN_TABLE, WEIGHTS, PhraseTable, span_keys
+from .reordering import WEIGHTS as REORDERING_WEIGHTS
+from .rescoring import Rescoring
 from .settings import SearchSettings, TranslatorSettings
+from .transfer import TransferRules
+
+
+class Source(NamedTuple):
+    """The words of a sentence, and the terms that are forced in its translation."""
+
+    words: Sequence[str]
+    terms: Sequence[Term] = ()
+
+
+def first_weights(table: PhraseTable) -> dict[str, float]:
+    """Return the decoder's features with this table, and what they weigh before tuning."""
+    return WEIGHTS | ({} if table["reordering"] is None else REORDERING_WEIGHTS)
 
 
 def _has_its_targets(state: "TranslatorState") -> bool:
@@ -32,7 +48,9 @@ class TranslatorState(TypedDict):
     longest: int
     table: Annotated[PhraseTable, Rule(_has_its_targets)]
     lm: Any  # an NgramState, which its model checks
-    weights: Annotated[ndarray, Array(np.float64, len(WEIGHTS))]
+    weights: Annotated[ndarray, Array(np.float64, lambda s: len(first_weights(s["table"])))]
+    detokenizer: Any  # a DetokenizerState, or None for a space in every gap
+    transfer: Any  # a TransferState, or None
 
 
 class TranslationModel(Model):
@@ -47,19 +65,45 @@ class TranslationModel(Model):
         self._sources = Vocabulary(state["sources"])
         self._targets = np.array(state["targets"], object)
         self._target_lm_ids = self._lm_ids(state["targets"])
+        self.features = list(first_weights(self._table))
+        self.detokenizer = Detokenizer(state["detokenizer"] or fit_detokenizer([]))
+        self.transfer = None if state["transfer"] is None else TransferRules(state["transfer"])
 
     def translate(
-        self, words: Sequence[str], search: SearchSettings, k: int = 1, terms: Sequence[Term] = ()
-    ) -> list[Translation]:
-        """Return the k best translations of a sentence, in which the terms are forced."""
-        best = [Translation([], np.zeros(len(WEIGHTS)), 0.0)]
-        for start, end in _pieces(words, terms):
-            inside = [Term(a - start, b - start, to) for a, b, to in terms if start <= a < end]
-            options, ends = self.options(words[start:end], inside), (start == 0, end == len(words))
-            found = decode(options, self.lm, self.weights, search, k, ends)
-            pairs = heapq.nlargest(k, product(best, found), lambda p: p[0].score + p[1].score)
-            best = [_joined(first, second, start) for first, second in pairs]
-        return best
+        self,
+        sources: Sequence[Source],
+        search: SearchSettings,
+        k: int = 1,
+        rescore: Rescoring | None = None,
+    ) -> list[list[Translation]]:
+        """Return the k best translations of each sentence, in truecased words.
+
+        `rescore` is given the candidates for all of the sentences, or for their pieces, at once.
+        """
+        cuts = [list(_pieces(*source)) for source in sources]
+        pieces, lists = [], []
+        for (words, terms), its_cuts in zip(sources, cuts, strict=True):
+            for start, end in its_cuts:
+                inside = [Term(a - start, b - start, to) for a, b, to in terms if start <= a < end]
+                pieces.append(words[start:end])
+                options, ends = self.options(pieces[-1], inside), (start == 0, end == len(words))
+                wanted = search.candidates if rescore else k
+                lists.append(decode(options, self.lm, self.weights, search, wanted, ends))
+        if rescore:
+            lists = rescore(pieces, lists)
+        waiting, empty = iter(lists), Translation([], np.zeros(len((rescore or self).weights)), 0.0)
+        return [_best_of(list(islice(waiting, len(c))), c, k) if c else [empty] for c in cuts]
+
+    def written(self, translation: Translation, terms: Sequence[Term]) -> Translation:
+        """Return a translation with its first capital and its text. Terms keep their spaces."""
+        words = self.detokenizer.capitalize(translation.words)
+        forced, phrases, apart, place = {term.start for term in terms}, [], set[int](), 0
+        for start, end, to in translation.phrases:
+            phrases.append((start, end, words[place : place + len(to)]))
+            if start in forced:
+                apart.update(range(place + 1, place + len(to)))
+            place += len(to)
+        return translation._replace(phrases=phrases, text=self.detokenizer.join(words, apart))
 
     def word_by_word(self, words: Sequence[str]) -> list[str]:
         """Return each word's likeliest translation in the aligner's dictionary."""
@@ -80,12 +124,16 @@ class TranslationModel(Model):
         features[: len(rows), :IN_TABLE] = self._table["features"][rows]
         is_copy = np.arange(len(sizes)) >= len(rows) + len(terms)
         features[:, IN_TABLE:] = np.column_stack([np.ones(len(sizes)), sizes, is_copy])
+        reordering = self._table["reordering"]
+        if reordering is not None:
+            reordering = reordering[np.append(rows, np.full(len(more), -1))].astype(np.float32)
         return PhraseOptions(
             np.append(spans, [term[:2] for term in more]).astype(np.int32).reshape(-1, 2),
             features,
             np.append([0], sizes.cumsum()).astype(np.int32),
             self._targets[targets].tolist() + added,
             np.append(self._target_lm_ids[targets], self._lm_ids(added)),
+            reordering,
         )
 
     def _rows(self, words: Sequence[str], terms: Sequence[Term]) -> tuple[ndarray, ndarray]:
@@ -117,6 +165,17 @@ def _pieces(words: Sequence[str], terms: Sequence[Term]) -> Iterator[tuple[int, 
             end = max(cuts, key=lambda i: i + MAX_LENGTH // 2 * (words[i - 1] in ",;:.!?"))
         yield start, end
         start = end
+
+
+def _best_of(
+    lists: list[list[Translation]], cuts: list[tuple[int, int]], k: int
+) -> list[Translation]:
+    """The k best ways to choose a translation for each piece of a sentence."""
+    best = lists[0][:k]
+    for found, (start, _) in zip(lists[1:], cuts[1:], strict=True):
+        pairs = heapq.nlargest(k, product(best, found[:k]), lambda p: p[0].score + p[1].score)
+        best = [_joined(first, second, start) for first, second in pairs]
+    return best
 
 
 def _joined(first: Translation, second: Translation, offset: int) -> Translation:

@@ -1,7 +1,8 @@
 """The phrase table: each source phrase's best translations, with their features.
 
 Its rows are sorted by `keys`, the hashes of the source phrases. Row r has `features[r]` and the
-target words `targets[firsts[r]:firsts[r + 1]]`.
+target words `targets[firsts[r]:firsts[r + 1]]`. With lexicalised reordering it has `reordering[r]`
+too, and a last row of that is for the phrases that the table lacks.
 """
 
 from typing import Annotated, TypedDict
@@ -12,6 +13,7 @@ from numpy import ndarray
 from ..features.sentences import ranges, row_hashes
 from ..io.schema import Array, Offsets, Rule
 from .extraction import GAP, extract
+from .reordering import find_orientations, orientation_scores
 
 # What each feature weighs before tuning. Probabilities are in log10, and those of the language
 # model always weigh 1. The first five are in the table.
@@ -41,6 +43,7 @@ class PhraseTable(TypedDict):
     features: Annotated[ndarray, Array(np.float32, "keys", IN_TABLE)]
     targets: Annotated[ndarray, Array(np.int32, None, low=0)]
     firsts: Annotated[ndarray, Offsets("keys", "targets")]
+    reordering: Annotated[ndarray | None, Array(np.float16, lambda t: len(t["keys"]) + 1, 6)]
 
 
 def span_keys(words: ndarray, longest: int) -> ndarray:
@@ -50,10 +53,12 @@ def span_keys(words: ndarray, longest: int) -> ndarray:
 
 
 def learn_table(
-    source: ndarray, target: ndarray, links: ndarray, longest: int, most: int
+    source: ndarray, target: ndarray, links: ndarray, longest: int, most: int, *, reorders: bool
 ) -> PhraseTable:
     """Extract and score the phrase pairs of a linked text, and keep each phrase's `most` best."""
-    starts, lengths, places, sizes = extract(source, target, links, longest).T
+    extracted = extract(source, target, links, longest)
+    orientations = find_orientations(source, target, extracted) if reorders else None
+    starts, lengths, places, sizes = extracted.T
     keys, sources = np.unique(span_keys(source, longest)[lengths - 1, starts], return_inverse=True)
     targets = np.unique(span_keys(target, longest)[sizes - 1, places], return_inverse=True)[1]
     _, firsts, pairs, counts = np.unique(
@@ -72,11 +77,15 @@ def learn_table(
     rows = np.lexsort((-features[:, 0] - features[:, 2] / 2, sources))
     rows = rows[np.arange(len(rows)) - sources.searchsorted(sources[rows]) < most]
     places, sizes = places[firsts[rows]], sizes[firsts[rows]]
+    reordering = None
+    if orientations is not None:
+        reordering = orientation_scores(orientations, pairs, sources, targets, rows)
     return {
         "keys": keys[sources[rows]],
         "features": features[rows],
         "firsts": np.append([0], sizes.cumsum()),
         "targets": target[ranges(places, sizes)].astype(np.int32),
+        "reordering": reordering,
     }
 
 

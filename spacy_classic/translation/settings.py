@@ -20,6 +20,8 @@ class TranslatorSettings(Settings):
     options: int = 20
     order: int = 5
     tuning_rounds: int = 6
+    lexicalized_reordering: bool = True
+    transfer: bool = False
 
     def check(self) -> None:
         _check(self, max_phrase=(1, 12), options=(1, 1000), order=(1, 12), tuning_rounds=(0, 100))
@@ -27,10 +29,11 @@ class TranslatorSettings(Settings):
 
 @dataclass(frozen=True)
 class SearchSettings(Settings):
-    """How many hypotheses a stack keeps, and over how many source words the decoder may jump."""
+    """The hypotheses in a stack, the longest jump, and the translations that are rescored."""
 
     beam: int = 50
     distortion: int = 6
+    candidates: int = 100
 
     def check(self) -> None:
-        _check(self, beam=(1, 100_000), distortion=(0, 64))
+        _check(self, beam=(1, 100_000), distortion=(0, 64), candidates=(1, 10_000))

@@ -61,6 +61,11 @@ class ParallelTokenizer(DummyTokenizer):
         return self
 
 
+def target_tokenizer(nlp: Language) -> Callable[[str], Doc]:
+    """Return what cuts a raw target, as it must be even if the source came tokenised."""
+    return nlp.tokenizer.rules if isinstance(nlp.tokenizer, ParallelTokenizer) else nlp.tokenizer
+
+
 def make_parallel_tokenizer() -> Callable[[Language], ParallelTokenizer]:
     """Return the factory of the tokenizer `spacy_classic.ParallelTokenizer.v1`."""
     return lambda nlp: ParallelTokenizer(rule_tokenizer(nlp.vocab, nlp.Defaults))

@@ -1,8 +1,11 @@
+from zipfile import ZipFile
+
 import pytest
 import spacy
 
-from helpers import blank, examples, run, trained
+from helpers import ROOT, blank, examples, run, trained
 from spacy_classic import ClassicError
+from spacy_classic.io import storage
 from spacy_classic.translation.phrases import WEIGHTS
 
 NAME = "classic_translator"
@@ -51,7 +54,7 @@ def test_a_glossary_forces_its_longest_term_and_is_saved(nlp, tmp_path):
 
 
 def test_tuning_mends_a_bad_weight(monkeypatch):
-    monkeypatch.setitem(WEIGHTS, "distortion", 0.5)
+    monkeypatch.setitem(WEIGHTS, "distortion", 3.0)
     nlp, scores = blank(NAME), []
     data = examples(nlp)
     for dev in (None, lambda _: data):
@@ -69,3 +72,20 @@ def test_the_command(nlp, tmp_path):
     assert translate() == "le bateau est vieux\n\nla maison est rouge\n"
     assert [line[0] for line in translate("--nbest", 2).splitlines()] == list("00122")
     assert translate("--word-by-word").split()[1:3] == ["bateau", "est"]
+
+
+def test_a_translator_of_the_first_release_keeps_its_features(tmp_path):
+    with ZipFile(ROOT / "tests/format1/translator.zip") as archive:
+        data = archive.read(f"translator/{NAME}/weights.model")
+    translator = blank(NAME).get_pipe(NAME).from_bytes(data)
+    assert list(translator.weights) == list(WEIGHTS)
+    assert not translator.rescorers
+    translator.from_bytes(storage.dumps(NAME, {"glossary": [["boat", "navire"]]}))
+    assert translator.find_model() is None
+
+
+def test_reordering_by_distance_alone():
+    nlp = blank(NAME, model={"lexicalized_reordering": False})
+    nlp.initialize(lambda: examples(nlp))
+    assert list(nlp.get_pipe(NAME).weights) == list(WEIGHTS)
+    assert nlp("the boat is red")._.translation == "le bateau est rouge"

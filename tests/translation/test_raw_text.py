@@ -5,6 +5,7 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
+from helpers import DEMO
 from spacy_classic.formats.parallel import looks_tokenized
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
 from spacy_classic.translation import Detokenizer, fit_detokenizer, spaced_pairs
@@ -99,3 +100,23 @@ def test_the_tokenizer_follows_the_training_text(tmp_path):
         copies = spacy.load(tmp_path / "nlp"), blank().from_bytes(nlp.to_bytes())
         for each in (nlp, *copies, pickle.loads(pickle.dumps(nlp))):
             assert len(each("t-shirt")) == size
+
+
+def test_the_translator_takes_and_gives_raw_text(tmp_path):
+    pairs = [line.split(" ||| ") for line in corpus.splitlines()]
+    lines = [f"{a.capitalize()}. ||| {b.capitalize()}.\n" for a, b in pairs]
+    (tmp_path / "pairs").write_text("".join(lines), "utf-8")
+    (tmp_path / "more").write_text("La maison est vieille.", "utf-8")
+    nlp = blank()
+    translator = nlp.add_pipe("classic_translator")
+    examples = list(ParallelCorpus(tmp_path / "pairs")(nlp))
+    translator.initialize(lambda: examples, nlp=nlp, text=str(tmp_path / "more"))
+    assert not {b"La", b"vieille."} & set(translator.get_model().lm.vocabulary)
+    doc = nlp("The boat is old. The house is red.")
+    assert doc._.translation == "Le bateau est vieux. La maison est rouge."
+    assert doc.spans["translation"][0].label_.startswith("Le")
+    assert translator.nbest(doc[:5], 2)[0][0].text == "Le bateau est vieux."
+    assert translator.word_by_word(nlp("boat.")) == "Bateau."
+    assert nlp.evaluate(examples)["bleu"] > 0.9
+    translator.add_glossary({"boat": "iBoat . fr"})
+    assert nlp("Boat.")._.translation == "iBoat . fr."
