@@ -14,6 +14,7 @@ from ..alignment.view import GROUP as TARGET
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..core.words import form, is_word
 from ..errors import ClassicError, plain_in_spacy_command
@@ -138,24 +139,25 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
                 words=[word for one in best for word in one.words],
             )
 
-    def nbest(self, sent: Doc | Span, k: int) -> list[tuple[Translation, float]]:
+    def nbest(self, sent: Sentence, k: int) -> list[tuple[Translation, float]]:
         """Return the k best translations with their scores. Phrases count the Doc's tokens."""
         if k < 1:
             raise ClassicError(f"k is {k}, but must be at least 1.")
-        (found,) = self._translate([_words(sent)], k)
+        (found,) = self._translate([_words(self.upstream.tokenize(sent))], k)
         return [(translation, translation.score) for translation in found]
 
-    def word_by_word(self, sent: Doc | Span, *, transfer: bool = False) -> str:
+    def word_by_word(self, sent: Sentence, *, transfer: bool = False) -> str:
         """Return the baseline: each word's likeliest translation in the aligner's dictionary.
 
         With `transfer`, the words are first put in the target language's order.
         """
-        model, words = self.get_model(), self.reorder(sent) if transfer else _words(sent)
+        model = self.get_model()
+        words = self.reorder(sent) if transfer else _words(self.upstream.tokenize(sent))
         return model.detokenizer(model.word_by_word(list(map(form, words))))
 
-    def reorder(self, sent: Doc | Span) -> list[Token]:
+    def reorder(self, sent: Sentence) -> list[Token]:
         """Return the words of a parsed sentence in the order that the transfer rules give."""
-        rules, words = self._transfer(), _words(sent)
+        rules, words = self._transfer(), _words(self.as_doc(sent))
         return [words[i] for i in rules.order(parse_of(words, self.name))]
 
     def saved_state(self) -> State:
@@ -214,8 +216,6 @@ def _sentences(doc: Doc) -> list[list[Token]]:
 
 
 def _words(sent: Doc | Span) -> list[Token]:
-    if not isinstance(sent, Doc | Span):
-        raise ClassicError("The translator takes a Doc or a Span. Make one with nlp.make_doc.")
     return list(filter(is_word, sent))
 
 

@@ -95,7 +95,8 @@ def _refilled(array):
     for value in values:
         for name, spot in spots.items():
             other = array.copy()
-            other.flat[spot] = value
+            with np.errstate(over="ignore"):  # in float16, a large value is infinite
+                other.flat[spot] = value
             yield f"{name} = {value}", other
 
 

@@ -103,6 +103,7 @@ def test_the_tokenizer_follows_the_training_text(tmp_path):
 
 
 def test_the_translator_takes_and_gives_raw_text(tmp_path):
+    corpus = (DEMO / "corpus.en-fr").read_text("utf-8")
     pairs = [line.split(" ||| ") for line in corpus.splitlines()]
     lines = [f"{a.capitalize()}. ||| {b.capitalize()}.\n" for a, b in pairs]
     (tmp_path / "pairs").write_text("".join(lines), "utf-8")

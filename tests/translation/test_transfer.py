@@ -86,7 +86,7 @@ def test_transfer_after_the_bundled_parser():
     doc = nlp("a red  boat")
     assert [token.i for token in translator.reorder(doc)] == [0, 3, 1]
     assert translator.word_by_word(doc).endswith("rouge bateau")
-    assert translator.word_by_word(doc, transfer=True).endswith("bateau rouge")
+    assert translator.word_by_word("a red boat", transfer=True).endswith("bateau rouge")
     assert translator.word_by_word(nlp(""), transfer=True) == ""
     with pytest.raises(ClassicError, match="Add a trained parser"):
         translator.reorder(nlp.make_doc("a red boat"))
