@@ -22,8 +22,8 @@ OTHER_ARGUMENTS = {"k": 2, "target": "le bateau", "question": "Who saw it?", "se
 MANUAL = "".join(page.read_text("utf-8") for page in (helpers.ROOT / "docs").glob("*.md"))
 # These take a Doc for what is on it, and not for its words.
 NOT_SENTENCES = {"has_gold", "facts_used"}
-# These have their own tests, since the tiny model of the contract lacks their heads.
-NEED_HEADS = {"fill_mask", "next_sentence"}
+# These have their own tests, since the tiny model of the contract lacks their heads or rules.
+NEED_HEADS = {"fill_mask", "next_sentence", "reorder"}
 
 
 DOCS_OR_STRINGS = {f"classic_{name}" for name in ("kb_qa", "ngram_lm", "pairs", "qa")}
