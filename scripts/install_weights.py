@@ -38,7 +38,7 @@ STEPS = 1.6  # a vector is stored in steps of its typical coordinate divided by 
 
 
 def install(kind: str, state: storage.State, bundle: str = "en") -> None:
-    storage.save(kind, state, MODELS / bundle / kind / storage.MODEL_FILE)
+    storage.save(kind, state, MODELS / bundle / kind / storage.MODEL_FILE, level=storage.TIGHT)
 
 
 def install_pipe(folder: Path, bundle: str) -> None:

@@ -147,7 +147,9 @@ def main(folder: str) -> None:
                     yield from file
 
     source = Path(__file__).parents[1] / "spacy_classic/models/en" / people.KIND
-    storage.save(people.KIND, learn(*count(lines())), source / storage.MODEL_FILE)
+    storage.save(
+        people.KIND, learn(*count(lines())), source / storage.MODEL_FILE, level=storage.TIGHT
+    )
 
 
 if __name__ == "__main__":

@@ -40,6 +40,7 @@ MODELS = Path(__file__).parents[1] / "models"  # the bundled ones, by language
 MAX_PACKING, MIN_ROOM = 100, 250_000_000  # a payload unpacks to so many times its size, or bytes
 LARGE = 4_000_000  # bytes from which an array is mapped
 ALIGNMENT = 64
+QUICK, TIGHT = 4, 9  # zlib's levels. Training saves at every evaluation, and a wheel is made once
 
 State = dict[str, Any]
 _DAMAGE = (
@@ -54,15 +55,15 @@ _DAMAGE = (
 )
 
 
-def save(kind: str, state: Any, path: Path) -> None:
+def save(kind: str, state: Any, path: Path, *, level: int = QUICK) -> None:
     """Write a state to a model file, which replaces any other only once it is whole."""
     with replacing(path) as file:
-        _write(kind, state, file)
+        _write(kind, state, file, level)
 
 
 def dumps(kind: str, state: Any) -> bytes:
     """Return the bytes of a state's model file."""
-    _write(kind, state, file := BytesIO())
+    _write(kind, state, file := BytesIO(), QUICK)
     return file.getvalue()
 
 
@@ -126,9 +127,9 @@ def reading(source: str | Path) -> Iterator[None]:
         raise ClassicError(f"Cannot load {source}: the model is damaged ({error}).") from None
 
 
-def _write(kind: str, state: State, file: BinaryIO) -> None:
+def _write(kind: str, state: State, file: BinaryIO, level: int) -> None:
     pieces: list[ndarray] = []
-    payload = zlib.compress(srsly.msgpack_dumps(_encode(state, pieces)))
+    payload = zlib.compress(srsly.msgpack_dumps(_encode(state, pieces)), level)
     header = {"format": FORMAT, "kind": kind, "payload": payload}
     if not pieces:
         file.write(srsly.msgpack_dumps(header))
