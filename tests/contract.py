@@ -60,12 +60,21 @@ def initialized(factory, n=None, steps=0):
     return fitted(nlp, learners, examples(nlp)[:n], steps)
 
 
+@cache
+def million_characters():
+    """The words and the spaces of a text that takes a second to tokenise."""
+    doc = helpers.blank().make_doc((STORY * (1_000_000 // len(STORY) + 1))[:1_000_000])
+    return [token.text for token in doc], [bool(token.whitespace_) for token in doc]
+
+
 def fitted(nlp, learners, data, steps):
     with nlp.select_pipes(enable=learners):
         return helpers.train(nlp, data, steps=steps)
 
 
+@cache
 def trained(*factories):
+    """Tests share this pipeline, so none may change it."""
     return initialized(factories[-1], steps=5)
 
 

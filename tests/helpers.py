@@ -161,7 +161,8 @@ def asset(path):
 
 def invoke(*arguments):
     """Run `spacy-classic` in this process."""
-    result = CliRunner().invoke(make_app(), list(map(str, arguments)), catch_exceptions=False)
+    line = list(map(str, arguments))
+    result = CliRunner().invoke(make_app(line[:1]), line, catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 
@@ -214,8 +215,9 @@ def assert_constituents(doc):
     phrases = []
     for sent in doc.sents:
         if words := [token for token in sent if not token.text.isspace()]:
-            assert sent._.tree.leaves() == words
-            nodes = (t for t in sent._.tree.subtrees() if not t.is_preterminal)
+            tree = sent._.tree
+            assert tree.leaves() == words
+            nodes = (t for t in tree.subtrees() if not t.is_preterminal)
             phrases += [node.label for node in nodes if node.label != "ROOT"]
     assert phrases == [span.label_ for span in doc.spans["constituents"]]
 

@@ -27,6 +27,7 @@ from contract import (
     exemption,
     fitted,
     initialized,
+    million_characters,
     predictions,
     trained,
 )
@@ -190,8 +191,8 @@ def test_survives_a_long_sentence(factory):
 
 
 def test_survives_a_million_characters(factory):
-    text = (STORY * (1_000_000 // len(STORY) + 1))[:1_000_000]
-    assert_annotated(blank(*chain(factory))(text), factory)
+    nlp = blank(*chain(factory))
+    assert_annotated(nlp(Doc(nlp.vocab, *million_characters())), factory)
 
 
 # 5. Travels
@@ -282,7 +283,8 @@ def test_reloads_the_same(factory, make, tmp_path, monkeypatch):
 
 
 def test_a_bad_model_file_is_a_clear_error(factory, tmp_path):
-    trained(*chain(factory)).to_disk(tmp_path)
+    others = chain(factory)[:-1]
+    trained(*chain(factory)).to_disk(tmp_path, exclude=others)
     file = tmp_path / factory / "weights.model"
     good = file.read_bytes()
     middle = max(len(good) // 2, good.index(b"payload") + 12)
@@ -295,15 +297,15 @@ def test_a_bad_model_file_is_a_clear_error(factory, tmp_path):
     ]:
         file.write_bytes(data)
         with pytest.raises(ClassicError, match=f"weights.model: .*{cause}"):
-            spacy.load(tmp_path)
+            spacy.load(tmp_path, exclude=[*others, "tokenizer", "vocab"])
 
 
 # 7. Is repeatable
 
 
 def test_the_same_data_gives_the_same_model(factory):
-    first, second = (trained(*chain(factory)).get_pipe(factory).to_bytes() for _ in range(2))
-    assert first == second
+    first, second = trained(*chain(factory)), trained.__wrapped__(*chain(factory))
+    assert first.get_pipe(factory).to_bytes() == second.get_pipe(factory).to_bytes()
 
 
 def test_batches_and_threads_change_nothing(factory):

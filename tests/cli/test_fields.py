@@ -26,6 +26,7 @@ def model(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     nlp = blank("sentencizer", "classic_sentiment")
     nlp.add_pipe("entity_ruler").add_patterns([{"label": "LOC", "pattern": "Paris"}])
+    nlp.tokenizer.rules = {}  # they take half of the time to load it
     nlp.to_disk("model")
 
 

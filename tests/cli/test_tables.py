@@ -6,16 +6,12 @@ from io import StringIO
 
 import pytest
 
-from helpers import DEMO, blank, examples, run, trained
+from helpers import DEMO, blank, examples, invoke, run, trained
 from spacy_classic import ClassicError
 
 CLEAN = 'id,review,sentiment_score\n1,"Great soup,\nreally",x\n2,,-3\n3,=awful(),@a\n'
 SAVED = "\ufeffExport;;\r\n\r\nid;review;sentiment_score\r\n"
 SAVED += '1;"Great soup,\r\nreally";x\r\n;;\r\n2;;-3\r\n3;=awful();@a'
-
-
-def command(*arguments, **options):
-    return run("spacy_classic", *arguments, **options).stdout.decode()
 
 
 def rows(text):
@@ -26,7 +22,7 @@ def test_annotate_adds_columns_to_a_table(tmp_path):
     outputs = []
     for text in (CLEAN, SAVED):
         (tmp_path / "t.csv").write_bytes(text.encode())
-        outputs.append(command("annotate", tmp_path / "t.csv", "--text-column", "Review"))
+        outputs.append(invoke("annotate", tmp_path / "t.csv", "--text-column", "Review"))
     assert outputs[0] == outputs[1]
     first, empty, formula = rows(outputs[0])
     assert (first["review"], first["sentiment_score"]) == ("Great soup,\nreally", "x")
@@ -34,8 +30,8 @@ def test_annotate_adds_columns_to_a_table(tmp_path):
     assert (first["sentiment_label"], first["aspects"]) == ("positive", "soup: positive")
     assert list(empty.values()) == ["2", "", "-3", "", "", "", ""]
     assert (formula["review"], formula["sentiment_score"]) == ("'=awful()", "'@a")
-    failed = run("spacy_classic", "annotate", tmp_path / "t.csv", check=False)
-    assert b"no column 'text'. It has: 'id', 'review', 'sentiment_score'" in failed.stderr
+    with pytest.raises(ClassicError, match=r"'text'\. It has: 'id', 'review', 'sentiment_score'"):
+        invoke("annotate", tmp_path / "t.csv")
 
 
 def test_a_classifier_and_a_lexicon_over_jsonl(tmp_path):
@@ -45,9 +41,7 @@ def test_a_classifier_and_a_lexicon_over_jsonl(tmp_path):
     (tmp_path / "t.jsonl").write_text('{"body": "awful, zorgy", "meta": {"a": [1]}}\n')
     (tmp_path / "l.csv").write_text("zorgy,4\n")
     options = ["--model", tmp_path / "model", "--lexicon", tmp_path / "l.csv"]
-    record = json.loads(
-        command("annotate", tmp_path / "t.jsonl", "--text-column", "body", *options)
-    )
+    record = json.loads(invoke("annotate", tmp_path / "t.jsonl", "--text-column", "body", *options))
     assert (record["meta"], record["sentiment_label"]) == ({"a": [1]}, "positive")
     assert (record["category"], record["p_negative"] > 0.5) == ("negative", True)
 
@@ -56,7 +50,7 @@ def test_summarize(tmp_path):
     (tmp_path / "c.csv").write_text("term,category\ncabin,Boat\ndeck,Boat\n")
     options = ["-f", "csv", "--categories", tmp_path / "c.csv"]
     table = {
-        row["aspect"]: row for row in rows(command("summarize", DEMO / "reviews.csv", *options))
+        row["aspect"]: row for row in rows(invoke("summarize", DEMO / "reviews.csv", *options))
     }
     assert [table["cabin"][k] for k in ("category", "mentions", "positive", "negative")] == [
         "Boat",
@@ -64,10 +58,11 @@ def test_summarize(tmp_path):
     ]
     assert "cabin" in table["cabin"]["negative_example_1"]
     text = b"The <b>cabin</b> was <script>x</script> fine. The cabin was awful.\n"
-    html = command("summarize", "-", "-f", "html", input=text)
+    html = run("spacy_classic", "summarize", "-", "-f", "html", input=text).stdout.decode()
     assert "<script>" not in html
     assert "The <b>cabin</b> was awful." in html
-    assert command("summarize", "-", input=text).startswith("aspect")
+    (tmp_path / "t.txt").write_bytes(text)
+    assert invoke("summarize", tmp_path / "t.txt").startswith("aspect")
 
 
 @pytest.mark.parametrize(

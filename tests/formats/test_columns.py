@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_classic
-from helpers import ROOT, asset, chunks, entities, read_docs, run
+from helpers import ROOT, asset, chunks, entities, invoke, read_docs
 from spacy_classic import ClassicError
 from spacy_classic.formats.column_writer import to_columns
 from spacy_classic.formats.iob import Encoding, decode, encode, split_tag
@@ -161,17 +161,15 @@ def test_public_corpora_have_their_published_counts(path, counts):
 
 def test_the_commands_read_and_write_columns(tmp_path):
     dev = ROOT / "assets" / "demo" / "dev.iob2"
-    run("spacy_classic", "convert", dev, "-o", tmp_path / "dev.jsonl", "-f", "offsets")
-    run("spacy_classic", "convert", tmp_path / "dev.jsonl", "-o", tmp_path / "dev.biluo")
+    invoke("convert", dev, "-o", tmp_path / "dev.jsonl", "-f", "offsets")
+    invoke("convert", tmp_path / "dev.jsonl", "-o", tmp_path / "dev.biluo")
     assert list(map(entities, read_docs(tmp_path / "dev.biluo"))) == list(
         map(entities, read_docs(dev))
     )
-    output = run("spacy_classic", "annotate", dev, "-f", "iob2").stdout.decode()
+    output = invoke("annotate", dev, "-f", "iob2")
     assert "New\tNNP\tB-NP\tB-GPE\nYork\tNNP\tI-NP\tI-GPE\n" in output
-    refused = run(
-        "spacy_classic", "convert", "dev.biluo", "-o", "dev.biluo", cwd=tmp_path, check=False
-    )
-    assert b"is also an input" in refused.stderr
+    with pytest.raises(ClassicError, match="is also an input"):
+        invoke("convert", tmp_path / "dev.biluo", "-o", tmp_path / "dev.biluo")
 
 
 @pytest.mark.parametrize(

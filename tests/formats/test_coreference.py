@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import Example
 
-from helpers import DEMO, blank, mentions, read_docs, run
+from helpers import DEMO, blank, invoke, mentions, read_docs, run
 from spacy_classic import ClassicError
 from spacy_classic.coref import set_mentions
 from spacy_classic.formats.mention_brackets import Brackets, to_brackets
@@ -35,9 +35,8 @@ def test_brackets_give_back_mentions_that_do_not_cross(rows):
 
 def test_conversion_there_and_back(tmp_path):
     blank("classic_coref")
-    run("spacy_classic", "convert", SAMPLE, "-f", "conll2012", "-o", tmp_path / "t.conll")
-    run(
-        "spacy_classic",
+    invoke("convert", SAMPLE, "-f", "conll2012", "-o", tmp_path / "t.conll")
+    invoke(
         "convert",
         tmp_path / "t.conll",
         "-f",

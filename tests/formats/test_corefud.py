@@ -1,10 +1,9 @@
 from itertools import count
+from random import Random
 
 import pytest
 import spacy
 import udapi
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from udapi.block.corefud.movehead import MoveHead
 from udtools import Validator
@@ -141,12 +140,15 @@ def test_what_the_format_forbids_is_mended(written):
     assert heads(written(doc)) == [("a b c", "b"), ("c d", "d")]
 
 
-@settings(max_examples=60, deadline=None)
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 4), st.sampled_from("xy"))))
-def test_any_spans_give_a_valid_file(written, rows):
-    spans = [(start, min(start + length, 7), label) for start, length, label in rows]
-    text = written(parsed("a b c d e f g", [1, 3, 1, 3, 3, 6, 6], *spans))
-    assert bool(udapi_mentions(text)) == bool(rows)
+def test_any_spans_give_a_valid_file(written):
+    """udapi collects garbage at every read, so the Docs, of two sentences each, share a file."""
+    random, docs = Random(0), []
+    for n_spans in [*range(12)] * 10:
+        starts = random.choices(range(7), k=n_spans)
+        spans = [(i, min(i + random.randint(1, 4), 7), random.choice("xy")) for i in starts]
+        docs.append(parsed("a b c d e f g", [1, 3, 1, 3, 3, 6, 6], *spans))
+    sentences = {mention.head.root.bundle.number for mention in udapi_mentions(written(*docs))}
+    assert {(number - 1) // 2 for number in sentences} == {i for i in range(120) if i % 12}
 
 
 def test_speakers_are_written(read, written):

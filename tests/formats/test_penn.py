@@ -1,6 +1,6 @@
 import pytest
 
-from helpers import asset, read_docs, run
+from helpers import asset, invoke, read_docs
 from spacy_classic import ClassicError, register_extensions
 
 CLEAN = [
@@ -43,17 +43,15 @@ def test_a_folder_converts_to_spacy_and_back(tmp_path):
     for i, text in enumerate(CLEAN):
         (tmp_path / "in" / str(i)).mkdir(parents=True)
         (tmp_path / "in" / str(i) / "x.tree").write_text(text)
-    run("spacy_classic", "convert", tmp_path / "in", "-o", tmp_path / "all.spacy")
-    output = run("spacy_classic", "convert", tmp_path / "all.spacy", "-f", "brackets").stdout
-    assert output.decode().splitlines() == CLEAN
+    invoke("convert", tmp_path / "in", "-o", tmp_path / "all.spacy")
+    output = invoke("convert", tmp_path / "all.spacy", "-f", "brackets")
+    assert output.splitlines() == CLEAN
 
 
 def test_annotate_parses_a_treebanks_words_afresh(tmp_path):
     (tmp_path / "a.ptb").write_text("(A (B It) (B rained) (B .) (B Hard))")
-    (line,) = run(
-        "spacy_classic", "annotate", tmp_path / "a.ptb", "-f", "brackets"
-    ).stdout.splitlines()
-    assert b"(NP (PRP It))" in line
+    (line,) = invoke("annotate", tmp_path / "a.ptb", "-f", "brackets").splitlines()
+    assert "(NP (PRP It))" in line
 
 
 @pytest.mark.parametrize(

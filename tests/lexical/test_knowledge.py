@@ -5,7 +5,7 @@ import pytest
 from scipy import sparse
 from scipy.special import xlogy
 
-from helpers import blank, entities, examples, run, train
+from helpers import blank, entities, examples, invoke, train
 from spacy_classic import ClassicError
 from spacy_classic.lexical import learn_knowledge, load_knowledge
 from spacy_classic.lexical.clusters import cluster, nested_clusters
@@ -91,7 +91,7 @@ def test_the_bundled_knowledge():
 def test_the_command_makes_a_file_that_a_model_takes_in(tmp_path):
     lines = ['<doc id="1">', *map(" ".join, text()), "</doc>"] * 4
     (tmp_path / "text.txt").write_text("\n".join(lines))
-    run("spacy_classic", "words", "text.txt", "-o", "words", "--clusters", "5", cwd=tmp_path)
+    invoke("words", tmp_path / "text.txt", "-o", tmp_path / "words", "--clusters", "5")
     assert sorted(load_knowledge(tmp_path / "words").words) == sorted(sum(KINDS, []))  # noqa: RUF017
     (tmp_path / "train.iob").write_text("cat B-PET\n\ndog B-PET\n\nsaw O\n\nmet O\n\nthe O\n\n" * 5)
     model = {"knowledge": str(tmp_path / "words"), "templates": ["cluster4[0]"]}

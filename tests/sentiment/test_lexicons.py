@@ -6,7 +6,7 @@ import spacy
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from helpers import DEMO, asset, blank, run, train
+from helpers import DEMO, asset, blank, invoke, train
 from spacy_classic import ClassicError
 from spacy_classic import sentiment as s
 from spacy_classic.sentiment import read_lexicon
@@ -140,8 +140,7 @@ def test_the_command(method, tmp_path):
     (tmp_path / "t.txt").write_text("It was good and superb.\n\nIt was bad and dirty.\n")
     arguments = {"vectors": [], "labels": [DEMO / "reviews.csv"]}.get(method, [tmp_path / "t.txt"])
     arguments = ["--wordnet", asset("wordnet-3.0")] if method == "wordnet" else arguments
-    run(
-        "spacy_classic",
+    invoke(
         "lexicon",
         "induce",
         "--method",
