@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, fields
 from functools import cache
 from typing import Any, Self, cast, get_type_hints, is_typeddict
 
-from ..errors import plain_in_spacy_command
+from ..errors import ClassicError, plain_in_spacy_command
 from ..io.display import summary
 from ..io.schema import check_part, check_state
 from ..io.storage import State
@@ -22,6 +22,12 @@ class Settings:
 
     def check(self) -> None:
         """Raise a ClassicError for a value that is out of range."""
+
+    def check_ranges(self, **limits: tuple[float, float]) -> None:
+        """Refuse a setting that lies outside its lowest and highest values."""
+        for name, (low, high) in limits.items():
+            if not low <= (value := getattr(self, name)) <= high:
+                raise ClassicError(f"{name} is {value}, but must be from {low:,} to {high:,}.")
 
     @classmethod
     def from_state(cls, state: State) -> Self:

@@ -1,6 +1,7 @@
 from numpy import ndarray
 
 def gelu(bias: ndarray, Z: ndarray, Y: ndarray) -> None: ...
+def softmax(X: ndarray) -> None: ...
 def normalize(
     X: ndarray,
     residual: ndarray | None,

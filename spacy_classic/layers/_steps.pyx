@@ -31,6 +31,14 @@ def gelu(const float[::1] bias, float[:, ::1] Z, float[:, ::1] Y):
             kernels().gelu(&Y[i, 0], &Z[i, 0], &bias[0], n)
 
 
+def softmax(float[:, ::1] X):
+    """Turn each row into probabilities."""
+    cdef int64_t i
+    with nogil:
+        for i in range(X.shape[0] if X.shape[1] else 0):
+            kernels().softmax(&X[i, 0], 1, X.shape[1])
+
+
 def normalize(
     const float[:, ::1] X, const float[:, ::1] residual, const float[::1] gain,
     const float[::1] bias, float epsilon, float[:, ::1] Y, float[:, ::1] unit, float[::1] scales,

@@ -22,11 +22,20 @@ from .arrays import on_gpu
 B1, B2, EPSILON, DECAY, LONGEST = 0.9, 0.999, 1e-8, 0.01, 1.0
 
 
+class DivergedError(ClassicError):
+    """A loss or a gradient is no longer a number."""
+
+    def __init__(
+        self, message: str = "The weights have diverged. Train with a lower learn_rate."
+    ) -> None:
+        super().__init__(message)
+
+
 class AdamW:
     """The moments of a network's gradients."""
 
-    def __init__(self, network: Model) -> None:
-        self.network, self.steps = network, 0
+    def __init__(self, network: Model, decay: float = DECAY) -> None:
+        self.network, self.decay, self.steps = network, decay, 0
         self._moments: dict[tuple[int, str], ArrayXd] = {}
 
     def step(self, rate: float) -> None:
@@ -34,9 +43,10 @@ class AdamW:
         ops = self.network.ops
         weights = [(layer, name) for layer in self.network.walk() for name in layer.grad_names]
         gradients = [layer.get_grad(name).reshape(-1) for layer, name in weights]
-        length = float(sum(ops.xp.dot(gradient, gradient) for gradient in gradients)) ** 0.5
+        dot = ops.xp.dot if on_gpu(ops) else partial(np.einsum, "i,i")  # which starts no threads
+        length = float(sum(dot(gradient, gradient) for gradient in gradients)) ** 0.5
         if not np.isfinite(length):
-            raise ClassicError("The weights have diverged. Train with a lower learn_rate.")
+            raise DivergedError
         self.steps += 1
         unbiased = rate * (1 - B2**self.steps) ** 0.5 / (1 - B1**self.steps)
         kernel: Callable = partial(cuda.adam, ops.xp) if on_gpu(ops) else _steps.adam
@@ -45,7 +55,7 @@ class AdamW:
             if (key := (layer.id, name)) not in self._moments:
                 W = W.copy()  # it may be a view of a file, or of a transposed matrix
                 self._moments[key] = ops.alloc((2, W.size))
-            decay = rate * DECAY * (W.ndim > 1)
+            decay = rate * self.decay * (W.ndim > 1)
             rates = [LONGEST / max(length, LONGEST), 1 - B1, 1 - B2, unbiased, EPSILON, decay]
             kernel(*map(np.float32, rates), W.reshape(-1), gradient, *self._moments[key])
             layer.set_param(name, W)

@@ -1,7 +1,7 @@
 """Layers that may predict with a coarser copy of their matrices: in 8 bits, or on a GPU in 16.
 
 thinc's optimizers, `use_params` and loading all end in `set_param`, which drops the copies. In
-float32 none is kept, so that weights which are changed in place count too.
+float32 none is kept unless that is asked for, so that weights which are changed in place count too.
 """
 
 from typing import Any
@@ -25,6 +25,7 @@ class PackedModel(Model):
 
     quantize = False
     half = False
+    keep = False
     bfloat16 = False  # for the products of learning, on a CPU that has it
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -36,11 +37,16 @@ class PackedModel(Model):
         super().set_param(name, value)
 
 
-def set_precision(network: Model, *, quantize: bool, half: bool = False) -> None:
-    """Say whether a network predicts with 8-bit products on a CPU, and 16-bit ones on a GPU."""
+def set_precision(
+    network: Model, *, quantize: bool, half: bool = False, keep: bool = False
+) -> None:
+    """Say whether a network predicts with 8-bit products on a CPU, and 16-bit ones on a GPU.
+
+    With `keep` it packs its matrices only once in float32 too, as decoding word by word needs.
+    """
     for layer in network.walk():
         if isinstance(layer, PackedModel):
-            layer.quantize, layer.half = quantize, half
+            layer.quantize, layer.half, layer.keep = quantize, half, keep
             layer.copies.clear()
         for shim in layer.shims:
             if hasattr(shim, "use_quantize"):
@@ -52,12 +58,13 @@ def is_light(X: ArrayXd, W: ArrayXd, is_train: bool) -> bool:
     return not is_train and isinstance(X, ndarray) and X.dtype == W.dtype == np.float32
 
 
-def packed(layer: Model, name: str, index: int | tuple = ()) -> Matrix:
+def packed(layer: Model, name: str, index: int | tuple = (), *, transposed: bool = False) -> Matrix:
     """Return one of a layer's matrices for the CPU's kernels. `index` picks it from a stack."""
-    if not getattr(layer, "quantize", False):
-        return Matrix(layer.get_param(name)[index])
-    if (matrix := layer.copies.get((name, index))) is None:
-        matrix = layer.copies[name, index] = Matrix(layer.get_param(name)[index], True)
+    quantize, key = getattr(layer, "quantize", False), (name, index, transposed)
+    copies = layer.copies if quantize or getattr(layer, "keep", False) else {}
+    if (matrix := copies.get(key)) is None:
+        W = layer.get_param(name)[index]
+        matrix = copies[key] = Matrix(W.T if transposed else W, quantize)
     return matrix
 
 

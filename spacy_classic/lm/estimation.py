@@ -23,15 +23,17 @@ def estimate(
     settings: NgramSettings | None = None,
     *,
     held_out: Sequence[Words] | None = None,
+    words: Sequence[bytes] | None = None,
     encoding: str = "utf-8",
 ) -> NgramModel:
     """Count and smooth the n-grams of some sentences, and return their model.
 
     A sentence is a list of words, or a string with spaces between them. `held_out` is for
-    interpolation's weights, and `encoding` is that of the settings' word list.
+    interpolation's weights, and `encoding` is that of the settings' word list. `words`, in UTF-8,
+    may stand for that list.
     """
     settings = settings or NgramSettings()
-    words = read_word_list(Path(settings.vocabulary), encoding) if settings.vocabulary else None
+    words = read_word_list(Path(settings.vocabulary), encoding) if settings.vocabulary else words
     corpus = read_corpus(sentences, settings, words)
     held = encode(held_out, corpus.vocabulary) if held_out else None
     smoother = _smoother(settings, corpus, held)

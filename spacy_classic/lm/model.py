@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy import ndarray
 
 from ..core.model import Model
 from ..errors import ClassicError
+from ..features.given import Words
 from ..features.vocabulary import Vocabulary
 from ..io import storage
 from ..io.files import replacing_text, suffix
@@ -18,7 +20,7 @@ from .arpa import read_arpa, write_arpa
 from .text import BOS, EOS, UNK, encode
 from .trie import NgramState
 
-FACTORY = "classic_ngram_lm"
+FACTORY, NEURAL_FACTORY = "classic_ngram_lm", "classic_neural_lm"
 
 
 class SentenceScores(NamedTuple):
@@ -35,50 +37,53 @@ def perplexity(log10: float, tokens: int) -> float:
         return float(np.power(10.0, -log10 / tokens))
 
 
-class NgramModel(Model):
-    """A back-off n-gram model, which scores sentences, and predicts and draws words."""
+class LanguageModel(Model):
+    """What every language model does with its words' probabilities. Its state has their spellings.
 
-    state: NgramState
+    A sentence is a list of words, or a string with spaces between them.
+    """
 
-    def __init__(self, state: NgramState) -> None:
-        super().__init__(state)
-        self.counts: list[int] = state["counts"].tolist()
-        self.words, self.nodes = state["words"], state["nodes"]
+    kind: ClassVar[str]  # of its file
+
+    @property
+    def n_words(self) -> int:
+        """The size of the vocabulary, with its marks."""
+        raise NotImplementedError
+
+    def log10_probs(self, text: ndarray) -> ndarray:
+        """Return the log10 probability of each id of an encoded text. BOS has 0."""
+        raise NotImplementedError
+
+    def distribution(self, text: ndarray) -> ndarray:
+        """Return the probability of every word after these ids."""
+        raise NotImplementedError
 
     @classmethod
-    def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
-        """Read an ARPA file, or map a binary one, or the one in a saved pipeline's folder."""
-        path = storage.find(FACTORY, Path(path), "language model")
-        if not storage.is_model_file(path):
-            return cls(read_arpa(path, encoding))
+    def load(cls, path: str | Path) -> Self:
+        """Map a binary file, or the one in a saved pipeline's folder."""
+        path = storage.find(cls.kind, Path(path), "language model")
         with storage.reading(path):
-            return cls(storage.load(FACTORY, path))
+            return cls(storage.load(cls.kind, path))
 
     def save(self, path: str | Path) -> None:
-        """Write ARPA if the name ends in .arpa or .arpa.gz, or else the binary form."""
+        """Write the binary form."""
         if suffix(path := Path(path)) == ".arpa":
-            with replacing_text(path) as file:
-                write_arpa(self.state, file)
-        elif path.name == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
+            raise ClassicError(f"Cannot write {path}: only n-grams have an ARPA form.")
+        if path.name == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
             raise ClassicError(f"Cannot write {path}: a binary model is a plain file, for mapping.")
-        else:
-            storage.save(FACTORY, self.state, path)
+        storage.save(self.kind, self.state, path)
 
     @cached_property
     def vocabulary(self) -> Vocabulary[bytes]:
         """The model's words, in UTF-8, with their ids."""
         return Vocabulary(self._spellings)
 
-    def encode(self, sentences: Iterable[str]) -> ndarray:
+    def encode(self, sentences: Iterable[Words]) -> ndarray:
         """Return the ids of the sentences' words, with each sentence between BOS and EOS."""
         return encode(sentences, self.vocabulary)
 
-    def log10_probs(self, text: ndarray) -> ndarray:
-        """Return the log10 probability of each id of an encoded text. BOS has 0."""
-        return _trie.score(self.words, self.nodes, self._checked(text))
-
-    def score(self, sentences: Iterable[str]) -> SentenceScores:
-        """Score each of many sentences, whose words have spaces between them."""
+    def score(self, sentences: Iterable[Words]) -> SentenceScores:
+        """Score each of many sentences."""
         text = self.encode(sentences)
         starts = np.flatnonzero(text == BOS)
         return SentenceScores(
@@ -87,23 +92,22 @@ class NgramModel(Model):
             np.add.reduceat(text == UNK, starts, dtype=np.int64),
         )
 
-    def log10(self, sentence: str) -> float:
+    def log10(self, sentence: Words) -> float:
         """Return one sentence's log10 probability, sooner than `score` gives it."""
-        probs = _trie.score(self.words, self.nodes, self.encode([sentence]))
-        return float(probs.sum(dtype=np.float64))
+        return float(self.log10_probs(self.encode([sentence])).sum(dtype=np.float64))
 
-    def next_words(self, start: str, k: int = 10) -> list[tuple[str, float]]:
+    def next_words(self, start: Words, k: int = 10) -> list[tuple[str, float]]:
         """Return the likeliest words after this start of a sentence, with their probabilities."""
         p = self.distribution(self.encode([start])[:-1])
         best = np.argsort(-p, kind="stable")[: max(k, 0)]
         return [(self._spellings[word].decode(), float(p[word])) for word in best if p[word]]
 
-    def sample(self, start: str = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
+    def sample(self, start: Words = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
         """Draw words until the sentence ends. The unknown word is never drawn."""
         random, text = np.random.default_rng(seed), self.encode([start])[:-1]
         words: list[str] = []
         while len(words) < max_words:
-            p = self.distribution(text[-len(self.counts) :])
+            p = self.distribution(text)
             p[UNK] = 0
             if not p.any() or (word := random.choice(len(p), p=p / p.sum())) == EOS:
                 break
@@ -111,10 +115,56 @@ class NgramModel(Model):
             text = np.append(text, np.int32(word))
         return words
 
+    @cached_property
+    def _spellings(self) -> list[bytes]:
+        return self.state["spellings"].tobytes().split(b"\n")
+
+    def checked(self, text: ndarray) -> ndarray:
+        """Return an encoded text, or refuse one that is too long or has other words."""
+        if len(text) >= 2**31:
+            raise ClassicError("Score fewer than 2**31 tokens at a time.")
+        if not 0 <= text.min(initial=0) <= text.max(initial=0) < self.n_words:
+            raise ClassicError("The text was encoded by another model's vocabulary.")
+        return text
+
+
+class NgramModel(LanguageModel):
+    """A back-off n-gram model, which scores sentences, and predicts and draws words."""
+
+    kind = FACTORY
+    state: NgramState
+
+    def __init__(self, state: NgramState) -> None:
+        super().__init__(state)
+        self.counts: list[int] = state["counts"].tolist()
+        self.words, self.nodes = state["words"], state["nodes"]
+
+    def __repr__(self) -> str:
+        return f"<NgramModel: {' / '.join(f'{n:,}' for n in self.counts)} n-grams>"
+
+    @property
+    def n_words(self) -> int:
+        return self.counts[0]
+
+    @classmethod
+    def load(cls, path: str | Path, encoding: str = "utf-8") -> Self:
+        """Read an ARPA file, or map a binary one, or the one in a saved pipeline's folder."""
+        path = storage.find(FACTORY, Path(path), "language model")
+        return super().load(path) if storage.is_model_file(path) else cls(read_arpa(path, encoding))
+
+    def save(self, path: str | Path) -> None:
+        """Write ARPA if the name ends in .arpa or .arpa.gz, or else the binary form."""
+        if suffix(Path(path)) != ".arpa":
+            return super().save(path)
+        with replacing_text(Path(path)) as file:
+            write_arpa(self.state, file)
+
+    def log10_probs(self, text: ndarray) -> ndarray:
+        return _trie.score(self.words, self.nodes, self.checked(text))
+
     def distribution(self, text: ndarray) -> ndarray:
-        """Return the probability of every word after these ids."""
         rows, contexts = trie.fields(self.nodes), []
-        node = _trie.last_state(self.words, self.nodes, self._checked(text))
+        node = _trie.last_state(self.words, self.nodes, self.checked(text[-len(self.counts) :]))
         while node >= 0:
             contexts.append(node)
             node = rows["shorter"][node]
@@ -126,13 +176,10 @@ class NgramModel(Model):
         log10[BOS] = -np.inf
         return 10 ** np.minimum(log10, 0)  # an ARPA file's back-off weights may be any
 
-    @cached_property
-    def _spellings(self) -> list[bytes]:
-        return self.state["spellings"].tobytes().split(b"\n")
 
-    def _checked(self, text: ndarray) -> ndarray:
-        if len(text) >= 2**31:
-            raise ClassicError("Score fewer than 2**31 tokens at a time.")
-        if not 0 <= text.min(initial=0) <= text.max(initial=0) < self.counts[0]:
-            raise ClassicError("The text was encoded by another model's vocabulary.")
-        return text
+def load_model(path: str | Path, encoding: str = "utf-8") -> LanguageModel:
+    """Return the language model in a file or a saved pipeline, whatever its kind."""
+    files = Path(path).glob(f"*/{storage.MODEL_FILE}") if Path(path).is_dir() else [Path(path)]
+    if any(storage.is_model_file(file, NEURAL_FACTORY) for file in files):
+        return import_module(".neural", __package__).NeuralModel.load(path)  # which imports spaCy
+    return NgramModel.load(path, encoding)
