@@ -55,8 +55,7 @@ def _dense(model: Model, X: Vectors, is_train: bool) -> tuple[Vectors, Backprop]
             dY = dY * (Y > 0)
         elif activation == "gelu":
             dY = dY * (_gelu(model.ops, X @ W, b)[1] if slope is None else slope)
-        add_outer(model, gradient_of(model, "W"), X, dY)
-        model.inc_grad("b", dY.sum(axis=0))
+        _add_gradient(model, X, dY)
         return Times(model, W.T)(dY)
 
     return Y, backprop
@@ -104,3 +103,36 @@ def _window(model: Model, X: Ragged, is_train: bool) -> tuple[Ragged, Backprop]:
 
     Y = ops.xp.vstack([X.dataXd, ops.alloc((1, width))])[neighbours]
     return Ragged(Y.reshape(n, n_out), X.lengths), backprop
+
+
+class Repeated:
+    """A Dense layer without an activation, which a recurrence applies at each of its steps.
+
+    Its matrix is packed once for them all, and `finish` adds its gradient in one product.
+    """
+
+    def __init__(self, layer: Model, is_train: bool) -> None:
+        self.layer, self._steps = layer, list[tuple[ArrayXd, ArrayXd]]()
+        W = layer.get_param("W")
+        self._times = [Times(layer, M, is_reused=True) for M in (W, W.T) if is_train]
+
+    def __call__(self, X: ArrayXd) -> tuple[ArrayXd, Backprop]:
+        """Return the output and its callback. Neither X nor the output's gradient may change."""
+        if not self._times:
+            return self.layer(X, False)
+
+        def backprop(dY: ArrayXd) -> ArrayXd:
+            self._steps.append((X, dY))
+            return self._times[1](dY)
+
+        return self._times[0](X, self.layer.get_param("b")), backprop
+
+    def finish(self) -> None:
+        """Add the gradient of all the steps."""
+        X, dY = map(self.layer.ops.xp.concatenate, zip(*self._steps, strict=True))
+        _add_gradient(self.layer, X, dY)
+
+
+def _add_gradient(layer: Model, X: ArrayXd, dY: ArrayXd) -> None:
+    add_outer(layer, gradient_of(layer, "W"), X, dY)
+    layer.inc_grad("b", dY.sum(axis=0))

@@ -18,6 +18,7 @@ from numpy import ndarray
 from thinc.api import Model, set_dropout_rate
 
 from ..core.model import Settings
+from ..errors import ClassicError
 from ..io.progress import progress
 from ..io.schema import Array, check_part
 from .adam import AdamW, DivergedError
@@ -48,6 +49,11 @@ class Fitting(Settings):
     def check(self) -> None:
         self.check_ranges(epochs=(1, 10_000), patience=(1, 10_000), batch=(1, 1_000_000))
         self.check_ranges(learn_rate=(0, 1e9), dropout=(0, 0.9), weight_decay=(0, 10))
+
+    def check_heads(self, width: int, heads: int) -> None:
+        """Refuse a number of heads that does not divide the width."""
+        if heads < 1 or width % heads:
+            raise ClassicError(f"A width of {width} cannot be shared among {heads} heads.")
 
     def batch_size(self, n_words: int) -> int:
         """Return how many words a step learns from, in a text of so many."""

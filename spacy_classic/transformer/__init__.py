@@ -1,6 +1,7 @@
 """BERT and its relatives: published weights, a tok2vec layer, a pipe, and pretraining."""
 
 from .encoder import Encoder
+from .extra import library
 from .pairs import own_encoder, pair_windows
 from .picture import Attention
 from .pretraining import Epoch, PretrainingSettings, pretrain
@@ -14,6 +15,7 @@ __all__ = [
     "PretrainingSettings",
     "Transformer",
     "check_model_folder",
+    "library",
     "own_encoder",
     "pair_windows",
     "pretrain",

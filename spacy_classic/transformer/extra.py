@@ -12,6 +12,6 @@ def library(name: str) -> Any:
         return import_module(name)
     except ImportError:
         raise ClassicError(
-            f"Transformers need the package {name.partition('.')[0]}. Install it with "
+            f"This needs the package {name.partition('.')[0]}. Install it with "
             '`pip install "spacy-classic[transformers]"`'
         ) from None

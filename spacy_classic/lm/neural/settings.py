@@ -117,10 +117,7 @@ class TransformerSettings(NeuralSettings):
     def check(self) -> None:
         super().check()
         self.check_ranges(width=(1, 4096), hidden=(1, 8192), depth=(1, 24), window=(2, 4096))
-        if self.heads < 1 or self.width % self.heads:
-            raise ClassicError(
-                f"A width of {self.width} cannot be shared among {self.heads} heads."
-            )
+        self.check_heads(self.width, self.heads)
 
 
 ARCHITECTURES: dict[str, Any] = {

@@ -1,0 +1,3 @@
+from numpy import ndarray
+
+def largest(P: ndarray, k: int) -> tuple[ndarray, ndarray]: ...
