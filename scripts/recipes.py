@@ -78,6 +78,8 @@ class Recipe:
     tokenizer: str = "RuleTokenizer"
     encoder: Encoder | None = None
     model_settings: dict[str, Any] = field(default_factory=dict)  # those of the last pipe's model
+    scorer: str | None = None  # of the last pipe, if it is not its default
+    fits_network: bool = False  # whether a network learns before the first step
 
     @property
     def takes_silver(self) -> bool:
@@ -151,6 +153,15 @@ def _reading_text(*names: str) -> str:
 def _on_ewt(title: str, pipes: dict[str, str | None], scores: dict[str, str]) -> Recipe:
     return Recipe(title, "tagging", pipes, TREEBANK, EWT, scores)
 
+
+_SEQ2SEQ = Recipe(
+    "LSTMs with attention, which write one sequence for another. They stop by the dev pairs.",
+    "seq2seq",
+    {"classic_seq2seq": "LSTMSeq2Seq"},
+    Reader("ParallelCorpus", _files("de-en"), {"tokenized": None}),
+    paths={"train_target": _TARGET, "dev_target": None},
+    fits_network=True,
+)
 
 RECIPES = {
     "senter": replace(
@@ -391,6 +402,38 @@ target = ${paths.dev_target}
 encoding = ${vars.encoding}
 tokenized = ${vars.tokenized}
 """,
+    ),
+    # These stop by themselves, after some minutes on a corpus, and only the benchmarks score them.
+    "neural_lm": Recipe(
+        "An LSTM language model, from plain text or any corpus, in the pipeline's tokens.",
+        "neural-language-models",
+        {"classic_neural_lm": "LSTMLM"},
+        Reader("LineCorpus", _files("txt")),
+        fits_network=True,
+    ),
+    "seq2seq": _SEQ2SEQ,
+    "transformer_seq2seq": replace(
+        _SEQ2SEQ,
+        title="A Transformer that writes one sequence for another, in subwords.",
+        pipes={"classic_seq2seq": "TransformerSeq2Seq"},
+        model_settings={"source_units": "subwords", "target_units": "subwords"},
+    ),
+    "summary": replace(
+        _SEQ2SEQ,
+        title="A pointer-generator, from texts with their summaries or titles.",
+        reader=replace(_SEQ2SEQ.reader, example=_files("tsv")),
+        settings={"no_repeat": "2"},
+        scorer="RougeScorer",
+        model_settings={
+            "summary": True,
+            "copy": True,
+            "coverage": 0.5,
+            "max_length": 120,
+            "min_count": 3,
+            "width": 128,
+            "hidden": 128,
+        },
+        sections="[training.score_weights]\nbleu = null\nrouge1 = 1.0\nrouge2 = 0\nrougeL = 0\n",
     ),
     "speakers": Recipe(
         "Quotations and their speakers. It learns nothing, so `spacy assemble` will do.",

@@ -490,6 +490,42 @@ def make_ngram_lm(
 
 
 @Language.factory(
+    "classic_neural_lm",
+    assigns=["doc._.perplexity", "token._.surprisal"],
+    default_config=_defaults("LSTMLM", "PerplexityScorer", quantize=False),
+    default_score_weights={"lm_likelihood": 1.0, "lm_perplexity": None},
+)
+def make_neural_lm(
+    nlp: Language, name: str, model: Any, quantize: bool, overwrite: bool, scorer: Callable | None
+) -> Pipe:
+    """Return the neural or log-linear language model."""
+    return _make("lm.neural.component:NeuralLM", **locals())
+
+
+@Language.factory(
+    "classic_seq2seq",
+    assigns=["doc.spans", "doc._.translation"],
+    default_config=_defaults(
+        "LSTMSeq2Seq", "BleuScorer", beam=5, length_penalty=1.0, no_repeat=0, quantize=False
+    ),
+    default_score_weights={"bleu": 1.0},
+)
+def make_seq2seq(
+    nlp: Language,
+    name: str,
+    model: Any,
+    beam: int,
+    length_penalty: float,
+    no_repeat: int,
+    quantize: bool,
+    overwrite: bool,
+    scorer: Callable | None,
+) -> Pipe:
+    """Return the network that writes one sequence for another."""
+    return _make("seq2seq:Seq2Seq", **locals())
+
+
+@Language.factory(
     "classic_translator",
     assigns=["doc.spans", "doc._.translation"],
     default_config=_defaults("Translator", "BleuScorer", beam=50, distortion=6, candidates=100),

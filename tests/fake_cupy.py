@@ -28,7 +28,7 @@ UFUNCS = "add subtract multiply divide maximum minimum exp log tanh sqrt sign"
 METHODS = {
     **dict.fromkeys(["sum", "max", "min", "mean", "var", "any", "all"], "axis keepdims out"),
     **dict.fromkeys(["copy", "fill", "clip"], ""),
-    **dict.fromkeys(["argmax", "cumsum", "take"], "axis"),
+    **dict.fromkeys(["argmax", "argsort", "cumsum", "take"], "axis"),
     "searchsorted": "side",
     "astype": "dtype copy",
 }

@@ -29,6 +29,7 @@ class Profile:
     sample, reader, reading: a demo file to train on, its reader, and that reader's settings.
     other_model: settings that are not those of the bundled weights. None if it has no such weights.
     required: what its config must have.
+    training: the settings of its model with which its config is tried, to be quick.
     needs: the pipes before it. With `after_bundled`, they are not trained with it.
     least_score: what its config must reach on its own training data.
     exempt: the tests of the contract that do not apply, each with its reason.
@@ -43,6 +44,7 @@ class Profile:
     reading: dict = field(default_factory=dict)
     other_model: dict | None = None
     required: dict = field(default_factory=dict)
+    training: dict = field(default_factory=dict)
     needs: tuple = ()
     after_bundled: bool = False
     is_fine_tuned: bool = False

@@ -335,7 +335,9 @@ def test_its_config_trains_and_evaluates(factory, tmp_path):
         overrides["nlp.lang"] = "en"
     if factory == "classic_kb_qa":
         overrides["paths.facts"] = PROFILES[factory].required["facts"]
-    if "neural" in factory or factory == "classic_pairs":
+    if settings := PROFILES[factory].training:
+        overrides |= {f"components.{factory}.model.{key}": value for key, value in settings.items()}
+    elif "neural" in factory or factory == "classic_pairs":
         overrides |= {"training.max_steps": 61, "training.eval_frequency": 60}
     train(ROOT / "configs" / f"{factory[8:]}.cfg", tmp_path, overrides=overrides)
     nlp = spacy.load(tmp_path / "model-best")

@@ -26,7 +26,7 @@ NOT_SENTENCES = {"has_gold", "facts_used"}
 NEED_HEADS = {"fill_mask", "next_sentence", "reorder"}
 
 
-DOCS_OR_STRINGS = {f"classic_{name}" for name in ("kb_qa", "ngram_lm", "pairs", "qa")}
+DOCS_OR_STRINGS = {f"classic_{name}" for name in ("kb_qa", "pairs", "qa")}
 
 
 def sentence_methods(pipe):

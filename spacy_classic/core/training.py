@@ -98,6 +98,13 @@ class TrainingData:
         (corpus,) = util.resolve_dot_names(self.config, [name])
         return partial(corpus, self._nlp)
 
+    def held_out(self) -> "TrainingData":
+        """The config's dev corpus under `spacy train`, for a model that stops by it, or nothing."""
+        read: Examples = list
+        if self.config and is_from_config():
+            read = self._corpus(self.config["training"]["dev_corpus"])
+        return TrainingData(read, None, self.name)
+
     def examples(self) -> Iterator[Example]:
         """Read the examples once more: the gold ones, and then any silver."""
         return (example for example, _ in self.marked_examples())

@@ -18,9 +18,11 @@ from numpy import ndarray
 from thinc.api import Model, set_dropout_rate
 
 from ..core.model import Settings
+from ..core.tuning import Tuner
 from ..errors import ClassicError
 from ..io.progress import progress
 from ..io.schema import Array, check_part
+from ..io.storage import State
 from .adam import AdamW, DivergedError
 from .devices import Placement
 from .packed import PackedModel, set_precision
@@ -32,6 +34,7 @@ GAIN = 0.002  # the share by which the loss must fall
 TUNING_RATE = 0.1  # of the learn rate
 HELD_OUT, MAX_HELD_OUT = 20, 1000  # one example in so many, if no dev set is given
 
+Weights = dict[str, ndarray]  # by their place in the network and their name
 logger = logging.getLogger(__name__)
 
 
@@ -112,8 +115,8 @@ def seeded(seed: int) -> Iterator[None]:
         np.random.set_state(state)  # noqa: NPY002
 
 
-def fit(network: Model, task: Task, settings: Fitting, seed: int, title: str) -> list[ndarray]:
-    """Train a network that has its first weights, and return the best ones, as `weights_of` does."""
+def fit(network: Model, task: Task, settings: Fitting, seed: int, title: str) -> Weights:
+    """Train a network that has its first weights, and return the best that it has had."""
     trials, done = _Trials(network, task), 0.0
     bar = progress(total=settings.epochs, desc=title, unit="epoch", unit_scale=True)
     try:
@@ -153,7 +156,7 @@ class _Trials:
     def __init__(self, network: Model, task: Task) -> None:
         self.network, self.task = network, task
         self.steps = self.failed = 0
-        self.best: list[ndarray] = []
+        self.best: Weights = {}
         self._least = math.inf
         self._averages = {
             (layer.id, name): layer.get_param(name).copy() for layer, name in _params(network)
@@ -189,11 +192,10 @@ def _params(network: Model) -> list[tuple[Model, str]]:
     return [(layer, name) for layer in network.walk() for name in layer.param_names]
 
 
-def weights_of(network: Model) -> list[ndarray]:
+def weights_of(network: Model) -> Weights:
     """Return a copy of a network's weights, on the CPU."""
-    return [
-        np.array(network.ops.to_numpy(layer.get_param(name))) for layer, name in _params(network)
-    ]
+    to_numpy, params = network.ops.to_numpy, enumerate(_params(network))
+    return {f"{i} {name}": to_numpy(layer.get_param(name)).copy() for i, (layer, name) in params}
 
 
 def started(network: Model, device: str = "auto") -> Model:
@@ -203,12 +205,41 @@ def started(network: Model, device: str = "auto") -> Model:
     return network.initialize()
 
 
-def with_weights(network: Model, weights: Sequence[ndarray]) -> Model:
+def with_weights(network: Model, weights: Weights) -> Model:
     """Give a network what `weights_of` returned, and return it. A misfit is a ValueError."""
     with seeded(0):
         params = _params(network.initialize())
-    for (layer, name), values in zip(params, weights, strict=True):
+    for i, (layer, name) in enumerate(params):
+        values = weights[f"{i} {name}"]
         check_part(name, values, ndarray, Array(np.float32, *layer.get_param(name).shape))
         layer.set_param(name, layer.ops.asarray(values))
+    Placement("auto").place(network, learns=False)
     set_precision(network, quantize=False, keep=True)
     return network
+
+
+def use_precision(network: Model, quantize: bool) -> None:
+    """Say whether a network from `with_weights` predicts in 8 bits. No change costs nothing."""
+    if network.attrs.get("quantize", False) != quantize:
+        set_precision(network, quantize=quantize, keep=True)
+        network.attrs["quantize"] = quantize
+
+
+class NetworkTuner(Tuner):
+    """Fine-tunes a copy of a model's network, whose state has `weights`."""
+
+    def begin(self, start: Any, network: Model) -> None:
+        """Go on from a model, with a new network that has its weights."""
+        super().restart(start)
+        self.network, self._steps = network, 0
+        for layer, name in _params(network):
+            layer.set_param(name, layer.get_param(name).copy())
+
+    def next_step(self) -> int:
+        """Note that the weights are about to change, and return the step's number as a seed."""
+        self.mark_changed()
+        self._steps += 1
+        return self._steps
+
+    def changes(self) -> State:
+        return {"weights": weights_of(self.network)}

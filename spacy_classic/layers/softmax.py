@@ -47,7 +47,7 @@ def _part(size: int, width: int, params: str) -> Model:
 
 
 def _init(model: Model, X: object = None, Y: object = None) -> None:
-    normal, width = np.random.standard_normal, model.get_dim("nI")  # noqa: NPY002
+    normal, width = np.random.standard_normal, model.get_dim("nI")
     for part in model.layers:
         size, narrow = part.get_dim("nO"), part.get_dim("nI")
         set_params(part, E=normal((size, narrow)) * width**-0.5, b=np.zeros(size))
@@ -74,7 +74,7 @@ def _times_transposed(part: Model, name: str, X: ArrayXd, is_train: bool) -> Arr
 
 
 def _part_forward(part: Model, H: ArrayXd, is_train: bool) -> tuple[ArrayXd, Backprop]:
-    """Return the probabilities. The callback takes the gradient of the scores before the softmax."""
+    """Return the probabilities. The callback takes the gradient of their scores."""
     is_tail = part.has_param("P")
     X = _times_transposed(part, "P", H, is_train) if is_tail else H
 

@@ -1,42 +1,36 @@
 """The language model component: `doc._.perplexity` and `token._.surprisal`."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.batch import Batch
-from ..core.component import Component
+from ..core.component import Component, S
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..core.words import form, is_word
-from ..errors import ClassicError
+from ..features.given import Words, checked
 from ..features.sentences import Sentences
 from ..io.storage import State
 from . import view
 from .estimation import estimate
-from .model import FACTORY, NgramModel, perplexity
+from .model import FACTORY, LanguageModel, NgramModel, perplexity
 from .settings import NgramSettings
 from .text import BOS, EOS
 
-SentenceLike = Doc | Span | str  # a string has spaces between its words
+L = TypeVar("L", bound=LanguageModel)
 
 
-class NgramLM(Component[NgramSettings, NgramModel]):
-    """The `classic_ngram_lm` pipe, which gives Docs their perplexity and tokens their surprisal."""
+class LanguageModelPipe(Component[S, L], Generic[S, L]):
+    """What the pipes of all language models do. A string has spaces between its words."""
 
-    factory = FACTORY
-    model_class = NgramModel
-
-    def fit(self, data: TrainingData) -> State:
-        lines = (line for batch in data.gold_batches(()) for line in _lines(batch.sentences()))
-        return {**estimate(lines, self.settings).state}
-
-    def annotate(self, docs: Sequence[Doc], model: NgramModel) -> None:
+    def annotate(self, docs: Sequence[Doc], model: L) -> None:
         """A token with spaces in it is several words, and has the sum of their surprisals."""
         if not (docs := [doc for doc in docs if self.overwrite or not view.is_scored(doc)]):
             return
@@ -54,17 +48,31 @@ class NgramLM(Component[NgramSettings, NgramModel]):
         for i, (start, end) in enumerate(pairwise(batch.doc_offsets)):
             view.store(docs[i], bits[start:end], float(totals[i]), int(counts[i]))
 
-    def log_prob(self, sent: SentenceLike) -> float:
+    def log_prob(self, sent: Sentence) -> float:
         """Return the natural logarithm of the probability of these words, as a whole sentence."""
         return self.get_model().log10(_line(sent)) * math.log(10)
 
-    def next_words(self, start: SentenceLike = "", k: int = 10) -> list[tuple[str, float]]:
+    def log_probs(self, sentences: Iterable[Sentence]) -> np.ndarray:
+        """Return the same for many sentences at once, which is much faster."""
+        return self.get_model().score(map(_line, checked(sentences))).log10 * math.log(10)
+
+    def next_words(self, start: Sentence = "", k: int = 10) -> list[tuple[str, float]]:
         """Return the k likeliest words after this start of a sentence, with their probabilities."""
         return self.get_model().next_words(_line(start), k)
 
-    def sample(self, start: SentenceLike = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
+    def sample(self, start: Sentence = "", *, seed: int = 0, max_words: int = 100) -> list[str]:
         """Return words that are drawn to follow this start, until the sentence ends."""
         return self.get_model().sample(_line(start), seed=seed, max_words=max_words)
+
+
+class NgramLM(LanguageModelPipe[NgramSettings, NgramModel]):
+    """The `classic_ngram_lm` pipe, which gives Docs their perplexity and tokens their surprisal."""
+
+    factory = FACTORY
+    model_class = NgramModel
+
+    def fit(self, data: TrainingData) -> State:
+        return {**estimate(lines_of(data), self.settings).state}
 
     def load(self, path: str | Path) -> Self:
         """Take an ARPA file, or the binary one that `spacy-classic lm train` wrote."""
@@ -85,10 +93,13 @@ def make_perplexity_scorer() -> Callable:
     return score_perplexity
 
 
-def _line(words: SentenceLike) -> str:
-    if not isinstance(words, SentenceLike):
-        raise ClassicError("A sentence is a Doc, a Span, or a string of words with spaces between.")
-    return words if isinstance(words, str) else " ".join(map(form, filter(is_word, words)))
+def lines_of(data: TrainingData) -> Iterator[str]:
+    """Yield the examples' sentences, with spaces between their words."""
+    return (line for batch in data.gold_batches(()) for line in _lines(batch.sentences()))
+
+
+def _line(words: Sentence) -> Words:
+    return " ".join(map(form, filter(is_word, words))) if isinstance(words, Doc | Span) else words
 
 
 def _lines(sentences: Sentences) -> list[str]:

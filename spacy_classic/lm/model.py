@@ -67,11 +67,16 @@ class LanguageModel(Model):
 
     def save(self, path: str | Path) -> None:
         """Write the binary form."""
-        if suffix(path := Path(path)) == ".arpa":
+        self.check_path(Path(path))
+        storage.save(self.kind, self.state, Path(path))
+
+    @staticmethod
+    def check_path(path: Path) -> None:
+        """Refuse a name that promises another form than the binary one."""
+        if suffix(path) == ".arpa":
             raise ClassicError(f"Cannot write {path}: only n-grams have an ARPA form.")
         if path.name == "-" or path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
             raise ClassicError(f"Cannot write {path}: a binary model is a plain file, for mapping.")
-        storage.save(self.kind, self.state, path)
 
     @cached_property
     def vocabulary(self) -> Vocabulary[bytes]:

@@ -56,11 +56,11 @@ class Memory:
         keys, self._backprop_keys = states.dataXd, lambda d_keys: d_keys
         if layer.has_ref("keys"):
             keys, self._backprop_keys = layer.get_ref("keys")(keys, is_train)
-        rows = ops.asarray((mask.cumsum().reshape(mask.shape) - 1))
+        rows = ops.asarray(mask.cumsum().reshape(mask.shape) - 1)
         self.values, self.keys = states.dataXd[rows], keys[rows]
         self._real = ops.asarray(np.flatnonzero(mask))
         self._hidden = ops.asarray(np.where(mask, 0, HIDDEN)[:, None], dtype=keys.dtype)
-        self._d_keys = ops.xp.zeros_like(self.keys) if is_train else None
+        self._d_keys: ArrayXd = ops.xp.zeros_like(self.keys) if is_train else None
         # The factors of the gradients of the keys and the values, which are multiplied at the end
         self._for_keys: list[tuple[ArrayXd, ArrayXd]] = []
         self._for_values: list[tuple[ArrayXd, ArrayXd]] = []

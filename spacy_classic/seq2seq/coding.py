@@ -53,7 +53,8 @@ class Coding:
             raise ClassicError(
                 f"A source or a target that is scored has up to {MAX_SCORED:,} units."
             )
-        coded = self._source(units, extra := {})
+        extra: dict[str, int] = {}
+        coded = self._source(units, extra)
         ids = [self.targets.get(unit) or extra.get(unit, UNKNOWN) for unit in wanted]
         return coded, np.array([*ids, END], np.int32)
 

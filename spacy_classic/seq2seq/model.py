@@ -1,21 +1,18 @@
-"""A trained sequence-to-sequence model: from lists of words to the words that it writes for them."""
+"""A trained sequence-to-sequence model: from lists of words to what it writes for them."""
 
 import heapq
-import math
-from collections.abc import Iterator, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from itertools import product
 from typing import Annotated, Any, NamedTuple, TypedDict
 
 import numpy as np
 from numpy import ndarray
-from scipy.linalg import block_diag
 
 from ..core.model import Model
 from ..io.schema import Rule
 from ..layers.fitting import with_weights
 from ..translation import Detokenizer
-from .batches import END, MARKS, UNKNOWN, Source, Sources, groups
+from .batches import MARKS, UNKNOWN, Source, Sources, groups
 from .coding import Coding
 from .network import EncoderDecoder, Steps, pair_log_probs
 from .search import Hypothesis, Sampling, beam_search
@@ -36,7 +33,7 @@ class Seq2SeqState(TypedDict):
     subwords: str | None
     sources: Annotated[list[str], Rule(lambda state: len(state["sources"]) >= len(MARKS))]
     targets: Annotated[list[str], Rule(lambda state: len(state["targets"]) > len(MARKS))]
-    weights: list[ndarray]
+    weights: dict[str, ndarray]
     ratio: Annotated[int, Rule(lambda state: 1 <= state["ratio"] <= MAX_RATIO)]
     by_sentence: bool
     detokenizer: Any  # a DetokenizerState, which its model checks
@@ -102,16 +99,20 @@ class Seq2SeqModel(Model):
         pieces = [piece for parts in cut for piece in parts]
         searched = pieces if sampling else list(dict.fromkeys(pieces))
         found = self._search(searched, search or Search(), k, sampling)
-        outputs = iter(found) if sampling else map(dict(zip(searched, found)).__getitem__, pieces)
+        outputs = (
+            iter(found)
+            if sampling
+            else map(dict(zip(searched, found, strict=True)).__getitem__, pieces)
+        )
         return [self._joined([next(outputs) for _ in parts], k) for parts in cut]
 
     def _search(
         self, pieces: list[tuple[str, ...]], search: Search, k: int, sampling: Sampling | None
     ) -> list[list[Output]]:
         found: list[list[Output]] = [[] for _ in pieces]
-        sources, lengths = list(map(self.coding.source, pieces)), np.array([*map(len, pieces)])
+        sources, lengths = list(map(self.coding.source, pieces)), np.array([*map(len, pieces)], int)
         costs = np.maximum(1 / ROWS, lengths / STATES) * max(search.beam, k)
-        for group in groups(lengths, costs, 1) if pieces else ():
+        for group in groups(lengths, costs, 1):
             batch = [sources[i] for i in group]
             has_unknown = np.array([UNKNOWN in source.ids for source in batch])
             limits = self.state["ratio"] * lengths[group] + SPARE

@@ -106,7 +106,7 @@ class Steps:
         self._n_extra = max(0, sources.copies.max() + 1 - model.get_ref("targets").get_dim("nO"))
 
     def advance(self, ids: ndarray) -> tuple[ArrayXd, ArrayXd | None]:
-        """Take each row's last unit, at first END. Return the next one's probabilities and weights."""
+        """Return the next unit's probabilities and attention, after each row's last or END."""
         x, _ = _embed(self.model, "targets", ids, False)
         out, weights = self._decoder.step(x, len(self._copies))
         P = self.model.get_ref("targets").predict(out)
@@ -129,7 +129,8 @@ def pair_batches(
     pairs: Sequence[tuple[Source, ndarray]], size: int, noise: ndarray | float = 0
 ) -> Iterator[tuple[ndarray, Pairs]]:
     """Yield batches of about `size` units a side, each with the numbers of its pairs."""
-    sources, targets = np.array([(len(source.ids), len(target)) for source, target in pairs]).T
+    lengths = [(len(source.ids), len(target)) for source, target in pairs]
+    sources, targets = np.array(lengths, int).reshape(-1, 2).T
     for group in groups((sources + targets) * (1 + noise), sources + targets, 2 * size):
         group = group[np.argsort(-targets[group], kind="stable")]
         yield group, Pairs(*zip(*(pairs[i] for i in group), strict=True))
@@ -138,6 +139,6 @@ def pair_batches(
 def pair_log_probs(model: Model, pairs: Sequence[tuple[Source, ndarray]]) -> ndarray:
     """Return the log probability of each target, given its source."""
     result = np.zeros(len(pairs))
-    for group, batch in pair_batches(pairs, RUN) if pairs else ():
+    for group, batch in pair_batches(pairs, RUN):
         result[group] = np.bincount(batch.owners, model.ops.to_numpy(model.predict(batch)[0]))
     return result

@@ -1,8 +1,8 @@
 """The encoder and decoder of LSTMs. x is the vector of the last target unit, and ' the step before.
 
-    no attention (Sutskever et al. 2014)    h = LSTM(x, h')                 out = tanh(W h)
-    Luong et al. 2015                       h = LSTM([x, out'], h')         context = attend(h)
-    Bahdanau et al. 2015                    context = attend(h')            h = LSTM([x, context], h')
+    no attention (Sutskever et al. 2014)    h = LSTM(x, h')             out = tanh(W h)
+    Luong et al. 2015                       h = LSTM([x, out'], h')     context = attend(h)
+    Bahdanau et al. 2015                    context = attend(h')        h = LSTM([x, context], h')
 
 With attention, out = tanh(W [h, context]). Luong's out' is input feeding, which may be left out.
 The first h and c are made from the last states of the encoder's two directions.
@@ -34,8 +34,8 @@ class State(NamedTuple):
 
     h: ArrayXd
     c: ArrayXd
-    out: ArrayXd | None
-    coverage: ArrayXd | None
+    out: ArrayXd
+    coverage: ArrayXd
 
 
 class LSTMDecoder:
@@ -114,7 +114,8 @@ class LSTMDecoder:
         outs, weights, callbacks = zip(*steps, strict=True)
 
         def backprop(gradients: tuple[ArrayXd, ArrayXd | None, float]) -> tuple[ArrayXd, ArrayXd]:
-            d_outs, d_weights = (d if d is None else d[in_time] for d in gradients[:2])
+            d_outs = gradients[0][in_time]
+            d_weights = None if gradients[1] is None else gradients[1][in_time]
             d_state = State(*(part if part is None else xp.zeros_like(part) for part in start))
             d_sums = xp.empty_like(sums)
             for now, callback in zip(packing.steps[::-1], callbacks[::-1], strict=True):

@@ -44,7 +44,7 @@ def train(
     twenty is held out. The model is by default LSTMs with Luong's attention.
     """
     settings, joiner = settings or LSTMSettings(), Detokenizer(detokenizer or fit_detokenizer([]))
-    taught, tried = (_listed(given, joiner) for given in (pairs, held_out))
+    taught, tried = (listed_pairs(given, joiner) for given in (pairs, held_out))
     if not tried and (is_held := hold_out(len(taught))).any():
         taught, tried = (list(compress(taught, chosen)) for chosen in (~is_held, is_held))
     subwords = None
@@ -88,7 +88,10 @@ def train(
     )
 
 
-def _listed(pairs: Iterable[tuple[Words, Words]], joiner: Detokenizer) -> list[tuple[list, list]]:
+def listed_pairs(
+    pairs: Iterable[tuple[Words, Words]], joiner: Detokenizer
+) -> list[tuple[list, list]]:
+    """Return the words of the pairs that have some on each side, with the targets truecased."""
     listed = ((words_of(source), joiner.truecase(words_of(target))) for source, target in pairs)
     return [pair for pair in listed if all(pair)]
 

@@ -30,7 +30,7 @@ from .settings import TransformerSettings
 
 
 class TransformerDecoder:
-    """A batch of sources that has been encoded, and its decoder. It has an LSTMDecoder's methods."""
+    """An encoded batch of sources and its decoder, with the methods of an LSTMDecoder."""
 
     penalty = 0.0
 

@@ -14,7 +14,7 @@ UNKNOWN = "<an unknown character>"
 
 
 class Units:
-    """Cuts words into "words", "characters" or "subwords". The last need what `learn_subwords` gave."""
+    """Cuts words into "words", "characters", or "subwords" by what `learn_subwords` gave."""
 
     def __init__(self, kind: str, subwords: str | None = None) -> None:
         self.kind = kind

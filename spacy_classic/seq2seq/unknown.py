@@ -1,4 +1,4 @@
-"""Spelling out a hypothesis, and copying the source's unknown units into it (Luong et al. 2015b)."""
+"""Copying a source's unknown units into a hypothesis, by its attention (Jean et al. 2015)."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ def with_unknown_units(
     """
     units, left, steps = list(units), dict(unknown), list(range(len(units)))
     is_copy = np.isin(units, list(unknown.values())) | (ids == UNKNOWN)
-    for step in np.flatnonzero(ids == UNKNOWN):
+    for step in np.flatnonzero(ids == UNKNOWN).tolist():
         place = max(left or unknown, key=weights[step].__getitem__)
         units[step] = unknown[place]
         left.pop(place, None)

@@ -52,7 +52,7 @@ class NeuralState(TypedDict):
             )
         ),
     ]
-    weights: list[ndarray]
+    weights: dict[str, ndarray]
     ngrams: Any  # an NgramState, which its model checks, or None
     ngram_weight: Annotated[float, Rule(lambda state: 0 <= state["ngram_weight"] <= 1)]
 
@@ -112,7 +112,7 @@ class NeuralModel(LanguageModel):
         return self._mixed(p, self.ngrams.distribution(text)) if self.ngrams else p
 
     def interpolate(self, ngrams: NgramModel, held_out: Iterable[Words]) -> Self:
-        """Return this model mixed with n-grams, at the weight that suits some held-out sentences."""
+        """Return this model mixed with n-grams, at the weight that suits held-out sentences."""
         if ours_alone := self.vocabulary.keys() ^ ngrams.vocabulary.keys():
             raise ClassicError(
                 f"Only one of the models has the word {min(ours_alone).decode()!r}, so their mix "

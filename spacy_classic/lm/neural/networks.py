@@ -107,9 +107,8 @@ class WindowNetwork(Network):
         distances = np.arange(1, self.settings.window + 1)
         words = stretch.lines.before(stretch.places[:, None], distances)
         X, backprop_words = self.embed(words.ravel(), is_train)
-        hidden, backprop_hidden = dropped(
-            model, *model.layers[0](X.reshape(len(words), -1), is_train), is_train
-        )
+        hidden, backprop_layer = model.layers[0](X.reshape(len(words), -1), is_train)
+        hidden, backprop_hidden = dropped(model, hidden, backprop_layer, is_train)
         H, backprop_output = model.layers[1](hidden, is_train)
         return H, lambda dH: backprop_words(backprop_hidden(backprop_output(dH)).reshape(X.shape))
 
@@ -132,7 +131,7 @@ class Streams:
     states: dict[int, LSTMState] = field(default_factory=dict)
 
     def stretches(self, steps: int) -> list["StreamStretch"]:
-        """Return the next few words of every part, again and again. A new line is a new sequence."""
+        """Return the next few words of every part, again and again. Lines are sequences."""
         found = []
         for done in range(0, np.diff(self.edges).max(), steps):
             streams = np.flatnonzero((starts := self.edges[:-1] + done) < self.edges[1:])

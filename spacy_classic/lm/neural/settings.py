@@ -1,6 +1,7 @@
 """The four architectures' settings. docs/neural-language-models.md describes each."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -50,7 +51,7 @@ class LogLinearSettings(NeuralSettings):
     learn_rate: float = 0.07
     dropout: float = 0.1
     weight_decay: float = 0.0
-    templates: tuple[str, ...] | list[str] = TEMPLATES
+    templates: Sequence[str] = TEMPLATES
     classes: int = 200
     cache: int = 250
     bits: int = 25
