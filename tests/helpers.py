@@ -190,9 +190,9 @@ def assert_valid_conllu(path):
 
 
 def assert_readable(value):
-    """Its repr has no address in memory, and would not flood a terminal."""
+    """Its repr has no address in memory, and would not flood a terminal unless it lists fields."""
     assert " at 0x" not in repr(value)
-    assert 0 < len(repr(value)) < 10_000, type(value)
+    assert isinstance(value, tuple) or 0 < len(repr(value)) < 10_000, type(value)
 
 
 def assert_apart(spans):

@@ -21,11 +21,6 @@ class Cells(NamedTuple):
     ends: list[bool]
 
 
-def to_columns(docs: Iterable[Doc], encoding: iob.Encoding) -> str:
-    """Return the text of a column file of these Docs."""
-    return "".join(column_text(to_cells(doc, encoding) for doc in docs))
-
-
 def to_cells(doc: Doc, encoding: iob.Encoding) -> Cells:
     """Return a Doc's words with their tags, and their span tags in this encoding."""
     batch = Batch([doc], names := [name for name in ("TAG", "POS") if doc.has_annotation(name)])

@@ -1,9 +1,10 @@
 """SVG pictures of words. They take the page's text colour, so they also show on a dark one."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from xml.sax.saxutils import escape
+
+from . import display
 
 FONT_SIZE = 14
 GAP = 14  # between two words
@@ -14,7 +15,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def room(words: str) -> float:
     """Return the width of a text, with the gap beside it."""
-    return GAP + _CHARACTER * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in words)
+    return GAP + _CHARACTER * display.width(words)
 
 
 def text(words: str, x: float, y: float, style: str = "") -> str:

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import spacy_classic
 from helpers import ROOT, asset, chunks, entities, invoke, read_docs
 from spacy_classic import ClassicError
-from spacy_classic.formats.column_writer import to_columns
+from spacy_classic.formats.column_writer import column_text, to_cells
 from spacy_classic.formats.iob import Encoding, decode, encode, split_tag
 
 CLEAN = "Ann\tB-PER\nLee\tI-PER\nBob\tB-PER\n,\tO\n#rome\tB-LOC\n\n#\tO\n"
@@ -13,6 +13,10 @@ EXPECTED = [
     ("Ann Lee Bob , #rome ", [("Ann Lee", "PER"), ("Bob", "PER"), ("#rome", "LOC")]),
     ("# ", []),
 ]
+
+
+def to_columns(docs, encoding):
+    return "".join(column_text(to_cells(doc, encoding) for doc in docs))
 
 
 @pytest.fixture
