@@ -132,3 +132,33 @@ def test_what_cannot_rescore_is_refused(rescoring, tmp_path, monkeypatch):
     monkeypatch.setattr(Liking, "log_probs", lambda _, sentences: np.full(len(sentences), np.nan))
     with pytest.raises(ClassicError, match="judge did not give a log probability"):
         nlp(source)
+
+
+@pytest.fixture(scope="module")
+def network():
+    return trained("classic_seq2seq")
+
+
+def test_the_neural_pipes_rescore(network):
+    nlp, lm = trained(NAME), trained("classic_neural_lm")
+    nlp.get_pipe(NAME).rescore_with([network, lm], examples(nlp)[:3])
+    copy = blank(NAME).from_bytes(nlp.to_bytes())
+    ((found, _),) = copy.get_pipe(NAME).nbest(source := "the boat is red", 1)
+    expected = [
+        network.get_pipe("classic_seq2seq").log_prob(source, found.words),
+        lm.get_pipe("classic_neural_lm").log_prob(found.words),
+    ]
+    assert found.features[-2:] * math.log(10) == pytest.approx(expected, abs=1e-3)
+    with pytest.raises(ClassicError, match="not trained"):
+        nlp.get_pipe(NAME).rescore_with(blank("classic_seq2seq"), examples(nlp))
+
+
+def test_the_command_runs_a_network(network, tmp_path):
+    network.to_disk(model := tmp_path / "model")
+    (text := tmp_path / "text").write_text("the boat is red\n\n")
+    assert invoke("translate", model, text) == f"{network('the boat is red')._.translation}\n\n"
+    lines = invoke("translate", model, text, "--nbest", 2, "--beam", 3).splitlines()
+    assert [line[0] for line in lines] == list("001")
+    for options in (["--word-by-word"], ["--transfer"], ["--glossary", text], ["--candidates", 2]):
+        with pytest.raises(ClassicError, match=f"{options[0]} is for classic_translator"):
+            invoke("translate", model, text, *options)
