@@ -46,6 +46,19 @@ def trecqa(split: str) -> list[tuple[str, list[tuple[str, int]]]]:
     return found
 
 
+def trecqa_answers() -> list[tuple[str, list[str], dict[str, bool]]]:
+    """Return all splits' questions, with their answers and whether each sentence has one."""
+    texts = (find(f"assets/trecqa/{s}.xml").read_text("utf-8") for s in ("train", "dev", "test"))
+    found = []
+    for block in "".join(texts).split("<QApairs")[1:]:
+        (_, question), *rows = re.findall(r"<(question|positive|negative)>\n(.*)", block)
+        lines = re.findall(r"<positive>\n(?:.*\n){5}(.*)", block)
+        answers = {" ".join(answer.split()) for line in lines for answer in line.split("#")}
+        sentences = {" ".join(words.split()): kind == "positive" for kind, words in rows}
+        found.append((" ".join(question.split()), sorted(answers - {""}), sentences))
+    return found
+
+
 def _records(text: str, wanted: str) -> dict[str, str]:
     found = {}
     for i, record in enumerate(re.split(r"(?m)^\.I .*\n", text)[1:], 1):

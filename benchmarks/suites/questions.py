@@ -8,7 +8,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from corpora import find, scratch
+from corpora import find, retrieval, scratch
 from harness.measure import in_new_process
 from harness.results import Row
 from harness.scores import accuracy, calibration_error
@@ -74,6 +74,13 @@ def asking() -> Iterator[Row]:
     yield {"Reader": "`ask`, with the bundled reader"} | in_new_process(_ask)
 
 
+@table(decimals=1)
+def news() -> Iterator[Row]:
+    """TREC's questions, put to an index of TrecQA's sentences. Nothing is tuned on them."""
+    for name, is_published in {"The ranker of spans": False, "DistilBERT": True}.items():
+        yield {"`ask` with": name} | in_new_process(_ask_news, is_published)
+
+
 def _trec(name: str) -> list[tuple[Any, str]]:
     lines = find(f"assets/trec-questions/{name}.label").read_text("latin-1").splitlines()
     return [(read_question(words, "en"), label) for label, *words in map(str.split, lines)]
@@ -137,3 +144,24 @@ def _ask() -> Row:
         asker._doc.cache_clear()
         found.append(next((answer[:2] for answer in asker(question)), ("", 0)))
     return _row(found, rows[::5]) | {"ms a question": 1000 * (process_time() - start) / len(found)}
+
+
+def _ask_news(is_published: bool) -> Row:
+    """An answer is right if its F1 is 0.5 or more."""
+    rows = retrieval.trecqa_answers()
+    nlp = blank({"classic_qa": {"model": PUBLISHED}}) if is_published else None
+    asker = Asker(Index.build(sorted({text for *_, own in rows for text in own})), nlp)
+    found = [(asker(question, 1), right) for question, right, _ in rows if right]
+    guesses = [
+        (best.probability, answer_scores(best.text, right)[1] >= 0.5)
+        for answers, right in found
+        for best in answers
+    ]
+    n_right = sum(is_right for _, is_right in guesses)
+    return {
+        "Right": 100 * n_right / len(found),
+        "Wrong": 100 * (len(guesses) - n_right) / len(found),
+        "Unanswered": 100 - 100 * len(guesses) / len(found),
+        "Right, of those from 0.5": accuracy(is_right for p, is_right in guesses if p >= 0.5),
+        "Calibration error": calibration_error(guesses),
+    }

@@ -8,14 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import ClassicError
+from ..io.files import suffix
 from ..kb import FactAnswerer, read_facts
 from ..qa import Asker, LinearReader
 from ..search import Index, folder
 from .pipelines import LangOption, PipelineSpec, blank
-from .search import printable, read_queries
+from .search import place, printable, read_queries
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 
 SHOWN_FACTS = 10
+LIKELY = 0.5
+PROSE = (".txt", ".md", ".rst", "")
 UNKNOWN = "I do not know."
 
 
@@ -42,7 +45,7 @@ def ask(
     passages: Annotated[int, typer.Option(min=1, help="How many the search brings.")] = 5,
     threshold: Annotated[
         float, typer.Option(min=0, max=1, help="The least probability of an answer from an index.")
-    ] = 0.12,
+    ] = 0.2,
     explain: Annotated[bool, typer.Option("--explain", help="Show each stage.")] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="Write a record for each question.")
@@ -89,7 +92,11 @@ def _answerer(source: Path, model: str | None, lang: str, encoding: str) -> Fact
     if not (pipes := [pipe for _, pipe in nlp.pipeline if isinstance(pipe, FactAnswerer)]):
         raise ClassicError(f"The pipeline {name} has no classic_kb_qa.")
     if not source.is_dir():
-        pipes[0].set_facts(read_facts(source, encoding, pipes[0].lang))
+        try:
+            pipes[0].set_facts(read_facts(source, encoding, pipes[0].lang))
+        except ClassicError as error:
+            advice = " To ask a text, first run `spacy-classic index` on it."
+            raise ClassicError(f"{error}{advice * (suffix(source) in PROSE)}") from None
     return pipes[0]
 
 
@@ -110,7 +117,7 @@ def _from_texts(asker: Asker, question: str, k: int, explain: bool) -> dict[str,
             )
             word = reader.analyse(question).answer_type_word or "none"
             stages.append(f"Answer type: {types}. Its word: {word}")
-        stages += [f"Passage {own.probability:.2f}: {own.hit.id}" for own in ranked]
+        stages += [f"Passage {p:.2f}: {place(hit.id, hit.line)}" for hit, _, p in ranked]
         if answers and isinstance(reader, LinearReader):
             stages += str(reader.explain(answers[0].span, question)).split("\n")
     return record
@@ -137,8 +144,10 @@ def _lines(record: dict[str, Any]) -> Iterator[str]:
         yield printable("; ".join(record["answers"])) + (f"  ({p:.2f})" if p else "")
     else:
         for answer in record["answers"]:
-            yield f"{printable(answer['text'])}  ({answer['probability']:.2f})"
-            yield from (f"    {printable(answer[name])}" for name in ("sentence", "source"))
+            p = answer["probability"]
+            yield f"{printable(answer['text'])}  ({p:.2f}{', a guess' * (p < LIKELY)})"
+            yield f"    {printable(answer['sentence'])}"
+            yield f"    {place(answer['source'], answer['line'])}"
     if record.get("form"):
         yield f"    {printable(record['form'])}"
         yield from (f"    {printable(' | '.join(fact))}" for fact in record["facts"][:SHOWN_FACTS])

@@ -14,16 +14,18 @@ from ..search import Hit, Index
 from ..sequence.labeller import sentence_around
 from .linear import LinearReader
 from .passages import passage_features, passage_probabilities
-from .questions import read_question
+from .questions import Question, read_question
 from .ranker import softmax
 from .reading import Reading
 from .scorer import answer_words
+from .verification import Verifier, names_in, sentence_cover, verified
 from .view import MAX_QUESTION
 
 PIPES = [f"classic_{name}" for name in ("senter", "crf_tagger", "dep_parser", "ner")]
 KEPT_DOCS, PER_PASSAGE = 256, 3
 FAINT = 0.03  # a passage that is less likely is not read
-UNKNOWN_NAME = 0.3  # the factor of a probability, if the index lacks a name: it may be a typo
+WIDER, WEAK = 6, 0.6  # times as many hits are looked through; one with a smaller share is dropped
+TOGETHER = "(words in one sentence)"
 SHARPNESS = 8  # of the passages' probabilities by their search scores alone
 
 
@@ -36,12 +38,13 @@ class RankedPassage(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """An answer with its evidence. `source` is its document's id."""
+    """An answer with its evidence. `source` is its document's id, and `line` a line of that."""
 
     text: str
     probability: float
     sentence: str
     source: int | str
+    line: int
     span: Span
 
     def row(self) -> dict[str, Any]:
@@ -58,7 +61,7 @@ class Asker:
         nlp: Language | None = None,
         *,
         passages: int = 5,
-        threshold: float = 0.12,
+        threshold: float = 0.2,
     ) -> None:
         check_range("passages", passages, 1)
         check_range("threshold", threshold, 0, 1)
@@ -83,18 +86,26 @@ class Asker:
 
     def unknown_names(self, question: str) -> list[str]:
         """Return the question's names and numbers that no document has."""
+        named = {word for name in names_in(self._analyse(question)) for word in name}
         words = self.formulate(question).split()
-        names = (w for w in words if not (w[0].islower() or question.startswith(w)))
-        return [word for word in names if not self.index.searcher.terms(word)]
+        return [word for word in words if word in named and not self.index.searcher.terms(word)]
 
     def formulate(self, question: str) -> str:
         """Return the query for a question: its words, less those that only ask."""
-        analysed = read_question(self.reader.question_words(question), str(self.nlp.lang))
-        return " ".join(analysed.keywords(self.index.settings.stop_words or ()))
+        return " ".join(self._analyse(question).keywords(self.index.settings.stop_words or ()))
 
     def retrieve(self, query: str) -> list[Hit]:
-        """Return the passages that a search finds. Feedback would favour topics over facts."""
-        return self.index.search(query, self.passages, feedback=False, all_passages=True)
+        """Return the best passages, by their scores and by the words that one sentence has."""
+        # Feedback would favour topics over facts.
+        hits = self.index.search(query, WIDER * self.passages, feedback=False, all_passages=True)
+        weights = self.index.searcher.weights(query)
+        hits = [
+            hit.mixed(1, TOGETHER, hits[0].score * sentence_cover(self.index, weights, hit.text))
+            for hit in hits
+            if hit.score >= WEAK * hits[0].score or hit in hits[: self.passages]
+        ]
+        hits.sort(key=lambda hit: -hit.score)
+        return [hit for hit in hits[: self.passages] if hit.score >= WEAK * hits[0].score]
 
     def rank(self, question: str, hits: Sequence[Hit]) -> list[RankedPassage]:
         """Return the passages, the likeliest first. With a neural reader, the search decides."""
@@ -116,25 +127,38 @@ class Asker:
 
     def extract(self, question: str, passages: Sequence[RankedPassage]) -> list[Answer]:
         """Return the answers that are likely enough. One that several passages give gains by it."""
-        read = [
-            passage
-            for passage in passages
-            if passage.probability >= FAINT * passages[0].probability
-        ]
-        found = self.reader.answer([p.doc for p in read], [question] * len(read), PER_PASSAGE)
-        doubt = UNKNOWN_NAME if self.unknown_names(question) else 1
-        options = [
-            (p * own.probability * doubt, span, own.hit)
-            for own, spans in zip(read, found, strict=True)
-            for span, p in spans
-        ]
+        candidates = self.candidates(question, passages)
+        shares = verified([features for _, features in candidates]).tolist()
         answers: dict[tuple[str, ...], Answer] = {}
-        for p, span, hit in sorted(options, key=lambda option: -option[0]):
-            new = Answer(span.text, 0.0, sentence_around(span).text.strip(), hit.id, span)
-            old = answers.setdefault(key := tuple(answer_words(span.text)), new)
+        for p, (new, _) in sorted(zip(shares, candidates, strict=True), key=lambda pair: -pair[0]):
+            old = answers.setdefault(key := tuple(answer_words(new.text)), new)
             answers[key] = old._replace(probability=old.probability + p)
         likely = (answer for answer in answers.values() if answer.probability >= self.threshold)
         return sorted(likely, key=lambda answer: -answer.probability)
+
+    def candidates(
+        self, question: str, passages: Sequence[RankedPassage]
+    ) -> list[tuple[Answer, list[float]]]:
+        """Return what the reader finds in the likely passages, with the features that verify it."""
+        reader, texts = self.reader, [own.hit.text for own in passages]
+        read = [
+            i for i, p in enumerate(passages) if p.probability >= FAINT * passages[0].probability
+        ]
+        found = reader.answer([passages[i].doc for i in read], [question] * len(read), PER_PASSAGE)
+        types = reader.answer_types(question) if isinstance(reader, LinearReader) else {}
+        query, candidates = self.formulate(question), []
+        verifier = Verifier(self.index, query, self._analyse(question), types, texts)
+        for i, spans in zip(read, found, strict=True):
+            hit, _, share = passages[i]
+            for span, p in (pair for pair in spans if answer_words(pair[0].text)):
+                sentence = sentence_around(span)
+                line = hit.line + texts[i].count("\n", 0, span.start_char)
+                answer = Answer(span.text, 0.0, sentence.text.strip(), hit.id, line, span)
+                candidates.append((answer, verifier.features(span, sentence, i, p, share)))
+        return candidates
+
+    def _analyse(self, question: str) -> Question:
+        return read_question(self.reader.question_words(question), str(self.nlp.lang))
 
 
 def bundled_reader() -> Language:

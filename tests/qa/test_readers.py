@@ -11,6 +11,7 @@ from spacy_classic import ClassicError
 from spacy_classic.formats.squad import QuestionCorpus
 from spacy_classic.qa import Asker, read_question
 from spacy_classic.qa.asking import bundled_reader
+from spacy_classic.qa.bilstm import compare, shortened
 from spacy_classic.qa.scorer import answer_scores
 from spacy_classic.search import Index
 from tiny_models import tiny
@@ -108,6 +109,30 @@ def test_asking_an_index(nlp, tmp_path):
     assert {answer.source for answer in Stubborn(index, nlp)("Who opened it?")} <= {2}
 
 
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("Who taught Aristotle?", "Aristotle taught Alexander about medicine and logic."),
+        ("When did Andorra join NATO?", "Albania joined NATO on 1 April 2009."),
+        ("When did Lincoln visit Japan?", "Northrop visited Japan in 1883."),
+        ("Who is the president of Peru?", "Large temples stand in Peru."),
+    ],
+)
+def test_a_sentence_that_resembles_the_question_gives_no_likely_answer(nlp, question, text):
+    index = Index.build([text, *TEXTS, "Andorra is small.", "Lincoln was a president."])
+    assert not Asker(index, nlp, threshold=0.4)(question)
+
+
+def test_a_passage_with_the_keywords_in_one_sentence_comes_first(nlp):
+    apart = "The tower is old. The tower is tall. Rooks built nests. Wasps built more."
+    index = Index.build([apart, "It rained for days on end.\nTom Reed built the tower.", *TEXTS])
+    assert index.search("built tower", feedback=False)[0].id == 0
+    asker = Asker(index, nlp)
+    assert asker.retrieve("built tower")[0].id == 1
+    best = asker("Who built the tower?")[0]
+    assert (best.text, best.source, best.line) == ("Tom Reed", 1, 2)
+
+
 def test_squads_scores():
     assert answer_scores("The Old, Boat", ["old boat", "ferry"]) == (1, 1)
     assert answer_scores("old red boat", ["a boat"]) == (0, 0.5)
@@ -153,13 +178,26 @@ def test_a_networks_gradient(name):
     assert_gradient(train(nlp, examples(nlp), steps=1).get_pipe(NAME), examples(nlp)[-4:])
 
 
+def test_training_leaves_out_only_sentences_without_the_answer():
+    pipe = train(nlp := network("BiLSTMReader"), examples(nlp), steps=1).get_pipe(NAME)
+    gold = pipe.read_gold(examples(nlp))
+    (words, found), is_kept = shortened(pipe.model, gold.words, gold.targets)
+    whole, starts = compare(pipe.model, gold.words), gold.words.sentences.offsets
+    assert not is_kept.all()
+    for start, answers in zip(starts, gold.targets, strict=False):
+        assert all(is_kept[start + first : start + end].all() for first, end in answers)
+    assert (found.features[: is_kept.sum()] == whole.features[: len(is_kept)][is_kept]).all()
+    assert (words.sentences.words[found.asking] == gold.words.sentences.words[whole.asking]).all()
+
+
 def test_a_network_learns_and_is_saved(name, tmp_path):
     nlp = network(name)
     train(nlp, examples(nlp)[8:], steps=120).to_disk(tmp_path)
     loaded = spacy.load(tmp_path)
     assert loaded.evaluate(examples(loaded)[8:])["spans_answers_f"] > 0.8
     assert not asked(loaded, " ", "Who?").spans["answers"]
-    assert loaded.get_pipe(NAME).nbest(loaded(STORY * 5), 1, "Who left?")
+    for question in ("Who left?", "how", "What is", "x", "The - of?"):
+        assert loaded.get_pipe(NAME).nbest(loaded(STORY * 2), 1, question)
 
 
 @pytest.mark.parametrize("device", DEVICES)
