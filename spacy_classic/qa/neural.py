@@ -16,13 +16,15 @@ from ..errors import ClassicError
 from ..features.ranking import top_indices
 from ..layers import GoldBatch, NeuralComponent, Words
 from ..layers.two_texts import in_vocab, whole_texts
+from .bilstm import shortened
 from .model import Found
-from .networks import NAME, has_published_head
+from .networks import NAME, NEVER, has_published_head
 from .ranker import softmax
 from .reading import Reading, gold_answers
 from .view import GROUP, get_question
 
 MAX_WORDS, EDGES = 30, 30  # of an answer, and the likeliest starts and ends that are joined
+RUN = 64  # the texts that are read at once
 
 
 class NeuralReader(Reading, NeuralComponent):
@@ -76,10 +78,10 @@ class NeuralReader(Reading, NeuralComponent):
             for i, doc in enumerate(docs)
             if doc.text.strip() and any(map(str.isalnum, questions[i]))
         ]
-        if asked:
-            words = self._input([docs[i] for i in asked], [questions[i] for i in asked])
+        for run in (asked[i : i + RUN] for i in range(0, len(asked), RUN)):
+            words = self._input([docs[i] for i in run], [questions[i] for i in run])
             scores = self.model.ops.to_numpy(self.model.predict(words))
-            for i, (start, end) in zip(asked, pairwise(words.sentences.offsets), strict=False):
+            for i, (start, end) in zip(run, pairwise(words.sentences.offsets), strict=False):
                 found[i] = _spans(scores[start:end], k)
         return found
 
@@ -92,7 +94,18 @@ class NeuralReader(Reading, NeuralComponent):
         self.write(asked, predictions)
 
     def learn(self, examples: list[Example], model: Any) -> float:
-        return super().learn(taught, model) if (taught := self._taught(examples)) else 0.0
+        if not (taught := self._taught(examples)):
+            return 0.0
+        if self.reads_docs:
+            return super().learn(taught, model)
+        gold = self.read_gold(taught)
+        X, is_kept = shortened(self.model, gold.words, gold.targets)
+        scores, backprop = self.model.begin_update(X)
+        whole = np.full((len(is_kept), 2), NEVER, np.float32)
+        whole[is_kept] = self.model.ops.to_numpy(scores)
+        loss, gradient = self.get_loss(gold, whole)
+        backprop(gradient[self.model.ops.asarray(np.flatnonzero(is_kept))])
+        return loss
 
     def read_gold(self, examples: list[Example]) -> GoldBatch:
         docs = [example.reference for example in examples]
