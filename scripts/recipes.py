@@ -510,7 +510,7 @@ RECIPES |= {
         {"classic_qa": "BiLSTMReader"},
         _QUESTIONS,
         updates=Updates(
-            9000, eval_frequency=1000, patience=4000, learn_rate=0.002, dropout=0.2, batch=4000
+            18000, eval_frequency=1500, patience=4500, learn_rate=0.002, dropout=0.15, batch=4400
         ),
     ),
     "transformer_qa": Recipe(
