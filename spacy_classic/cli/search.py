@@ -13,7 +13,7 @@ import typer
 
 from ..errors import ClassicError, line_error
 from ..formats.documents import is_table
-from ..io import json_values, tables
+from ..io import tables
 from ..io.files import source_name, suffix, whole_lines
 from ..search import Hit, Index, evaluate_run, read_judgements, run_lines
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
@@ -93,8 +93,7 @@ def search(
 
 def read_queries(path: Path, encoding: str) -> dict[str, str]:
     """Return the queries by their ids: a table's, those before a tab, or the lines' numbers."""
-    if suffix(path) in (".csv", ".xlsx", *json_values.SUFFIXES):
-        column = _query_column(path, encoding)
+    if column := _query_column(path, encoding):
         rows = tables.read_table(path, [column], encoding)
         found = [
             (r.line, r.text("id") or r.text("_id") or str(r.line), r.text(column)) for r in rows
@@ -112,12 +111,13 @@ def read_queries(path: Path, encoding: str) -> dict[str, str]:
     return queries
 
 
-def _query_column(path: Path, encoding: str) -> str:
-    for column in QUERY_COLUMNS[:-1]:
+def _query_column(path: Path, encoding: str) -> str | None:
+    """None for a file that is no table, or is TSV without a header."""
+    for column in QUERY_COLUMNS if is_table(path) else ():
         with suppress(ClassicError):
             next(tables.read_table(path, [column], encoding), None)
             return column
-    return QUERY_COLUMNS[-1]
+    return "text" if is_table(path) and suffix(path) not in (".tsv", ".tab") else None
 
 
 def place(id: object, line: int) -> str:

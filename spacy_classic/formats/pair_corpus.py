@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..alignment.view import set_target, stored
-from ..errors import ClassicError
+from ..errors import ClassicError, line_error
+from ..io.files import source_name
 from ..io.tables import read_table, to_number
 from ..pairs import MATCH
 from .gold_corpus import GoldCorpus
@@ -37,13 +39,21 @@ class PairCorpus(GoldCorpus):
         rows = list(read_table(path, [self.text_column, self.target_column], self.encoding))
         labels = ["1"] * len(rows)
         if self.label_column and any(row.get(self.label_column) is not None for row in rows):
-            labels = [" ".join(row.text(self.label_column).split()) for row in rows]
+            labels = [normalize("NFC", " ".join(r.text(self.label_column).split())) for r in rows]
         elif self.label_column and any(len(row.cells) > 2 for row in rows):
             raise ClassicError(
                 f"{path} has no column {self.label_column!r}. Name it by label_column, or set that "
                 "to null if every pair matches."
             )
-        cats = _cats(set(labels) - {""})
+        numbers = {label: _number(label) for label in set(labels) - {""}}
+        if any(number and not number.is_integer() for number in numbers.values()):
+            for row, label in zip(rows, labels, strict=True):
+                if label and numbers[label] is None:
+                    cause = (
+                        f"{label!r} is not a rating, as others are. Correct it or leave it empty."
+                    )
+                    raise line_error(source_name(path), row.line, cause)
+        cats = _cats(set(numbers))
         for row, label in zip(rows, labels, strict=True):
             if label and row.text(self.target_column).strip():
                 doc = row_doc(row, self.text_column, nlp.make_doc, path)
@@ -55,6 +65,12 @@ class PairCorpus(GoldCorpus):
         if "words" in (attrs := stored(gold)):
             set_target(doc, attrs["words"])
             stored(doc)["spaces"] = attrs["spaces"]
+
+
+def _number(label: str) -> float | None:
+    with suppress(ValueError):
+        return to_number(label)
+    return None
 
 
 def _cats(labels: set[str]) -> dict[str, dict[str, float]]:

@@ -1,8 +1,9 @@
 """Texts with a question and its answers: SQuAD's JSON, or a table with a row for each question."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,8 @@ class QuestionCorpus(GoldCorpus):
             yield from read_table(path, ["question"], self.encoding)
             return
         for line, value in json_values.read_values(path, self.encoding):
+            if json_values.has_surrogate(value):
+                raise line_error(source_name(path), line, "a text has half of a surrogate pair.")
             try:
                 if "question" in value:
                     rows = [dict(value)]
@@ -67,24 +70,26 @@ class QuestionCorpus(GoldCorpus):
             yield from (Row(line, cells) for cells in rows)
 
 
-def _answers(cell: Any) -> list[tuple[str, int | None]]:
+def _answers(cell: Any) -> list[tuple[str, str]]:
+    """Each one's text and its start, which may be empty."""
     if isinstance(cell, dict) and isinstance(cell["text"], list):  # as Hugging Face has them
-        return list(
-            zip(cell["text"], cell.get("answer_start") or [None] * len(cell["text"]), strict=False)
-        )
-    items = cell if isinstance(cell, list) else [cell]
-    pairs = (
-        (a["text"], a.get("answer_start")) if isinstance(a, dict) else (cell_text(a), None)
-        for a in items
-    )
-    return [(text, start) for text, start in pairs if text.strip()]
+        pairs = list(zip_longest(cell["text"], cell.get("answer_start") or ()))
+    else:
+        items = cell if isinstance(cell, list) else [cell]
+        pairs = [
+            (a["text"], a.get("answer_start")) if isinstance(a, dict) else (a, "") for a in items
+        ]
+    return [(cell_text(text), cell_text(start)) for text, start in pairs if cell_text(text).strip()]
 
 
-def _span(doc: Doc, text: str, start: int | None) -> Span:
-    whole = doc.text
-    if start is None or not whole.startswith(text, start):
-        start = whole.find(text := text.strip())
-        start = whole.lower().find(text.lower()) if start < 0 else start
+def _span(doc: Doc, text: str, place: str) -> Span:
+    """Without a start that fits, it is the first match: of whole words, if there is one."""
+    whole, given = doc.text, re.fullmatch(r"(\d{1,9})(\.0)?", place)
+    if not whole.startswith(text, start := int(given[1]) if given else len(whole)):
+        letters = re.escape(text := text.strip())
+        words = rf"(?<!\w){letters}(?!\w)"
+        found = (re.search(p, whole, case) for p in (words, letters) for case in (0, re.IGNORECASE))
+        start = next((match.start() for match in found if match), -1)
     span = doc.char_span(start, start + len(text), alignment_mode="expand") if start >= 0 else None
     if not span:
         raise ClassicError(f"the answer {text!r} is not in the text.")

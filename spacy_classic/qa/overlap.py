@@ -61,7 +61,7 @@ def _compare(
     pairs = np.zeros((n + 1, m + 1), bool)  # whether the words before two places match too
     pairs[1:-1, 1:-1] = same[1:, 1:] & same[:-1, :-1]
     for rows, words, axis in ((of_text, text, 1), (of_question, asked, 0)):
-        matches, is_paired = same.any(axis), pairs.any(axis)
+        matches, is_paired = same.max(axis), pairs.max(axis)
         rows.T[:N_SHARED] = (
             *(exact.any(axis), matches, matches * words.weight, words.weight),
             *((cosines * ~same).max(axis).clip(min=0) ** 2, is_paired[:-1], is_paired[1:]),

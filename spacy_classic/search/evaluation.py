@@ -1,14 +1,17 @@
 """TREC's runs and judgements, and the measures of trec_eval."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from math import isfinite, log2
 from pathlib import Path
 from urllib.parse import quote
 
 from ..errors import ClassicError, line_error
 from ..io.files import source_name, whole_lines
+from ..io.tables import read_table, to_number
 
 MAX_LINE = 10_000
+BEIR_COLUMNS = ("query-id", "corpus-id", "score")
 Table = dict[str, dict[str, float]]  # for each query, the score or the grade of some documents
 
 
@@ -30,8 +33,12 @@ def read_run(path: str | Path, encoding: str = "utf-8") -> Table:
 
 
 def read_judgements(path: str | Path, encoding: str = "utf-8") -> Table:
-    """Read lines of `query 0 document grade`, or BEIR's, which lack the 0 and have a header."""
-    return _read(Path(path), encoding, {4: (0, 2, 3), 3: (0, 1, 2)}, "query 0 document grade")
+    """Read lines of `query 0 document grade`, with or without the 0, or BEIR's table."""
+    path, layouts = Path(path), {4: (0, 2, 3), 3: (0, 1, 2)}
+    table = _read_beir(path, encoding) or _read(path, encoding, layouts, "query 0 document grade")
+    if not table:
+        raise ClassicError(f"{source_name(path)} holds no judgements.")
+    return table
 
 
 def evaluate_run(
@@ -63,7 +70,24 @@ def _discounted(gains: Iterable[float]) -> float:
     return sum(gain / log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
-def _read(path: Path, encoding: str, layouts: dict[int, tuple[int, ...]], form: str) -> Table:
+def _read_beir(path: Path, encoding: str) -> Table:
+    """Empty for a file without BEIR's header. A pipe can be read only once, and so as lines."""
+    table: Table = {}
+    rows = read_table(path, BEIR_COLUMNS, encoding)
+    try:
+        first = list(islice(rows, path.is_file()))
+    except ClassicError:
+        return table
+    for row in chain(first, rows) if first else ():
+        query, id, grade = (row.text(column).strip() for column in BEIR_COLUMNS)
+        try:
+            table.setdefault(query, {})[id] = to_number(grade)
+        except ValueError:
+            raise line_error(source_name(path), row.line, f"{grade!r} is not a grade.") from None
+    return table
+
+
+def _read(path: Path, encoding: str, layouts: Mapping[int, tuple[int, ...]], form: str) -> Table:
     table: Table = {}
     for n, line in enumerate(whole_lines(path, encoding, limit=MAX_LINE), 1):
         cells = line.split()

@@ -8,15 +8,20 @@ from spacy.tokens import DocBin
 
 import helpers
 from fuzzing import samples
+from spacy_classic.cli.search import read_queries
 from spacy_classic.formats.corefud import to_corefud
 from spacy_classic.formats.corpus import Corpus
-from spacy_classic.formats.documents import DocumentCorpus
+from spacy_classic.formats.documents import DocumentCorpus, read_documents
+from spacy_classic.formats.fact_questions import FactQuestionCorpus
 from spacy_classic.formats.line_corpus import LineCorpus
+from spacy_classic.formats.pair_corpus import PairCorpus
 from spacy_classic.formats.parallel_corpus import ParallelCorpus
+from spacy_classic.formats.squad import QuestionCorpus
 from spacy_classic.formats.table_corpus import TableCorpus
 from spacy_classic.io import storage
 from spacy_classic.lexical import WordNet
 from spacy_classic.lm import NgramModel
+from spacy_classic.search import Index, evaluate_run, read_judgements, read_run, run_lines
 from spacy_classic.sentiment.lexicon_files import read_lexicon
 from spacy_classic.sentiment.rules import SentimentModel, SentimentSettings, sentiment_state
 from spacy_classic.spans.gazetteer import Gazetteers
@@ -86,6 +91,25 @@ def wordnet(path):
     return net.base_forms("left", "v"), Lesk(untrained_lesk(from_wordnet(net, ()), None))
 
 
+def indexed(path):
+    texts = {source: text for text, source, _ in read_documents([path], None, None, "utf-8")}
+    return [hit.row() for hit in Index.build(texts, passage_words=10).search("the port of Cork")]
+
+
+def ranking(path):
+    run = read_run(path)
+    return list(run_lines(run)), evaluate_run(run, {"q1": {"a": 1}})
+
+
+def judgements(path):
+    return evaluate_run({"q1": {"a": 2.0, "b": 1.0}}, read_judgements(path))
+
+
+def facts(path):
+    pipe = blank("xx").create_pipe("classic_kb_qa", config={"facts": str(path)})
+    return pipe.read("What is the population of Cork?"), pipe.run("all")
+
+
 def _each(read, *names):
     return dict.fromkeys(names, read)
 
@@ -112,6 +136,14 @@ READERS = {
     "tags.csv": partial(read_dictionary, encoding="utf-8"),
     **_each(senses, "glossary.csv", "counted.jsonl"),
     "terms.csv": terms,
+    **_each(indexed, "notes.md", "notes.jsonl"),
+    **_each(partial(read_queries, encoding="utf-8"), "queries.tsv", "queries.csv"),
+    "run.trec": ranking,
+    **_each(judgements, "qrels", "qrels.tsv"),
+    **_each(partial(corpus, reader=QuestionCorpus), "squad.json", "asked.jsonl", "asked.csv"),
+    **_each(partial(corpus, reader=PairCorpus), "pairs.csv", "rated.tsv"),
+    **_each(facts, "facts.tsv", "facts.nt"),
+    "fact-questions.jsonl": partial(corpus, reader=FactQuestionCorpus),
     **_each(wordnet, "data.noun", "data.adj", "index.noun", "cntlist.rev", "verb.exc"),
 }
 

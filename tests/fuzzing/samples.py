@@ -128,6 +128,28 @@ ngram 3=1
     "mpqa.tff": "type=weaksubj len=1 word1=bad priorpolarity=negative\n"
     "type=strongsubj len=1 word1=good priorpolarity=positive\n",
     "positive-words.txt": "; A comment\ngood\nfine\n",
+    "notes.md": "# Ports\n\nCork has a port, as has Hull.\nThe ferry leaves the port of Cork.\n",
+    "notes.jsonl": '{"text": "Cork has a port.", "id": 1}\n{"text": "Leeds has none."}\n',
+    "queries.tsv": "id\ttext\nq1\tthe port\nq2\ta boat\n",
+    "queries.csv": "id,question\nq1,Who left?\nq2,When?\n",
+    "run.trec": "q1 Q0 a 1 2.5 ours\nq1 Q0 b 2 1e-2 ours\nq2 Q0 a 1 -3 ours\n",
+    "qrels": "q1 0 a 1\nq1 0 b 2\nq2 0 a -1\n",
+    "qrels.tsv": "query-id\tcorpus-id\tscore\nq1\ta\t1\nq1\tb\t0\n",
+    "squad.json": """{
+"data": [{"title": "A", "paragraphs": [{"context": "Anna left Cork.", "qas": [
+  {"id": "1", "question": "Who left?", "answers": [{"text": "Anna", "answer_start": 0}]},
+  {"id": "2", "question": "Why?", "answers": [], "is_impossible": true}]}]}]}
+""",
+    "asked.jsonl": """\
+{"question": "Who?", "context": "Anna left", "answers": {"text": ["Anna"], "answer_start": [0]}}
+{"question": "When?", "context": "In 1998", "answers": [1998]}
+""",
+    "asked.csv": "question,context,answer\nWho left?,Anna left Cork.,Anna\nWhy?,Anna left.,\n",
+    "rated.tsv": "text\ttarget\tlabel\nA boat\tA ship\t4.5\nA boat\tA cat\t0.25\n",
+    "facts.nt": r"""<http://x/Cork> <http://x#population> "224000"^^<http://x/integer> .
+<http://x/Cork> <http://x#label> "Corcaigh \u00e9 \"a\""@ga .
+_:b1 <http://x/near> <http://x/New%20York> . # A comment
+""",
     "tags.csv": 'word,tags\nthe,DT\nport,"NN, VB"\n",",","\n',
 }
 

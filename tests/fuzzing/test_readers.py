@@ -87,6 +87,11 @@ FAULTS = {
     "line 2: this is not a word with": changed("index.noun", "0 003", "0 002"),
     "line 4: the index does not list": changed("index.noun", "place n 1 1 ~ 1 0 003\n", ""),
     "no line starts with '009'": changed("data.noun", "@ 003", "@ 009"),
+    "line 1: .* has half": changed("squad.json", "Anna left", "Anna \\ud800"),
+    "line 2: a line must be `query 0": changed("qrels", "b 2", "b 1e999"),
+    "line 3: 'n/a' is not a rating": changed("rated.tsv", "0.25", "n/a"),
+    "line 2: .* its answers cannot be read": changed("asked.jsonl", "[1998]", '[{"txt": 1}]'),
+    "qrels holds no": ("qrels", "# None\n"),
     "line 1: this does not end in a count": changed("cntlist.rev", "1 5", "1 -5"),
 }
 

@@ -139,13 +139,16 @@ def test_squads_scores():
 
 
 def test_the_forms_of_a_corpus(tmp_path):
+    spacy_classic.register_extensions()
     qa = {"question": "Who?", "answers": [{"text": "Ann", "answer_start": 8}]}
     whole = {"data": [{"paragraphs": [{"context": "Ann saw Ann", "qas": [qa]}]}]}
     flat = qa | {"context": "Ann saw Ann", "answers": {"text": ["Ann"], "answer_start": [8]}}
     for name, text, start in [
         ("a.json", json.dumps(whole, indent=1), 2),
         ("b.jsonl", json.dumps(flat), 2),
+        ("b.jsonl", json.dumps(flat).replace("[8]", "[8.0]"), 2),
         ("c.csv", "Question;Text;Answer\nWho?;Ann saw Ann;ann\n", 0),
+        ("c.csv", "Question;Text;Answer\nWho?;Anna saw Ann;Ann\n", 2),
     ]:
         (tmp_path / name).write_text(text)
         (example,) = QuestionCorpus(tmp_path / name)(spacy.blank("en"))

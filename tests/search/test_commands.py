@@ -5,6 +5,7 @@ import pytest
 
 from helpers import invoke
 from spacy_classic import ClassicError
+from spacy_classic.cli.search import read_queries
 from spacy_classic.search import Index, evaluate_run, read_judgements, read_run, run_lines
 
 
@@ -67,6 +68,15 @@ def test_a_run_is_scored(tmp_path):
     (tmp_path / "qrels").write_text("q1 0 2 1\nq1 0 2 high\n")
     with pytest.raises(ClassicError, match="qrels, line 2"):
         read_judgements(tmp_path / "qrels")
+
+
+def test_queries_and_judgements_as_a_spreadsheet_saves_them(tmp_path):
+    (path := tmp_path / "a.tsv").write_text('My queries\n\nText\tID\tNote\n"a cat"\tq1\tx\n')
+    assert read_queries(path, "utf-8") == {"q1": "a cat"}
+    path.write_text('q1\t"a cat" again\n')
+    assert read_queries(path, "utf-8") == {"q1": '"a cat" again'}
+    path.write_text("Score\tQuery-ID\tCorpus-ID\n2\tq1\ta.txt, line 3\n")
+    assert read_judgements(path) == {"q1": {"a.txt, line 3": 2}}
 
 
 def test_the_measures_are_those_of_ir_measures(tmp_path):
