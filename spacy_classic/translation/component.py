@@ -152,13 +152,15 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
         With `transfer`, the words are first put in the target language's order.
         """
         model = self.get_model()
-        words = self.reorder(sent) if transfer else _words(self.upstream.tokenize(sent))
-        return model.detokenizer(model.word_by_word(list(map(form, words))))
+        given = self.as_doc(sent) if transfer else self.upstream.tokenize(sent)
+        sentences = _sentences(given) if isinstance(given, Doc) else [_words(given)]
+        sentences = self._reordered(sentences) if transfer else sentences
+        found = (model.word_by_word(list(map(form, words))) for words in sentences)
+        return model.detokenizer.join_sentences([(to, model.detokenizer(to)) for to in found])
 
     def reorder(self, sent: Sentence) -> list[Token]:
         """Return the words of a parsed sentence in the order that the transfer rules give."""
-        rules, words = self._transfer(), _words(self.as_doc(sent))
-        return [words[i] for i in rules.order(parse_of(words, self.name))]
+        return self._reordered([_words(self.as_doc(sent))])[0]
 
     def saved_state(self) -> State:
         """The glossary is saved even before there is a model."""
@@ -198,6 +200,10 @@ class Translator(Component[TranslatorSettings, TranslationModel]):
                 "`model.transfer = true`, as configs/transfer.cfg does."
             )
         return rules
+
+    def _reordered(self, sentences: list[list[Token]]) -> list[list[Token]]:
+        rules = self._transfer()
+        return [[words[i] for i in rules.order(parse_of(words, self.name))] for words in sentences]
 
     def _translate(self, sentences: Iterable[list[Token]], k: int) -> Iterator[list[Translation]]:
         model = self.get_model()

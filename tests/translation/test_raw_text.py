@@ -117,7 +117,7 @@ def test_the_translator_takes_and_gives_raw_text(tmp_path):
     assert doc._.translation == "Le bateau est vieux. La maison est rouge."
     assert doc.spans["translation"][0].label_.startswith("Le")
     assert translator.nbest(doc[:5], 2)[0][0].text == "Le bateau est vieux."
-    assert translator.word_by_word(nlp("boat.")) == "Bateau."
+    assert translator.word_by_word("Boat. Boat.") == "Bateau. Bateau."
     assert nlp.evaluate(examples)["bleu"] > 0.9
     translator.add_glossary({"boat": "iBoat . fr"})
     assert nlp("Boat.")._.translation == "iBoat . fr."
