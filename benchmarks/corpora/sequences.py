@@ -1,7 +1,9 @@
-"""Pairs of sequences: Multi30k's captions, CMUdict's words, and Stack Exchange's questions."""
+"""Sequences: WikiText-2, Multi30k's captions, CMUdict's words, and Stack Exchange's questions."""
 
 from collections.abc import Iterable
 from pathlib import Path
+
+from spacy_classic.lm import read_sentences
 
 from . import find, scratch
 from .pairs import titles
@@ -10,6 +12,11 @@ CMUDICT = {"train": "train-dev-20-21", "dev": "train-dev-1-21", "test": "test"}
 MULTI30K = {"train": "train", "dev": "val", "test": "test_2016_flickr"}
 
 Pairs = list[tuple[str, str]]
+
+
+def articles(split: str) -> list[str]:
+    """Return the lines of one split of WikiText-2."""
+    return list(read_sentences(find(f"assets/wikitext-2/wiki.{split}.tokens"), "utf-8"))
 
 
 def captions(split: str) -> Pairs:

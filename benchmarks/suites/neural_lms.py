@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from corpora import find, scratch
+from corpora import scratch
+from corpora.sequences import articles
 from harness.measure import cpu_seconds, in_new_process, peak_megabytes
 from harness.results import Row
 from harness.tables import table
-from spacy_classic.lm import LanguageModel, estimate, perplexity, read_sentences
+from spacy_classic.lm import LanguageModel, estimate, perplexity
 from spacy_classic.lm.neural import ARCHITECTURES, train
 
 
@@ -35,13 +36,8 @@ def transformer() -> Iterator[Row]:
     yield {"WikiText-2": "Transformer"} | in_new_process(_row, "transformer")
 
 
-def lines(split: str) -> list[str]:
-    """Return the lines of one split."""
-    return list(read_sentences(find(f"assets/wikitext-2/wiki.{split}.tokens"), "utf-8"))
-
-
 def _row(architecture: str) -> Row:
-    taught, dev, test = map(lines, ("train", "valid", "test"))
+    taught, dev, test = map(articles, ("train", "valid", "test"))
     seconds, model = cpu_seconds(
         partial(train, held_out=dev), taught, ARCHITECTURES[architecture]()
     )

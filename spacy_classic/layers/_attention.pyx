@@ -105,6 +105,13 @@ cdef class Heads:
                 n = self.ends[s] - self.starts[s]
                 for head in range(self.width // d):
                     left, top = head * d, self.offsets[s]
+                    if n and self.offsets[s + 1] == top + 1:  # as in decoding
+                        self.kernels.attend_once(
+                            &outputs[top, left], part(self.Q, top, left).at,
+                            part(self.K, self.starts[s], left), part(self.V, self.starts[s], left),
+                            n, d, self.scale, P,
+                        )
+                        continue
                     self.kernels.pack(transposed(part(self.K, self.starts[s], left)), d, n, keys)
                     self.kernels.pack(part(self.V, self.starts[s], left), n, d, values)
                     while top < self.offsets[s + 1]:

@@ -122,7 +122,8 @@ def fit(network: Model, task: Task, settings: Fitting, seed: int, title: str) ->
     try:
         with bar, np.errstate(all="ignore"):
             for batch, share, is_trial in _steps(task, settings.epochs, seed):
-                rate = min(1, (trials.steps + 1) / WARM_UP, 3.1 - 3 * done / settings.epochs)
+                warm_up = min(WARM_UP, settings.epochs / share / 4)
+                rate = min(1, (trials.steps + 1) / warm_up, 3.1 - 3 * done / settings.epochs)
                 trials.follow(task.learn(batch, settings.learn_rate * rate / 2**trials.failed))
                 done += share
                 bar.update(share * (1 - 1e-9))  # rounding must not take it past the end

@@ -44,6 +44,10 @@ cdef extern from "dense.h" nogil:
             float* d_x, float* d_gain, float* d_bias, const float* d_y, const float* unit,
             const float* gain, float scale, int64_t n,
         ) nogil
+        void attend_once(
+            float* y, const float* query, Strided K, Strided V, int64_t n, int64_t d, float scale,
+            float* p,
+        ) nogil
 
 
 cdef const Kernels* kernels() noexcept nogil

@@ -52,6 +52,8 @@ typedef struct {
                        const float *gain, const float *bias, float epsilon, int64_t n);
     void (*normalize_back)(float *d_x, float *d_gain, float *d_bias, const float *d_y,
                            const float *unit, const float *gain, float scale, int64_t n);
+    void (*attend_once)(float *y, const float *query, Strided K, Strided V, int64_t n, int64_t d,
+                        float scale, float *p);
 } Kernels;
 
 #endif

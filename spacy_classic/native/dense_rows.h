@@ -51,6 +51,16 @@ TARGET static void NAMED(softmax)(float *x, float scale, int64_t n) {
     for (int64_t i = 0; i < n; i++) x[i] *= share;
 }
 
+/* y[d] = the attention of one query to n > 0 keys, which are not worth packing. p has room for n. */
+TARGET static void NAMED(attend_once)(float *__restrict y, const float *query, Strided K, Strided V,
+                                      int64_t n, int64_t d, float scale, float *p) {
+    for (int64_t j = 0; j < n; j++) p[j] = NAMED(total)(query, K.at + j * K.down, d);
+    NAMED(softmax)(p, scale, n);
+    memset(y, 0, d * sizeof(float));
+    for (int64_t j = 0; j < n; j++)
+        for (int64_t i = 0; i < d; i++) y[i] = MUL_ADD(p[j], V.at[j * V.down + i], y[i]);
+}
+
 /* Turn d from the gradient of p = softmax(scale x) into that of x. */
 TARGET static void NAMED(softmax_back)(float *__restrict d, const float *__restrict p, float scale,
                                        int64_t n) {

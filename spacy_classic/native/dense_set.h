@@ -25,6 +25,7 @@ static const Kernels NAMED(kernels) = {
     NULL, NULL,
 #endif
     NAMED(softmax), NAMED(softmax_back), NAMED(gelu), NAMED(normalize), NAMED(normalize_back),
+    NAMED(attend_once),
 };
 
 #undef Floats

@@ -62,7 +62,8 @@ def train(
         raise ClassicError("There is nothing to learn from. Check max_length and min_count.")
     if skipped := len(taught) - len(coded):
         limit = f"max_length, {settings.max_length} units"
-        print(f"Warning: {skipped:,} pairs are left out, being past {limit}.", file=sys.stderr)
+        left = "1 pair is" if skipped == 1 else f"{skipped:,} pairs are"
+        print(f"Warning: {left} left out, being past {limit}.", file=sys.stderr)
     once = [
         np.array([bool(tried) and side[unit] == 1 for unit in units])
         for side, units in zip(counts, (sources, targets), strict=True)

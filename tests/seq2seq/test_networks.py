@@ -60,9 +60,10 @@ def loss_and_gradients(model, dropout=0.0):
 
 @every_architecture
 def test_the_gradient_equals_finite_differences(name):
-    """Along a random direction in each array, with dropout. A Norm works in float32 alone."""
-    step, tolerance = (1e-3, 0.02) if "transformer" in name else (1e-5, 1e-4)
-    model = network(name, "float32" if "transformer" in name else "float64")
+    """Along a random direction in each array, with dropout. Some layers lack float64."""
+    is_single = "transformer" in name or name == "none"
+    step, tolerance = (1e-3, 0.02) if is_single else (1e-5, 1e-4)
+    model = network(name, "float32" if is_single else "float64")
     _, gradients = loss_and_gradients(model, 0.2)
     random, slopes, expected = np.random.default_rng(0), [], []
     for (layer, param), gradient in zip(params(model), gradients, strict=True):

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self, TypedDict
 
 import numpy as np
 from numpy import ndarray
+from scipy.optimize import minimize_scalar
 
 from ...errors import ClassicError
 from ...features.given import Words
@@ -22,7 +23,6 @@ from .networks import LSTMNetwork, Network, TransformerNetwork, WindowNetwork
 from .settings import ARCHITECTURES
 
 NETWORKS = {"window": WindowNetwork, "lstm": LSTMNetwork, "transformer": TransformerNetwork}
-EM_ROUNDS = 100
 
 
 def _is_ranking(state: Any) -> bool:
@@ -124,10 +124,9 @@ class NeuralModel(LanguageModel):
         if not len(text := model.encode(held_out)):
             raise ClassicError("There are no held-out sentences to fit the weight on.")
         ours, theirs = np.exp(model._own_log_probs(text)), 10.0 ** ngrams.log10_probs(text)
-        ours, theirs, weight = ours[text != BOS], theirs[text != BOS], 0.5
-        for _ in range(EM_ROUNDS):
-            weight = float(np.mean(weight * theirs / ((1 - weight) * ours + weight * theirs)))
-        return type(self)(state | {"ngrams": ngrams.state, "ngram_weight": weight})
+        ours, theirs = ours[text != BOS], theirs[text != BOS]
+        best = minimize_scalar(lambda w: -np.log((1 - w) * ours + w * theirs).sum(), bounds=(0, 1))
+        return type(self)(state | {"ngrams": ngrams.state, "ngram_weight": float(best.x)})
 
     def _own_log_probs(self, text: ndarray) -> ndarray:
         result = np.zeros(len(self.checked(text)))

@@ -72,7 +72,7 @@ class WindowSettings(NeuralSettings):
     """A feed-forward network over the vectors of the last few words."""
 
     architecture = "window"
-    epochs: int = 8
+    epochs: int = 6
     batch: int = 2048
     dropout: float = 0.2
     width: int = 192
@@ -106,7 +106,7 @@ class TransformerSettings(NeuralSettings):
     """A Transformer decoder, which sees up to `window` words of its line."""
 
     architecture = "transformer"
-    epochs: int = 10
+    epochs: int = 6
     batch: int = 2048
     dropout: float = 0.15
     width: int = 256
