@@ -47,8 +47,10 @@ nav:
       - questions.md
       - knowledge-bases.md
       - language-models.md
+      - neural-language-models.md
       - alignment.md
       - translation.md
+      - seq2seq.md
       - neural.md
       - transformers.md
       - reasons.md

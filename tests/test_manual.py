@@ -101,6 +101,8 @@ def test_shell(page):
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         if not any(re.search(pattern, line) for pattern in ELSEWHERE):
             brief = "--training.max_steps 1" if line.startswith("spacy train") else ""
+            if brief and "seq2seq.cfg" in line:
+                brief += " --components.classic_seq2seq.model.epochs 1"
             result = subprocess.run(
                 ["bash", "-o", "pipefail", "-c", line],
                 env=os.environ | {"PATH": path, "SPACY_CONFIG_OVERRIDES": brief},

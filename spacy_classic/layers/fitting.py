@@ -208,6 +208,10 @@ def started(network: Model, device: str = "auto") -> Model:
 
 def with_weights(network: Model, weights: Weights) -> Model:
     """Give a network what `weights_of` returned, and return it. A misfit is a ValueError."""
+    widest = max(max(array.shape, default=0) for array in weights.values())
+    sizes = [layer.get_dim(name) for layer, _ in _params(network) for name in layer.dim_names]
+    if len(_params(network)) != len(weights) or max(sizes, default=0) > widest:
+        raise ValueError("its weights do not fit its settings")  # before room is made for those
     with seeded(0):
         params = _params(network.initialize())
     for i, (layer, name) in enumerate(params):

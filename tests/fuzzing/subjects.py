@@ -21,6 +21,9 @@ BEFORE = {
     "classic_qa": ["classic_crf_tagger", "classic_dep_parser", "classic_ner"],
     "wordnet": ["classic_crf_tagger", "classic_lemmatizer"],
 }
+LOG_LINEAR = {"@architectures": "spacy_classic.LogLinearLM.v1", "epochs": 1, "ngram_order": 2}
+POINTER = {"@architectures": "spacy_classic.TransformerSeq2Seq.v1", "copy": True, "epochs": 1}
+POINTER |= {"width": 4, "hidden": 4, "depth": 1, "source_units": "subwords"}
 TEXT = "Anna left the old port, and she saw the Zorblax in Cork. The food was not very good!"
 
 
@@ -52,6 +55,8 @@ def variants(folder):
         "dictionary": ("classic_hmm_tagger", {"model": {"dictionary": str(folder / "tags.csv")}}),
         "lexicalized": ("classic_pcfg_parser", {"kind": "lexicalized"}),
         "model2": ("classic_aligner", {"model": {"models": ["model2"]}, "symmetrize": "grow-diag"}),
+        "log-linear": ("classic_neural_lm", {"model": LOG_LINEAR}),
+        "pointer": ("classic_seq2seq", {"model": POINTER}),
         "morphology": ("classic_crf_tagger", {}),
         "tfidf": ("classic_textcat", {"model": {"weighting": "tfidf", "surface": True}}),
         "treebank": ("classic_pcfg_parser", {"kind": "treebank"}),
@@ -62,7 +67,7 @@ def variants(folder):
 NAMES = [
     *FACTORIES,
     *("categories", "dictionary", "lexicalized", "model2", "morphology", "tfidf", "treebank"),
-    *("wordnet", "doc2vec", "nmf vectors", "nmf topics"),
+    *("wordnet", "doc2vec", "nmf vectors", "nmf topics", "log-linear", "pointer"),
 ]
 
 
@@ -107,6 +112,8 @@ class Subject:
         }
         if self.factory == "classic_qa":
             calls["explain"] = [doc[:1]]
+        if self.factory == "classic_seq2seq":
+            calls |= {"sample": [doc], "log_prob": [doc, "le port"], "attention": [doc]}
         for name, arguments in calls.items():
             if hasattr(pipe, name) and (arguments or name == "sample"):
                 with suppress(ClassicError):

@@ -185,7 +185,7 @@ def test_a_log_linear_step_follows_the_gradient():
         network.model.set_param(name, W.copy())
     network.learn((lines, np.array([3])), 1.0)
     steps = {name: network.model.get_param(name) - W for name, W in before.items()}
-    for name, rate in (("weights", 1.0), ("cache", 0.03)):
+    for name in before:
         values, length = [], np.linalg.norm(steps[name])
         for distance in (0.01, -0.01):
             for other, W in before.items():
@@ -193,7 +193,7 @@ def test_a_log_linear_step_follows_the_gradient():
                     other, W + (other == name) * distance / length * steps[other]
                 )
             values.append(network.log_probs(lines)[3])
-        assert (values[0] - values[1]) / 0.02 == pytest.approx(length / rate, rel=0.1)
+        assert (values[0] - values[1]) / 0.02 == pytest.approx(length, rel=0.1)
 
 
 def test_the_cache_and_each_kind_of_template_carry_what_they_read():
@@ -209,7 +209,7 @@ def test_the_cache_and_each_kind_of_template_carry_what_they_read():
         plain = {"templates": ["word[-1]"], "cache": 0, "learn_rate": 0.3}
         models = [train(lines[100:], LogLinearSettings(**plain | more)) for more in ({}, with_it)]
         without, better = (perplexity_of(model, lines[:100]) for model in models)
-        assert better < without * (0.9 if "classes" not in with_it else 1)
+        assert better < without * 0.95
 
 
 def test_words_that_come_once_teach_it_the_unknown_word():

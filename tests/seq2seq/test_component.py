@@ -20,9 +20,7 @@ from spacy_classic.seq2seq.units import Units, join, learn_subwords
 from spacy_classic.seq2seq.unknown import with_unknown_units
 
 SMALL = {"width": 24, "hidden": 24, "epochs": 5, "learn_rate": 0.03, "dropout": 0.0}
-NUMBERS = dict(
-    zip(["eins", "zwei", "drei", "vier", "fünf"], ["one", "two", "three", "four", "<5>"], strict=True)
-)
+NUMBERS = {"eins": "one", "zwei": "two", "drei": "three", "vier": "four", "fünf": "<5>"}
 
 
 def reversed_numbers(n, seed):

@@ -18,7 +18,8 @@ class Scorer:
         positions: ndarray,
         at: ndarray,
         contexts: ndarray,
-        rates: ndarray | None = None,
+        rate: float = 0,
+        cache_rate: float = 0,
         decay: float = 0,
     ) -> ndarray: ...
     def probabilities(self, line: ndarray, contexts: ndarray, of_class: int) -> ndarray: ...

@@ -22,7 +22,6 @@ cdef enum:
     CLASSES = -1
 
 CACHE_SHAPE = (2, KINDS, DISTANCES, RANKS)
-cdef float CACHE_RATE = 0.03  # of the first template's, since these weights take so many steps
 
 
 cdef inline int bucket(int64_t n, int count) noexcept nogil:
@@ -42,6 +41,7 @@ cdef class Scorer:
     cdef int64_t[::1] seen
     cdef int64_t cache, n_recent, stamp
     cdef uint64_t room
+    cdef float rate, cache_rate, kept
 
     def __init__(self, weights, cache_weights, classes, places, sizes, int64_t cache):
         widest = max(len(sizes), sizes.max())
@@ -58,18 +58,16 @@ cdef class Scorer:
 
     def run(
         self, const int32_t[::1] words, const int32_t[::1] positions, const int64_t[::1] at,
-        const uint64_t[:, ::1] contexts, const float[::1] rates=None, float decay=0,
+        const uint64_t[:, ::1] contexts, float rate=0, float cache_rate=0, float decay=0,
     ):
         """Return the log probabilities of the words `at` some places, which lie in the text.
 
-        With a rate for each template, take a step of gradient descent after each.
+        With a rate for the templates and one for the cache, take a step of descent after each.
         """
         cdef int64_t i, word
         cdef int32_t of_class
-        cdef const float* steps = NULL
-        if rates is not None:
-            steps = &rates[0]
-        if contexts.shape[0] != at.shape[0] or (steps and rates.shape[0] != contexts.shape[1]):
+        self.rate, self.cache_rate, self.kept = rate, cache_rate, 1 - rate * decay
+        if contexts.shape[0] != at.shape[0]:
             raise ValueError("the contexts do not fit the places")
         result = np.empty(at.shape[0], np.float32)
         cdef float[::1] log_probs = result
@@ -78,14 +76,15 @@ cdef class Scorer:
                 word = words[at[i]]
                 of_class = self.classes[word]
                 self.remember(&words[at[i]], positions[at[i]])
-                log_probs[i] = self.choose(contexts[i], CLASSES, of_class, steps, decay)
-                log_probs[i] += self.choose(contexts[i], of_class, self.places[word], steps, decay)
+                log_probs[i] = self.choose(contexts[i], CLASSES, of_class)
+                log_probs[i] += self.choose(contexts[i], of_class, self.places[word])
         return result
 
     def probabilities(self, const int32_t[::1] line, const uint64_t[::1] contexts, int of_class):
-        """Return one softmax at a line's last place: over a class's words, or for -1 the classes."""
+        """Return a softmax at a line's last place: of a class's words, or for -1 the classes."""
         self.remember(&line[line.shape[0] - 1], line.shape[0] - 1)
-        self.choose(contexts, of_class, 0, NULL, 0)
+        self.rate = 0
+        self.choose(contexts, of_class, 0)
         return np.array(self.p[: self.size(of_class)])
 
     cdef inline int size(self, int of_class) noexcept nogil:
@@ -108,13 +107,11 @@ cdef class Scorer:
                 (kind * DISTANCES + bucket(distance, DISTANCES)) * RANKS + bucket(word, RANKS)
             )
 
-    cdef float choose(
-        self, const uint64_t[::1] contexts, int of_class, int choice, const float* rates, float decay
-    ) noexcept nogil:
+    cdef float choose(self, const uint64_t[::1] contexts, int of_class, int choice) noexcept nogil:
         cdef int i, t, n = self.size(of_class)
         cdef float* p = &self.p[0]
         cdef float* row
-        cdef float rate, kept, result
+        cdef float rate = self.rate, kept = self.kept, result
         cdef float* cached = &self.cache_weights[(of_class != CLASSES) * KINDS * DISTANCES * RANKS]
         cdef const int32_t* choices = &self.classes[0] if of_class == CLASSES else &self.places[0]
         if n == 1:
@@ -137,14 +134,14 @@ cdef class Scorer:
                 p[choices[self.recent[t]]] += cached[self.slots[t]]
         kernels().softmax(p, 1, n)
         result = logf(p[choice])
-        if rates:
+        if rate:
             p[choice] -= 1
             for t in range(contexts.shape[0]):
                 if contexts[t]:
-                    row, rate, kept = self.row(contexts[t], of_class), rates[t], 1 - rates[t] * decay
+                    row = self.row(contexts[t], of_class)
                     for i in range(n):
                         row[i] = kept * row[i] - rate * p[i]
             for t in range(1, self.n_recent + 1):
                 if of_class == CLASSES or self.classes[self.recent[t]] == of_class:
-                    cached[self.slots[t]] -= CACHE_RATE * rates[0] * p[choices[self.recent[t]]]
+                    cached[self.slots[t]] -= self.cache_rate * p[choices[self.recent[t]]]
         return result

@@ -29,6 +29,7 @@ from ._log_linear import CACHE_SHAPE, Scorer
 from .lines import Lines
 from .settings import ATOM, LogLinearSettings
 
+CACHE_RATE = 40  # over the root of the text's length, since its few weights take so many steps
 SUFFIX, RUN = 3, 20_000
 WEIGHTS_A_WORD, FLAGS_A_WORD = 16, 64  # of the training text
 
@@ -116,8 +117,8 @@ class LogLinear:
         is_dropped = np.random.random(contexts.shape) < settings.dropout  # noqa: NPY002
         contexts[:, 1:][is_dropped[:, 1:]] = 0
         rate = TUNING_RATE * settings.learn_rate if rate is None else rate
-        rates, run = np.full(contexts.shape[1], rate, np.float32), self._scorer().run
-        found = run(lines.words, lines.positions, places, contexts, rates, settings.weight_decay)
+        rates = rate, rate * min(1, CACHE_RATE / len(lines) ** 0.5), settings.weight_decay
+        found = self._scorer().run(lines.words, lines.positions, places, contexts, *rates)
         return -float(found.mean())
 
     def log_probs(self, lines: Lines) -> ndarray:
