@@ -484,7 +484,7 @@ commands:
   - name: time-gpu
     help: Time every network on the GPU, and write the figures into the manual
     script:
-      - python benchmarks/run.py devices transformers.on_a_gpu
+      - python benchmarks/run.py devices transformers.on_a_gpu generation.on_a_gpu
     no_skip: true
 
   - name: compare-translations

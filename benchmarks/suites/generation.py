@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
+from thinc.api import get_current_ops, require_gpu
+from thinc.compat import has_cupy_gpu
 
 from corpora.sequences import articles, captions
-from harness.measure import in_new_process, one_pass
+from harness.measure import in_new_process, one_pass, wall_pass
 from harness.results import Row
 from harness.tables import table
+from spacy_classic.layers.arrays import on_gpu
 from spacy_classic.layers.fitting import Descent, started, use_precision
 from spacy_classic.lm import neural
 from spacy_classic.lm.neural.lines import END, Lines
@@ -38,10 +41,7 @@ BEAM, TOGETHER, BATCHES, ALONE = 5, 64, 4, 40
 @table(peers=["torch"])
 def training() -> Iterator[Row]:
     """The words that are learned from in a second, which for a pair are its target's."""
-    for title, measure in [
-        *((f"Language model: {name}", partial(_lm, kind)) for name, kind in LMS.items()),
-        *((f"Sequence to sequence: {name}", partial(_seq2seq, name)) for name in SEQ2SEQ),
-    ]:
+    for title, measure in _learners():
         speeds = {f"{system}, words/s": in_new_process(measure, system) for system in LEARNERS}
         yield {"Training": title} | speeds
 
@@ -54,9 +54,27 @@ def decoding() -> Iterator[Row]:
             yield {"Decoding": f"{name}: {system}"} | in_new_process(_decoding, name, system)
 
 
+@table()
+def on_a_gpu() -> Iterator[Row]:
+    """Our training on a GPU. Without one it has no rows."""
+    for title, measure in _learners() if has_cupy_gpu else ():
+        yield {"Training": title, "Words/s": in_new_process(_with_a_gpu, measure)}
+
+
+def _learners() -> Iterator[tuple[str, Callable[[str], float]]]:
+    yield from ((f"Language model: {name}", partial(_lm, kind)) for name, kind in LMS.items())
+    yield from ((f"Sequence to sequence: {name}", partial(_seq2seq, name)) for name in SEQ2SEQ)
+
+
+def _with_a_gpu(measure: Callable[[str], float]) -> float:
+    require_gpu()
+    return measure("Ours")
+
+
 def _speed(step: Callable, batches: Sequence, sizes: Sequence[int]) -> float:
     timed = slice(WARM_UP, WARM_UP + STEPS)
-    return sum(sizes[timed]) / one_pass(partial(map, step), batches[:WARM_UP], batches[timed])
+    clock = wall_pass if on_gpu(get_current_ops()) else one_pass
+    return sum(sizes[timed]) / clock(partial(map, step), batches[:WARM_UP], batches[timed])
 
 
 def _ranked(texts: Sequence[str]) -> list[str]:

@@ -76,7 +76,9 @@ cdef class Matrix:
                 self.kernels.pack(B, k, self.n, <float*>self.packed)
         free(room)
 
-    def multiply(self, const float[:, :] X, const float[::1] bias=None, activation=None, total=None):
+    def multiply(
+        self, const float[:, :] X, const float[::1] bias=None, activation=None, total=None
+    ):
         """Return the activation of X W + bias, or add X W to a total and return that.
 
         A row of it does not depend on the other rows.

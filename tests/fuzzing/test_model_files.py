@@ -38,7 +38,10 @@ def test_damage_is_refused_or_harmless(subjects, name):
         assert refusal is None or refusal.startswith(f"Cannot load {subject.factory}: ")
 
 
-@pytest.mark.parametrize("name", [own for own in NAMES if "neural" in own or "coref" in own])
+@pytest.mark.parametrize(
+    "name",
+    [f"classic_{own}" for own in ("coref", "neural_dep_parser", "neural_ner", "neural_tagger")],
+)
 def test_a_damaged_network_is_refused_or_harmless(subjects, name):
     subject = subjects(name)
     network = srsly.msgpack_loads(subject.state["network"])
