@@ -119,6 +119,7 @@ def _from_texts(asker: Asker, question: str, k: int, explain: bool) -> dict[str,
             stages.append(f"Answer type: {types}. Its word: {word}")
         stages += [f"Passage {p:.2f}: {place(hit.id, hit.line)}" for hit, _, p in ranked]
         if answers and isinstance(reader, LinearReader):
+            stages.append("The reader, in that passage alone and before verification:")
             stages += str(reader.explain(answers[0].span, question)).split("\n")
     return record
 

@@ -58,6 +58,9 @@ def search(
     rerank: Annotated[
         str | None, typer.Option(help="A pipeline with classic_pairs, to order the best hits.")
     ] = None,
+    label: Annotated[
+        str | None, typer.Option(help="The label that --rerank orders by, if it has several.")
+    ] = None,
     judgements: Annotated[
         Path | None, typer.Option(exists=True, help="TREC's qrels, for nDCG, MAP and MRR.")
     ] = None,
@@ -68,7 +71,7 @@ def search(
         raise ClassicError("Give a query, or a file of them with --queries.")
     refuse_to_replace(output, [index, queries, judgements])
     layout = format or {f".{f}": f for f in HitFormat}.get(suffix(output) if output else "")
-    found, pairs = Index.load(index), _reranker(rerank) if rerank else None
+    found, pairs = Index.load(index), _reranker(rerank, label) if rerank else None
     judged = read_judgements(judgements, encoding) if judgements else None
     liked = [int(id) if id.isdecimal() and id not in found else id for id in relevant or ()]
     asked, run = read_queries(queries, encoding) if queries else {"1": query or ""}, {}
@@ -77,7 +80,7 @@ def search(
         for id, text in asked.items():
             depth = max(k, RERANKED) if pairs else k
             hits = found.search(text, depth, feedback=feedback, relevant=liked)
-            hits = pairs.rerank(text, hits)[:k] if pairs else hits
+            hits = pairs.rerank(text, hits, label)[:k] if pairs else hits
             run[id] = {hit.id: hit.score for hit in hits}
             if not hits:
                 print(f"{id}: " * bool(queries) + found.why_no_hits(text), file=sys.stderr)
@@ -137,13 +140,15 @@ def printable(text: object) -> str:
     )
 
 
-def _reranker(model: str) -> Any:
+def _reranker(model: str, label: str | None) -> Any:
     from ..pairs import PairScorer
     from .pipelines import PipelineSpec
 
     pipes = (pipe for _, pipe in PipelineSpec(model).load().pipeline)
     if not (pairs := next((pipe for pipe in pipes if isinstance(pipe, PairScorer)), None)):
         raise ClassicError(f"The pipeline {model} has no classic_pairs.")
+    if label is None and len(pairs.labels) > 1:
+        raise ClassicError(f"Give --label to rank by one of {', '.join(pairs.labels)}.")
     return pairs
 
 

@@ -81,10 +81,14 @@ def test_towers_fill_an_index_and_rerank(name, data, tmp_path):
     assert "(reranker) 100%" in first
 
 
-def test_a_published_classifier_needs_no_training():
+def test_a_published_classifier_needs_no_training(tmp_path):
     nlp = pipeline("TransformerPairs", name=tiny(head="texts"))
     (doc := nlp.make_doc("the boat"))._.target = "a ferry"
     assert sorted(nlp(doc).cats) == ["bad", "good"]
+    nlp.to_disk(tmp_path / "model")
+    Index.build(["a boat"]).save(tmp_path / "index")
+    command = "search", tmp_path / "index", "boat", "--rerank", tmp_path / "model"
+    assert "(reranker)" in invoke(*command, "--label", "good")
     assert nlp.get_pipe(NAME).marginals("the boat", "a ferry") == pytest.approx(doc.cats)
     assert nlp.get_pipe(NAME).marginals("a ferry", "the boat") != pytest.approx(doc.cats)
 
