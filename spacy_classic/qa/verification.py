@@ -25,7 +25,7 @@ WEIGHTS = {
     "probability in the passage": 1.35,
     "log probability of the passage": 0.54,
     "log of the number of keywords": 1.36,
-    "keywords that the passage lacks": -2.87,
+    "keywords that the passage lacks": -2.88,
     "plain keywords that the sentence lacks": -0.05,
     "names that the passage lacks": -1.34,
     "names that the passage has only in part": -0.77,
@@ -34,8 +34,8 @@ WEIGHTS = {
     "other passages have the answer": 1.23,
     "the answer repeats a name": -1.08,
     "wrong type": -3.0,
-    "another is the verb's subject": -1.36,
-    "steps from the answer to the keywords": -2.4,
+    "another is the verb's subject": -0.82,
+    "steps from the answer to the keywords": -2.39,
     "steps between the keywords": 0.49,
 }
 FAR = 6  # steps in a parse, which a missing word counts as
@@ -89,7 +89,7 @@ class Verifier:
             log(max(sum(news.issubset(text) for text in self._texts), 1)) if news else 0,
             any(own.issuperset(name) for name in names),
             self._misfit(span),
-            any(self._has_other_subject(token, span) for token in sentence if token.pos_ == "VERB"),
+            max(self._other_subject(token, span) for token in sentence),
             *self._steps(span, sentence),
         ]
 
@@ -111,15 +111,17 @@ class Verifier:
                 total += sum(self._types.get(label, 0) for label in labels) * (1 - is_name / 2)
         return total
 
-    def _has_other_subject(self, verb: Token, span: Span) -> bool:
-        """Whether "Who taught Aristotle?" meets "Aristotle taught", or the like."""
-        if self._verbs.isdisjoint(self._terms(verb.text)):
-            return False
-        subjects = (child for child in verb.children if child.dep_ == "nsubj")
-        return any(
-            child.pos_ != "PRON" and not child.left_edge.i <= span.root.i <= child.right_edge.i
-            for child in subjects
-        )
+    def _other_subject(self, verb: Token, span: Span) -> int:
+        """1 if the question's verb has another subject here, and 2 if the question has that too.
+
+        The second is when "Who taught Aristotle?" meets "Aristotle taught".
+        """
+        if verb.pos_ == "VERB" and self._verbs.intersection(self._terms(verb.text)):
+            for child in verb.children:
+                is_other = not child.left_edge.i <= span.root.i <= child.right_edge.i
+                if child.dep_ == "nsubj" and child.pos_ != "PRON" and is_other:
+                    return 1 + any(term in self._idf for term in self._terms(child.text))
+        return 0
 
     def _steps(self, span: Span, sentence: Span) -> tuple[float, float]:
         """How far the keywords lie from a span in the parse, and from each other: -0.5 to 0.5."""
