@@ -7,6 +7,8 @@ h' and c' belong to the word before. The directions are the first axis of every 
 thinc has an LSTM too, but its weight gradients are wrong.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -94,7 +96,7 @@ def _no_gradient(dY: Ragged) -> Ragged:
 
 
 def run_lstm(
-    lstm: Model, X: Ragged, start: LSTMState | None = None
+    lstm: Model, X: Ragged, start: LSTMState | None = None, is_train: bool = True
 ) -> tuple[tuple[Ragged, LSTMState], Backprop]:
     """Run a one-way LSTM from a state for each sequence, by default zeros.
 
@@ -123,7 +125,9 @@ def run_lstm(
         merged.h[running], merged.c[running] = h, c
         return merged
 
-    (h, c), backprop_packed = _run_packed(lstm, X.dataXd[in_time][None], packing, of_running(start))
+    (h, c), backprop_packed = _run_packed(
+        lstm, X.dataXd[in_time][None], packing, of_running(start), is_train
+    )
 
     def backprop(gradients: tuple[Ragged, LSTMState]) -> tuple[Ragged, LSTMState]:
         dY, d_end = gradients
@@ -166,7 +170,7 @@ def _start(lstm: Model, state: LSTMState | None, inputs: ArrayXd, n_sequences: i
 
 
 def _run_packed(
-    model: Model, x: ArrayXd, packing: Packing, start: LSTMState | None
+    model: Model, x: ArrayXd, packing: Packing, start: LSTMState | None, is_train: bool = True
 ) -> tuple[LSTMState, Backprop]:
     """Return the states after all the words of x[directions, words, nI], in the order of time.
 
@@ -176,12 +180,19 @@ def _run_packed(
     ops, xp, (W, U, b) = model.ops, model.ops.xp, map(model.get_param, "WUb")
     directions, n = range(len(U)), U.shape[1]
     first, later = slice(packing.n_first), slice(packing.n_first, None)
-    sums = _stacked(xp, [Times(model, W[d])(x[d], b[d, 0]) for d in directions])
+
+    def times(name: str, d: int) -> Times:
+        weights = model.get_param(name)[d]
+        matrix = packed(model, name, d) if is_light(x, weights, is_train) else None
+        return Times(model, weights, is_reused=name == "U", matrix=matrix)
+
+    sums = _stacked(xp, [times("W", d)(x[d], b[d, 0]) for d in directions])
+    times_U = [times("U", d) for d in directions]
     if start:
-        Times(model, U[0], is_reused=True).add_to(sums[0, first], start.h[0])
+        times_U[0].add_to(sums[0, first], start.h[0])
     c_start = start.c if start else xp.zeros((len(U), packing.n_first, n), sums.dtype)
     c, tanh_c, h = (xp.empty((*x.shape[:2], n), sums.dtype) for _ in range(3))
-    run = fused.recur if on_gpu(ops) else recur
+    run: Callable = fused.recur if on_gpu(ops) else partial(recur, times_U)
     backprop_steps = run(model, packing, sums, c_start, c, tanh_c, h)
 
     def backprop(gradients: LSTMState) -> tuple[ArrayXd, LSTMState | None]:
@@ -204,7 +215,9 @@ def _stacked(xp: Any, arrays: list[ArrayXd]) -> ArrayXd:
     return xp.stack(arrays) if len(arrays) > 1 else arrays[0][None]
 
 
-def recur(model: Model, packing: Packing, sums: ArrayXd, *states: ArrayXd) -> Backprop:
+def recur(
+    times_U: list[Times], model: Model, packing: Packing, sums: ArrayXd, *states: ArrayXd
+) -> Backprop:
     """Turn `sums` from x W + b into the gates' values, step by step.
 
     `states` are the first c', and then c, tanh(c) and h, which it fills in. The callback goes back
@@ -214,11 +227,10 @@ def recur(model: Model, packing: Packing, sums: ArrayXd, *states: ArrayXd) -> Ba
     U, (c_start, c, tanh_c, h) = model.get_param("U"), states
     steps = [(now, packing.before(t) if t else None) for t, now in enumerate(packing.steps)]
     c_start = np.ascontiguousarray(c_start, sums.dtype)
-    for d, weights in enumerate(U):
-        times_U = Times(model, weights, is_reused=True)
+    for d, times in enumerate(times_U):
         for now, before in steps:
             if before:
-                times_U.add_to(sums[d, now], h[d, before])
+                times.add_to(sums[d, now], h[d, before])
             c_before = c[d, before] if before else c_start[d]
             _lstm.cell(sums[d, now], c_before, c[d, now], tanh_c[d, now], h[d, now])
 

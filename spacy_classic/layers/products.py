@@ -18,11 +18,14 @@ ROWS = 512  # that are summed into a gradient at once, so that they stay in the 
 class Times:
     """Multiplies by a matrix on the right, in the precision that its layer learns in."""
 
-    def __init__(self, layer: Model, W: ArrayXd, *, is_reused: bool = False) -> None:
+    def __init__(
+        self, layer: Model, W: ArrayXd, *, is_reused: bool = False, matrix: Matrix | None = None
+    ) -> None:
+        """`matrix` is W, if it has been packed already."""
         bfloat16 = getattr(layer, "bfloat16", False)
         is_ours = isinstance(W, ndarray) and W.dtype == np.float32
         is_ours = is_ours and (bfloat16 or is_reused or min(W.shape) < WIDE)
-        self.W, self.matrix = W, Matrix(W, False, bfloat16) if is_ours else None
+        self.W, self.matrix = W, matrix or (Matrix(W, False, bfloat16) if is_ours else None)
 
     def __call__(self, X: ArrayXd, bias: ArrayXd | None = None) -> ArrayXd:
         """Return X W, plus any bias."""

@@ -17,6 +17,7 @@ from spacy_classic.lm import BOS, EOS, UNK, estimate, load_model, perplexity
 from spacy_classic.lm.neural import ARCHITECTURES, LogLinearSettings, networks, train
 from spacy_classic.lm.neural.lines import END, Lines
 from spacy_classic.lm.neural.model import make_network
+from spacy_classic.native._matrices import INSTRUCTION_SETS
 
 NETWORK = {"width": 12, "hidden": 16, "epochs": 3, "learn_rate": 0.05, "dropout": 0.0}
 SETTINGS = {
@@ -80,6 +81,18 @@ def test_a_line_scores_the_same_alone_and_among_others(name, monkeypatch):
     monkeypatch.setattr(networks, "RUN", 20)
     np.testing.assert_allclose(model.score(lines).log10, alone, rtol=1e-5)
     assert len(model.score([]).log10) == 0
+
+
+def test_an_lstm_in_8_bits_is_close():
+    nlp = spacy.blank("en")
+    exact = trained("lstm", width=64, hidden=64, depth=1, epochs=1, learn_rate=0.01)
+    pipe = nlp.add_pipe("classic_neural_lm", config={"quantize": True})
+    pipe.restore(dict(exact.state))
+    assert pipe.log_prob("the n1 a1 v1") == pytest.approx(
+        exact.log10("the n1 a1 v1") * math.log(10), abs=0.1
+    )
+    copies = pipe.get_model().network.model.layers[0].copies.values()
+    assert [matrix.is_quantized for matrix in copies] == [len(INSTRUCTION_SETS) > 1] * 2
 
 
 def loss_and_gradients(network, stretch):

@@ -171,12 +171,14 @@ class LSTMNetwork(Network):
         X, callback = self.embed(stretch.lines.before(stretch.places), is_train)
         callbacks = [callback]
         for depth in range(len(lstms)):
-            X, callback = dropped(model, *self._recur(depth, stretch, X), is_train)
+            X, callback = dropped(model, *self._recur(depth, stretch, X, is_train), is_train)
             callbacks.append(callback)
         H, callback = output(X, is_train)
         return H, partial(_backwards, [*callbacks, callback])
 
-    def _recur(self, depth: int, stretch: StreamStretch, X: ArrayXd) -> tuple[ArrayXd, Backprop]:
+    def _recur(
+        self, depth: int, stretch: StreamStretch, X: ArrayXd, is_train: bool
+    ) -> tuple[ArrayXd, Backprop]:
         ops, streams, n = self.model.ops, stretch.streams, self.settings.hidden
         if depth not in streams.states:
             streams.states[depth] = LSTMState(*ops.alloc((2, len(streams.edges) - 1, n)))
@@ -185,7 +187,7 @@ class LSTMNetwork(Network):
         for array, kept in zip(start, streams.states[depth], strict=True):
             array[target] = kept[source]
         words = make_ragged(ops, X, stretch.offsets)
-        (Y, end), backprop = run_lstm(self.model.layers[depth], words, start)
+        (Y, end), backprop = run_lstm(self.model.layers[depth], words, start, is_train)
         target, source = map(ops.asarray, stretch.left)
         for array, kept in zip(end, streams.states[depth], strict=True):
             kept[target] = array[source]

@@ -1,5 +1,6 @@
 """From sentences to a neural language model."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -34,7 +35,8 @@ def train(
     sentence in twenty is held out.
     """
     settings = settings or LSTMSettings()
-    corpus = read_corpus(sentences, NgramSettings(1, min_count=settings.min_count), None)
+    reading = NgramSettings(1, min_count=settings.min_count, memory=sys.float_info.max)
+    corpus = read_corpus(sentences, reading, None)
     counts, spellings = corpus.counts(), np.array([*corpus.vocabulary], object)
     by_rank = np.append([EOS], np.delete(np.arange(len(counts)), [BOS, EOS]))
     by_rank[1:] = by_rank[1:][np.argsort(-counts[by_rank[1:]], kind="stable")]
