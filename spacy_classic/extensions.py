@@ -47,6 +47,22 @@ def _call(module: str, function: str, *args: Any, **kwargs: Any) -> Any:
     return getattr(import_module(f"{__package__}.{module}"), function)(*args, **kwargs)
 
 
+def get_attribute(owner: Any, name: str) -> Any:
+    """Return our `._` attribute of a Doc, a Span or a Token, even if it is not registered."""
+    _, _, module, getter, _, keywords = _row(owner, name)
+    return _call(module, getter, owner, **keywords)
+
+
+def set_attribute(owner: Any, name: str, value: Any) -> None:
+    """Set one in the same way."""
+    _, _, module, _, setter, keywords = _row(owner, name)
+    _call(module, setter, owner, value, **keywords)
+
+
+def _row(owner: Any, name: str) -> tuple:
+    return next(row for row in _ATTRIBUTES if row[:2] == (type(owner).__name__, name))
+
+
 def register_extensions() -> None:
     """Add our attributes, except where another package has taken the name, and explain our labels.
 

@@ -599,7 +599,7 @@ def make_kb_qa(
 @Language.factory(
     "classic_qa",
     assigns=["doc.spans"],
-    requires=["token.tag", "token.pos", "token.dep", "doc.ents"],
+    requires=["token.tag", "token.pos", "token.dep", "doc.ents", "doc._.question"],
     default_config=_defaults(
         "SpanRanker", "ReadingScorer", reader="ranker", n_answers=3, threshold=0.02, **_NETWORK
     ),
@@ -629,6 +629,7 @@ def make_qa(
 @Language.factory(
     "classic_pairs",
     assigns=["doc.cats"],
+    requires=["doc._.target"],
     default_config=_defaults("InferSent", None, **_NETWORK),
     default_score_weights={
         "pairs_score": 1.0,

@@ -45,6 +45,10 @@ def blank(*factories, **config):
     return nlp
 
 
+def every_pipe():
+    return blank(*sorted(FACTORIES, key=lambda f: (len(PROFILES[f].needs), f not in NOT_BUNDLED)))
+
+
 @cache
 def weights(factory):
     return helpers.trained(factory).get_pipe(factory).to_bytes()

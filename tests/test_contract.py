@@ -18,12 +18,12 @@ from spacy.training import Example
 from contract import (
     ENTRY_POINTS,
     FACTORIES,
-    NOT_BUNDLED,
     PROFILES,
     TEXTS,
     assert_annotated,
     blank,
     chain,
+    every_pipe,
     exemption,
     fitted,
     initialized,
@@ -212,7 +212,7 @@ def test_annotation_travels(factory):
 )
 def test_all_run_in_other_processes(method, monkeypatch):
     monkeypatch.setattr(spacy.language, "mp", multiprocessing.get_context(method))
-    nlp = blank(*sorted(FACTORIES, key=lambda f: (len(PROFILES[f].needs), f not in NOT_BUNDLED)))
+    nlp = every_pipe()
     expected = predictions(nlp)
     assert [annotations(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=3)] == expected
 

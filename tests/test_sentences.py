@@ -14,19 +14,18 @@ from spacy.tokens import Doc
 import helpers
 from contract import FACTORIES, blank, chain
 from spacy_classic import ClassicError
+from spacy_classic.search import Index
 
 TEXT = "Anna saw the captain's boat."
 WORDS = ["Anna", "saw", "the", "captain", "'s", "boat", "."]
 GRAMMAR = "S -> W S [0.5] | W [0.5]\nW -> " + " | ".join(f'"{w}" [0.143]' for w in WORDS)
 OTHER_ARGUMENTS = {"k": 2, "target": "le bateau", "question": "Who saw it?", "second": "She left."}
+OTHER_ARGUMENTS |= {"hits": Index.build(["A boat."]).search("boat"), "label": "neutral"}
 MANUAL = "".join(page.read_text("utf-8") for page in (helpers.ROOT / "docs").glob("*.md"))
 # These take a Doc for what is on it, and not for its words.
 NOT_SENTENCES = {"has_gold", "facts_used"}
 # These have their own tests, since the tiny model of the contract lacks their heads or rules.
 NEED_HEADS = {"fill_mask", "next_sentence", "reorder"}
-
-
-DOCS_OR_STRINGS = {f"classic_{name}" for name in ("kb_qa", "pairs", "qa")}
 
 
 def sentence_methods(pipe):
@@ -47,7 +46,7 @@ def plain(result):
     return repr(result.tolist() if isinstance(result, np.ndarray) else result).replace(" ", "")
 
 
-@pytest.mark.parametrize("factory", sorted({*FACTORIES} - DOCS_OR_STRINGS))
+@pytest.mark.parametrize("factory", FACTORIES)
 def test_a_string_or_a_list_gives_what_a_doc_does(factory):
     nlp = blank(*chain(factory))
     pipe = nlp.get_pipe(factory)

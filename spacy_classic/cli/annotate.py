@@ -16,11 +16,9 @@ from .inputs import INPUT_FORMATS, LINES, TABLE, Source, input_kind, with_key_fi
 from .jobs import Job
 from .output import FormatOption, format_option, output_format
 from .pipelines import CodeOption, LexiconOption, ModelOption, PipelineSpec
-from .processes import on_processes
+from .processes import JobsOption, on_processes
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 from .tables import TextColumnOption
-
-MAX_JOBS = 256
 
 
 def annotate(
@@ -57,10 +55,7 @@ def annotate(
     ] = False,
     code: CodeOption = None,
     encoding: EncodingOption = "utf-8",
-    jobs: Annotated[
-        int,
-        typer.Option("--jobs", "-j", min=1, max=MAX_JOBS, help="Work in so many processes."),
-    ] = 1,
+    jobs: JobsOption = 1,
     scheduler: SchedulerOption = None,
 ) -> None:
     """Find the sentences, tags, entities, syntax, sentiment, senses and coreference of text.

@@ -17,6 +17,7 @@ from ..io.progress import progress
 from ..search import Index, folder
 from ..search.settings import SCORINGS
 from .pipelines import PipelineSpec
+from .processes import JobsOption, on_processes
 from .streams import EncodingOption
 from .tables import TextColumnOption
 
@@ -53,6 +54,7 @@ def index(
     ] = None,
     compact: Annotated[bool, typer.Option("--compact", help="Erase removed texts.")] = False,
     encoding: EncodingOption = "utf-8",
+    jobs: JobsOption = 1,
 ) -> None:
     """Make a search index of some texts, or add to one and remove from it."""
     given: dict[str, Any] = {"lang": lang, "scoring": scoring and str(scoring)}
@@ -82,7 +84,8 @@ def index(
     stale = _replaced(found.sources, sources, files or [], output).union(remove or ())
     found.sources = {k: v for k, v in found.sources.items() if k not in stale} | sources
     found.remove([id for id in known if str(id) in stale or _file_of(id) in stale])
-    found.add(texts)
+    with on_processes(jobs) as mapper:
+        found.add(texts, mapper=mapper)
     if compact:
         found.compact()
     found.save(output)

@@ -21,6 +21,7 @@ from ..formats.corefud import to_coref_doc
 from ..formats.corpus import Corpus
 from ..formats.fields import Fields, with_fields
 from ..formats.offset_records import read_texts
+from ..formats.results import give_fields, wanted_fields
 from ..formats.table_corpus import row_doc
 from ..formats.text import read_paragraphs
 from ..formats.unified_wsd import DATA, KEYS
@@ -89,8 +90,17 @@ class Source:
             for doc, fields in with_fields(partial(corpus.read, path, nlp))
         )
 
-    def to_input(self, nlp: Language, item: Item) -> str | Doc:
-        """Return the text or the Doc that the pipeline is given for an item."""
+    def to_inputs(self, nlp: Language, items: Iterable[Item]) -> Iterator[str | Doc]:
+        """Yield the text or the Doc that the pipeline is given for each item."""
+        wanted = wanted_fields(nlp)
+        for item in items:
+            given = self._to_input(nlp, item)
+            if wanted and (fields := fields_of(item)):
+                given = nlp.make_doc(given) if isinstance(given, str) else given
+                give_fields(nlp, given, Row(0, fields), wanted)
+            yield given
+
+    def _to_input(self, nlp: Language, item: Item) -> str | Doc:
         if isinstance(item, WithFields):
             item = item.content
         if isinstance(item, PackedDoc):

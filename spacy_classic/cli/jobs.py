@@ -7,7 +7,6 @@ lacks only what depends on the Docs before, such as the numbers of sentences.
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import BinaryIO, NamedTuple
 from uuid import uuid4
 
@@ -87,7 +86,7 @@ class Job:
                 yield Piece(source, [row], number, True, is_header=True)
 
     def _annotate(self, piece: Piece) -> Part:
-        inputs = map(partial(piece.source.to_input, self.nlp()), piece.items)
+        inputs = piece.source.to_inputs(self.nlp(), piece.items)
         with annotating(self.nlp(), inputs) as docs:
             name, fields = piece.source.name, list(map(fields_of, piece.items))
             if piece.is_header:

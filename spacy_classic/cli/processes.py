@@ -13,12 +13,19 @@ from multiprocessing import Pipe, Process, parent_process
 from multiprocessing.connection import wait
 from threading import Thread
 from traceback import format_exc
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from ..errors import ClassicError
 from ..io.parallel import Mapper
 
 AHEAD = 3  # tasks for each process
+MAX_JOBS = 256
+
+JobsOption = Annotated[
+    int, typer.Option("--jobs", "-j", min=1, max=MAX_JOBS, help="Work in so many processes.")
+]
 
 
 @contextmanager

@@ -18,6 +18,12 @@ def words_of(sentence: Words) -> list[str]:
     return [word for word in listed_words(sentence) if word.strip()]
 
 
+def text_of(sentence: Words) -> str:
+    """Return the text of a sentence. The words of a list get spaces between them."""
+    text = getattr(sentence, "text", sentence)
+    return text if isinstance(text, str) else " ".join(listed_words(text))
+
+
 def listed_words(sentence: Iterable[Any]) -> list[str]:
     """Return the text of each word or token of a list, and refuse anything else."""
     if not isinstance(sentence, Iterable) or isinstance(sentence, set | dict | bytes):

@@ -11,6 +11,7 @@ from ..sentiment import get_sentiment, has_sentiment
 from ..topics.view import named_shares
 from ..vectors.view import get_keywords
 from .fields import Fields
+from .results import lacks_input, result_cells
 
 
 class TablePart(NamedTuple):
@@ -63,10 +64,11 @@ def scored_row(doc: Doc, fields: Fields) -> Fields:
         scores |= {f"p_{label}": round(float(p), 4) for label, p in cats.items()}
     if (keywords := get_keywords(doc)) is not None:
         scores["keywords"] = "; ".join(keywords)
-    scores |= named_shares(doc)
+    scores |= named_shares(doc) | result_cells(doc)
     if not scores:
         raise ClassicError(
-            "The pipeline gives no sentiment, aspects, categories, keywords or topics for a table."
+            "The pipeline gives no sentiment, aspects, categories or other result for a table. "
+            "A reader needs the column 'question', and a model of pairs the column 'target'."
         )
-    values = scores.values() if doc.text.strip() else [None] * len(scores)
+    values = [None] * len(scores) if lacks_input(doc) else scores.values()
     return cells | dict(zip(distinct([*cells, *scores])[len(cells) :], values, strict=True))

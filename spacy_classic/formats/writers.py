@@ -27,6 +27,7 @@ from .corefud import to_corefud
 from .docbin import docbin_part, join_docbins
 from .fields import Fields, in_conllu, in_docbin, in_json
 from .offsets import to_offsets, unlabelled
+from .results import results
 from .score_table import TablePart, join_tables, scored_row
 
 # The bundled pipes that each kind of result needs.
@@ -128,7 +129,9 @@ def _doc_json(group: DocGroup) -> str:
 def _whole(doc: Doc) -> Fields:
     """A Doc's JSON has its `._` attributes under "_"."""
     found = {"keywords": get_keywords(doc), "topics": list(named_shares(doc).values()) or None}
-    attributes = {name: value for name, value in found.items() if value is not None}
+    attributes = {
+        name: value for name, value in (found | results(doc)).items() if value is not None
+    }
     return doc.to_json() | unlabelled(doc) | ({"_": attributes} if attributes else {})
 
 

@@ -6,13 +6,15 @@ from math import log
 from pathlib import Path
 from typing import Any
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, SpanGroup
 from spacy.training import Example
 
 from ..core.component import Component
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..errors import ClassicError, plain_in_spacy_command
+from ..features.given import text_of
 from ..io.storage import State
 from ..lexical import find_knowledge
 from .execution import Execution
@@ -22,8 +24,6 @@ from .graph import Fact, Graph, graph_state
 from .learning import Labelled, fit_parser, lessons
 from .model import MAX_CHARACTERS, KBModel, KBSettings, KBState, Reading
 from .view import GROUP, get_answers, get_form, stored
-
-Asked = Doc | Span | str
 
 
 class FactAnswerer(Component[KBSettings, KBModel]):
@@ -126,13 +126,13 @@ class FactAnswerer(Component[KBSettings, KBModel]):
                 attrs |= {"form": str(reading.form), "probability": p and round(p, 4)}
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=[*filter(None, spans)])
 
-    def read(self, question: Asked) -> Reading:
+    def read(self, question: Sentence) -> Reading:
         """Return a question's answers with its form, its probability and any notes."""
-        return self.get_model().readings(str(question))[0]
+        return self.get_model().readings(text_of(question))[0]
 
-    def nbest(self, question: Asked, k: int) -> list[tuple[str, float | None]]:
+    def nbest(self, question: Sentence, k: int) -> list[tuple[str, float | None]]:
         """Return up to k forms, each with its log probability if the parser has found it."""
-        readings = self.get_model().readings(str(question), k) if k > 0 else []
+        readings = self.get_model().readings(text_of(question), k) if k > 0 else []
         return [(str(r.form), r.probability and log(r.probability)) for r in readings if r.form]
 
     def run(self, form: Form | str) -> list[str]:

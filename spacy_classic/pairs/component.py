@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy import ndarray
 from scipy.special import expit, log_softmax, softmax
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Model as Network
 
@@ -17,6 +17,7 @@ from ..alignment.view import stored
 from ..core import doc_vectors
 from ..core.batch import batches
 from ..core.model import Model
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..errors import ClassicError
 from ..io.schema import Rule
@@ -29,8 +30,6 @@ from .networks import NAME, published_labels
 
 MATCH = "match"  # the one label of a score
 MAX_WORDS, RUN = 400, 128  # of a text that are read, and the pairs that are run at once
-
-Text = Doc | Span | str
 
 
 class PairState(TypedDict):
@@ -117,12 +116,12 @@ class PairScorer(NeuralComponent):
             if self.overwrite or not doc_vectors.stored(doc):
                 doc_vectors.store(doc, doc_vectors.StoredVector(vector, None, len(vector), space))
 
-    def probabilities(self, texts: Sequence[Text], targets: Sequence[Text]) -> ndarray:
+    def probabilities(self, texts: Sequence[Sentence], targets: Sequence[Sentence]) -> ndarray:
         """Return float[pairs, labels] for some texts and their targets."""
         scores = self._scores(texts, targets)
         return expit(scores) if scores.shape[1] == 1 else softmax(scores, axis=1)
 
-    def marginals(self, text: Text, target: Text | None = None) -> dict[str, float]:
+    def marginals(self, text: Sentence, target: Sentence | None = None) -> dict[str, float]:
         """Return each label's probability, the likeliest first. A Doc may have its own target."""
         target = _target(text) if target is None and isinstance(text, Doc) else target
         if target is None:
@@ -130,13 +129,15 @@ class PairScorer(NeuralComponent):
         row = self.probabilities([text], [target])[0].tolist()
         return dict(sorted(zip(self.labels, row, strict=True), key=lambda pair: -pair[1]))
 
-    def nbest(self, text: Text, k: int, target: Text | None = None) -> list[tuple[str, float]]:
+    def nbest(
+        self, text: Sentence, k: int, target: Sentence | None = None
+    ) -> list[tuple[str, float]]:
         """Return the k likeliest labels, each with its log probability."""
         return [(label, log(p)) for label, p in self.marginals(text, target).items() if p][
             : max(k, 0)
         ]
 
-    def vectors(self, texts: Sequence[Text]) -> ndarray:
+    def vectors(self, texts: Sequence[Sentence]) -> ndarray:
         """Return a vector for each text, if the network has two towers."""
         self.get_model()
         if not self.model.has_ref("tower"):
@@ -148,7 +149,7 @@ class PairScorer(NeuralComponent):
             [self.model.ops.to_numpy(self.model.get_ref("tower").predict(w)) for w in runs]
         )
 
-    def rerank(self, query: Text, hits: Sequence[Hit], label: str | None = None) -> list[Hit]:
+    def rerank(self, query: Sentence, hits: Sequence[Hit], label: str | None = None) -> list[Hit]:
         """Return the hits of a search in its own order, scored by a label's probability."""
         scores, labels = self._scores([query] * len(hits), [hit.text for hit in hits]), self.labels
         if (label := label or (labels[0] if len(labels) == 1 else "")) not in labels:
@@ -247,7 +248,7 @@ class PairScorer(NeuralComponent):
     def _crosses(self) -> bool:
         return self.model.attrs.get("crosses", False)
 
-    def _scores(self, texts: Sequence[Text], targets: Sequence[Text]) -> ndarray:
+    def _scores(self, texts: Sequence[Sentence], targets: Sequence[Sentence]) -> ndarray:
         parts = [np.zeros((0, len(self.get_model().state["labels"])), np.float32)]
         for i in range(0, len(texts), RUN):
             output = self.model.predict(self._input(texts[i : i + RUN], targets[i : i + RUN]))
@@ -255,16 +256,16 @@ class PairScorer(NeuralComponent):
             parts.append(table.diagonal()[:, None] if self._crosses else table)
         return np.vstack(parts)
 
-    def _input(self, texts: Sequence[Text], targets: Sequence[Text]) -> Words:
+    def _input(self, texts: Sequence[Sentence], targets: Sequence[Sentence]) -> Words:
         docs = list(map(self._doc, [*texts, *targets]))
         return whole_texts([in_vocab(doc, docs[0].vocab) for doc in docs], MAX_WORDS)
 
-    def _doc(self, text: Text) -> Doc:
-        if isinstance(text, Doc) and len(text) <= 2 * MAX_WORDS:
-            return text
-        return self.tokenizer(
-            (text if isinstance(text, str) else text[: 2 * MAX_WORDS].text)[: 20 * MAX_WORDS]
-        )
+    def _doc(self, text: Sentence) -> Doc:
+        if not isinstance(text, str):
+            if isinstance(doc := self.upstream.tokenize(text), Doc) and len(doc) <= 2 * MAX_WORDS:
+                return doc
+            text = doc[: 2 * MAX_WORDS].text
+        return self.tokenizer(text[: 20 * MAX_WORDS])
 
     def _space(self) -> int:
         """A number that tells its vectors from those of other weights."""

@@ -9,9 +9,11 @@ from spacy.tokens import Doc, Span
 from ..core.batch import Batch
 from ..core.component import Component
 from ..core.pipe import Scorer
+from ..core.pipeline import Sentence
 from ..core.training import TrainingData
 from ..core.words import words_alone
 from ..errors import ClassicError, check_choice
+from ..features.given import text_of
 from ..features.sentences import Sentences
 from ..io.storage import State
 from ..lexical import WordReader, find_knowledge
@@ -90,11 +92,11 @@ class LinearReader(Reading, Component[RankerSettings, ReaderModel]):
             found.append(model.answers(choices, self.reader, k))
         return found
 
-    def analyse(self, question: Doc | Span | str) -> Question:
+    def analyse(self, question: Sentence) -> Question:
         """Return a question's words with what it `asks` and its `answer_type_word`."""
-        return read_question(self.question_words(str(question)), self.lang)
+        return read_question(self.question_words(text_of(question)), self.lang)
 
-    def answer_types(self, question: Doc | Span | str) -> dict[str, float]:
+    def answer_types(self, question: Sentence) -> dict[str, float]:
         """Return the probability of each entity type or part of speech, the likeliest first."""
         return self.get_model().classifier.marginals(self.analyse(question))
 

@@ -8,7 +8,9 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from ..core.batch import Batch
+from ..core.pipeline import Sentence
 from ..errors import ClassicError, check_range
+from ..features.given import text_of
 from .model import Found
 from .scorer import answer_words
 from .view import GROUP, get_question, set_answers, set_question
@@ -22,6 +24,7 @@ class Reading:
     factory: ClassVar[str] = "classic_qa"
     name: str
     overwrite: bool
+    as_doc: Callable[[Sentence], Doc | Span]
     scorer: Callable[..., dict[str, Any]] | None
 
     def set_up(self, tokenizer: Callable[[str], Doc], n_answers: int, threshold: float) -> None:
@@ -51,8 +54,12 @@ class Reading:
             results.append(kept[: max(k, 0)])
         return results
 
-    def nbest(self, doc: Doc, k: int, question: str | None = None) -> list[tuple[Span, float]]:
+    def nbest(
+        self, doc: Sentence, k: int, question: Sentence | None = None
+    ) -> list[tuple[Span, float]]:
         """Return up to k answers to a question, by default the Doc's, with log probabilities."""
+        doc = self.as_doc(doc)
+        doc = doc.as_doc() if isinstance(doc, Span) else doc
         (found,) = self.answer([doc], [self.question_of(doc, question)], k)
         return [(span, log(p)) for span, p in found if p > 0]
 
@@ -67,9 +74,9 @@ class Reading:
                 self.write([doc], self.answer([doc], [asked], self.n_answers))
         return self.scorer(examples, **kwargs) if self.scorer else {}
 
-    def question_of(self, doc: Doc, question: str | None = None) -> str:
+    def question_of(self, doc: Doc, question: Sentence | None = None) -> str:
         """Return the question that is given, or else the Doc's."""
-        if (question := get_question(doc) if question is None else str(question)) is None:
+        if (question := get_question(doc) if question is None else text_of(question)) is None:
             raise ClassicError(f"{self.name} needs a question. Set doc._.question.")
         return question
 

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
-from itertools import count
+from itertools import chain, count
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -15,15 +16,17 @@ from numpy import ndarray
 from ..errors import ClassicError, check_range
 from ..features.ranking import top_indices
 from ..io import storage
+from ..io.parallel import Mapper
 from . import folder
 from .analysis import Analyzer, passages, pieces
 from .hits import VECTORS, Hit, Search
 from .searcher import Searcher, Weights
-from .segments import Id, Passage, Segment, make_segment
+from .segments import Id, Passage, Segment, in_runs, make_segment
 from .settings import IndexSettings, usual_stop_words
 
 GROWTH = 4  # a segment is merged into the one before it, unless that is so many times its size
 FUSED = 100  # the passages that words and vectors each put forward
+VECTOR_RUN = 256  # the passages whose vectors are one piece of work
 
 
 class Index:
@@ -57,11 +60,16 @@ class Index:
         return index
 
     def add(
-        self, texts: Iterable[Any] | Mapping[Id, Any], ids: Iterable[Id] | None = None
+        self,
+        texts: Iterable[Any] | Mapping[Id, Any],
+        ids: Iterable[Id] | None = None,
+        *,
+        mapper: Mapper = map,
     ) -> list[Id]:
         """Add strings or Docs, and return their ids. One with a known id replaces that document.
 
         The ids are strings or numbers: the keys of a dict, `ids`, or else the next numbers from 0.
+        `mapper` does the work, as `map` or a process pool's does, and changes no result.
         """
         if isinstance(texts, str):
             raise ClassicError("Give a list of texts, and not one string.")
@@ -78,12 +86,13 @@ class Index:
             for start, passage in passages(text, size)
         ]
         if new:
-            segment = make_segment(new, self._vectors([p.text for p in new]), self._analyzer)
+            vectors = self._vectors([passage.text for passage in new], mapper)
+            segment = make_segment(new, vectors, self._analyzer, mapper)
             self._remove(given if ids is not None else ())
             self._segments.append(segment)
             self._removed.append(np.zeros(len(new), bool))
             self._next_number = max(first, *(id + 1 for id in given if isinstance(id, int)), 0)
-            self._merge()
+            self._merge(mapper)
         return given
 
     def remove(self, ids: Iterable[Id] | Id) -> None:
@@ -248,25 +257,25 @@ class Index:
         for s, own in [place for id in ids for place in self._find(id)]:
             self._removed[s][own.start : own.stop] = True
 
-    def _merge(self) -> None:
+    def _merge(self, mapper: Mapper = map) -> None:
         """Keep the segments few and mostly live. A passage is merged about log n times."""
         for s in reversed(range(len(self._segments))):
             if self._removed[s].mean() > 0.5:
-                self._rebuild(s, s + 1)
+                self._rebuild(s, s + 1, mapper)
         first = len(self._segments) - 1
         while first > 0 and (
             len(self._segments[first - 1]) < sum(map(len, self._segments[first:])) * GROWTH
         ):
             first -= 1
         if first < len(self._segments) - 1:
-            self._rebuild(first, len(self._segments))
+            self._rebuild(first, len(self._segments), mapper)
         self._searcher = None
 
-    def _rebuild(self, first: int, end: int) -> None:
+    def _rebuild(self, first: int, end: int, mapper: Mapper = map) -> None:
         pairs = list(zip(self._segments[first:end], self._removed[first:end], strict=True))
         kept = [s.passage(i) for s, gone in pairs for i in np.flatnonzero(~gone).tolist()]
         vectors = [segment.state["vectors"][~gone] for segment, gone in pairs]
-        new = [make_segment(kept, np.vstack(vectors), self._analyzer)] if kept else []
+        new = [make_segment(kept, np.vstack(vectors), self._analyzer, mapper)] if kept else []
         self._segments[first:end], self._searcher = new, None
         self._removed[first:end] = [np.zeros(len(kept), bool)] * len(new)
         for segment, _ in pairs:
@@ -277,22 +286,28 @@ class Index:
             self._pipeline = import_module("spacy").load(self._pipeline)
         return self._pipeline
 
-    def _vectors(self, texts: Sequence[str]) -> ndarray:
+    def _vectors(self, texts: Sequence[str], mapper: Mapper = map) -> ndarray:
         """At length 1, or with no columns if it has no pipeline."""
         if self._pipeline is None:
             return np.zeros((len(texts), 0), np.float32)
-        found = [doc.vector for doc in self._loaded_pipeline().pipe(texts)]
+        work = partial(_doc_vectors, self._loaded_pipeline())
+        found = list(chain.from_iterable(mapper(work, in_runs(texts, VECTOR_RUN))))
         if not (width := max(map(len, found))):
             raise ClassicError("The pipeline in `vectors` gives no doc.vector.")
         rows = np.zeros((len(texts), width), np.float32)
         for row, vector in zip(rows, found, strict=True):
-            row[: len(vector)] = vector.get() if hasattr(vector, "get") else vector
+            row[: len(vector)] = vector
         return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-9)
 
     def _cosines(self, query: str) -> ndarray:
         vector = self._vectors([query])[0]
         parts = (segment.state["vectors"] @ vector for segment in self._segments)
         return np.concatenate([np.zeros(0), *parts]) * self.searcher.is_live
+
+
+def _doc_vectors(nlp: Any, texts: Sequence[str]) -> list[ndarray]:
+    vectors = (doc.vector for doc in nlp.pipe(texts))
+    return [vector.get() if hasattr(vector, "get") else vector for vector in vectors]
 
 
 def _fused(

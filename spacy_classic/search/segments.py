@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Annotated, NamedTuple, TypedDict
 
@@ -10,13 +11,14 @@ from numpy import ndarray
 
 from ..core.model import Model
 from ..features.vocabulary import Vocabulary
+from ..io.parallel import Mapper
 from ..io.schema import Array, Offsets, Rule
 from .analysis import Analyzer, pieces
 
 KIND = "search_segment"
 NAMED = -1  # in place of the number of a document whose id is a string
 MOST_REPEATS = 255
-RUN = 20_000  # passages that are cut at once
+RUN = 20_000  # passages that are cut at once, or pieces that are analysed
 
 Id = int | str
 
@@ -78,24 +80,23 @@ class Segment(Model):
         return Passage(self.id(i), self.state["starts"].item(i), text)
 
 
-def make_segment(passages: Sequence[Passage], vectors: ndarray, analyzer: Analyzer) -> Segment:
+def make_segment(
+    passages: Sequence[Passage], vectors: ndarray, analyzer: Analyzer, mapper: Mapper = map
+) -> Segment:
     """Return the segment of some passages, with a row of `vectors` for each."""
     from scipy import sparse
 
-    def counted(rows: Sequence[Sequence], numbers: ndarray, width: int) -> sparse.csr_array:
-        ones = np.ones(len(numbers), np.int32)
-        return sparse.csr_array((ones, numbers, _offsets(rows)), (len(rows), width))
+    def counted(runs: list[tuple[ndarray, ndarray]], width: int) -> sparse.csr_array:
+        numbers, sizes = map(np.concatenate, zip(*runs, strict=True))
+        ones, offsets = np.ones(len(numbers), np.int32), np.append([0], sizes.cumsum())
+        return sparse.csr_array((ones, numbers, offsets), (len(sizes), width))
 
-    seen, runs = Vocabulary[bytes](), []
-    for first in range(0, len(passages), RUN):
-        cut = [pieces(passage.text) for passage in passages[first : first + RUN]]
-        numbers = np.fromiter(map(seen.__getitem__, chain.from_iterable(cut)), np.int32)
-        runs.append(counted(cut, numbers, len(seen)))
-    for run in runs:
-        run.resize((run.shape[0], len(seen)))
-    found = [[term for _, term in analyzer.terms(piece)] for piece in seen]
-    terms, places = np.unique(np.fromiter(chain(*found), np.uint64), return_inverse=True)
-    rows = sparse.vstack(runs, format="csr") @ counted(found, places, len(terms))
+    seen, texts_in_runs = Vocabulary[bytes](), in_runs([passage.text for passage in passages], RUN)
+    cut = [(seen.add(spelled)[ids], sizes) for spelled, ids, sizes in mapper(_cut, texts_in_runs)]
+    found = list(mapper(partial(_analyse, analyzer), in_runs([*seen], RUN) or [[]]))
+    terms = np.unique(np.concatenate([hashes for hashes, _ in found]))
+    found = [(terms.searchsorted(hashes), sizes) for hashes, sizes in found]
+    rows = counted(cut, len(seen)) @ counted(found, len(terms))
     columns = rows.tocsc()
     names, name_offsets = _strings(p.id if isinstance(p.id, str) else "" for p in passages)
     texts, text_offsets = _strings(passage.text for passage in passages)
@@ -122,13 +123,31 @@ def make_segment(passages: Sequence[Passage], vectors: ndarray, analyzer: Analyz
     )
 
 
-def _offsets(rows: Sequence[Sequence]) -> ndarray:
-    return np.append([0], np.fromiter(map(len, rows), np.int64, len(rows)).cumsum())
+def in_runs(items: Sequence, size: int) -> list[Sequence]:
+    """Return the items in slices of a size."""
+    return [items[first : first + size] for first in range(0, len(items), size)]
+
+
+def _cut(texts: Sequence[str]) -> tuple[list[bytes], ndarray, ndarray]:
+    """Return the different pieces, the number of each piece in turn, and how many each text has."""
+    seen, cut = Vocabulary[bytes](), list(map(pieces, texts))
+    numbers = np.fromiter(map(seen.__getitem__, chain.from_iterable(cut)), np.int32)
+    return list(seen), numbers, _sizes(cut)
+
+
+def _analyse(analyzer: Analyzer, spelled: Sequence[bytes]) -> tuple[ndarray, ndarray]:
+    """Return the terms of some pieces, and how many each piece has."""
+    found = [[term for _, term in analyzer.terms(piece)] for piece in spelled]
+    return np.fromiter(chain.from_iterable(found), np.uint64), _sizes(found)
+
+
+def _sizes(rows: Sequence[Sequence]) -> ndarray:
+    return np.fromiter(map(len, rows), np.int64, len(rows))
 
 
 def _strings(strings: Iterable[str]) -> tuple[ndarray, ndarray]:
     encoded = [string.encode(errors="replace") for string in strings]
-    return np.frombuffer(b"".join(encoded), np.uint8), _offsets(encoded)
+    return np.frombuffer(b"".join(encoded), np.uint8), np.append([0], _sizes(encoded).cumsum())
 
 
 def _string(data: ndarray, offsets: ndarray, i: int) -> str:

@@ -8,6 +8,7 @@ from subprocess import DEVNULL, PIPE, Popen
 
 import pytest
 
+from contract import every_pipe
 from helpers import DEMO, STORY, command, invoke, wait_until
 from spacy_classic import ClassicError
 
@@ -90,6 +91,19 @@ def test_annotate(cluster, tmp_path, monkeypatch):
 
     streamed = invoke("annotate", *names[:2], "--scheduler", cluster.address)
     assert streamed == invoke("annotate", *names[:2])
+
+    nlp = every_pipe()
+    for name in ("translation", "asking"):  # the table's columns take their place
+        nlp.remove_pipe(name)
+    nlp.to_disk("model")
+    (tmp_path / "rows.csv").write_text(
+        "text,question,target\nTom saw a boat.,Who saw it?,un bateau"
+    )
+    arguments = ("annotate", "rows.csv", "-m", "model", "-f", "records")
+    record = invoke(*arguments, "--scheduler", cluster.address)
+    assert record == invoke(*arguments)
+    columns = {"answer", "answers", "keywords", "links", "perplexity", "translation"}
+    assert columns < json.loads(record).keys()
 
 
 def test_align(cluster, tmp_path, monkeypatch):

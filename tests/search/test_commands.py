@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from helpers import invoke
+from helpers import DEMO, invoke, trained
 from spacy_classic import ClassicError
 from spacy_classic.cli.search import read_queries
 from spacy_classic.search import Index, evaluate_run, read_judgements, read_run, run_lines
@@ -25,6 +25,20 @@ def test_index_search_and_update(tmp_path):
     assert Index.load(index).ids == ["notes.txt, line 2"]
     with pytest.raises(ClassicError, match="for a new index"):
         invoke("index", notes, "-o", index, "--lang", "de")
+
+
+def test_jobs_change_nothing(tmp_path, monkeypatch):
+    def segment(name, *options):
+        texts, model = DEMO / "guests.csv", tmp_path / "vectors"
+        invoke("index", texts, "-o", tmp_path / name, "--vectors", model, *options)
+        (found,) = Index.load(tmp_path / name)._segments
+        return {key: x.tolist() for key, x in found.state.items() if key != "name"}
+
+    trained("classic_doc_vectors").to_disk(tmp_path / "vectors")
+    whole = segment("whole")
+    monkeypatch.setattr("spacy_classic.search.segments.RUN", 7)
+    monkeypatch.setattr("spacy_classic.search.index.VECTOR_RUN", 5)
+    assert segment("spread", "--jobs", 2) == whole
 
 
 def test_an_update_follows_the_files(tmp_path):
