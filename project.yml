@@ -1,6 +1,6 @@
 title: spacy-classic
 description: >-
-  `demo` trains small pipelines offline. `all` trains and scores every config on a public corpus, and writes
+  `demo` trains small pipelines offline. `all` trains and scores the configs on public corpora, and writes
   docs/results.md. `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are

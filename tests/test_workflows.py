@@ -91,6 +91,7 @@ def test_the_workflow_all_covers_every_config():
     # Only the benchmarks score these.
     names = {name for name in names if not name.startswith(("transformer", "transfer", "speakers"))}
     names -= {"pairs", "dssm", "conv_ranker", "qa", "neural_qa", "kb_qa"}
+    names -= {"neural_lm", "seq2seq", "summary"}
     assert names <= set(project["workflows"]["all"])
     assert names == set(
         re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/results.md").read_text("utf-8"))
