@@ -39,7 +39,7 @@ def transformer() -> Iterator[Row]:
 def cmudict() -> Iterator[Row]:
     """From spelling to sound, with all of CMUdict's training words."""
     taught = pronunciations("train")
-    model = {"width": 128, "hidden": 384, "depth": 2, "dropout": 0.2, "epochs": 12}
+    model = {"width": 96, "hidden": 320, "depth": 2, "dropout": 0.15, "epochs": 11}
     load, cost = _trained("seq2seq", "cmudict", taught, _new_words(taught), model)
     yield {"CMUdict": "All the words"} | assess(load, _word_errors) | cost
 
