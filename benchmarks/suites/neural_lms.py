@@ -11,9 +11,6 @@ from harness.tables import table
 from spacy_classic.lm import LanguageModel, estimate, perplexity
 from spacy_classic.lm.neural import ARCHITECTURES, train
 
-# The defaults have more, which on this much text take a CPU with only AVX2 well over an hour.
-EPOCHS = {"log-linear": 3, "window": 3, "lstm": 7, "transformer": 3}
-
 
 @table(decimals=1)
 def log_linear() -> Iterator[Row]:
@@ -41,7 +38,7 @@ def transformer() -> Iterator[Row]:
 
 def _row(architecture: str) -> Row:
     taught, dev, test = map(articles, ("train", "valid", "test"))
-    settings = ARCHITECTURES[architecture](epochs=EPOCHS[architecture])
+    settings = ARCHITECTURES[architecture]()
     seconds, model = cpu_seconds(partial(train, held_out=dev), taught, settings)
     cost = {"Epochs": settings.epochs, "Training, s": seconds, "Peak MB": peak_megabytes()}
     model.save(scratch("neural-lms") / f"{architecture}.bin")
