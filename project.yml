@@ -1,7 +1,8 @@
 title: spacy-classic
 description: >-
   `demo` trains small pipelines offline. `all` trains and scores the configs on public corpora, and writes
-  docs/results.md. `bundle` rebuilds the English weights that ship with the package.
+  docs/results.md. `long` trains the networks that take up to an hour each.
+  `bundle` rebuilds the English weights that ship with the package.
 
 # Commands start Python with -P, so that they import the installed package, whose kernels are
 # compiled, and not the source folder. A script that imports another runs without it.
@@ -26,7 +27,12 @@ vars:
   senses: assets/wsd-eval-raganato
   senses_url: https://raw.githubusercontent.com/HSLCY/GlossBERT/64d282d5bae75064fc1a0b35fae8b250538411ec/Evaluation_Datasets
   gap_url: https://raw.githubusercontent.com/google-research-datasets/gap-coreference/83135f26025cdd705c04f77e940d0c9201116b80
-  made: training/corpora
+  sick_url: https://raw.githubusercontent.com/brmson/dataset-sts/e1d3375f5b3bc24f21aa4e46f96eb379e9fc1081/data/sts/sick2014
+  trecqa_url: https://raw.githubusercontent.com/aseveryn/deep-qa/249a1ec14ef980a5630b1a2dccf5f587245e16e1/jacana-qa-naacl2013-data-results
+  geo_url: https://raw.githubusercontent.com/jacobandreas/smt-semparse/f1ab0af8f2afc572edda936a6a21e23a6babbe0c/data/geo
+  geobase_url: https://raw.githubusercontent.com/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data/original
+  squad_url: https://rajpurkar.github.io/SQuAD-explorer/dataset
+  made: training/benchmarks
   words: training/en/word_knowledge/weights.model
   text: assets/enwiki-sample/AA assets/english-text/fiction assets/english-text/government
     assets/english-text/magazine assets/english-text/news assets/english-text/nonfiction assets/english-text/qa
@@ -89,6 +95,18 @@ assets:
   - {extra: true, checksum: 9a61e8d9afdf88703335b08a96a2e6fb, dest: "${vars.senses}/senseval2/senseval2.data.xml", url: "${vars.senses_url}/senseval2/senseval2.data.xml"}
   - {extra: true, checksum: 57dead32bd6c4d8275cf07b88b42387e, dest: "${vars.senses}/senseval2/senseval2.gold.key.txt", url: "${vars.senses_url}/senseval2/senseval2.gold.key.txt"}
   - {extra: true, checksum: 58a81a76c0a59f63fc1a40b37ef36eb8, dest: assets/gap-coreference/gap-development.tsv, url: "${vars.gap_url}/gap-development.tsv"}
+  - {extra: true, checksum: ec1fc28adb70bdb88e94b80390ef49ce, dest: assets/sick/SICK_train.txt, url: "${vars.sick_url}/SICK_train.txt"}
+  - {extra: true, checksum: ec3c4b09a703e3e2ab6b003e06e19392, dest: assets/sick/SICK_trial.txt, url: "${vars.sick_url}/SICK_trial.txt"}
+  - {extra: true, checksum: 1a4402f7a34573bfadff9b9e2ba6b785, dest: assets/sick/SICK_test_annotated.txt, url: "${vars.sick_url}/SICK_test_annotated.txt"}
+  - {extra: true, checksum: 6e82053461508290529887934db67406, dest: assets/trecqa/train.xml, url: "${vars.trecqa_url}/train.xml"}
+  - {extra: true, checksum: 636aa89c79249067346c159d84e33d12, dest: assets/trecqa/dev.xml, url: "${vars.trecqa_url}/dev.xml"}
+  - {extra: true, checksum: 5b6f2c12706dc4aa4aa1d06a2894d8bb, dest: assets/trecqa/test.xml, url: "${vars.trecqa_url}/test.xml"}
+  - {extra: true, checksum: 9e8b3d34bed51b3a83686c8c635d1109, dest: assets/geoquery/corpus-true.xml, url: "${vars.geo_url}/corpus-true.xml"}
+  - {extra: true, checksum: 1662a002954cd47dbf52fdf7e1fb0164, dest: assets/geoquery/split880/fold-0-train.ids, url: "${vars.geo_url}/split880/fold-0-train.ids"}
+  - {extra: true, checksum: d532524a8e5155d0dabbf65c7480bdd3, dest: assets/geoquery/split880/fold-0-tune.ids, url: "${vars.geo_url}/split880/fold-0-tune.ids"}
+  - {extra: true, checksum: a00060ce72eb7c7083f347275b77100c, dest: assets/geoquery/split880/fold-0-test.ids, url: "${vars.geo_url}/split880/fold-0-test.ids"}
+  - {extra: true, checksum: 2ffc2f6b401eaf4c2ed90a6599b9502f, dest: assets/geoquery/geobase.txt, url: "${vars.geobase_url}/geography-db.txt"}
+  - {extra: true, checksum: 3e85deb501d4e538b6bc56f786231552, dest: assets/squad-1.1/dev-v1.1.json, url: "${vars.squad_url}/dev-v1.1.json"}
 
 workflows:
   demo: [demo-convert, demo-train, demo-evaluate, demo-annotate, demo-entities, demo-trees, demo-reviews, demo-align]
@@ -102,9 +120,13 @@ workflows:
   gpu: [test-gpu, time-gpu]
   all:
     [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, senter, hmm_tagger, memm_tagger,
-     crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, ner, neural_ner, chunker,
+     crf_tagger, neural_tagger, lemmatizer, dep_parser, neural_dep_parser, pipeline, ner, neural_ner, chunker,
      pcfg_parser, history_parser, cfg_parser, sentiment, textcat, neural_textcat, aspects, lesk, wsd, coref,
-     aligner, ngram_lm, doc_vectors, topics, translator, results]
+     aligner, ngram_lm, doc_vectors, topics, translator, transfer, qa, kb_qa, pairs, dssm, conv_ranker, results]
+  long:
+    [fetch-extra, split-treebanks, split-ontogum, prepare-corpora, neural_lm, seq2seq, transformer_seq2seq,
+     transformer, transformer_ner, transformer_textcat, transformer_pairs, transformer_coref,
+     prepare-by-hand, summary, neural_qa, transformer_qa]
   bundle:
     [fetch-extra, fetch-litbank, learn-words, learn-vectors, split-treebanks, ask-teacher, gather-teacher,
      gather-silver, train-english, train-web, train-ner, train-small, train-trees, induce-lexicon, install-english,
@@ -227,9 +249,15 @@ commands:
   - name: prepare-corpora
     help: Rewrite the corpora that the configs cannot read as they come
     script:
-      - python -P scripts/prepare_corpora.py
-    deps: [scripts/prepare_corpora.py, assets/sst/trees, assets/wikitext-2, "${vars.trees}/gum"]
-    outputs: ["${vars.made}"]
+      - python benchmarks/prepare.py
+    deps: [assets/sst/trees, assets/wikitext-2, assets/sick, assets/trecqa, assets/geoquery, assets/squad-1.1]
+    no_skip: true
+
+  - name: prepare-by-hand
+    help: The same for SQuAD's training set and Stack Exchange, which you put in assets/ yourself
+    script:
+      - python benchmarks/prepare.py --by-hand
+    no_skip: true
 
   # Each of these trains the config of its name, and scores it on the corpus it names.
   - name: senter
@@ -304,6 +332,15 @@ commands:
     deps: ["configs/neural_dep_parser.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
     outputs: [training/neural_dep_parser/model-best, training/neural_dep_parser/scores.json]
 
+  - name: pipeline
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/pipeline.cfg -o training/pipeline
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/pipeline/model-best ${vars.ewt}-test.conllu -o training/pipeline/scores.json
+    deps: ["configs/pipeline.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/pipeline/model-best, training/pipeline/scores.json]
+
   - name: ner
     help: Universal NER
     script:
@@ -352,37 +389,37 @@ commands:
   - name: cfg_parser
     help: GUM's tags
     script:
-      - ${vars.train} configs/cfg_parser.cfg -o training/cfg_parser --paths.grammar ${vars.made}/tags.cfg
-        --paths.train ${vars.made}/tags-dev.ptb --paths.dev ${vars.made}/tags-dev.ptb
-      - ${vars.evaluate} training/cfg_parser/model-best ${vars.made}/tags-test.ptb -o training/cfg_parser/scores.json
-    deps: ["configs/cfg_parser.cfg", "${vars.made}/tags-dev.ptb", "${vars.made}/tags-test.ptb", "${vars.made}/tags.cfg"]
+      - ${vars.train} configs/cfg_parser.cfg -o training/cfg_parser --paths.grammar ${vars.made}/tags/grammar.cfg
+        --paths.train ${vars.made}/tags/dev.ptb --paths.dev ${vars.made}/tags/dev.ptb
+      - ${vars.evaluate} training/cfg_parser/model-best ${vars.made}/tags/test.ptb -o training/cfg_parser/scores.json
+    deps: ["configs/cfg_parser.cfg", "${vars.made}/tags/dev.ptb", "${vars.made}/tags/test.ptb", "${vars.made}/tags/grammar.cfg"]
     outputs: [training/cfg_parser/model-best, training/cfg_parser/scores.json]
 
   - name: sentiment
     help: SST-2
     script:
       - ${vars.train} configs/sentiment.cfg -o training/sentiment
-        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
-      - ${vars.evaluate} training/sentiment/model-best ${vars.made}/sst2-test.csv -o training/sentiment/scores.json
-    deps: ["configs/sentiment.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+        --paths.train ${vars.made}/sst-2/train.csv --paths.dev ${vars.made}/sst-2/dev.csv
+      - ${vars.evaluate} training/sentiment/model-best ${vars.made}/sst-2/test.csv -o training/sentiment/scores.json
+    deps: ["configs/sentiment.cfg", "${vars.made}/sst-2/train.csv", "${vars.made}/sst-2/dev.csv", "${vars.made}/sst-2/test.csv"]
     outputs: [training/sentiment/model-best, training/sentiment/scores.json]
 
   - name: textcat
     help: SST-2
     script:
       - ${vars.train} configs/textcat.cfg -o training/textcat
-        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
-      - ${vars.evaluate} training/textcat/model-best ${vars.made}/sst2-test.csv -o training/textcat/scores.json
-    deps: ["configs/textcat.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+        --paths.train ${vars.made}/sst-2/train.csv --paths.dev ${vars.made}/sst-2/dev.csv
+      - ${vars.evaluate} training/textcat/model-best ${vars.made}/sst-2/test.csv -o training/textcat/scores.json
+    deps: ["configs/textcat.cfg", "${vars.made}/sst-2/train.csv", "${vars.made}/sst-2/dev.csv", "${vars.made}/sst-2/test.csv"]
     outputs: [training/textcat/model-best, training/textcat/scores.json]
 
   - name: neural_textcat
     help: SST-2
     script:
       - ${vars.train} configs/neural_textcat.cfg -o training/neural_textcat --gpu-id ${vars.gpu_id}
-        --paths.train ${vars.made}/sst2-train.csv --paths.dev ${vars.made}/sst2-dev.csv
-      - ${vars.evaluate} training/neural_textcat/model-best ${vars.made}/sst2-test.csv -o training/neural_textcat/scores.json
-    deps: ["configs/neural_textcat.cfg", "${vars.made}/sst2-train.csv", "${vars.made}/sst2-dev.csv", "${vars.made}/sst2-test.csv"]
+        --paths.train ${vars.made}/sst-2/train.csv --paths.dev ${vars.made}/sst-2/dev.csv
+      - ${vars.evaluate} training/neural_textcat/model-best ${vars.made}/sst-2/test.csv -o training/neural_textcat/scores.json
+    deps: ["configs/neural_textcat.cfg", "${vars.made}/sst-2/train.csv", "${vars.made}/sst-2/dev.csv", "${vars.made}/sst-2/test.csv"]
     outputs: [training/neural_textcat/model-best, training/neural_textcat/scores.json]
 
   - name: aspects
@@ -434,27 +471,27 @@ commands:
     help: WikiText-2
     script:
       - ${vars.train} configs/ngram_lm.cfg -o training/ngram_lm
-        --paths.train ${vars.made}/wikitext-train.txt --paths.dev ${vars.made}/wikitext-valid.txt
-      - ${vars.evaluate} training/ngram_lm/model-best ${vars.made}/wikitext-test.txt -o training/ngram_lm/scores.json
-    deps: ["configs/ngram_lm.cfg", "${vars.made}/wikitext-train.txt", "${vars.made}/wikitext-valid.txt", "${vars.made}/wikitext-test.txt"]
+        --paths.train ${vars.made}/wikitext/lines-train.txt --paths.dev ${vars.made}/wikitext/lines-valid.txt
+      - ${vars.evaluate} training/ngram_lm/model-best ${vars.made}/wikitext/lines-test.txt -o training/ngram_lm/scores.json
+    deps: ["configs/ngram_lm.cfg", "${vars.made}/wikitext/lines-train.txt", "${vars.made}/wikitext/lines-valid.txt", "${vars.made}/wikitext/lines-test.txt"]
     outputs: [training/ngram_lm/model-best, training/ngram_lm/scores.json]
 
   - name: doc_vectors
     help: WikiText-2's sections
     script:
       - ${vars.train} configs/doc_vectors.cfg -o training/doc_vectors
-        --paths.train ${vars.made}/sections-train.txt --paths.dev ${vars.made}/sections-valid.txt
-      - ${vars.evaluate} training/doc_vectors/model-best ${vars.made}/sections-test.txt -o training/doc_vectors/scores.json
-    deps: ["configs/doc_vectors.cfg", "${vars.made}/sections-train.txt", "${vars.made}/sections-valid.txt", "${vars.made}/sections-test.txt"]
+        --paths.train ${vars.made}/wikitext/sections-train.txt --paths.dev ${vars.made}/wikitext/sections-valid.txt
+      - ${vars.evaluate} training/doc_vectors/model-best ${vars.made}/wikitext/sections-test.txt -o training/doc_vectors/scores.json
+    deps: ["configs/doc_vectors.cfg", "${vars.made}/wikitext/sections-train.txt", "${vars.made}/wikitext/sections-valid.txt", "${vars.made}/wikitext/sections-test.txt"]
     outputs: [training/doc_vectors/model-best, training/doc_vectors/scores.json]
 
   - name: topics
     help: WikiText-2's sections
     script:
       - ${vars.train} configs/topics.cfg -o training/topics
-        --paths.train ${vars.made}/sections-train.txt --paths.dev ${vars.made}/sections-valid.txt
-      - ${vars.evaluate} training/topics/model-best ${vars.made}/sections-test.txt -o training/topics/scores.json
-    deps: ["configs/topics.cfg", "${vars.made}/sections-train.txt", "${vars.made}/sections-valid.txt", "${vars.made}/sections-test.txt"]
+        --paths.train ${vars.made}/wikitext/sections-train.txt --paths.dev ${vars.made}/wikitext/sections-valid.txt
+      - ${vars.evaluate} training/topics/model-best ${vars.made}/wikitext/sections-test.txt -o training/topics/scores.json
+    deps: ["configs/topics.cfg", "${vars.made}/wikitext/sections-train.txt", "${vars.made}/wikitext/sections-valid.txt", "${vars.made}/wikitext/sections-test.txt"]
     outputs: [training/topics/model-best, training/topics/scores.json]
 
   - name: translator
@@ -465,6 +502,159 @@ commands:
       - ${vars.evaluate} training/translator/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/translator/scores.json --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
     deps: ["configs/translator.cfg", "${vars.multi30k}/train.lc.norm.tok.de", "${vars.multi30k}/val.lc.norm.tok.de", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de", "${vars.multi30k}/train.lc.norm.tok.en", "${vars.multi30k}/val.lc.norm.tok.en", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en"]
     outputs: [training/translator/model-best, training/translator/scores.json]
+
+  - name: neural_lm
+    help: WikiText-2
+    script:
+      - ${vars.train} configs/neural_lm.cfg -o training/neural_lm --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/wikitext/lines-train.txt --paths.dev ${vars.made}/wikitext/lines-valid.txt
+      - ${vars.evaluate} training/neural_lm/model-best ${vars.made}/wikitext/lines-test.txt -o training/neural_lm/scores.json
+    deps: ["configs/neural_lm.cfg", "${vars.made}/wikitext/lines-train.txt", "${vars.made}/wikitext/lines-valid.txt", "${vars.made}/wikitext/lines-test.txt"]
+    outputs: [training/neural_lm/model-best, training/neural_lm/scores.json]
+
+  - name: seq2seq
+    help: Multi30k, German to English
+    script:
+      - ${vars.train} configs/seq2seq.cfg -o training/seq2seq --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.dev ${vars.multi30k}/val.lc.norm.tok.de
+      - ${vars.evaluate} training/seq2seq/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/seq2seq/scores.json --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
+    deps: ["configs/seq2seq.cfg", "${vars.multi30k}/train.lc.norm.tok.de", "${vars.multi30k}/val.lc.norm.tok.de", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de", "${vars.multi30k}/train.lc.norm.tok.en", "${vars.multi30k}/val.lc.norm.tok.en", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en"]
+    outputs: [training/seq2seq/model-best, training/seq2seq/scores.json]
+
+  - name: transformer_seq2seq
+    help: Multi30k, German to English
+    script:
+      - ${vars.train} configs/transformer_seq2seq.cfg -o training/transformer_seq2seq --paths.train_target ${vars.multi30k}/train.lc.norm.tok.en --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.en --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.multi30k}/train.lc.norm.tok.de --paths.dev ${vars.multi30k}/val.lc.norm.tok.de
+      - ${vars.evaluate} training/transformer_seq2seq/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de -o training/transformer_seq2seq/scores.json --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en
+    deps: ["configs/transformer_seq2seq.cfg", "${vars.multi30k}/train.lc.norm.tok.de", "${vars.multi30k}/val.lc.norm.tok.de", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de", "${vars.multi30k}/train.lc.norm.tok.en", "${vars.multi30k}/val.lc.norm.tok.en", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en"]
+    outputs: [training/transformer_seq2seq/model-best, training/transformer_seq2seq/scores.json]
+
+  - name: summary
+    help: Stack Exchange's titles
+    script:
+      - ${vars.train} configs/summary.cfg -o training/summary --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/sequences/titles-train.tsv --paths.dev ${vars.made}/sequences/titles-dev.tsv
+      - ${vars.evaluate} training/summary/model-best ${vars.made}/sequences/titles-test.tsv -o training/summary/scores.json
+    deps: ["configs/summary.cfg", "${vars.made}/sequences/titles-train.tsv", "${vars.made}/sequences/titles-dev.tsv", "${vars.made}/sequences/titles-test.tsv"]
+    outputs: [training/summary/model-best, training/summary/scores.json]
+
+  - name: transformer
+    help: UD English-EWT
+    script:
+      - ${vars.train} configs/transformer.cfg -o training/transformer --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.ewt}-train.conllu --paths.dev ${vars.ewt}-dev.conllu
+      - ${vars.evaluate} training/transformer/model-best ${vars.ewt}-test.conllu -o training/transformer/scores.json
+    deps: ["configs/transformer.cfg", "${vars.ewt}-train.conllu", "${vars.ewt}-dev.conllu", "${vars.ewt}-test.conllu"]
+    outputs: [training/transformer/model-best, training/transformer/scores.json]
+
+  - name: transformer_ner
+    help: Universal NER
+    script:
+      - ${vars.train} configs/transformer_ner.cfg -o training/transformer_ner --vars.ignore OTH --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2 --paths.dev ${vars.uner}/en_ewt-ud-dev.iob2
+      - ${vars.evaluate} training/transformer_ner/model-best ${vars.uner}/en_ewt-ud-test.iob2 -o training/transformer_ner/scores.json
+    deps: ["configs/transformer_ner.cfg", "${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2", "${vars.uner}/en_ewt-ud-dev.iob2", "${vars.uner}/en_ewt-ud-test.iob2"]
+    outputs: [training/transformer_ner/model-best, training/transformer_ner/scores.json]
+
+  - name: transformer_textcat
+    help: SST-2
+    script:
+      - ${vars.train} configs/transformer_textcat.cfg -o training/transformer_textcat --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/sst-2/train.csv --paths.dev ${vars.made}/sst-2/dev.csv
+      - ${vars.evaluate} training/transformer_textcat/model-best ${vars.made}/sst-2/test.csv -o training/transformer_textcat/scores.json
+    deps: ["configs/transformer_textcat.cfg", "${vars.made}/sst-2/train.csv", "${vars.made}/sst-2/dev.csv", "${vars.made}/sst-2/test.csv"]
+    outputs: [training/transformer_textcat/model-best, training/transformer_textcat/scores.json]
+
+  - name: transformer_coref
+    help: OntoGUM
+    script:
+      - ${vars.train} configs/transformer_coref.cfg -o training/transformer_coref --gpu-id ${vars.gpu_id}
+        --paths.train training/coref/ontogum/train --paths.dev training/coref/ontogum/dev
+      - ${vars.evaluate} training/transformer_coref/model-best training/coref/ontogum/test -o training/transformer_coref/scores.json
+    deps: ["configs/transformer_coref.cfg", "training/coref/ontogum/train", "training/coref/ontogum/dev", "training/coref/ontogum/test"]
+    outputs: [training/transformer_coref/model-best, training/transformer_coref/scores.json]
+
+  - name: transfer
+    help: Multi30k, English to German
+    script:
+      - ${vars.train} configs/transfer.cfg -o training/transfer --paths.train_target ${vars.multi30k}/train.lc.norm.tok.de --paths.dev_target ${vars.multi30k}/val.lc.norm.tok.de
+        --paths.train ${vars.multi30k}/train.lc.norm.tok.en --paths.dev ${vars.multi30k}/val.lc.norm.tok.en
+      - ${vars.evaluate} training/transfer/model-best ${vars.multi30k}/test_2016_flickr.lc.norm.tok.en -o training/transfer/scores.json --target ${vars.multi30k}/test_2016_flickr.lc.norm.tok.de
+    deps: ["configs/transfer.cfg", "${vars.multi30k}/train.lc.norm.tok.en", "${vars.multi30k}/val.lc.norm.tok.en", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.en", "${vars.multi30k}/train.lc.norm.tok.de", "${vars.multi30k}/val.lc.norm.tok.de", "${vars.multi30k}/test_2016_flickr.lc.norm.tok.de"]
+    outputs: [training/transfer/model-best, training/transfer/scores.json]
+
+  - name: qa
+    help: SQuAD's dev file, split by article
+    script:
+      - ${vars.train} configs/qa.cfg -o training/qa
+        --paths.train ${vars.made}/squad/part-train.json --paths.dev ${vars.made}/squad/part-dev.json
+      - ${vars.evaluate} training/qa/model-best ${vars.made}/squad/part-test.json -o training/qa/scores.json
+    deps: ["configs/qa.cfg", "${vars.made}/squad/part-train.json", "${vars.made}/squad/part-dev.json", "${vars.made}/squad/part-test.json"]
+    outputs: [training/qa/model-best, training/qa/scores.json]
+
+  - name: neural_qa
+    help: SQuAD
+    script:
+      - ${vars.train} configs/neural_qa.cfg -o training/neural_qa --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/squad/train.json --paths.dev ${vars.made}/squad/dev.json
+      - ${vars.evaluate} training/neural_qa/model-best ${vars.made}/squad/test.json -o training/neural_qa/scores.json
+    deps: ["configs/neural_qa.cfg", "${vars.made}/squad/train.json", "${vars.made}/squad/dev.json", "${vars.made}/squad/test.json"]
+    outputs: [training/neural_qa/model-best, training/neural_qa/scores.json]
+
+  - name: transformer_qa
+    help: SQuAD
+    script:
+      - ${vars.train} configs/transformer_qa.cfg -o training/transformer_qa --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/squad/train.json --paths.dev ${vars.made}/squad/dev.json
+      - ${vars.evaluate} training/transformer_qa/model-best ${vars.made}/squad/test.json -o training/transformer_qa/scores.json
+    deps: ["configs/transformer_qa.cfg", "${vars.made}/squad/train.json", "${vars.made}/squad/dev.json", "${vars.made}/squad/test.json"]
+    outputs: [training/transformer_qa/model-best, training/transformer_qa/scores.json]
+
+  - name: kb_qa
+    help: GeoQuery
+    script:
+      - ${vars.train} configs/kb_qa.cfg -o training/kb_qa --paths.facts ${vars.made}/facts/geobase.tsv
+        --paths.train ${vars.made}/facts/geoquery-forms-train.jsonl --paths.dev ${vars.made}/facts/geoquery-forms-dev.jsonl
+      - ${vars.evaluate} training/kb_qa/model-best ${vars.made}/facts/geoquery-forms-test.jsonl -o training/kb_qa/scores.json
+    deps: ["configs/kb_qa.cfg", "${vars.made}/facts/geoquery-forms-train.jsonl", "${vars.made}/facts/geoquery-forms-dev.jsonl", "${vars.made}/facts/geoquery-forms-test.jsonl", "${vars.made}/facts/geobase.tsv"]
+    outputs: [training/kb_qa/model-best, training/kb_qa/scores.json]
+
+  - name: pairs
+    help: SICK
+    script:
+      - ${vars.train} configs/pairs.cfg -o training/pairs --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/pairs/sick-train.csv --paths.dev ${vars.made}/pairs/sick-dev.csv
+      - ${vars.evaluate} training/pairs/model-best ${vars.made}/pairs/sick-test.csv -o training/pairs/scores.json
+    deps: ["configs/pairs.cfg", "${vars.made}/pairs/sick-train.csv", "${vars.made}/pairs/sick-dev.csv", "${vars.made}/pairs/sick-test.csv"]
+    outputs: [training/pairs/model-best, training/pairs/scores.json]
+
+  - name: dssm
+    help: SQuAD's questions and paragraphs
+    script:
+      - ${vars.train} configs/dssm.cfg -o training/dssm --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/pairs/paragraphs-train.csv --paths.dev ${vars.made}/pairs/paragraphs-dev.csv
+      - ${vars.evaluate} training/dssm/model-best ${vars.made}/pairs/paragraphs-test.csv -o training/dssm/scores.json
+    deps: ["configs/dssm.cfg", "${vars.made}/pairs/paragraphs-train.csv", "${vars.made}/pairs/paragraphs-dev.csv", "${vars.made}/pairs/paragraphs-test.csv"]
+    outputs: [training/dssm/model-best, training/dssm/scores.json]
+
+  - name: conv_ranker
+    help: TrecQA
+    script:
+      - ${vars.train} configs/conv_ranker.cfg -o training/conv_ranker --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/pairs/trecqa-train.csv --paths.dev ${vars.made}/pairs/trecqa-dev.csv
+      - ${vars.evaluate} training/conv_ranker/model-best ${vars.made}/pairs/trecqa-test.csv -o training/conv_ranker/scores.json
+    deps: ["configs/conv_ranker.cfg", "${vars.made}/pairs/trecqa-train.csv", "${vars.made}/pairs/trecqa-dev.csv", "${vars.made}/pairs/trecqa-test.csv"]
+    outputs: [training/conv_ranker/model-best, training/conv_ranker/scores.json]
+
+  - name: transformer_pairs
+    help: SICK
+    script:
+      - ${vars.train} configs/transformer_pairs.cfg -o training/transformer_pairs --gpu-id ${vars.gpu_id}
+        --paths.train ${vars.made}/pairs/sick-train.csv --paths.dev ${vars.made}/pairs/sick-dev.csv
+      - ${vars.evaluate} training/transformer_pairs/model-best ${vars.made}/pairs/sick-test.csv -o training/transformer_pairs/scores.json
+    deps: ["configs/transformer_pairs.cfg", "${vars.made}/pairs/sick-train.csv", "${vars.made}/pairs/sick-dev.csv", "${vars.made}/pairs/sick-test.csv"]
+    outputs: [training/transformer_pairs/model-best, training/transformer_pairs/scores.json]
 
   # Up to here, scripts/write_recipes.py writes them.
 

@@ -1,6 +1,6 @@
 """How each component is trained: its config, and the public corpus that it is scored on.
 
-write_recipes.py turns this into configs/ and the steps of the workflow `all`.
+write_recipes.py turns this into configs/ and the steps of the workflows `all` and `long`.
 """
 
 from dataclasses import dataclass, field, replace
@@ -61,8 +61,9 @@ class Benchmark:
 class Recipe:
     """`pipes` maps each factory to its architecture, or to None if it is not trained.
 
-    `scores` are those that docs/results.md shows. `paths` are further `--paths`, each with a
-    comment or None, `settings` those of the last pipe, and `sections` any further text.
+    `scores` are those that docs/results.md shows, and the long runs have none. `paths` are further
+    `--paths`, each with a comment or None, `settings` those of the last pipe, and `sections` any
+    further text.
     """
 
     title: str
@@ -110,7 +111,7 @@ UNER = replace(
     train="${vars.uner}/prerelease-2022-12-02/en_ewt-ud-train.iob2",
 )
 GUM = Benchmark.of("GUM's trees", "${vars.trees}/gum/*.ptb")
-SST = Benchmark.of("SST-2", "${vars.made}/sst2-*.csv")
+SST = Benchmark.of("SST-2", "${vars.made}/sst-2/*.csv")
 SEMCOR = Benchmark(
     "SemCor and Senseval-2",
     "assets/semcor-3.0",
@@ -118,8 +119,25 @@ SEMCOR = Benchmark(
     "${vars.senses}/senseval2",
     options="--paths.wordnet assets/wordnet-3.0",
 )
-ARTICLES = Benchmark.of("WikiText-2's sections", "${vars.made}/sections-*.txt", dev="valid")
-_MULTI30K = [f"${{vars.multi30k}}/{s}.lc.norm.tok" for s in ("train", "val", "test_2016_flickr")]
+ARTICLES = Benchmark.of(
+    "WikiText-2's sections", "${vars.made}/wikitext/sections-*.txt", dev="valid"
+)
+WIKITEXT = Benchmark.of("WikiText-2", "${vars.made}/wikitext/lines-*.txt", dev="valid")
+SICK = Benchmark.of("SICK", "${vars.made}/pairs/sick-*.csv")
+SQUAD = Benchmark.of("SQuAD", "${vars.made}/squad/*.json")
+
+
+def _multi30k(title: str, source: str, target: str) -> Benchmark:
+    stems = [f"${{vars.multi30k}}/{s}.lc.norm.tok" for s in ("train", "val", "test_2016_flickr")]
+    return Benchmark(
+        f"Multi30k, {title}",
+        *(f"{stem}.{source}" for stem in stems),
+        options=f"--paths.train_target {stems[0]}.{target} --paths.dev_target {stems[1]}.{target}",
+        test_options=f"--target {stems[2]}.{target}",
+    )
+
+
+MULTI30K = _multi30k("German to English", "de", "en")
 
 _TAGS = {"XPOS": "tag_acc", "UPOS": "pos_acc", "features": "morph_acc"}
 _ARCS = {"UAS": "dep_uas", "LAS": "dep_las"}
@@ -159,6 +177,7 @@ _SEQ2SEQ = Recipe(
     "seq2seq",
     {"classic_seq2seq": "LSTMSeq2Seq"},
     Reader("ParallelCorpus", _files("de-en"), {"tokenized": None}),
+    MULTI30K,
     paths={"train_target": _TARGET, "dev_target": None},
     fits_network=True,
 )
@@ -215,6 +234,8 @@ RECIPES = {
         | _TAGGER
         | {"classic_lemmatizer": "Lemmatizer", "classic_dep_parser": "DepParser"},
         TREEBANK,
+        EWT,
+        {"tokens": "token_f", "sentences": "sents_f", "XPOS": "tag_acc", "LAS": "dep_las"},
         paths={"text": _PLAIN_TEXT},
         sections=_reading_text("tokenizer", "classic_senter", "classic_lemmatizer")
         + "# It is left out for a treebank without lemmas.\noptional = true\n",
@@ -269,8 +290,8 @@ RECIPES = {
         replace(TREES, example=f"--paths.grammar grammar.cfg {TREES.example}"),
         Benchmark(
             "GUM's tags",
-            *(f"${{vars.made}}/tags-{split}.ptb" for split in ("dev", "dev", "test")),
-            options="--paths.grammar ${vars.made}/tags.cfg",
+            *(f"${{vars.made}}/tags/{split}.ptb" for split in ("dev", "dev", "test")),
+            options="--paths.grammar ${vars.made}/tags/grammar.cfg",
         ),
         _BRACKETS,
         paths={"grammar": None},
@@ -347,7 +368,7 @@ RECIPES = {
         "language-models",
         {"classic_ngram_lm": "NgramLM"},
         Reader("LineCorpus", _files("txt")),
-        Benchmark.of("WikiText-2", "${vars.made}/wikitext-*.txt", dev="valid"),
+        WIKITEXT,
         {"perplexity": "lm_perplexity"},
     ),
     "doc_vectors": Recipe(
@@ -373,12 +394,7 @@ RECIPES = {
         "translation",
         {"classic_translator": "Translator"},
         Reader("ParallelCorpus", _files("de-en"), {"tokenized": None}),
-        Benchmark(
-            "Multi30k, German to English",
-            *(f"{stem}.de" for stem in _MULTI30K),
-            options=f"--paths.train_target {_MULTI30K[0]}.en --paths.dev_target {_MULTI30K[1]}.en",
-            test_options=f"--target {_MULTI30K[2]}.en",
-        ),
+        MULTI30K,
         {"BLEU": "bleu"},
         paths={
             "train_target": _TARGET,
@@ -403,12 +419,12 @@ encoding = ${vars.encoding}
 tokenized = ${vars.tokenized}
 """,
     ),
-    # These stop by themselves, after some minutes on a corpus, and only the benchmarks score them.
     "neural_lm": Recipe(
         "An LSTM language model, from plain text or any corpus, in the pipeline's tokens.",
         "neural-language-models",
         {"classic_neural_lm": "LSTMLM"},
         Reader("LineCorpus", _files("txt")),
+        WIKITEXT,
         fits_network=True,
     ),
     "seq2seq": _SEQ2SEQ,
@@ -422,6 +438,7 @@ tokenized = ${vars.tokenized}
         _SEQ2SEQ,
         title="A pointer-generator, from texts with their summaries or titles.",
         reader=replace(_SEQ2SEQ.reader, example=_files("tsv")),
+        benchmark=Benchmark.of("Stack Exchange's titles", "${vars.made}/sequences/titles-*.tsv"),
         settings={"no_repeat": "2"},
         scorer="RougeScorer",
         model_settings={
@@ -441,7 +458,6 @@ tokenized = ${vars.tokenized}
         {"classic_speakers": None},
         Reader("Corpus", _files("spacy")),
     ),
-    # These download a model and train for an hour, so only the benchmarks score them.
     "transformer": Recipe(
         "A tagger and a dependency parser that share one fine-tuned Transformer.",
         "transformers",
@@ -451,6 +467,7 @@ tokenized = ${vars.tokenized}
             "classic_neural_dep_parser": "Tok2VecParser",
         },
         replace(TREEBANK, example=_files("conllu")),
+        EWT,
         updates=Updates(2400, eval_frequency=600, patience=0, learn_rate=0.002, dropout=0.1),
         encoder=Encoder(_MINILM, _BY_TOKEN | {"learn_rate": 0.0002}, width=384),
         model_settings={"hidden": 384},
@@ -460,6 +477,7 @@ tokenized = ${vars.tokenized}
         "transformers",
         {"classic_neural_ner": "Tok2VecCRF"},
         ENTITIES,
+        UNER,
         updates=Updates(1800, eval_frequency=300, patience=0, learn_rate=0.002, dropout=0.1),
         encoder=Encoder(_MINILM, _BY_TOKEN | {"learn_rate": 0.0001}),
     ),
@@ -468,6 +486,7 @@ tokenized = ${vars.tokenized}
         "transformers",
         {"textcat": "Tok2VecClassifier"},
         TABLE,
+        SST,
         updates=Updates(800, patience=0, learn_rate=0.001, dropout=0.1),
         encoder=Encoder(
             "distilbert/distilbert-base-uncased", {"window": 256, "learn_rate": 5e-5, "warmup": 60}
@@ -477,7 +496,7 @@ tokenized = ${vars.tokenized}
 RECIPES["transformer_coref"] = replace(
     RECIPES["coref"],
     title="Coreference by mention ranking, over a fine-tuned Transformer.",
-    benchmark=None,
+    scores={},
     updates=Updates(2000, eval_frequency=400, patience=0, learn_rate=0.002, dropout=0.2),
     encoder=Encoder(_MINILM, {"window": 256, "split_tokens": True, "learn_rate": 0.0001}),
 )
@@ -486,7 +505,7 @@ RECIPES["transfer"] = replace(
     title="A translator from English, with rules that reorder the source's dependency trees.",
     pipes=_bundled("crf_tagger", "dep_parser") | RECIPES["translator"].pipes,
     reader=replace(RECIPES["translator"].reader, example=_files("en-de")),
-    benchmark=None,
+    benchmark=_multi30k("English to German", "en", "de"),
     model_settings={"transfer": True},
     sections="[training.score_weights]\n"
     + "".join(f"{key} = null\n" for key in (*_TAGS.values(), *_ARCS.values()))
@@ -503,12 +522,15 @@ RECIPES |= {
         "questions",
         _bundled("senter", "crf_tagger", "dep_parser", "ner") | {"classic_qa": "SpanRanker"},
         _QUESTIONS,
+        Benchmark.of("SQuAD's dev file, split by article", "${vars.made}/squad/part-*.json"),
+        {"F1": "spans_answers_f", "exact": "spans_answers_exact"},
     ),
     "neural_qa": Recipe(
         "A BiLSTM with attention that finds the answer to a question.",
         "questions",
         {"classic_qa": "BiLSTMReader"},
         _QUESTIONS,
+        SQUAD,
         updates=Updates(
             18000, eval_frequency=1500, patience=4500, learn_rate=0.002, dropout=0.15, batch=4400
         ),
@@ -518,6 +540,7 @@ RECIPES |= {
         "questions",
         {"classic_qa": "TransformerReader"},
         _QUESTIONS,
+        SQUAD,
         updates=Updates(
             3000, eval_frequency=1000, patience=0, learn_rate=0.001, dropout=0.1, batch=2000
         ),
@@ -528,6 +551,12 @@ RECIPES |= {
         "knowledge-bases",
         {"classic_kb_qa": "SemanticParser"},
         Reader("FactQuestionCorpus", f"--paths.facts facts.tsv {_files('jsonl')}"),
+        Benchmark.of(
+            "GeoQuery",
+            "${vars.made}/facts/geoquery-forms-*.jsonl",
+            options="--paths.facts ${vars.made}/facts/geobase.tsv",
+        ),
+        {"accuracy": "answers_acc"},
         paths={"facts": "Triples in TSV or CSV, or N-Triples."},
         settings={"facts": "${paths.facts}", "encoding": "${vars.encoding}"},
     ),
@@ -536,6 +565,8 @@ RECIPES |= {
         "pairs",
         {"classic_pairs": "InferSent"},
         _PAIRS,
+        SICK,
+        {"accuracy": "pairs_acc"},
         updates=Updates(2400, patience=1000, learn_rate=0.002, dropout=0.1, batch=600),
     ),
     "dssm": Recipe(
@@ -543,6 +574,8 @@ RECIPES |= {
         "pairs",
         {"classic_pairs": "DSSM"},
         _PAIRS,
+        Benchmark.of("SQuAD's questions and paragraphs", "${vars.made}/pairs/paragraphs-*.csv"),
+        {"MRR": "pairs_mrr"},
         updates=Updates(1000, patience=600, learn_rate=0.002, dropout=0.1, batch=1500),
     ),
     "conv_ranker": Recipe(
@@ -550,6 +583,8 @@ RECIPES |= {
         "pairs",
         {"classic_pairs": "ConvRanker"},
         _PAIRS,
+        Benchmark.of("TrecQA", "${vars.made}/pairs/trecqa-*.csv"),
+        {"MAP": "pairs_map", "MRR": "pairs_mrr"},
         updates=Updates(
             600, eval_frequency=50, patience=300, learn_rate=0.001, dropout=0.3, batch=500
         ),
@@ -559,6 +594,7 @@ RECIPES |= {
         "pairs",
         {"classic_pairs": "TransformerPairs"},
         _PAIRS,
+        SICK,
         updates=Updates(600, patience=0, learn_rate=0.001, dropout=0.1, batch=250),
         encoder=Encoder(_MINILM, {"window": 256, "learn_rate": 0.0001, "warmup": 60}),
     ),

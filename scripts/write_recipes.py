@@ -25,7 +25,8 @@ def config(name: str, recipe: Recipe) -> str:
 
 def step(name: str, recipe: Recipe, corpus: Benchmark) -> str:
     """Return the command of project.yml that trains and scores a recipe's config."""
-    options = [corpus.options, "--gpu-id ${vars.gpu_id}" if recipe.updates else ""]
+    is_neural = recipe.updates or recipe.fits_network
+    options = [corpus.options, "--gpu-id ${vars.gpu_id}" if is_neural else ""]
     model, scores = f"training/{name}/model-best", f"training/{name}/scores.json"
     train = [f"${{vars.train}} configs/{name}.cfg -o training/{name}", *options]
     evaluate = ["${vars.evaluate}", model, corpus.test, "-o", scores, corpus.test_options]

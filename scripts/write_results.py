@@ -22,7 +22,9 @@ def row(name: str, recipe: Recipe, corpus: str) -> str:
 
 def main() -> None:
     before, _, rest = PAGE.read_text("utf-8").partition(HEADER)
-    rows = "".join(row(name, r, r.benchmark.title) for name, r in RECIPES.items() if r.benchmark)
+    rows = "".join(
+        row(name, r, r.benchmark.title) for name, r in RECIPES.items() if r.benchmark and r.scores
+    )
     after = rest[rest.index("\n\n") + 1 :]
     PAGE.write_text(before + HEADER + rows + after, "utf-8")
 

@@ -85,13 +85,10 @@ def test_load_takes_the_keywords_of_spacy_load():
         spacy_classic.load("tlh")
 
 
-def test_the_workflow_all_covers_every_config():
+def test_the_workflows_cover_every_config():
     project = srsly.read_yaml(ROOT / "project.yml")
-    names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"pipeline"}  # others', joined
-    # Only the benchmarks score these.
-    names = {name for name in names if not name.startswith(("transformer", "transfer", "speakers"))}
-    names -= {"pairs", "dssm", "conv_ranker", "qa", "neural_qa", "kb_qa"}
-    names -= {"neural_lm", "seq2seq", "summary"}
+    names = {path.stem for path in ROOT.glob("configs/*.cfg")} - {"speakers"}  # it learns nothing
+    names -= set(project["workflows"]["long"])
     assert names <= set(project["workflows"]["all"])
     assert names == set(
         re.findall(r"(?m)^\| `(\w+)`", (ROOT / "docs/results.md").read_text("utf-8"))

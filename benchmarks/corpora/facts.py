@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from . import find, scratch
 
@@ -30,7 +31,7 @@ def geoquery(split: str) -> Path:
         "utf-8"
     )
     records = list(map(json.loads, lines.splitlines()))
-    things = list(dict.fromkeys(fact[0] for fact in _geo_facts()))
+    things = _things()
     chosen = {"dev": records[::6], "tuning": [r for i, r in enumerate(records) if i % 6]}
     rows = (
         {"question": r["question"], "answers": r["answer"]}
@@ -38,6 +39,21 @@ def geoquery(split: str) -> Path:
         for r in chosen.get(split, records)
     )
     return _written(f"geoquery-{split}.jsonl", map(json.dumps, rows))
+
+
+def geoquery_forms(split: str) -> Path:
+    """Write the questions with their forms alone, from the makers' file, which has no answers."""
+    train, dev, test = (
+        set(find(f"assets/geoquery/split880/fold-0-{name}.ids").read_text("utf-8").split())
+        for name in ("train", "tune", "test")
+    )
+    ids = {"train": train - dev, "dev": dev, "test": test}[split]
+    things, rows = _things(), []
+    for example in ElementTree.parse(find("assets/geoquery/corpus-true.xml")).iter("example"):
+        funql = example.findtext("mrl[@lang='geo-funql']", "").strip()
+        if example.get("id") in ids and (form := _form(funql, things)):
+            rows.append({"question": example.findtext("nl[@lang='en']", "").strip(), "form": form})
+    return _written(f"geoquery-forms-{split}.jsonl", map(json.dumps, rows))
 
 
 def metaqa(split: str, hops: Iterable[int], *, brackets: bool = True) -> Path:
@@ -56,6 +72,10 @@ def metaqa(split: str, hops: Iterable[int], *, brackets: bool = True) -> Path:
 def _written(name: str, lines: Iterable[str]) -> Path:
     (path := scratch("facts") / name).write_text("".join(f"{line}\n" for line in lines), "utf-8")
     return path
+
+
+def _things() -> list[str]:
+    return list(dict.fromkeys(fact[0] for fact in _geo_facts()))
 
 
 def _geo_facts() -> Iterator[tuple[str, str, Any]]:

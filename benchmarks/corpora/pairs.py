@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from . import find, retrieval, scratch
+from . import find, retrieval, scratch, squad
 
 _SNLI_CODES = {"1": "neutral", "2": "contradiction", "3": "entailment"}
 HELD_OUT = 12  # one Stack Exchange question in so many is for dev, and one for test
@@ -53,6 +53,13 @@ def titles(split: str) -> list[tuple[str, str]]:
 def title_table(split: str) -> Path:
     """Write them as matching pairs."""
     return _written(f"titles-{split}", ((title, body, 1) for title, body in titles(split)))
+
+
+def paragraphs(split: str) -> Path:
+    """Write the questions of SQuAD's dev file, each with its paragraph, as matching pairs."""
+    every = (p for article in squad.part_articles(split) for p in article["paragraphs"])
+    rows = ((q["question"], p["context"], 1) for p in every for q in p["qas"][:2])
+    return _written(f"paragraphs-{split}", rows)
 
 
 def _written(name: str, rows: Iterable[Iterable]) -> Path:

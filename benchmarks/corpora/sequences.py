@@ -36,6 +36,11 @@ def questions(split: str) -> Pairs:
     return [(body, " ".join(title.split())) for title, body in titles(split)]
 
 
+def title_pairs(split: str) -> Path:
+    """Write those as two columns."""
+    return written(f"titles-{split}", questions(split))
+
+
 def written(name: str, pairs: Iterable[tuple[str, str]]) -> Path:
     """Write some pairs as two columns."""
     path = scratch("sequences") / f"{name}.tsv"

@@ -1,6 +1,5 @@
 """Factoid questions: their classes on TREC, and their answers on SQuAD's dev set."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 from time import process_time
@@ -8,7 +7,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from corpora import find, retrieval, scratch
+from corpora import find, retrieval, squad
 from harness.measure import in_new_process
 from harness.results import Row
 from harness.scores import accuracy, calibration_error
@@ -25,7 +24,6 @@ PUBLISHED = {
     "name": "distilbert/distilbert-base-cased-distilled-squad",
 }
 SAMPLE = slice(0, 35 * 300, 35)  # on which `transformers` was measured
-TUNING_ARTICLES = 8
 
 
 @table(decimals=1)
@@ -57,13 +55,7 @@ def published() -> Iterator[Row]:
 @table(decimals=1)
 def bilstm() -> Iterator[Row]:
     """The BiLSTM with attention, trained on all but the last few articles."""
-    articles, paths = _articles("train-v1.1.rebuilt"), {}
-    for split, own in {
-        "train": articles[:-TUNING_ARTICLES],
-        "dev": articles[-TUNING_ARTICLES:],
-    }.items():
-        (path := scratch("squad") / f"{split}.json").write_text(json.dumps({"data": own}), "utf-8")
-        paths[f"paths.{split}"] = path
+    paths = {f"paths.{split}": squad.whole(split) for split in ("train", "dev")}
     load, cost = train("neural_qa.cfg", "neural-qa", paths)
     yield {"Reader": "The BiLSTM"} | assess(load, partial(_read, slice(None))) | cost
 
@@ -86,12 +78,8 @@ def _trec(name: str) -> list[tuple[Any, str]]:
     return [(read_question(words, "en"), label) for label, *words in map(str.split, lines)]
 
 
-def _articles(name: str) -> list[dict]:
-    return json.loads(find(f"assets/squad-1.1/{name}.json").read_bytes())["data"]
-
-
 def _questions() -> list[tuple[str, str, list[str]]]:
-    paragraphs = (p for article in _articles("dev-v1.1") for p in article["paragraphs"])
+    paragraphs = (p for article in squad.articles("dev") for p in article["paragraphs"])
     return [
         (p["context"], q["question"], [a["text"] for a in q["answers"]])
         for p in paragraphs

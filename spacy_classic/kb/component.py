@@ -23,7 +23,7 @@ from .forms import Form, parse_form
 from .graph import Fact, Graph, graph_state
 from .learning import Labelled, fit_parser, lessons
 from .model import MAX_CHARACTERS, KBModel, KBSettings, KBState, Reading
-from .view import GROUP, get_answers, get_form, stored
+from .view import GROUP, get_answers, get_form, set_answers, stored
 
 
 class FactAnswerer(Component[KBSettings, KBModel]):
@@ -126,6 +126,10 @@ class FactAnswerer(Component[KBSettings, KBModel]):
                 attrs |= {"form": str(reading.form), "probability": p and round(p, 4)}
             doc.spans[GROUP] = SpanGroup(doc, name=GROUP, attrs=attrs, spans=[*filter(None, spans)])
 
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        """Compare the answers. A gold Doc that has only a form has the answers of that form."""
+        return super().score(list(map(self._answered, examples)), **kwargs)
+
     def read(self, question: Sentence) -> Reading:
         """Return a question's answers with its form, its probability and any notes."""
         return self.get_model().readings(text_of(question))[0]
@@ -143,6 +147,12 @@ class FactAnswerer(Component[KBSettings, KBModel]):
         """Return the facts behind the answers of a Doc that it has read, or of a form."""
         form = get_form(asked) if isinstance(asked, Doc) else str(asked)
         return Execution(self.graph).facts(parse_form(form)) if form else []
+
+    def _answered(self, example: Example) -> Example:
+        if get_answers(example.reference) is None and (form := get_form(example.reference)):
+            example = Example(example.predicted, example.reference.copy())
+            set_answers(example.reference, self.run(form))
+        return example
 
     def _checked(self, question: str, text: str, model: KBModel) -> Form:
         try:

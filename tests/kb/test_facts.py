@@ -191,3 +191,13 @@ def test_a_broken_fact_or_form_gives_its_line(untrained, tmp_path):
     (tmp_path / "q.jsonl").write_text("\n" + json.dumps({"question": "Who?", "form": "count("}))
     with pytest.raises(ClassicError, match=r"q\.jsonl, line 2: Cannot read the form"):
         list(FactQuestionCorpus(tmp_path / "q.jsonl")(untrained))
+
+
+def test_a_record_without_answers_is_scored_by_its_form(tmp_path):
+    records = [
+        {"question": "What is the country of Cork?", "form": f'country("{city}")'}
+        for city in ("Dublin", "London")
+    ]
+    (path := tmp_path / "forms.jsonl").write_text("\n".join(map(json.dumps, records)))
+    nlp = blank(NAME)
+    assert nlp.evaluate(list(FactQuestionCorpus(path)(nlp)))["answers_acc"] == 0.5

@@ -1,43 +1,47 @@
-"""Rewrite the corpora that the configs cannot read as they come, into training/corpora/."""
+"""Write the corpora that the workflows of project.yml train on, into training/benchmarks/."""
 
-import csv
 import re
+from argparse import ArgumentParser
 from collections import Counter, defaultdict
-from pathlib import Path
 
 import spacy
 
+from corpora import facts, find, pairs, ratings, scratch, sequences, squad
 from spacy_classic.constituency import Tree, get_tree
 from spacy_classic.formats.penn import read_penn
 
-ROOT = Path(__file__).parents[1]
-ASSETS, OUTPUT = ROOT / "assets", ROOT / "training" / "corpora"
-GUM = ROOT / "training" / "treebanks" / "gum"
+SPLITS = ("train", "dev", "test")
 MAX_TAGS = 15
 
 
-def sst2() -> None:
-    """Whole sentences, without the neutral ones."""
-    for split in ("train", "dev", "test"):
-        with (OUTPUT / f"sst2-{split}.csv").open("w", encoding="utf-8", newline="") as file:
-            writer = csv.writer(file)
-            writer.writerow(["text", "label"])
-            for line in (ASSETS / "sst/trees" / f"{split}.txt").read_text("utf-8").splitlines():
-                text = " ".join(re.findall(r"([^ ()]+)\)", line)).replace("\\", "")
-                if line[1] != "2":
-                    text = text.replace("-LRB-", "(").replace("-RRB-", ")")
-                    writer.writerow([text, "positive" if line[1] > "2" else "negative"])
+def main() -> None:
+    """Write the corpora of `all`, or those that have no download."""
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--by-hand", action="store_true", help="only those that have no download")
+    if parser.parse_args().by_hand:
+        writers = [squad.whole, sequences.title_pairs]
+    else:
+        writers = [ratings.sst2_table, pairs.sick, pairs.trecqa, pairs.paragraphs]
+        writers += [squad.part, facts.geoquery_forms]
+        facts.geobase()
+        wikitext()
+        tag_grammar()
+    for write in writers:
+        for split in SPLITS:
+            write(split)
 
 
 def wikitext() -> None:
     """Its <unk> becomes an ordinary word. Its sections, a line each, do without it."""
     for split in ("train", "valid", "test"):
-        text = (ASSETS / "wikitext-2" / f"wiki.{split}.tokens").read_text("utf-8")
-        (OUTPUT / f"wikitext-{split}.txt").write_text(text.replace("<unk>", "UNKNOWN"), "utf-8")
+        text = find(f"assets/wikitext-2/wiki.{split}.tokens").read_text("utf-8")
+        (scratch("wikitext") / f"lines-{split}.txt").write_text(
+            text.replace("<unk>", "UNKNOWN"), "utf-8"
+        )
         text = re.sub(r"<unk>|@(.)@", r"\1", text)
         sections = filter(None, map(str.split, re.split(r"(?m)^ = .* = $", text)))
         lines = "".join(f"{' '.join(words)}\n" for words in sections)
-        (OUTPUT / f"sections-{split}.txt").write_text(lines, "utf-8")
+        (scratch("wikitext") / f"sections-{split}.txt").write_text(lines, "utf-8")
 
 
 def tag_grammar() -> None:
@@ -55,15 +59,16 @@ def tag_grammar() -> None:
         for left, own in rules.items()
         for right, count in own.items()
     )
-    (OUTPUT / "tags.cfg").write_text("".join(lines), "utf-8")
+    (scratch("tags") / "grammar.cfg").write_text("".join(lines), "utf-8")
     for split in ("dev", "test"):
         short = (str(tree) for tree in _trees(split) if len(tree.leaves()) <= MAX_TAGS)
         text = re.sub(r"\(([^ ()]+) [^ ()]+\)", r"(\1 \1)", "\n".join(short))
-        (OUTPUT / f"tags-{split}.ptb").write_text(text, "utf-8")
+        (scratch("tags") / f"{split}.ptb").write_text(text, "utf-8")
 
 
 def _trees(split: str) -> list[Tree]:
-    trees = (get_tree(doc[:]) for doc in read_penn(GUM / f"{split}.ptb", spacy.vocab.Vocab()))
+    path = find(f"training/treebanks/gum/{split}.ptb")
+    trees = (get_tree(doc[:]) for doc in read_penn(path, spacy.vocab.Vocab()))
     return [tree for tree in trees if tree and not re.search(r"\(-[LR].B- ", str(tree))]
 
 
@@ -73,7 +78,4 @@ def _symbol(node: Tree) -> str:
 
 
 if __name__ == "__main__":
-    OUTPUT.mkdir(parents=True, exist_ok=True)
-    sst2()
-    wikitext()
-    tag_grammar()
+    main()
