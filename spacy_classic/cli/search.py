@@ -1,6 +1,8 @@
 """`spacy-classic search`: the documents of an index that best fit some queries."""
 
+import csv
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,6 +24,7 @@ MAX_QUERY = 1_000_000
 RERANKED = 50
 SHOWN = 240  # characters of a passage
 COLUMNS = ("query", "rank", "id", "score", "words", "text")
+_SAVED_ID = re.compile(r'("[^"]*"(?=.")|\w*\d(?=[;,][^\d\s]))([\t;,])')
 QUERY_COLUMNS = ("question", "query", "text")
 
 IndexArgument = Annotated[Path, typer.Argument(exists=True, help="From `spacy-classic index`.")]
@@ -103,15 +106,23 @@ def read_queries(path: Path, encoding: str) -> dict[str, str]:
         ]
     else:
         lines = enumerate(map(str.strip, whole_lines(path, encoding, limit=MAX_QUERY)), 1)
-        cut = [(n, line.split("\t", 1)) for n, line in lines if line]
+        cut = [(n, _id_and_query(line, path)) for n, line in lines if line]
         found = [(n, cells[0] if cells[1:] else str(n), cells[-1]) for n, cells in cut]
         found = [row for row in found if row[2].lower() not in QUERY_COLUMNS or row is not found[0]]
     queries: dict[str, str] = {}
     for line, id, text in found:
-        if id in queries:
+        if (id := id.strip()) in queries:
             raise line_error(source_name(path), line, f"an earlier query has the id {id!r}.")
         queries[id] = text
     return queries
+
+
+def _id_and_query(line: str, path: Path) -> list[str]:
+    """Cut at the first tab, or as a spreadsheet writes the two cells. A line may have no id."""
+    if is_table(path) and (start := _SAVED_ID.match(line)):
+        id, *rest = next(csv.reader([line], delimiter=start[2]))
+        return [id, start[2].join(rest)]
+    return line.split("\t", 1)
 
 
 def _query_column(path: Path, encoding: str) -> str | None:

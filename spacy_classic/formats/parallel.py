@@ -18,18 +18,10 @@ _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 _STOPS, _MARKS = tuple(".,。，、।،"), tuple("?!？！؟")
 
 
-def read_pairs(
-    path: Path, target: Path | None = None, encoding: str = "utf-8"
-) -> Iterator[tuple[list[str], list[str]]]:
-    """Yield a pair for every line. Both sides of a blank line are empty."""
-    for left, right in read_sides(path, target, encoding):
-        yield split_words(left), split_words(right)
-
-
 def read_sides(
     path: Path, target: Path | None = None, encoding: str = "utf-8"
 ) -> Iterator[tuple[str, str]]:
-    """Yield the same pairs as text, which is not yet split into words."""
+    """Yield the two texts of every line. Both sides of a blank line are empty."""
     if target is None:
         for _, fields in read_fields(path, encoding, most=2):
             yield fields[0], fields[1]

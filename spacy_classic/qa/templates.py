@@ -4,8 +4,6 @@ An atom is the question's, or a word's: with -1 or +1 that of its neighbour. In 
 it may also be the span's own, or with @ that of its first word, its last, or its head (`top`).
 """
 
-QUESTION = ("asks", "frame", "type", "type_word", "type_cluster", "last_word", "word_before")
-
 
 def _templates(text: str) -> list[tuple[str, ...]]:
     return [tuple(template.split()) for template in text.split(",")]

@@ -89,6 +89,11 @@ def test_queries_and_judgements_as_a_spreadsheet_saves_them(tmp_path):
     assert read_queries(path, "utf-8") == {"q1": "a cat"}
     path.write_text('q1\t"a cat" again\n')
     assert read_queries(path, "utf-8") == {"q1": '"a cat" again'}
+    for line in ("q1 \ta cat, 2", "q1;a cat, 2", 'q1,"a cat, 2"', '"q1"\t"a cat, 2"'):
+        path.write_text(line)
+        assert read_queries(path, "utf-8") == {"q1": "a cat, 2"}
+    path.write_text("1,000 cats\n1984, the novel\n")
+    assert read_queries(path, "utf-8") == {"1": "1,000 cats", "2": "1984, the novel"}
     path.write_text("Score\tQuery-ID\tCorpus-ID\n2\tq1\ta.txt, line 3\n")
     assert read_judgements(path) == {"q1": {"a.txt, line 3": 2}}
 
