@@ -8,6 +8,6 @@ from .errors import ClassicError
 from .extensions import register_extensions
 from .loading import load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = ["ClassicError", "load", "register_extensions"]

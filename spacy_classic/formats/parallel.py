@@ -1,4 +1,4 @@
-"""Parallel text: `source ||| target` lines, two columns of a TSV, or two files.
+"""Parallel text: `source ||| target` lines, two columns of a TSV, two files, or a table.
 
 Only a line feed ends a line, and only spaces and tabs separate words, so that line numbers and
 positions are those of other aligners.
@@ -6,13 +6,17 @@ positions are those of other aligners.
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from contextlib import suppress
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 
-from ..errors import line_error
-from ..io.files import read_lines, source_name
+from ..errors import ClassicError, line_error
+from ..io import tables
+from ..io.files import read_lines, source_name, suffix
+from .documents import is_table
 
 MAX_LINE = 10_000_000  # characters
+HEADERS = (("source", "target"), ("text", "target"), ("text", "summary"), ("text", "title"))
 
 _BARS = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 _STOPS, _MARKS = tuple(".,。，、।،"), tuple("?!？！؟")
@@ -50,6 +54,22 @@ def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, 
         if not 2 <= len(fields) <= most:
             raise line_error(source_name(path), number, _fault(len(fields) - 1, has_bars))
         yield number, fields
+
+
+def read_rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]] | None:
+    """Return the line and the two texts of each row, or None for a file without such a header."""
+    is_text = suffix(path) in tables.SUFFIXES and not tables.is_workbook(path)
+    if not (path.is_file() and is_table(path)):
+        return None
+    for columns in HEADERS:
+        rows = tables.read_table(path, columns, encoding)
+        with suppress(ClassicError):
+            rows = chain(list(islice(rows, 1)), rows)
+            return ((r.line, [" ".join(r.text(c).split()) for c in columns]) for r in rows)
+    if is_text and any("\t" in x or _BARS.search(x) for x in islice(_lines(path, encoding), 50)):
+        return None
+    list(tables.read_table(path, HEADERS[0], encoding))  # which says what the table lacks
+    return None
 
 
 def split_words(text: str) -> list[str]:

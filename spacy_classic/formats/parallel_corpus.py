@@ -17,7 +17,7 @@ from ..text import Pretokenized
 from ..translation import target_tokenizer
 from .corpus import Corpus
 from .docbin import read_docbin
-from .parallel import looks_tokenized, read_fields, read_sides, split_words
+from .parallel import looks_tokenized, read_fields, read_rows, read_sides, split_words
 
 SAMPLE = 1000  # the lines that show whether a side is tokenised
 
@@ -27,6 +27,8 @@ _LINK = re.compile(r"([0-9]{1,9})([-?pP])([0-9]{1,9})")
 @dataclass(frozen=True)
 class ParallelCorpus(Corpus):
     """Examples from parallel text, which may have a third field of gold links, or a .spacy file.
+
+    A table has `source` and `target`, or `text` with `target`, `summary` or `title`.
 
     target: a file with the translations of the lines of `path`.
     tokenized: whether the words have spaces between them already. Otherwise the pipeline's
@@ -45,7 +47,7 @@ class ParallelCorpus(Corpus):
         if self.target:
             lines = enumerate(map(list, read_sides(path, Path(self.target), self.encoding)), 1)
         else:
-            lines = read_fields(path, self.encoding, most=3)
+            lines = read_rows(path, self.encoding) or read_fields(path, self.encoding, most=3)
         first = list(islice(lines, SAMPLE))
         is_raw = [self._is_raw([fields[side] for _, fields in first], nlp) for side in (0, 1)]
         cut = target_tokenizer(nlp)

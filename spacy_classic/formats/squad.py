@@ -86,11 +86,13 @@ def _span(doc: Doc, text: str, place: str) -> Span:
     """Without a start that fits, it is the first match: of whole words, if there is one."""
     whole, given = doc.text, re.fullmatch(r"(\d{1,9})(\.0)?", place)
     if not whole.startswith(text, start := int(given[1]) if given else len(whole)):
-        letters = re.escape(text := text.strip())
+        letters = r"\s+".join(map(re.escape, text.split()))
         words = rf"(?<!\w){letters}(?!\w)"
         found = (re.search(p, whole, case) for p in (words, letters) for case in (0, re.IGNORECASE))
-        start = next((match.start() for match in found if match), -1)
-    span = doc.char_span(start, start + len(text), alignment_mode="expand") if start >= 0 else None
+        start, end = next((match.span() for match in found if match), (0, 0))
+    else:
+        end = start + len(text)
+    span = doc.char_span(start, end, alignment_mode="expand") if end > start else None
     if not span:
         raise ClassicError(f"the answer {text!r} is not in the text.")
     return span

@@ -156,6 +156,9 @@ def test_the_forms_of_a_corpus(tmp_path):
             "Who?",
             start,
         )
+    (tmp_path / "c.csv").write_text("question,text,answer\nWho?,Hi Ann  Lee,Ann Lee\n")
+    (spaced,) = QuestionCorpus(tmp_path / "c.csv")(spacy.blank("en"))
+    assert spaced.reference.spans["answers"][0].text == "Ann  Lee"
     (tmp_path / "c.csv").write_text("question,text,answer\nWho?,Ann,Tom\n")
     with pytest.raises(ClassicError, match=r"line 2: .*'Tom' is not in the text"):
         list(QuestionCorpus(tmp_path / "c.csv")(spacy.blank("en")))
