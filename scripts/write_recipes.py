@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jinja2 import Template
 
-from recipes import RECIPES, Benchmark, Recipe
+from recipe_parts import Benchmark, Recipe
+from recipes import RECIPES
 
 ROOT = Path(__file__).resolve().parents[1]
 FIRST = "  # Each of these trains the config of its name, and scores it on the corpus it names.\n"

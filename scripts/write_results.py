@@ -4,7 +4,8 @@ from pathlib import Path
 
 import srsly
 
-from recipes import RECIPES, Recipe
+from recipe_parts import Recipe
+from recipes import RECIPES
 
 PAGE = Path("docs/results.md")
 HEADER = "| Config | Corpus | Input | Scores |\n|---|---|---|---|\n"
