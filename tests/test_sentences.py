@@ -20,7 +20,7 @@ TEXT = "Anna saw the captain's boat."
 WORDS = ["Anna", "saw", "the", "captain", "'s", "boat", "."]
 GRAMMAR = "S -> W S [0.5] | W [0.5]\nW -> " + " | ".join(f'"{w}" [0.143]' for w in WORDS)
 OTHER_ARGUMENTS = {"k": 2, "target": "le bateau", "question": "Who saw it?", "second": "She left."}
-OTHER_ARGUMENTS |= {"hits": Index.build(["A boat."]).search("boat"), "label": "neutral"}
+OTHER_ARGUMENTS |= {"hits": Index.build(["A boat."]).search("boat")}
 MANUAL = "".join(page.read_text("utf-8") for page in (helpers.ROOT / "docs").glob("*.md"))
 # These take a Doc for what is on it, and not for its words.
 NOT_SENTENCES = {"has_gold", "facts_used"}
@@ -35,8 +35,8 @@ def sentence_methods(pipe):
         kinds = getattr(kind := parameters and parameters[0].annotation, "__args__", [kind])
         is_public = re.search(rf"[`.]{name}\(", MANUAL) and name not in NOT_SENTENCES | NEED_HEADS
         if is_public and Doc in kinds and not hasattr(kind, "__origin__"):
-            rest = OTHER_ARGUMENTS.keys() & {parameter.name for parameter in parameters[1:]}
-            yield name, {key: OTHER_ARGUMENTS[key] for key in rest}
+            values = OTHER_ARGUMENTS | {"label": next(iter(getattr(pipe, "labels", ())), None)}
+            yield name, {p.name: values[p.name] for p in parameters[1:] if p.name in values}
 
 
 def plain(result):

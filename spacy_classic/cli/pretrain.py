@@ -10,9 +10,9 @@ import typer
 from thinc.api import require_gpu
 
 from ..errors import ClassicError
-from ..formats.documents import is_table
 from ..io.files import STDIN, files_in
 from ..io.progress import progress
+from ..io.tables import is_table
 from ..transformer import PretrainingSettings, check_model_folder, save_model
 from ..transformer import pretrain as run_epochs
 from .plain_text import text_lines

@@ -14,9 +14,9 @@ from typing import Annotated, Any
 import typer
 
 from ..errors import ClassicError, line_error
-from ..formats.documents import is_table
 from ..io import tables
 from ..io.files import source_name, suffix, whole_lines
+from ..io.tables import is_table
 from ..search import Hit, Index, evaluate_run, read_judgements, run_lines
 from .streams import EncodingOption, OutputOption, opened, refuse_to_replace
 

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from ..formats.documents import is_table
 from ..formats.text import read_paragraphs
-from ..io.tables import read_table
+from ..io.tables import is_table, read_table
 
 TextColumnOption = Annotated[
     str | None, typer.Option(help='The column of a table that has the text. By default "text".')

@@ -12,9 +12,9 @@ import typer
 from ..core.saving import check_pipeline_folder
 from ..errors import ClassicError
 from ..features import spelling
-from ..formats.documents import is_table
 from ..io.files import STDIN, files_in, suffix
 from ..io.progress import progress
+from ..io.tables import is_table
 from ..vectors import METHODS, NAME, SUFFIXES, Vectors, VectorSettings
 from .pipelines import LangOption, blank
 from .plain_text import PretokenizedOption, text_lines, word_splitter

@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..errors import ClassicError, check_choice, plain_in_spacy_command
-from ..io import json_values, tables
+from ..io import tables
 from ..io.files import STDIN, files_in, read_lines, source_name, suffix, whole_lines
 from .docbin import read_docbin
 from .inputs import input_doc
@@ -33,11 +33,6 @@ class Document(NamedTuple):
     text: str
     source: str
     row: tables.Row
-
-
-def is_table(path: Path) -> bool:
-    """Say whether a file's suffix is that of CSV, TSV, Excel or JSONL."""
-    return suffix(path) in (*tables.SUFFIXES, *json_values.SUFFIXES)
 
 
 def named_files(top: Path) -> dict[str, Path]:
@@ -62,7 +57,7 @@ def read_documents(
     for name, path, top in files:
         if suffix(path) in NOT_TEXT:
             raise ClassicError(f"{name} is not plain text. Save it as text, or as a table.")
-        if is_table(path) or (column and path == top):
+        if tables.is_table(path) or (column and path == top):
             for row in tables.read_table(path, [column or "text"], encoding):
                 yield Document(row.text(column or "text"), f"{name}, line {row.line}", row)
         else:

@@ -13,7 +13,6 @@ from pathlib import Path
 from ..errors import ClassicError, line_error
 from ..io import tables
 from ..io.files import read_lines, source_name, suffix
-from .documents import is_table
 
 MAX_LINE = 10_000_000  # characters
 HEADERS = (("source", "target"), ("text", "target"), ("text", "summary"), ("text", "title"))
@@ -59,7 +58,7 @@ def read_fields(path: Path, encoding: str, *, most: int) -> Iterator[tuple[int, 
 def read_rows(path: Path, encoding: str) -> Iterator[tuple[int, list[str]]] | None:
     """Return the line and the two texts of each row, or None for a file without such a header."""
     is_text = suffix(path) in tables.SUFFIXES and not tables.is_workbook(path)
-    if not (path.is_file() and is_table(path)):
+    if not (path.is_file() and tables.is_table(path)):
         return None
     for columns in HEADERS:
         rows = tables.read_table(path, columns, encoding)

@@ -98,6 +98,11 @@ def cell_text(cell: Any) -> str:
     return cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
 
 
+def is_table(path: Path) -> bool:
+    """Say whether a file's suffix is that of CSV, TSV, Excel or JSONL."""
+    return suffix(path) in (*SUFFIXES, *json_values.SUFFIXES)
+
+
 def is_workbook(path: Path) -> bool:
     """Say whether a file is named as an Excel workbook."""
     return suffix(path) in workbooks.SUFFIXES

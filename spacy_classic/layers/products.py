@@ -45,9 +45,13 @@ class Times:
 
 
 def gradient_of(layer: Model, name: str) -> ArrayXd:
-    """Return the array in which a layer sums the gradient of one of its weights."""
+    """Return the array in which a layer sums the gradient of one of its weights.
+
+    It is in C order even if the weights are a transposed view, since optimizers clear it flattened.
+    """
     if not layer.has_grad(name):
-        layer.set_grad(name, layer.ops.xp.zeros_like(layer.get_param(name)))
+        W = layer.get_param(name)
+        layer.set_grad(name, layer.ops.xp.zeros(W.shape, W.dtype))
     return layer.get_grad(name)
 
 

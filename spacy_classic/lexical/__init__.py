@@ -18,10 +18,16 @@ from .people import Being, being_of_name, being_of_noun, title_of
 from .wordnet import DOWNLOADS, KINDS, Synset, WordNet, load_wordnet
 
 if TYPE_CHECKING:
+    from .clusters import cluster
     from .learning import learn_knowledge
     from .vectors import ppmi, word_vectors
 
-_LEARNING = {"learn_knowledge": ".learning", "ppmi": ".vectors", "word_vectors": ".vectors"}
+_LEARNING = {
+    "cluster": ".clusters",
+    "learn_knowledge": ".learning",
+    "ppmi": ".vectors",
+    "word_vectors": ".vectors",
+}
 
 __all__ = [
     "ATTRIBUTES",
@@ -37,6 +43,7 @@ __all__ = [
     "base_forms",
     "being_of_name",
     "being_of_noun",
+    "cluster",
     "families",
     "find_knowledge",
     "learn_knowledge",

@@ -8,6 +8,7 @@ from thinc.api import Adam, fix_random_seed
 from thinc.types import Ragged
 
 from spacy_classic.layers import LSTM, BiLSTM, Dense, EncoderBlock
+from spacy_classic.layers.adam import AdamW
 from spacy_classic.layers.packed import set_precision
 from spacy_classic.native._matrices import INSTRUCTION_SETS, Matrix, use_instruction_set
 from tiny_models import gelu
@@ -139,3 +140,13 @@ def test_a_prediction_in_8_bits_has_the_newest_weights():
     check(layer)
     check(layer.copy())
     check(layer.from_bytes(Dense(64, 64).initialize().to_bytes()))
+
+
+def test_a_step_clears_the_gradient_of_a_transposed_matrix():
+    """Published weights are read as such views."""
+    layer, X = Dense(3, 4).initialize(), np.ones((2, 4), "f")
+    layer.set_param("W", np.asfortranarray(layer.get_param("W")))
+    layer.begin_update(X)[1](np.ones((2, 3), "f"))
+    assert layer.get_grad("W").all()
+    AdamW(layer).step(0.1)
+    assert not layer.get_grad("W").any()

@@ -24,7 +24,7 @@ from ...features.vocabulary import Vocabulary
 from ...io.schema import Array, Rule
 from ...layers.arrays import set_params
 from ...layers.fitting import TUNING_RATE
-from ...lexical.clusters import cluster
+from ...lexical import cluster
 from ._log_linear import CACHE_SHAPE, Scorer
 from .lines import Lines
 from .settings import ATOM, LogLinearSettings
