@@ -18,6 +18,11 @@ _EXTREMES = {
     **{"highest": ("argmax", "elevation"), "lowest": ("argmin", "elevation")},
     **{"longest": ("argmax", "length"), "shortest": ("argmin", "length")},
 }
+_COMPARISONS = {
+    "higher_2": ("more", "elevation"),
+    "lower_2": ("less", "elevation"),
+    "longer": ("more", "length"),
+}
 
 
 def geobase() -> Path:
@@ -162,8 +167,8 @@ def _form(funql: str, things: list[str]) -> str | None:
             return f'and(~type("{name}"), {inner})'
         if name in _EXTREMES:
             return "{}({inner}, {})".format(*_EXTREMES[name], inner=inner)
-        if name in ("higher_2", "longer"):
-            return f"more({'length' if name == 'longer' else 'elevation'}, {inner})"
+        if name in _COMPARISONS:
+            return "{}({}, {inner})".format(*_COMPARISONS[name], inner=inner)
         operators = {"answer": "", "count": "count", "exclude": "except", "intersection": "and"}
         return f"{operators.get(name, relation(name))}({inner})" if name != "answer" else inner
 
