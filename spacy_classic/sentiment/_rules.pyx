@@ -19,9 +19,10 @@ from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t
 import numpy as np
 
 cdef enum:  # roles
-    NO_ROLE, FACE, IF_NEGATED, VERB, BEFORE_VERB, NEGATOR, REVERSER, INTENSIFIER, EXCESS
+    NO_ROLE, FACE, IF_NEGATED, VERB, BEFORE_VERB, NEGATOR, INABILITY, REVERSER, INTENSIFIER, EXCESS
     CONTRAST, CONCESSION, HYPOTHETICAL, OPENER, ALTERNATIVE, BELIEF, UNMATCHED, CONDITION, WISH
     REQUEST, PROHIBITION, DENIAL, REPEATER, IF_REPEATED, BEFORE_NOUN, NOUN, THING
+    TRIBUTE, ENOUGH
 
 cdef enum:  # marks
     WORD = 1
@@ -106,7 +107,7 @@ cdef class Weigher:
         cdef double value
         while i < end:
             last = min(i + self.sizes[i], end) - 1
-            role, value = self.roles[self.entries[i]], self.values[self.entries[i]]
+            role, value = self.role(i), self.value(i)
             if role == FACE:
                 self.weights[i], now = value, opened()
             elif role == CONTRAST or role == OPENER or role == CONCESSION:
@@ -125,6 +126,9 @@ cdef class Weigher:
             elif role == DENIAL and value:  # "no problems or damage"
                 self.score(&now, i, role, value)
                 now.negator, now.negation_left, now.follows_negated = -1, 0, True
+            elif role == INABILITY:
+                if not self.is_tribute(last + 1, end):
+                    self.negate(&now, i, NEGATOR, value)
             elif role == NEGATOR or role == REVERSER or role == PROHIBITION:
                 self.negate(&now, i, role, value)
             elif self.marks[i] & WORD or value:
@@ -134,7 +138,7 @@ cdef class Weigher:
                     value = 0
                 elif role == IF_REPEATED and not self.is_repeated(&now, i, end):
                     value = 0
-                elif role == IF_NEGATED and (now.since > 1 or not now.negation_left):
+                elif role in (IF_NEGATED, ENOUGH) and (now.since > 1 or not now.negation_left):
                     value = 0
                 elif role == EXCESS and (now.negation_left or self.marks[last] & CLOSES):
                     value = 0
@@ -152,6 +156,9 @@ cdef class Weigher:
     cdef inline int role(self, int64_t i) noexcept nogil:
         return self.roles[self.entries[i]]
 
+    cdef inline double value(self, int64_t i) noexcept nogil:
+        return self.values[self.entries[i]]
+
     cdef bint is_noun(self, int64_t i, int64_t start) noexcept nogil:
         """Whether an article stands before a word, with at most an adjective between them."""
         if i > start and self.role(i - 1) == BEFORE_NOUN:
@@ -163,6 +170,18 @@ cdef class Weigher:
     cdef bint is_repeated(self, Clause* now, int64_t i, int64_t end) noexcept nogil:
         """Whether a word follows one such as "keeps", or one such as "constantly" follows it."""
         return now.repeater == i - 1 or (i + 1 < end and self.role(i + 1) == REPEATER)
+
+    cdef bint is_tribute(self, int64_t i, int64_t end) noexcept nogil:
+        """Whether words such as "thank the staff enough" start here."""
+        cdef int64_t j
+        if i == end or self.role(i) != TRIBUTE:
+            return False
+        for j in range(i + 1, min(i + LONGEST_LIST, end)):
+            if self.role(j) == ENOUGH:  # but not "good enough"
+                return j == i + 1 or self.role(j - 1) == INTENSIFIER or not self.value(j - 1)
+            if self.marks[j] & CLOSES or self.role(j) in (NEGATOR, INABILITY, CONTRAST):
+                return False
+        return False
 
     cdef bint is_in_list(self, int64_t i, int64_t end) noexcept nogil:
         """Whether single words between commas lead from here to an "or"."""

@@ -30,6 +30,10 @@ NEGATORS = (
         no longer, by no means, instead of, rather than, the least, zero"""
     ),
 )
+# The first do not negate the second where the third follows: "can't thank the staff enough".
+INABILITIES = terms("can't, cant, cannot, couldn't, couldnt, can/could not/never")
+TRIBUTES = terms("recommend, praise, thank, commend, compliment, applaud, endorse")
+ENOUGH = ["enough"]
 # A negator before these is meant for what follows.
 BELIEFS = terms("think, believe, say, call, consider, find, feel, seem, sure")
 # After a negator these cancel it: "never fails to impress", "not without charm".

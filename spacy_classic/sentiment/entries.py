@@ -32,7 +32,7 @@ ENTRIES = valued(
             blew me away, blown away, the bomb, over the moon, like a charm, flawless,
             stunning, breathtaking, masterful, phenomenal, exquisite, stellar, sublime""",
         2.2: """can't/cannot/cant wait, can not wait, can't/cannot beat, can't/cannot go wrong,
-            can't/cannot get enough, can't/cannot recommend/praise/thank it/this/them/you enough,
+            can't/cannot get enough, can't/cannot say enough, can't/cannot speak highly enough,
             don't miss, look/looks/looking
             forward, well done/made/written/built, well-done, well-made, well-written, thumbs up,
             spot on, high quality, high-quality, kick/kicks ass, badass, user-friendly, stress-free,

@@ -19,6 +19,7 @@ from ._matching import Mark, Terms, hash_and_power
 
 WORD, CAPITALS, SMALL, STRETCHED, CLOSES, EXCLAIMS, ASKS, TITLE, DASH = map(int, Mark)
 UNSPACED = "\u0e00"  # Thai and the scripts after it, whose words a tokenizer may cut anywhere
+FUSED = ("cannot", "cant", "couldnt")  # which English tokenizers cut in two
 MAX_TERM_LENGTH = 80  # characters in a term
 
 _LOOKS = re.compile("[\ufe0e\ufe0f\U0001f3fb-\U0001f3ff]")  # an emoji's style and skin tone
@@ -60,7 +61,7 @@ class TermMatcher:
         """Term 0 is the empty one. Of two terms inside one token, the stronger counts."""
         self._numbers = {term: i for i, term in enumerate(terms)}
         self._strengths, self._lang = strengths, lang
-        long = {t: i for i, t in enumerate(terms) if t and (not t.isalpha() or t[0] >= UNSPACED)}
+        long = {term: i for i, term in enumerate(terms) if term and _may_be_cut(term)}
         faces = [
             term if term in long and term.isascii() and is_face(term) else "" for term in terms
         ]
@@ -112,6 +113,10 @@ class TermMatcher:
             if known and "-" not in bare:
                 return max(known, key=lambda piece: self._strengths[self._numbers[piece]]), False
         return bare or key, False
+
+
+def _may_be_cut(term: str) -> bool:
+    return not term.isalpha() or term[0] >= UNSPACED or term in FUSED
 
 
 def _marks(word: str, key: str, *, is_face: bool) -> int:

@@ -28,10 +28,10 @@ from .matching import CLOSES, TermMatcher, is_face, term_key
 
 # In the order of the kernel's constants
 ROLES = (
-    *("", "face", "if_negated", "verb", "before_verb", "negator", "reverser", "intensifier"),
-    *("excess", "contrast", "concession", "hypothetical", "opener", "alternative", "belief"),
-    *("unmatched", "condition", "wish", "request", "prohibition", "denial", "repeater"),
-    *("if_repeated", "before_noun", "noun", "thing"),
+    *("", "face", "if_negated", "verb", "before_verb", "negator", "inability", "reverser"),
+    *("intensifier", "excess", "contrast", "concession", "hypothetical", "opener", "alternative"),
+    *("belief", "unmatched", "condition", "wish", "request", "prohibition", "denial"),
+    *("repeater", "if_repeated", "before_noun", "noun", "thing", "tribute", "enough"),
 )
 RULES = (
     *("negation", "intensifier", "downtoner", "contrast", "concession", "hypothetical"),
@@ -58,6 +58,8 @@ _ENGLISH_ROLES = {
     "repeater": english.REPEATERS,
     "before_noun": english.BEFORE_NOUNS,
     "noun": entries.NOUNS_ONLY,
+    "tribute": english.TRIBUTES,
+    "enough": english.ENOUGH,
 }
 
 
@@ -176,7 +178,8 @@ def sentiment_state(
         lists |= _ENGLISH_ROLES
         if negators is None:
             lists |= {"reverser": english.REVERSERS, "prohibition": english.PROHIBITIONS}
-        negators = english.NEGATORS if negators is None else negators
+            lists["inability"] = english.INABILITIES
+            negators = [term for term in english.NEGATORS if term not in english.INABILITIES]
         intensifiers = english.INTENSIFIERS if intensifiers is None else intensifiers
         contrasts = english.CONTRASTS if contrasts is None else contrasts
     factors = {term_key(term, lang): factor for term, factor in (intensifiers or {}).items()}

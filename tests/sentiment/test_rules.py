@@ -79,6 +79,21 @@ def test_how_far_a_negator_reaches(weight):
     assert weight("1/10") < weight("10 minutes") == 0 < weight("10/10")
 
 
+def test_what_cannot_be_praised_enough_is_praised(weight):
+    things = ["it", "their programs", "Anna and her team", "this place highly"]
+    for modal, verb, thing in product(
+        ["can't", "cannot", "cant", "could not"], ["recommend", "praise", "thank"], things
+    ):
+        assert weight(f"I {modal} {verb} {thing} enough") > 0 > weight(f"I {modal} {verb} {thing}")
+    for text in (
+        "They do not praise us enough",
+        "I can't recommend it because it is not long enough",
+        "I can't recommend it, long enough as it is",
+        "I can't get it clean enough",
+    ):
+        assert weight(text) < 0, text
+
+
 def test_where_a_negator_does_not_reach(weight):
     frames = ["It did not. It is {}", "No\n\nIt is {}", "It is not here, it is {}", "not only {}"]
     frames += [
