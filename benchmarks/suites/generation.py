@@ -24,6 +24,7 @@ from spacy_classic.layers.fitting import Descent, started, use_precision
 from spacy_classic.lm import neural
 from spacy_classic.lm.neural.lines import END, Lines
 from spacy_classic.lm.neural.model import make_network
+from spacy_classic.native._matrices import Matrix
 from spacy_classic.seq2seq import LSTMSettings, Search, TransformerSettings
 from spacy_classic.seq2seq.batches import MARKS, Sources, padding
 from spacy_classic.seq2seq.coding import Coding
@@ -33,7 +34,8 @@ from spacy_classic.seq2seq.training import add_gradient
 
 LMS = {"Window": "window", "LSTM": "lstm", "Transformer": "transformer"}
 SEQ2SEQ = {"LSTMs with attention": LSTMSettings(), "Transformer": TransformerSettings()}
-LEARNERS = ("Ours", "PyTorch, float32", "PyTorch, bfloat16")
+HAS_BFLOAT16 = Matrix(np.ones((2, 2), "f"), bfloat16=True).is_paired
+LEARNERS = ["Ours", "PyTorch, float32", *["PyTorch, bfloat16"] * HAS_BFLOAT16]
 STEPS, WARM_UP = 12, 3
 BEAM, TOGETHER, BATCHES, ALONE = 5, 64, 4, 40
 
