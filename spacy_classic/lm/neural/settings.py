@@ -89,7 +89,7 @@ class LSTMSettings(NeuralSettings):
     """LSTMs, which read a line of any length from its start."""
 
     architecture = "lstm"
-    epochs: int = 16
+    epochs: int = 8
     batch: int = 2048
     learn_rate: float = 0.004
     width: int = 256
