@@ -27,6 +27,7 @@ class Coding:
         )
         self.source_units = Units(settings.source_units, subwords)
         self.target_units = Units(settings.target_units, subwords)
+        self._is_lower_case = "".join(sources).islower()
         if (len(self.sources), len(self.targets)) != (len(sources), len(targets)):
             raise ValueError("a unit is listed twice")
 
@@ -62,5 +63,6 @@ class Coding:
         """A unit that the targets lack gets an `extra` id, by its first place in the source."""
         known, first = self.targets.get, len(self.targets)
         copies = [known(unit) or extra.setdefault(unit, i) for i, unit in enumerate(units, first)]
-        ids = [self.sources.get(unit, UNKNOWN) for unit in units]
+        read = map(str.lower, units) if self._is_lower_case else units
+        ids = [self.sources.get(unit, UNKNOWN) for unit in read]
         return Source(np.array([*ids, END], np.int32), np.array([*copies, END], np.int32))

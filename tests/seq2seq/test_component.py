@@ -107,6 +107,10 @@ def test_empty_unknown_and_long_sources(nlp):
         pipe.attention(doc)
 
 
+def test_a_model_of_lower_case_text_reads_capitals(nlp):
+    assert nlp("Eins ZWEI")._.translation == "two one"
+
+
 def test_decoding_ends_even_if_the_network_never_would():
     stubborn = type(model(max_length=6))(model(max_length=6).state)
     head = stubborn.network.get_ref("targets").layers[0]
