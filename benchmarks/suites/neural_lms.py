@@ -32,13 +32,13 @@ def lstm() -> Iterator[Row]:
 
 @table(decimals=1)
 def transformer() -> Iterator[Row]:
-    """A Transformer decoder."""
-    yield {"WikiText-2": "Transformer"} | in_new_process(_row, "transformer")
+    """A Transformer decoder, for half of its default epochs."""
+    yield {"WikiText-2": "Transformer"} | in_new_process(_row, "transformer", epochs=3)
 
 
-def _row(architecture: str) -> Row:
+def _row(architecture: str, **changes: int) -> Row:
     taught, dev, test = map(articles, ("train", "valid", "test"))
-    settings = ARCHITECTURES[architecture]()
+    settings = ARCHITECTURES[architecture](**changes)
     seconds, model = cpu_seconds(partial(train, held_out=dev), taught, settings)
     cost = {"Epochs": settings.epochs, "Training, s": seconds, "Peak MB": peak_megabytes()}
     model.save(scratch("neural-lms") / f"{architecture}.bin")
