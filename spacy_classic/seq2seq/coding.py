@@ -8,7 +8,7 @@ from numpy import ndarray
 
 from ..errors import ClassicError
 from ..features.vocabulary import Vocabulary
-from .batches import END, UNKNOWN, Source
+from .batches import END, MARKS, UNKNOWN, Source
 from .units import Units
 
 MAX_SCORED = 5000  # units on each side of a pair that is scored
@@ -27,7 +27,8 @@ class Coding:
         )
         self.source_units = Units(settings.source_units, subwords)
         self.target_units = Units(settings.target_units, subwords)
-        self._is_lower_case = "".join(sources).islower()
+        known = "".join(sources[len(MARKS) :])
+        self._cased = str.lower if known.islower() else str.upper if known.isupper() else str
         if (len(self.sources), len(self.targets)) != (len(sources), len(targets)):
             raise ValueError("a unit is listed twice")
 
@@ -63,6 +64,5 @@ class Coding:
         """A unit that the targets lack gets an `extra` id, by its first place in the source."""
         known, first = self.targets.get, len(self.targets)
         copies = [known(unit) or extra.setdefault(unit, i) for i, unit in enumerate(units, first)]
-        read = map(str.lower, units) if self._is_lower_case else units
-        ids = [self.sources.get(unit, UNKNOWN) for unit in read]
+        ids = [self.sources.get(self._cased(unit), UNKNOWN) for unit in units]
         return Source(np.array([*ids, END], np.int32), np.array([*copies, END], np.int32))

@@ -13,7 +13,8 @@ from devices import DEVICES, on
 from helpers import ROOT, invoke
 from spacy_classic import ClassicError
 from spacy_classic.seq2seq import LSTMSettings, Search, TransformerSettings, train
-from spacy_classic.seq2seq.batches import UNKNOWN
+from spacy_classic.seq2seq.batches import MARKS, UNKNOWN
+from spacy_classic.seq2seq.coding import Coding
 from spacy_classic.seq2seq.model import SPARE
 from spacy_classic.seq2seq.scorer import score_rouge
 from spacy_classic.seq2seq.units import Units, join, learn_subwords
@@ -107,8 +108,10 @@ def test_empty_unknown_and_long_sources(nlp):
         pipe.attention(doc)
 
 
-def test_a_model_of_lower_case_text_reads_capitals(nlp):
+def test_a_model_of_one_letter_case_reads_both(nlp):
     assert nlp("Eins ZWEI")._.translation == "two one"
+    coding = Coding(LSTMSettings(), None, [*MARKS, " A", " B"], MARKS)
+    assert coding.source([" b", " A", " c"]).ids[:-1].tolist() == [3, 2, UNKNOWN]
 
 
 def test_decoding_ends_even_if_the_network_never_would():
