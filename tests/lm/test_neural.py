@@ -267,7 +267,7 @@ def test_the_commands(tmp_path, monkeypatch):
     for arguments, message in [
         ([*training, "gru"], "log-linear"),
         ([*training, "lstm", "--set", "epoch=2"], "epochs"),
-        ([*training, "lstm", "--set", "epochs=two"], "such as 16"),
+        ([*training, "lstm", "--set", "epochs=two"], "such as 8"),
         ([*training, "lstm", "--order", 3], "Use --set"),
         ([*training, "ngram", "--set", "epochs=2"], "--set is for"),
         ([*training, "log-linear", "--set", 'templates=["word[1]"]'], "Cannot read the template"),
