@@ -35,7 +35,7 @@ class IndexState(TypedDict):
     sources: NotRequired[dict[str, str]]  # each file's path from this folder, by its name in ids
     pipeline: Annotated[
         str | None,
-        Rule(lambda state: bool(_OURS.fullmatch(state["pipeline"] or f"0-{0:016}.model"))),
+        Rule(lambda state: state["pipeline"] is None or _OURS.fullmatch(state["pipeline"])),
     ]
 
 

@@ -39,7 +39,11 @@ class SegmentState(TypedDict):
     """`terms` are sorted hashes. Each has its `passages`, and each passage its `contents`."""
 
     numbers: Annotated[ndarray, Array(np.int64, None, low=NAMED, below=2**63)]
-    starts: Annotated[ndarray, Array(np.int64, "numbers", low=0)]
+    starts: Annotated[
+        ndarray,
+        Array(np.int64, "numbers", low=0),
+        Rule(lambda state: not state["starts"][:1].any()),
+    ]
     lengths: Annotated[ndarray, Array(np.int32, "numbers", low=0)]
     names: Annotated[ndarray, Array(np.uint8, None)]
     name_offsets: Annotated[ndarray, Offsets("numbers", "names")]

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 INSIDE, OUTSIDE, BEGIN = 1, 2, 3  # as spaCy's ENT_IOB has them
 COLUMNS = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 NO_PIECE, SAME_PIECE = -1, -2  # a token has no piece, or begins in that of the token before it
+UNTYPED = "ENTITY"
 
 
 def entity_types(labels: Sequence[str]) -> list[str]:
@@ -18,11 +19,11 @@ def entity_types(labels: Sequence[str]) -> list[str]:
 
 
 def _split(label: str) -> tuple[str, str]:
-    if label == "O":
+    if label in ("O", ""):
         return "O", ""
-    return (
-        (label[0], label[2:]) if label[1:2] in ("-", "_") and label[0] in "BIESLU" else ("I", label)
-    )
+    if label in ("B", "I") or (label[1:2] in ("-", "_") and label[0] in "BIESLU"):
+        return label[0], label[2:] or UNTYPED
+    return "I", label
 
 
 def write_entities(doc: Doc, labels: Sequence[str], best: ndarray, overwrite: bool) -> None:

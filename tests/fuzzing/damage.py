@@ -4,10 +4,11 @@ import json
 import os
 import re
 from functools import partial
+from random import Random
 
 import numpy as np
 
-EFFORT = float(os.environ.get("FUZZ", "1"))
+TRIES = int(20 * float(os.environ.get("FUZZ", "1")))
 GONE = object()
 MOST_KEYS = 32  # a larger dict is data, and its first entry stands for all
 
@@ -46,6 +47,10 @@ def damages(state):
         for path, value in places(state)
         for name, new in [("gone", GONE), ("None", None), *_others(value)]
     ]
+
+
+def some(cases):
+    return Random(0).sample(cases, min(len(cases), TRIES))
 
 
 def _others(value):

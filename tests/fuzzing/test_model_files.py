@@ -1,6 +1,5 @@
 """A model file whose checksum is right and whose state is wrong is refused, or does no harm."""
 
-import random
 import zlib
 from functools import cache, partial
 
@@ -9,22 +8,16 @@ import pytest
 import srsly
 
 from fuzzing import samples
-from fuzzing.damage import EFFORT, damages, replaced
+from fuzzing.damage import damages, replaced, some
 from fuzzing.subjects import NAMES, Subject
 from spacy_classic import ClassicError
 from spacy_classic.io import storage
 from spacy_classic.lm import NgramModel
 
-TRIES = 20
-
 
 @pytest.fixture(scope="module")
 def subjects(tmp_path_factory):
     return cache(partial(Subject, folder=samples.write(tmp_path_factory.mktemp("samples"))))
-
-
-def some(cases):
-    return random.Random(0).sample(cases, min(len(cases), int(TRIES * EFFORT)))
 
 
 @pytest.mark.parametrize("name", NAMES)

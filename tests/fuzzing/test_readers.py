@@ -6,13 +6,12 @@ import zipfile
 import pytest
 
 from fuzzing import samples
-from fuzzing.damage import EFFORT, damaged_text
+from fuzzing.damage import TRIES, damaged_text
 from fuzzing.readers import READERS, sample
 from spacy_classic import ClassicError
 from spacy_classic.constituency.written import WrittenGrammar
 from spacy_classic.lexical import WordNet
 
-TRIES = 20
 DIGITS = "9" * 5000
 TERMS, SENSES = "source,target\n", "term,sense,definition,count\n"
 
@@ -43,7 +42,7 @@ def doubling(last):
 @pytest.mark.parametrize("name", READERS)
 def test_damage_is_read_or_refused(folder, name):
     assert refusal(folder, name, sample(name)) is None
-    for seed in range(int(TRIES * EFFORT)):
+    for seed in range(TRIES):
         message = refusal(folder, name, damaged_text(sample(name), random.Random(seed)))
         assert message is None or (str(folder) in message and len(message) < 2000)
 

@@ -188,6 +188,7 @@ def test_a_token_classifier_without_an_outside_writes_tags():
         ("a b c d", "O I-X I-Y I-Y", ["b", "c d"]),
         ("a b c d", "S-X B-X E-X I-X", ["a", "b c", "d"]),
         ("a b c d", "X X O X", ["a b", "d"]),
+        ("a b c d", "B I B O", ["a b", "c"]),
         ("a \n b \n", "B-X - I-X -", ["a \n b"]),
         ("a \n\n b c", "B-X - I-X O", ["a", "b"]),
     ],
