@@ -63,13 +63,18 @@ def fused_forms(part: Any) -> dict[int, int]:
         for span in multiword_spans(part)
         if span.label
         for token in span
-        if token.norm != token.lex.norm and 0 <= token.i - first < len(part)
+        if 0 <= token.i - first < len(part) and _has_form(token, span)
     }
+
+
+def _has_form(token: Token, fused: Span) -> bool:
+    """A token that has lost its norm has its lexeme's, but so has the "A" of *Al* for "a"."""
+    return token.norm != token.lex.norm or token.norm_ in fused.label_.split(" ")
 
 
 def form(token: Token) -> str:
     """Return the word that a token stands for."""
-    if token.norm != token.lex.norm and fused_forms(token.doc[token.i : token.i + 1]):
+    if token.norm != token.orth and fused_forms(token.doc[token.i : token.i + 1]):
         return token.norm_
     return spelling.visible(token.text)
 

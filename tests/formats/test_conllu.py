@@ -4,6 +4,7 @@ from spacy.tokens import DocBin
 
 from helpers import DEMO, STORY, assert_valid_conllu, read_docs
 from spacy_classic import ClassicError
+from spacy_classic.core.words import form
 from spacy_classic.formats.conllu_writer import to_conllu
 
 SAMPLE = """\
@@ -48,6 +49,16 @@ def test_what_the_doc_holds(read):
     assert (doc[0].tag_, doc[0].pos_, str(doc[0].morph)) == ("PRP", "PRON", "Case=Nom|Person=1")
     assert (doc[1].lemma_, doc[1].dep_, doc[2].head.text) == ("can", "ROOT", "ca")
     assert not doc[8].has_head()
+
+
+@pytest.mark.parametrize("first", ["a", "A", "à"])
+def test_a_fused_word_keeps_its_letter_case_and_its_sentence_the_comments(read, first):
+    rows = [("1-2", "Al"), ("1", first), ("2", "il"), ("3", "mare")]
+    text = "# sent_id = x\n# text = Al mare\n"
+    text += "".join("\t".join([*row, *"_" * 8]) + "\n" for row in rows) + "\n"
+    (doc,) = read(text)
+    assert list(map(form, doc)) == [first, "il", "mare"]
+    assert to_conllu(doc) == text
 
 
 def test_a_round_trip_through_a_docbin_loses_nothing(read):
