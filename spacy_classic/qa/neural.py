@@ -148,9 +148,11 @@ def _question(example: Example) -> str:
 
 
 def _spans(scores: ndarray, k: int) -> list[Found]:
-    starts, ends = (softmax(np.append(column, [0]))[:-1] for column in scores.T)
-    firsts, lasts = top_indices(starts, EDGES), top_indices(ends, EDGES)
+    """The start and the end are scored apart, so the pairs that are no span give up their share."""
+    starts, ends = (softmax(np.append(column, [0]).astype(float)) for column in scores.T)
+    firsts, lasts = top_indices(starts[:-1], EDGES), top_indices(ends[:-1], EDGES)
     sizes = lasts - firsts[:, None]
     p = (starts[firsts, None] * ends[lasts] * ((sizes >= 0) & (sizes < MAX_WORDS))).ravel()
+    p /= p.sum() + starts[-1] * ends[-1]
     best = ((*divmod(i, len(lasts)), p[i]) for i in top_indices(p, k) if p[i])
     return [Found(int(firsts[i]), int(lasts[j]) + 1, float(share)) for i, j, share in best]

@@ -1,6 +1,7 @@
 import json
 from math import exp
 
+import numpy as np
 import pytest
 import spacy
 
@@ -12,6 +13,7 @@ from spacy_classic.formats.squad import QuestionCorpus
 from spacy_classic.qa import Asker, read_question
 from spacy_classic.qa.asking import bundled_reader
 from spacy_classic.qa.bilstm import compare, shortened
+from spacy_classic.qa.neural import _spans
 from spacy_classic.qa.scorer import answer_scores
 from spacy_classic.search import Index
 from tiny_models import tiny
@@ -211,3 +213,11 @@ def test_a_device_gives_the_loss_of_the_cpu(name, device):
     nlp = network(name)
     saved = train(nlp, examples(nlp), steps=2).to_bytes()
     assert_same_on(device, lambda: network(name).from_bytes(saved), examples, NAME)
+
+
+def test_a_start_and_an_end_that_are_no_span_take_no_probability():
+    scores = np.full((100, 2), -50.0)
+    scores[[3, 80], 0] = scores[[4, 81], 1] = 0  # as likely as no answer
+    found = _spans(scores, 2)
+    assert sorted(answer[:2] for answer in found) == [(3, 5), (80, 82)]
+    assert [answer[2] for answer in found] == pytest.approx([1 / 3, 1 / 3])
