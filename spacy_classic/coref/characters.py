@@ -40,11 +40,7 @@ def find_characters(doc: Doc, clusters: Sequence[Sequence[Span]]) -> list[Charac
     is_quoted = {i for quotation, *_ in quoted for i in range(quotation.start, quotation.end)}
     speaking = {source.end for _, source, _ in quoted if source is not None}
     found = (_character(list(cluster), is_quoted, speaking) for cluster in clusters)
-    namesakes: dict[object, list[Span]] = {}
-    for i, character in enumerate(filter(None, found)):  # clusters that are called the same are one
-        key = (character.name, character.pronoun) if character.names else i
-        namesakes.setdefault(key, []).extend(character.mentions)
-    found = (_character(mentions, is_quoted, speaking) for mentions in namesakes.values())
+    found = (_character(own, is_quoted, speaking) for own in _namesakes([*filter(None, found)]))
     people = [character for character in found if character]
     by_name = {name: character for character in reversed(people) for name in character.names}
     by_end = {core_of(m).end: character for character in people for m in character.mentions}
@@ -69,12 +65,28 @@ def find_characters(doc: Doc, clusters: Sequence[Sequence[Span]]) -> list[Charac
     return sorted(people, key=lambda character: -len(character.mentions))
 
 
+def _namesakes(people: list[Character]) -> Iterable[list[Span]]:
+    """Clusters that are called the same are one. So are a given name and its only full name."""
+    keys = [(c.name, c.pronoun) if c.names else i for i, c in enumerate(people)]
+    bearers: dict[object, dict[str, object]] = {}
+    for key, character in zip(keys, people, strict=True):
+        for name in character.names:
+            if len(words := [word for word in name.split() if not title_of(word)]) > 1:
+                bearers.setdefault((words[0], character.pronoun), {}).setdefault(words[-1], key)
+    merged: dict[object, list[Span]] = {}
+    for key, character in zip(keys, people, strict=True):
+        full = [*bearers.get(key, {}).values()]
+        merged.setdefault(full[0] if len(full) == 1 else key, []).extend(character.mentions)
+    return merged.values()
+
+
 def _character(mentions: list[Span], is_quoted: set[int], speaking: set[int]) -> Character | None:
     names = [name for name in plain_names(mentions) if len(name) > 1 or not title_of(name.text)]
     phrases = [core_of(mention) for mention in mentions if not is_pronoun(mention)]
     titles = _by_count(t.text for name in names for t in name[:-1] if title_of(t.text))
     pronouns = [_PRONOUNS[m.text.lower()] for m in mentions if m.text.lower() in _PRONOUNS]
     is_narrator = any(m.text == "I" and m.start not in is_quoted for m in mentions)
+    persons = [p for p in phrases if being_of_noun(p.root.text) in (*_SEXES, Being.PERSON)]
     if names:
         signs = [
             name[-1].ent_type_ in PERSON_TYPES
@@ -85,8 +97,8 @@ def _character(mentions: list[Span], is_quoted: set[int], speaking: set[int]) ->
         if 3 * (sum(signs) + len(pronouns)) < len(mentions) or not (any(signs) or pronouns):
             return None
         label = commonest(names).text
-    elif phrases and (pronouns or being_of_noun(phrases[0].root.text) in (*_SEXES, Being.PERSON)):
-        label = _short(phrases[0]).text
+    elif phrases and (pronouns or phrases[0] in persons[:1]):
+        label = _short((persons or phrases)[0]).text
     elif is_narrator:
         label = "I"
     else:

@@ -9,6 +9,7 @@ import pytest
 import spacy_classic
 from helpers import DEMO, STORY, blank, invoke
 from spacy_classic import ClassicError
+from spacy_classic.coref.characters import find_characters
 
 UNNEEDED = [
     "classic_chunker",
@@ -116,6 +117,21 @@ def test_characters(nlp):
         ["“I know,”"],
     )
     assert (sue.name, len(sue.mentions)) == ("Susan Park", 1)
+
+
+@pytest.mark.parametrize(
+    ("names", "n_people"),
+    [
+        (["Mary", "Lady Mary Reed"], 1),
+        (["Mary Reed", "Mary"], 1),
+        (["Mary", "Mary Reed", "Mary Hale"], 3),
+        (["Anna", "Mary Reed"], 2),
+    ],
+)
+def test_a_given_name_is_its_only_bearer(nlp, names, n_people):
+    doc = nlp(" ".join(f"{name} said that she was tired." for name in names))
+    clusters = [[own[:-6], own[-4:-3]] for own in doc.sents]
+    assert len(find_characters(doc, clusters)) == n_people
 
 
 @pytest.mark.parametrize(
