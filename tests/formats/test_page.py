@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -63,7 +64,8 @@ def test_markup_stays_text_in_a_browser(english, tmp_path):
         options = ["--headless", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND"]
         options += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
         line = [CHROMIUM, *options, "--dump-dom", path.as_uri()]
-        return Parsed(subprocess.check_output(line, timeout=120, encoding="utf-8"))
+        plain = os.environ | {"LD_PRELOAD": ""}  # Chromium cannot run under the sanitizers
+        return Parsed(subprocess.check_output(line, timeout=120, encoding="utf-8", env=plain))
 
     assert "data-ran" in shown(f"<body>{MARKUP}").attributes
     dom = shown(html)
