@@ -22,7 +22,8 @@ CC=gcc CFLAGS="$checks" LDFLAGS="$checks" python setup.py -q build_ext --inplace
 # Python itself is not instrumented, so the runtime is loaded first, and with it the C++ library,
 # whose exceptions it intercepts. Python frees little at exit, and refuses huge arrays by itself.
 export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"
-export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:abort_on_error=1
+# The kernels are C, so a `new` that is ended by `free` is another package's, such as pytrec_eval's.
+export ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:abort_on_error=1:alloc_dealloc_mismatch=0
 export UBSAN_OPTIONS=print_stacktrace=1:abort_on_error=1
 export PYTHONPATH="$PWD" PYTHONMALLOC=malloc
 # A report goes to the real stderr, which pytest's default capture would lose with the process.
