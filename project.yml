@@ -31,6 +31,7 @@ vars:
   trecqa_url: https://raw.githubusercontent.com/aseveryn/deep-qa/249a1ec14ef980a5630b1a2dccf5f587245e16e1/jacana-qa-naacl2013-data-results
   geo_url: https://raw.githubusercontent.com/jacobandreas/smt-semparse/f1ab0af8f2afc572edda936a6a21e23a6babbe0c/data/geo
   geobase_url: https://raw.githubusercontent.com/jkkummerfeld/text2sql-data/5050bad2309a93636ea4788d3660c9202bf11e0e/data/original
+  squad_train: assets/squad-1.1/train-v1.1.json
   squad_url: https://rajpurkar.github.io/SQuAD-explorer/dataset
   made: training/benchmarks
   words: training/en/word_knowledge/weights.model
@@ -744,7 +745,7 @@ commands:
     help: Train the ranker of answers on SQuAD, after the bundled pipes, into the package's source
     script:
       - ${vars.train} configs/qa.cfg -o training/english-qa/qa
-        --paths.train assets/squad-1.1/train-v1.1.rebuilt.json --paths.dev assets/demo/questions.jsonl
+        --paths.train ${vars.squad_train} --paths.dev assets/demo/questions.jsonl
       - python -P scripts/install_weights.py qa
     no_skip: true
 

@@ -16,7 +16,7 @@ NAMES = ["GUM_bio_a", "GUM_news_b"]
 # The model card says where these go. The teacher makes the silver, if it is not there.
 _GENRES = "fiction government magazine news nonfiction qa science travel wikipedia"
 WITHOUT_DOWNLOAD = [Path("assets", name) for name in ("english-silver", "few-nerd")]
-WITHOUT_DOWNLOAD.append(Path("assets/squad-1.1/train-v1.1.rebuilt.json"))
+WITHOUT_DOWNLOAD.append(Path("assets/squad-1.1/train-v1.1.json"))
 WITHOUT_DOWNLOAD += [Path("assets/english-text", genre) for genre in _GENRES.split()]
 UNUSED = ["GUM_reddit_c", "GENTLE_poetry_d"]
 
