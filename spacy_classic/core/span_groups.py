@@ -64,7 +64,8 @@ class Retokenization:
 
 def saved_spans(group: SpanGroup) -> ndarray:
     """A group's spans as records. spaCy may refuse to make Spans of them after retokenizing."""
-    saved = unpack_plain(group.to_bytes())["spans"]
+    # `to_bytes` takes a millisecond even for no spans, since srsly looks through the entry points.
+    saved = unpack_plain(group.to_bytes())["spans"] if len(group) else []
     return np.frombuffer(b"".join(saved), _SAVED_SPAN).astype(_SAVED_SPAN.newbyteorder("="))
 
 
