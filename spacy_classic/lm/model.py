@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from functools import cached_property
 from importlib import import_module
+from math import fsum
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
@@ -166,6 +167,10 @@ class NgramModel(LanguageModel):
 
     def log10_probs(self, text: ndarray) -> ndarray:
         return _trie.score(self.words, self.nodes, self.checked(text))
+
+    def log10(self, sentence: Words) -> float:
+        # Its own ids need no check, which would take as long as scoring a short sentence.
+        return fsum(_trie.score(self.words, self.nodes, self.encode([sentence])).data)
 
     def distribution(self, text: ndarray) -> ndarray:
         rows, contexts = trie.fields(self.nodes), []
