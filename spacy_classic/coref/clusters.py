@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy import ndarray
 
+from ..lexical import Being
 from . import agreement
 from .agreement import HEARER, SPEAKER, Name
 from .entities import likeliest, repeated_names
@@ -21,6 +22,7 @@ from .words import ROLES, Facts
 MOST_NAMES = 8  # that an entity remembers
 NEW_SUBJECT = 30.0  # scales the probability that *he* or *she* is the subject just brought in
 _SUBJECT = ROLES.index("subject")
+_PEOPLE = (Being.MAN, Being.WOMAN, Being.PERSON)
 
 
 @dataclass(eq=False, slots=True)
@@ -98,7 +100,7 @@ def cluster(
             clusters.link(i, links[i])
         return clusters.firsts()
     is_pronoun = ((properties.kind < NAME) & (properties.kind > HEARER) & is_sure).tolist()
-    subjects, entities, barred = _new_subjects(facts, found), clusters.of, []
+    subjects, entities, barred = _new_subjects(facts, found, p), clusters.of, []
     undecided = np.flatnonzero(~is_done & (p[:, 0] < 0.5))
     rows = zip(
         undecided.tolist(), p[undecided, 0].tolist(), likeliest(found, p, undecided), strict=True
@@ -124,10 +126,11 @@ def cluster(
     return clusters.firsts()
 
 
-def _new_subjects(facts: Facts, found: Linkable) -> dict[int, int]:
+def _new_subjects(facts: Facts, found: Linkable, p: ndarray) -> dict[int, int]:
     """For each *he* or *she* that is a sentence's subject, the last sentence's, if that is a noun.
 
-    The network leans to the last pronoun of the same kind, even past such a newcomer.
+    The network leans to the last pronoun of the same kind, even past such a newcomer. If it leans
+    to a name or a noun, the newcomer must be known for a person.
     """
     kind, verbs = found.properties.kind, facts.head[found.tops]
     is_main = (found.properties.role == _SUBJECT) & (facts.head[verbs] == verbs)
@@ -135,7 +138,9 @@ def _new_subjects(facts: Facts, found: Linkable) -> dict[int, int]:
     before, after = mains[:-1], mains[1:]
     is_next = facts.sentence[verbs[after]] == facts.sentence[verbs[before]] + 1
     heads = found.mentions.heads[before]
-    is_person = (facts.entity[heads] > 0) | (facts.given[heads] > 0) | (kind[before] == THE)
+    is_past_pronoun = kind[found.antecedents[after, p[after, 1:].argmax(axis=1)]] < NAME
+    is_described = (kind[before] == THE) & (np.isin(facts.noun[heads], _PEOPLE) | is_past_pronoun)
+    is_person = (facts.entity[heads] > 0) | (facts.given[heads] > 0) | is_described
     chosen = is_next & is_person & (kind[before] >= NAME) & np.isin(kind[after], agreement.THIRD)
     return dict(zip(after[chosen].tolist(), before[chosen].tolist(), strict=True))
 

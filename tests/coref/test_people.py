@@ -106,6 +106,14 @@ def test_a_doubtful_pronoun_stays(nlp):
     assert "She" not in doc._.coref.resolved_text(p)
 
 
+@pytest.mark.parametrize("thing", ["ferry", "train", "parcel"])
+def test_a_thing_is_no_new_subject_for_she(nlp, thing):
+    doc = nlp(f"Nora Vance reached the harbour. The {thing} had not arrived. She sat down.")
+    name, probability = doc._.coref.antecedents(doc[-4])[0]
+    assert name.text == "Nora Vance"
+    assert probability > 0.9
+
+
 def test_characters(nlp):
     tom, hale, sue = nlp(f"{TALK} Susan Park stayed in Paris.")._.coref.characters
     assert hale.row() == {
