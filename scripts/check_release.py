@@ -55,7 +55,7 @@ def check(commit: str) -> None:
         for doc in (doc for answers in both for doc in answers["docs"]):
             del doc["spans"]["aspects"]
         assert_same(*both)
-    print(f"The pipeline of {commit} opens, and gives the same.")
+    print(f"The pipeline of {commit} opens, and its weights give the same.")
 
 
 if __name__ == "__main__":
